@@ -1,0 +1,118 @@
+#include "core/api/result_document.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "core/api/text.hpp"
+
+namespace burnin {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kSchema = 1;
+constexpr size_t kMaxDocumentBytes = size_t{1} << 20U;
+constexpr int kMaxNesting = 16;
+constexpr size_t kMaxMeasurements = 32;
+constexpr size_t kMaxWordLength = 63;
+
+void require(bool condition, std::string_view problem) {
+  if (!condition) throw std::invalid_argument(std::string{problem});
+}
+
+// Reasons and measurement names end up in taints, conditions and metric labels.
+bool isWord(std::string_view text) {
+  return !text.empty() && text.size() <= kMaxWordLength &&
+         std::isalpha(static_cast<unsigned char>(text.front())) != 0 &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0; });
+}
+
+template <typename T>
+T field(const json& object, const char* name) {
+  try {
+    return object.value(name, T{});
+  } catch (const json::exception&) {
+    throw std::invalid_argument(fmt::format("'{}' has the wrong type", name));
+  }
+}
+
+json parseObject(std::string_view text) {
+  require(text.size() <= kMaxDocumentBytes, "it is larger than the limit of 1 MiB");
+  const auto limitNesting = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+    require(depth <= kMaxNesting, "it is nested deeper than the limit of 16");
+    return true;
+  };
+  auto object = json::parse(text, limitNesting, false);
+  require(object.is_object(), "it is not a JSON object");
+  return object;
+}
+
+}  // namespace
+
+std::string formatDocument(const ResultDocument& document) {
+  json object{{"schema", kSchema},
+              {"verdict", nameOf(document.verdict)},
+              {"reason", document.reason},
+              {"measurements", document.measurements}};
+  if (!document.message.empty()) object["message"] = document.message;
+  if (!document.parameters.empty()) object["parameters"] = document.parameters;
+  for (const auto& [device, reason, message] : document.findings) {
+    object["findings"].push_back({{"device", device}, {"reason", reason}, {"message", message}});
+  }
+  if (!document.log.empty()) object["log"] = document.log;
+  return toLine(object);
+}
+
+std::string formatSummary(ResultDocument document) {
+  for (;;) {
+    auto line = formatDocument(document);
+    if (line.size() <= kSummaryBytes) return line;
+    if (!document.log.empty()) {
+      document.log = tail(document.log, document.log.size() * 3 / 4);
+    } else if (document.findings.size() > 1) {
+      document.findings.resize(document.findings.size() / 2);
+    } else if (!document.message.empty()) {
+      document.message = head(document.message, document.message.size() / 2);
+    } else {
+      return formatDocument(
+          {.verdict = document.verdict, .reason = document.reason, .measurements = document.measurements});
+    }
+  }
+}
+
+ResultDocument parseDocument(std::string_view text) {
+  const auto object = parseObject(text);
+  require(field<json>(object, "schema") == kSchema, "'schema' is not 1");
+  const auto verdict = verdictNamed(field<std::string>(object, "verdict"));
+  require(verdict && verdict != Verdict::Untested, "'verdict' is not Passed, Failed or Inconclusive");
+
+  ResultDocument document{.verdict = *verdict,
+                          .reason = field<std::string>(object, "reason"),
+                          .message = field<std::string>(object, "message"),
+                          .measurements = field<std::map<std::string, double>>(object, "measurements"),
+                          .parameters = field<std::map<std::string, std::string>>(object, "parameters"),
+                          .log = field<std::string>(object, "log")};
+  for (const auto& finding : field<std::vector<json>>(object, "findings")) {
+    document.findings.push_back({field<std::string>(finding, "device"), field<std::string>(finding, "reason"),
+                                 field<std::string>(finding, "message")});
+  }
+  require(isWord(document.reason) || (verdict == Verdict::Passed && document.reason.empty()),
+          "'reason' is not one word of at most 63 letters and digits");
+  require(document.measurements.size() <= kMaxMeasurements, "it has more than 32 measurements");
+  for (const auto& [name, value] : document.measurements) {
+    require(isWord(name), "a measurement's name is not one word of at most 63 letters and digits");
+  }
+  return document;
+}
+
+std::string_view unitOf(std::string_view measurement) {
+  if (measurement.starts_with("gflops")) return "GFLOPS";
+  if (measurement == "seconds") return "s";
+  return {};
+}
+
+}  // namespace burnin

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/api/verdict.hpp"
+
+namespace burnin {
+
+/// The kubelet cuts a termination message here.
+inline constexpr size_t kSummaryBytes = 4096;
+
+struct Finding {
+  std::string device;
+  std::string reason;
+  std::string message;
+
+  bool operator==(const Finding&) const = default;
+};
+
+/// What a worker reports about one run.
+struct ResultDocument {
+  Verdict verdict = Verdict::Inconclusive;
+  /// One CamelCase word; that of a failure becomes the taint's value.
+  std::string reason;
+  std::string message;
+  std::map<std::string, double> measurements;
+  /// What is needed to repeat the run, such as its seed or problem size.
+  std::map<std::string, std::string> parameters;
+  std::vector<Finding> findings;
+  /// The end of the tool's output.
+  std::string log;
+
+  bool operator==(const ResultDocument&) const = default;
+};
+
+/// The whole document, on one line.
+std::string formatDocument(const ResultDocument& document);
+
+/// The document within kSummaryBytes. Verdict, reason and measurements are never cut.
+std::string formatSummary(ResultDocument document);
+
+/// Reads either form. Throws std::invalid_argument, which says what is wrong.
+ResultDocument parseDocument(std::string_view text);
+
+/// The unit of a measurement; empty for a count or an unknown name.
+std::string_view unitOf(std::string_view measurement);
+
+}  // namespace burnin

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace burnin {
+
+/// The first or last `bytes` of `text` at most, cut between UTF-8 characters.
+std::string head(std::string_view text, size_t bytes);
+std::string tail(std::string_view text, size_t bytes);
+
+/// One line of JSON. Tools' logs can hold any bytes; those that are not UTF-8 become U+FFFD.
+std::string toLine(const nlohmann::json& value);
+
+}  // namespace burnin
