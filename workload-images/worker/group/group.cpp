@@ -1,0 +1,153 @@
+#include "workload-images/worker/group/group.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+#include "core/api/text.hpp"
+#include "workload-images/worker/bundle.hpp"
+#include "workload-images/worker/report.hpp"
+
+namespace burnin::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kSessionsAtOnce = 64;
+// NVML alone can take tens of seconds to wake eight idle GPUs.
+constexpr Duration kAnswerLimit = 2min;
+// Well within a pod's usual 30 seconds of grace.
+constexpr Duration kReleaseLimit = 10s;
+constexpr Duration kRetryPause = 1s;
+constexpr Duration kReminderPeriod = 30s;
+
+struct Answer {
+  bool succeeded = false;
+  std::string output;
+  std::optional<ResultDocument> document;
+};
+
+void waitUntil(Clock::time_point deadline, const std::function<bool()>& done,
+               const std::function<void()>& checkpoint) {
+  while (!done() && Clock::now() < deadline) {
+    checkpoint();
+    Process::serviceAll(kTick);
+  }
+}
+
+// The image's shell may print lines of its own around the answer.
+LineHandler keepDocument(Answer& answer) {
+  return [&answer](std::string_view line) {
+    try {
+      answer.document = parseDocument(line);
+    } catch (const std::invalid_argument&) {
+      return;
+    }
+  };
+}
+
+std::vector<Answer> runAll(const std::vector<Command>& commands, Duration limit,
+                           const std::function<void()>& checkpoint) {
+  std::vector<Answer> answers(commands.size());
+  for (size_t first = 0; first < commands.size(); first += kSessionsAtOnce) {
+    std::list<Process> sessions;
+    for (size_t i = first; i < std::min(first + kSessionsAtOnce, commands.size()); ++i) {
+      sessions.emplace_back(commands[i], keepDocument(answers[i]));
+    }
+    const auto hasEnded = [](const Process& session) { return session.exitStatus().has_value(); };
+    waitUntil(Clock::now() + limit, [&] { return std::ranges::all_of(sessions, hasEnded); }, checkpoint);
+    for (size_t i = first; const auto& session : sessions) {
+      answers[i].succeeded = hasEnded(session) && session.exitStatus()->succeeded();
+      answers[i++].output = hasEnded(session) ? session.logTail() : "no answer in " + formatDuration(limit);
+    }
+  }
+  return answers;
+}
+
+std::string inOneLine(const std::string& output) {
+  std::string line;
+  for (const auto word : wordsOf(output)) line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+  return tail(line, 300);
+}
+
+NodeFacts factsFrom(const std::string& host, const ResultDocument& document) {
+  if (document.verdict == Verdict::Passed) return factsIn(document);
+  throw Inconclusive(document.reason, fmt::format("{}: {}", host, document.message));
+}
+
+}  // namespace
+
+Group::Group(std::vector<std::string> hosts, const SshKey& key, std::function<void()> checkpoint)
+    : hosts_(std::move(hosts)), client_(key, hosts_), checkpoint_(std::move(checkpoint)) {}
+
+Group::~Group() {
+  try {
+    const auto answers = runAll(peerCommands(hosts_, "release"), kReleaseLimit, [] {});
+    for (size_t i = 0; i < hosts_.size(); ++i) {
+      if (answers[i].succeeded) continue;
+      printLine(fmt::format("could not release {}: {}", hosts_[i], inOneLine(answers[i].output)));
+    }
+  } catch (const std::exception& error) {
+    printLine(fmt::format("could not release the nodes: {}", error.what()));
+  }
+}
+
+NodeFacts Group::assemble(int devices) const {
+  std::vector<std::pair<std::string, ResultDocument>> answered;
+  auto nextReminder = Clock::now();
+  for (auto awaited = hosts_; !awaited.empty();) {
+    const auto answers = runAll(peerCommands(awaited, fmt::format("describe --devices {}", devices)),
+                                kAnswerLimit, checkpoint_);
+    const bool remind = Clock::now() >= nextReminder;
+    if (remind) nextReminder = Clock::now() + kReminderPeriod;
+    std::vector<std::string> silent;
+    for (size_t i = 0; i < awaited.size(); ++i) {
+      if (answers[i].document) {
+        answered.emplace_back(awaited[i], *answers[i].document);
+        continue;
+      }
+      silent.push_back(awaited[i]);
+      if (remind) printLine(fmt::format("waiting for {}: {}", awaited[i], inOneLine(answers[i].output)));
+    }
+    awaited = silent;
+    waitUntil(Clock::now() + kRetryPause, [&] { return awaited.empty(); }, checkpoint_);
+  }
+  // Judged only now, because a node that has yet to start could not be released.
+  std::vector<NodeFacts> facts;
+  facts.reserve(answered.size());
+  for (const auto& [host, document] : answered) facts.push_back(factsFrom(host, document));
+  return leastOf(facts);
+}
+
+void Group::distribute(const std::filesystem::path& file) const {
+  auto commands = peerCommands(hosts_, "store");
+  for (auto& command : commands) command.inputFile = file;
+  const auto answers = runAll(commands, kAnswerLimit, checkpoint_);
+  for (size_t i = 0; i < hosts_.size(); ++i) {
+    if (answers[i].succeeded) continue;
+    throw Inconclusive("NodeUnreachable", fmt::format("cannot send the input to {}: {}", hosts_[i],
+                                                      inOneLine(answers[i].output)));
+  }
+}
+
+std::vector<Command> Group::peerCommands(const std::vector<std::string>& hosts,
+                                         const std::string& words) const {
+  // SSH hands this to the node's shell. It holds only the worker's own path, fixed words and a number.
+  const auto remote = fmt::format("'{}' peer {}", workerExecutable().string(), words);
+  std::vector<Command> commands;
+  for (const auto& host : hosts) {
+    auto& arguments = commands.emplace_back(client_.command()).arguments;
+    arguments.insert(arguments.end(), {host, remote});
+  }
+  return commands;
+}
+
+std::vector<std::string> indexedJobHosts(const std::string& job, const std::string& domain, int nodes) {
+  std::vector<std::string> hosts;
+  hosts.reserve(nodes);
+  for (int index = 0; index < nodes; ++index) hosts.push_back(fmt::format("{}-{}.{}", job, index, domain));
+  return hosts;
+}
+
+}  // namespace burnin::worker

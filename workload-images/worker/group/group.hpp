@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "workload-images/worker/group/node_facts.hpp"
+#include "workload-images/worker/group/ssh.hpp"
+
+namespace burnin::worker {
+
+/// The launcher's hold on the nodes of a job. However the job ends, they are released with this object.
+class Group {
+ public:
+  /// `checkpoint` is called while waiting, and ends the wait by throwing.
+  Group(std::vector<std::string> hosts, const SshKey& key, std::function<void()> checkpoint);
+  ~Group();
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  /// Waits until every node answers, and returns what all can offer.
+  /// Throws Inconclusive, naming the node, when one lacks its devices.
+  NodeFacts assemble(int devices) const;
+
+  /// Puts the content of `file` at groupInputFile() on every node.
+  void distribute(const std::filesystem::path& file) const;
+
+  const std::vector<std::string>& hosts() const { return hosts_; }
+  const SshClient& client() const { return client_; }
+
+ private:
+  /// `burnin-worker peer WORDS`, on each host.
+  std::vector<Command> peerCommands(const std::vector<std::string>& hosts, const std::string& words) const;
+
+  std::vector<std::string> hosts_;
+  SshClient client_;
+  std::function<void()> checkpoint_;
+};
+
+/// The pods of an Indexed Job behind a headless Service.
+std::vector<std::string> indexedJobHosts(const std::string& job, const std::string& domain, int nodes);
+
+}  // namespace burnin::worker

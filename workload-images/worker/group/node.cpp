@@ -1,0 +1,78 @@
+#include "workload-images/worker/group/node.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <istream>
+#include <iterator>
+
+#include "workload-images/worker/bundle.hpp"
+#include "workload-images/worker/group/node_facts.hpp"
+#include "workload-images/worker/report.hpp"
+
+namespace burnin::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kNodePidVariable = "BURNIN_NODE_PID";
+constexpr int kReleaseSignal = SIGUSR1;
+// The session that brought the release needs the pod for a moment longer, to say goodbye.
+constexpr Duration kFarewell = 1s;
+
+std::atomic<bool> released;
+
+/// Returns what a session needs in order to release this node.
+Environment listenForRelease() {
+  std::signal(kReleaseSignal, [](int /*signal*/) { released = true; });
+  return {{kNodePidVariable, std::to_string(getpid())}};
+}
+
+}  // namespace
+
+Node::Node(int devices, GpuSource gpus, const SshKey& key)
+    : devices_(devices), gpus_(std::move(gpus)), server_(key, listenForRelease()) {}
+
+// A node without its GPUs serves all the same: the launcher must hear of that, or it would wait for ever.
+ResultDocument Node::serveUntilReleased(const Stop& stop) const {
+  printLine("node: serving SSH until the launcher has finished");
+  auto document = documentOf([&] {
+    while (!released) {
+      stop.throwIfDue();
+      throwIfUnreachable();
+      Process::serviceAll(kTick);
+    }
+    for (const auto end = Clock::now() + kFarewell; Clock::now() < end;) Process::serviceAll(kTick);
+    return report(stop);
+  });
+  if (document.verdict != Verdict::Passed) document.log = server_.logTail();
+  return document;
+}
+
+ResultDocument Node::report(const Stop& stop) const {
+  return documentOf([&] {
+    examineThisNode(devices_, gpus_, stop);
+    return ResultDocument{.verdict = Verdict::Passed,
+                          .message = "served its group to the end",
+                          .measurements = {{"seconds", secondsSince(started_)}}};
+  });
+}
+
+std::filesystem::path groupInputFile() { return bundleRoot() / "run/input"; }
+
+void storeGroupInput(std::istream& input) {
+  std::filesystem::create_directories(groupInputFile().parent_path());
+  writeFile(groupInputFile(), std::string{std::istreambuf_iterator<char>{input}, {}});
+}
+
+void releaseThisNode() {
+  const char* variable = std::getenv(kNodePidVariable);
+  const auto pid = numberIn<pid_t>(variable != nullptr ? variable : "").value_or(0);
+  if (pid <= 0) throw std::runtime_error("this is not a session of a node's SSH server");
+  if (kill(pid, kReleaseSignal) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot release");
+}
+
+}  // namespace burnin::worker

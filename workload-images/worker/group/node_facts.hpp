@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/api/result_document.hpp"
+#include "workload-images/worker/gpu/gpus.hpp"
+
+namespace burnin::worker {
+
+/// What a node offers an MPI job: a rank for each GPU, or with no GPUs for each CPU.
+struct NodeFacts {
+  int ranks = 0;
+  uint64_t bytesPerRank = 0;
+  bool hasRdma = false;
+
+  bool operator==(const NodeFacts&) const = default;
+};
+
+/// `devices` is the number of GPUs to use, or 0 for the CPUs. Throws Inconclusive when they are not there.
+NodeFacts examineThisNode(int devices, const GpuSource& gpus, const Stop& stop);
+
+/// What every one of `nodes` can offer.
+NodeFacts leastOf(const std::vector<NodeFacts>& nodes);
+
+/// Facts travel to the launcher as a result document, as does the reason for having none.
+ResultDocument toDocument(const NodeFacts& facts);
+NodeFacts factsIn(const ResultDocument& document);
+
+}  // namespace burnin::worker

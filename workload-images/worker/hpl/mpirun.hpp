@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "workload-images/worker/system/process.hpp"
+
+namespace burnin::worker {
+
+struct MpiJob {
+  /// What each rank runs.
+  std::vector<std::string> program;
+  /// In Open MPI's spelling, with slots for all the ranks.
+  std::filesystem::path hostfile;
+  int nodes = 1;
+  int ranks = 1;
+  /// Variables for every rank, as NAME=VALUE.
+  std::vector<std::string> variables;
+  /// The SSH client that reaches the hosts; null when the only host is this one.
+  const Command* ssh = nullptr;
+};
+
+/// Open MPI 4's command for `job`. Throws Inconclusive when the image lacks Open MPI.
+Command mpirunCommand(const MpiJob& job);
+
+}  // namespace burnin::worker

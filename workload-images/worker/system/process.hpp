@@ -1,0 +1,87 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/api/duration.hpp"
+#include "core/formats/lines.hpp"
+
+namespace burnin::worker {
+
+/// Changes to the worker's own environment; an empty optional removes a variable.
+using Environment = std::map<std::string, std::optional<std::string>>;
+
+struct Command {
+  /// The first is the program's path. No shell is involved.
+  std::vector<std::string> arguments;
+  Environment environment;
+  std::string inputFile = "/dev/null";
+};
+
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;
+
+  bool succeeded() const { return code == 0 && signal == 0; }
+  /// "exited with code 1" or "was killed by signal 9".
+  std::string describe() const;
+};
+
+/// A child in a process group of its own, which ends with this object. For the main thread only.
+class Process {
+ public:
+  /// Hands each line of both output streams to `onLine`. Throws std::system_error if it cannot start.
+  explicit Process(const Command& command, LineHandler onLine = {});
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  /// Waits up to `limit` for any child, delivers the output of all, and reaps those that have ended,
+  /// including the orphans that fall to process 1.
+  static void serviceAll(Duration limit);
+
+  /// SIGTERM, then SIGKILL if that takes too long.
+  void terminate();
+
+  /// Set once the child has ended and its output is delivered.
+  const std::optional<ExitStatus>& exitStatus() const { return exitStatus_; }
+  std::string logTail() const { return tail_.text(); }
+
+ private:
+  /// The pipe behind one output stream.
+  class Stream {
+   public:
+    explicit Stream(LineHandler onLine);
+    ~Stream();
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    int readEnd() const { return ends_[0]; }
+    int writeEnd() const { return ends_[1]; }
+    void deliverWaiting();
+    void finish();
+
+   private:
+    std::array<int, 2> ends_{};
+    LineSplitter lines_;
+  };
+
+  void deliver(std::string_view line);
+  void markEnded(int waitStatus);
+  void signalAndWait(int signal, Duration limit);
+
+  LineHandler onLine_;
+  LogTail tail_;
+  // Apart, so that an error message cannot land in the middle of a result line.
+  Stream output_;
+  Stream errors_;
+  pid_t pid_ = 0;
+  std::optional<ExitStatus> exitStatus_;
+};
+
+}  // namespace burnin::worker

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace burnin::worker {
+
+struct Resources {
+  int cpus = 0;
+  uint64_t memoryBytes = 0;
+
+  bool operator==(const Resources&) const = default;
+};
+
+/// `machine`, cut down to the limits of the cgroup (v1 or v2) that is mounted at `cgroup`.
+Resources withinCgroup(Resources machine, const std::filesystem::path& cgroup);
+
+/// What this container may use.
+Resources usableResources();
+
+}  // namespace burnin::worker

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "core/api/duration.hpp"
+#include "workload-images/worker/inconclusive.hpp"
+
+namespace burnin::worker {
+
+using Clock = std::chrono::steady_clock;
+
+/// How often a waiting worker looks at its Stop.
+inline constexpr Duration kTick{50};
+
+inline double secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// Makes SIGTERM, SIGINT and SIGHUP trip every Stop. Process 1 would otherwise ignore them.
+void stopOnSignals();
+
+/// Says when a test must end early: after a signal, or at its timeout.
+class Stop {
+ public:
+  explicit Stop(std::optional<Duration> timeout = {}) : timeout_(timeout) {}
+
+  /// The timeout counts from here.
+  void startClock() { started_ = Clock::now(); }
+
+  /// Interrupted, TimedOut, or nothing while the test may go on.
+  std::optional<Inconclusive> cause() const;
+  void throwIfDue() const;
+
+ private:
+  std::optional<Duration> timeout_;
+  std::optional<Clock::time_point> started_;
+};
+
+}  // namespace burnin::worker
