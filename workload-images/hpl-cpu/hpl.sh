@@ -22,10 +22,11 @@ offer_input() {
   local token_size=$((64 * ${OMPI_COMM_WORLD_SIZE:-1}))
   ((token_size <= 1024)) || token_size=1024
   mkfifo hpccinf.txt
+  # shellcheck disable=SC2094
   {
     mv HPL.dat hpccinf.txt
-    # Lines 4 to 8: report to a file, one N, one NB.
-    sed -e '4s/.*/8/; 5s/.*/1/; 7s/.*/1/; 8s/.*/32/' -e "6s/.*/$token_size/" hpccinf.txt
+    # Lines 5 to 8: one N and one NB.
+    sed -e '5s/.*/1/; 7s/.*/1/; 8s/.*/32/' -e "6s/.*/$token_size/" hpccinf.txt
   } >hpccinf.txt &
   trap 'kill $! 2>/dev/null || true; rm -r "$folder"' EXIT
 }
@@ -67,8 +68,9 @@ cp -- "$dat" "$folder/HPL.dat"
 cd "$folder"
 if ((${OMPI_COMM_WORLD_RANK:-0} == 0)); then offer_input; fi
 
-if ((${#binding[@]} > 0)); then
-  numactl "${binding[@]}" "$program"
-else
-  "$program"
-fi
+command=("$program")
+((${#binding[@]} == 0)) || command=(numactl "${binding[@]}" "$program")
+
+# hpcc always reports to this file. Only HPL's part goes on to standard output.
+ln -s /dev/fd/3 hpccoutf.txt
+"${command[@]}" 3>&1 >&2 | sed -nu '/^Begin of HPL section/,/^End of HPL section/p'
