@@ -3,3 +3,31 @@ add_library(burnin_document STATIC api/duration.cpp api/result_document.cpp api/
 target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only)
 
 add_subdirectory(formats)
+
+if(BURNIN_OPERATOR)
+  add_library(burnin_core STATIC
+    api/campaign_json.cpp
+    api/digest.cpp
+    api/labels.cpp
+    api/result_json.cpp
+    api/time.cpp
+    campaign/admission.cpp
+    campaign/advance.cpp
+    campaign/assessment.cpp
+    campaign/campaign_status.cpp
+    campaign/decide.cpp
+    campaign/index.cpp
+    campaign/member.cpp
+    campaign/node_marks.cpp
+    campaign/observed.cpp
+    campaign/obstacles.cpp
+    campaign/runs.cpp
+    campaign/scheduling.cpp
+    campaign/selection.cpp
+    campaign/sweep.cpp
+    campaign/verdicts.cpp
+    kinds/hpl.cpp
+    kinds/sdc.cpp
+    kinds/test_kind.cpp)
+  target_link_libraries(burnin_core PUBLIC burnin_document)
+endif()

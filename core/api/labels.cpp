@@ -1,0 +1,43 @@
+#include "core/api/labels.hpp"
+
+#include <algorithm>
+
+namespace burnin {
+namespace {
+
+bool meets(const LabelRequirement& requirement, const Labels& labels) {
+  const auto value = labels.find(requirement.key);
+  const bool listed = value && std::ranges::find(requirement.values, *value) != requirement.values.end();
+  switch (requirement.op) {
+    case LabelRequirement::Operator::In:
+      return listed;
+    case LabelRequirement::Operator::NotIn:
+      return !listed;
+    case LabelRequirement::Operator::Exists:
+      return value.has_value();
+    case LabelRequirement::Operator::DoesNotExist:
+      return !value;
+  }
+  return false;
+}
+
+}  // namespace
+
+// Kubernetes allows neither ',' nor '=' in a label's key or value.
+void Labels::add(std::string_view key, std::string_view value) {
+  packed_.append(",").append(key).append("=").append(value);
+}
+
+std::optional<std::string_view> Labels::find(std::string_view key) const {
+  const auto entry = std::string{","}.append(key).append("=");
+  const auto position = packed_.find(entry);
+  if (position == std::string::npos) return std::nullopt;
+  const auto rest = std::string_view{packed_}.substr(position + entry.size());
+  return rest.substr(0, rest.find(','));
+}
+
+bool matches(const LabelSelector& selector, const Labels& labels) {
+  return std::ranges::all_of(selector, [&](const auto& requirement) { return meets(requirement, labels); });
+}
+
+}  // namespace burnin

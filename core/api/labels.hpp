@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace burnin {
+
+/// A node's labels, packed into one allocation because a fleet has hundreds of thousands.
+class Labels {
+ public:
+  /// `key` must be new.
+  void add(std::string_view key, std::string_view value);
+  std::optional<std::string_view> find(std::string_view key) const;
+  void shrink() { packed_.shrink_to_fit(); }
+
+ private:
+  std::string packed_;
+};
+
+struct LabelRequirement {
+  enum class Operator { In, NotIn, Exists, DoesNotExist };
+
+  std::string key;
+  Operator op = Operator::In;
+  std::vector<std::string> values;
+};
+
+/// An empty selector matches everything.
+using LabelSelector = std::vector<LabelRequirement>;
+
+bool matches(const LabelSelector& selector, const Labels& labels);
+
+}  // namespace burnin

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <variant>
+
+#include "core/campaign/observed.hpp"
+
+/// Each change to an existing object holds only at the version in its Meta, so a stale view writes nothing.
+namespace burnin {
+
+struct SetFinalizers {
+  Meta campaign;
+  std::vector<std::string> finalizers;
+};
+
+struct SetCampaignStatus {
+  Meta campaign;
+  CampaignStatus status;
+};
+
+struct CreateResult {
+  ResultSpec spec;
+};
+
+struct ResultUpdate {
+  Meta result;
+  ResultStatus status;
+};
+
+/// Several only for the members of one run, which are written in order.
+struct UpdateResults {
+  std::vector<ResultUpdate> updates;
+};
+
+/// An absent value removes the key.
+using KeyChanges = std::map<std::string, std::optional<std::string>>;
+
+/// The condition is written first: the rest ends our claim, and with it the reason to try again.
+struct EditNode {
+  Meta node;
+  std::optional<Condition> condition;
+  /// The whole list, other people's taints included.
+  std::vector<Taint> taints;
+  KeyChanges labels;
+  KeyChanges annotations;
+};
+
+struct CreateWorkload {
+  Meta campaign;
+  std::shared_ptr<const CampaignSpec> spec;
+  CurrentRun run;
+  std::vector<std::string> nodes;
+  RunInputs inputs;
+};
+
+struct DeleteWorkload {
+  WorkloadKind kind = WorkloadKind::Pod;
+  Meta object;
+  bool force = false;
+};
+
+struct Event {
+  enum class Subject { Campaign, Node };
+
+  Subject subject = Subject::Campaign;
+  Meta regarding;
+  bool warning = false;
+  Cause cause;
+};
+
+struct Action {
+  std::variant<SetFinalizers, SetCampaignStatus, CreateResult, UpdateResults, EditNode, CreateWorkload,
+               DeleteWorkload>
+      change;
+  /// Emitted once the change has landed.
+  std::vector<Event> events;
+  /// A failure on its way to becoming a taint goes ahead of bulk work.
+  bool urgent = false;
+};
+
+using Actions = std::vector<Action>;
+
+}  // namespace burnin

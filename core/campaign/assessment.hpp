@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "core/campaign/decide.hpp"
+
+namespace burnin {
+
+/// What the cluster shows of one run.
+struct RunEvidence {
+  const CurrentRun& run;
+  /// Sorted.
+  std::span<const std::string> nodes;
+  int groupSize = 1;
+  Duration timeout{};
+  std::span<const Pod* const> pods;
+  const Job* job = nullptr;
+  const std::string* refusal = nullptr;
+};
+
+/// How a run ends, unless things change while we wait.
+struct Ending {
+  ResultDocument outcome;
+  /// Zero if it is final.
+  Duration patience{};
+  /// What is waited for.
+  Cause meanwhile;
+};
+
+/// Nothing while the run is on its way. Only a single node's own report is ever Failed.
+std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patience, Time now);
+
+bool allContainersStarted(const RunEvidence& evidence);
+
+ResultDocument inconclusive(Cause cause);
+
+}  // namespace burnin

@@ -1,0 +1,106 @@
+#include "core/campaign/campaign_status.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace burnin {
+namespace {
+
+constexpr size_t kMaxNodesListed = 20;
+
+void tally(CampaignStatus& status, std::span<const Result* const> results) {
+  status.summary = {.total = std::max(status.summary.total, static_cast<int>(results.size()))};
+  // A result that somebody deleted leaves its node without evidence.
+  status.summary[Verdict::Untested] = status.summary.total - static_cast<int>(results.size());
+  status.notPassed.clear();
+  for (const auto verdict : kVerdicts) {
+    for (const auto* result : results) {
+      if (result->status.verdict != verdict) continue;
+      ++status.summary[verdict];
+      if (verdict != Verdict::Passed && status.notPassed.size() < kMaxNodesListed) {
+        status.notPassed.push_back({result->spec.node, verdict, result->status.cause});
+      }
+    }
+  }
+}
+
+Phase finalPhase(const Summary& summary) {
+  if (summary[Verdict::Failed] > 0) return Phase::Failed;
+  return summary.total > 0 && summary[Verdict::Passed] == summary.total ? Phase::Passed : Phase::Inconclusive;
+}
+
+Cause finalCause(const CampaignStatus& status) {
+  const auto& summary = status.summary;
+  const auto counts = fmt::format("of {} nodes, {} passed, {} failed, {} inconclusive, {} untested",
+                                  summary.total, summary[Verdict::Passed], summary[Verdict::Failed],
+                                  summary[Verdict::Inconclusive], summary[Verdict::Untested]);
+  if (status.phase == Phase::Passed) return {"AllNodesPassed", counts};
+  if (status.notPassed.empty()) return {"ResultsDeleted", counts};
+  const auto& worst = status.notPassed.front();
+  return {worst.cause.reason, fmt::format("{}; {}: {}", counts, worst.node, worst.cause.message)};
+}
+
+void setCondition(CampaignStatus& status, Condition condition) {
+  const auto old = std::ranges::find(status.conditions, condition.type, &Condition::type);
+  if (old == status.conditions.end()) return status.conditions.push_back(std::move(condition));
+  if (old->status == condition.status) condition.changed = old->changed;
+  *old = std::move(condition);
+}
+
+void complete(CampaignStatus& status, const Progress& progress, Time now) {
+  status.phase = finalPhase(status.summary);
+  status.completed = now;
+  const auto cause = progress.refusal.value_or(finalCause(status));
+  setCondition(status, {"Complete", "True", cause, now});
+  setCondition(status, {"Passed", status.phase == Phase::Passed ? "True" : "False", cause, now});
+}
+
+void carryOn(CampaignStatus& status, bool paused, Time now) {
+  status.phase = status.started ? Phase::Running : Phase::Pending;
+  if (paused) status.phase = Phase::Suspended;
+  const Cause cause{std::string{nameOf(status.phase)}, "the campaign has not ended"};
+  setCondition(status, {"Complete", "False", cause, now});
+  setCondition(status, {"Passed", "Unknown", cause, now});
+}
+
+std::optional<Event> eventFor(const Campaign& campaign, const CampaignStatus& status) {
+  if (status.phase == campaign.status.phase || status.phase == Phase::Pending) return std::nullopt;
+  Event event{.regarding = campaign.meta, .cause = {.reason = std::string{nameOf(status.phase)}}};
+  if (status.completed) {
+    event.warning = status.phase != Phase::Passed;
+    event.cause.message = status.conditions.front().cause.message;
+  } else if (status.phase == Phase::Suspended) {
+    event.cause.message = "no test is running and no node is reserved";
+  } else {
+    event.cause = {campaign.status.started ? "Resumed" : "Started",
+                   fmt::format("testing {} nodes", status.summary.total)};
+  }
+  return event;
+}
+
+}  // namespace
+
+std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Result* const> results,
+                                   const Progress& progress, Time now) {
+  auto status = campaign.status;
+  status.observedGeneration = campaign.generation;
+  if (progress.selected && !status.started) status.started = now;
+  if (status.started) tally(status, results);
+
+  const bool allConcluded = std::ranges::all_of(
+      results, [](const Result* result) { return result->status.verdict && !result->status.current; });
+  if (status.started && progress.quiet && allConcluded) {
+    complete(status, progress, now);
+  } else {
+    carryOn(status, campaign.spec && campaign.spec->suspend && progress.quiet, now);
+  }
+  if (status == campaign.status) return std::nullopt;
+
+  Action action;
+  if (auto event = eventFor(campaign, status)) action.events.push_back(std::move(*event));
+  action.change = SetCampaignStatus{campaign.meta, std::move(status)};
+  return action;
+}
+
+}  // namespace burnin

@@ -1,0 +1,59 @@
+#include "core/campaign/decide.hpp"
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+#include "core/campaign/advance.hpp"
+#include "core/campaign/node_marks.hpp"
+#include "core/campaign/sweep.hpp"
+
+namespace burnin {
+namespace {
+
+std::vector<const Campaign*> oldestFirst(const ByName<Campaign>& campaigns) {
+  std::vector<const Campaign*> sorted;
+  for (const auto& [name, campaign] : campaigns) sorted.push_back(&campaign);
+  std::ranges::stable_sort(sorted, {}, [](const Campaign* campaign) { return campaign->meta.created; });
+  return sorted;
+}
+
+bool hasLeftovers(const Observed& observed, const Index& index, const std::string& campaignUid) {
+  return index.campaignsWithWorkloads.contains(campaignUid) ||
+         std::ranges::any_of(observed.nodes,
+                             [&](const auto& entry) { return claimantOf(entry.second) == campaignUid; });
+}
+
+/// A completed campaign has no finalizer, so it can be deleted after the operator is uninstalled.
+std::optional<Action> updateFinalizer(const Observed& observed, const Index& index,
+                                      const Campaign& campaign) {
+  auto finalizers = campaign.finalizers;
+  const bool had = std::erase(finalizers, names::kFinalizer) > 0;
+  const bool needs = campaign.meta.deleted ? had && hasLeftovers(observed, index, campaign.meta.uid)
+                                           : !campaign.status.completed;
+  if (had == needs) return std::nullopt;
+  if (needs) finalizers.emplace_back(names::kFinalizer);
+  return Action{.change = SetFinalizers{campaign.meta, std::move(finalizers)}, .urgent = true};
+}
+
+}  // namespace
+
+Actions decide(const Observed& observed, const Patience& patience, Time now) {
+  static const CampaignSpec kUnreadableSpec;
+  const Index index{observed};
+  Actions actions;
+  sweep(observed, index, now, actions);
+
+  TakenNodes taken;
+  for (const auto* campaign : oldestFirst(observed.campaigns)) {
+    if (auto action = updateFinalizer(observed, index, *campaign)) {
+      actions.push_back(std::move(*action));
+    } else if (!campaign->status.completed) {
+      advance({observed, index, patience, now, *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec},
+              taken, actions);
+    }
+  }
+  std::ranges::stable_partition(actions, &Action::urgent);
+  return actions;
+}
+
+}  // namespace burnin

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/campaign/actions.hpp"
+
+namespace burnin {
+
+struct Patience {
+  /// For a pod that cannot be created, scheduled or pulled.
+  Duration start = std::chrono::minutes{2};
+  /// For a node that offers too few devices.
+  Duration devices = std::chrono::minutes{2};
+};
+
+/// The next writes for all campaigns. They are independent of each other: any subset may be made, in
+/// any order, before deciding again. `observed` must include the caller's own completed writes.
+Actions decide(const Observed& observed, const Patience& patience, Time now);
+
+}  // namespace burnin

@@ -1,0 +1,28 @@
+#include "core/campaign/index.hpp"
+
+#include <algorithm>
+
+namespace burnin {
+
+Index::Index(const Observed& observed) {
+  std::vector<const Result*> results;
+  results.reserve(observed.results.size());
+  for (const auto& [name, result] : observed.results) results.push_back(&result);
+  std::ranges::sort(results, {}, [](const Result* result) -> const auto& { return result->spec.node; });
+  for (const auto* result : results) resultsByCampaign.add(result->spec.campaignUid, result);
+
+  for (const auto& [name, pod] : observed.pods) {
+    if (pod.run.empty()) {
+      foreignPodsByNode.add(pod.node, &pod);
+      continue;
+    }
+    podsByRun.add(pod.run, &pod);
+    campaignsWithWorkloads.insert(pod.campaignUid);
+    if (!pod.finished) nodesWithOurLivePods.insert(pod.node);
+  }
+  for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
+    for (const auto& [name, job] : *jobs) campaignsWithWorkloads.insert(job.campaignUid);
+  }
+}
+
+}  // namespace burnin

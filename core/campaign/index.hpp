@@ -1,0 +1,43 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/campaign/observed.hpp"
+
+namespace burnin {
+
+template <typename T>
+class ListsByKey {
+ public:
+  void add(std::string_view key, const T* item) { lists_[key].push_back(item); }
+
+  const std::vector<const T*>& operator[](std::string_view key) const {
+    static const std::vector<const T*> none;
+    const auto found = lists_.find(key);
+    return found == lists_.end() ? none : found->second;
+  }
+
+ private:
+  std::unordered_map<std::string_view, std::vector<const T*>> lists_;
+};
+
+/// Look-ups into one Observed, made once for each decision so that none scans the fleet.
+struct Index {
+  explicit Index(const Observed& observed);
+
+  /// In the order of their nodes' names.
+  ListsByKey<Result> resultsByCampaign;
+  ListsByKey<Pod> podsByRun;
+  ListsByKey<Pod> foreignPodsByNode;
+  std::unordered_set<std::string_view> nodesWithOurLivePods;
+  std::unordered_set<std::string_view> campaignsWithWorkloads;
+};
+
+template <typename T>
+const T* findByName(const ByName<T>& objects, std::string_view name) {
+  const auto found = objects.find(name);
+  return found == objects.end() ? nullptr : &found->second;
+}
+
+}  // namespace burnin

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+
+#include "core/api/campaign.hpp"
+#include "core/api/result.hpp"
+
+namespace burnin {
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+  std::string timeAdded;
+
+  bool operator==(const Taint&) const = default;
+};
+
+struct DeviceCount {
+  std::string resource;
+  int capacity = 0;
+  int allocatable = 0;
+};
+
+struct Node {
+  Meta meta;
+  Labels labels;
+  std::vector<Taint> taints;
+  std::vector<DeviceCount> devices;
+  bool cordoned = false;
+  bool ready = true;
+  /// Our annotations: a campaign's UID and a result's.
+  std::string reservedBy;
+  std::string quarantinedBy;
+  std::optional<Condition> condition;
+
+  const Taint* taint(std::string_view key) const;
+  DeviceCount count(std::string_view resource) const;
+};
+
+struct ContainerExit {
+  int code = 0;
+  std::string reason;
+  std::string message;
+};
+
+/// One of our pods, or somebody else's that holds devices.
+struct Pod {
+  Meta meta;
+  std::string node;
+  /// Extended resources that it asks for, and kDeviceClaim for dynamically allocated ones.
+  std::vector<std::string> devices;
+
+  /// Empty for other people's pods, as is all below.
+  std::string run;
+  std::string campaignUid;
+  /// Whether it reports for the whole run, as a launcher does.
+  bool leads = true;
+  bool started = false;
+  bool finished = false;
+  std::optional<ContainerExit> exit;
+  /// What keeps it from starting, or what ended it from outside.
+  std::optional<Cause> trouble;
+};
+
+inline constexpr const char* kDeviceClaim = "resource.k8s.io/claim";
+
+/// A Job or an MPIJob of ours, named after its run.
+struct Job {
+  Meta meta;
+  std::string campaignUid;
+  std::optional<std::string> failure;
+};
+
+template <typename T>
+using ByName = std::map<std::string, T, std::less<>>;
+
+/// All that deciding may know.
+struct Observed {
+  ByName<Campaign> campaigns;
+  ByName<Result> results;
+  ByName<Node> nodes;
+  /// By namespace/name.
+  ByName<Pod> pods;
+  ByName<Job> jobs;
+  ByName<Job> mpiJobs;
+  bool mpiJobsServed = false;
+  /// Why the API server last refused to create a run's workload.
+  ByName<std::string> refusals;
+};
+
+}  // namespace burnin

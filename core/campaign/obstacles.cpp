@@ -1,0 +1,84 @@
+#include "core/campaign/obstacles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+
+namespace burnin {
+namespace {
+
+using Kind = Obstacle::Kind;
+
+// Whatever a campaign tests, it must not run beside a job on any of the node's GPUs.
+bool usesDevices(const Pod& pod, std::string_view resource) {
+  return std::ranges::any_of(pod.devices, [&](std::string_view device) {
+    return device == resource || device == kDeviceClaim || device.starts_with("nvidia.com/gpu") ||
+           device.starts_with("nvidia.com/mig") || device.starts_with("amd.com/gpu");
+  });
+}
+
+std::optional<Obstacle> deviceObstacle(const Context& context, const Member& member) {
+  const auto& resource = context.spec.nodes.resource;
+  if (resource.empty()) return std::nullopt;
+  const int offered = member.node->count(resource).allocatable;
+  const int expected = devicesToTest(context, member);
+  if (offered == 0) {
+    return {{Kind::NoDevices,
+             {"NoDevices", fmt::format("the node offers no {}; is its device plugin running?", resource)}}};
+  }
+  if (offered < expected) {
+    return {{Kind::MissingDevices,
+             {"MissingDevices", fmt::format("the node offers {} of {} {}", offered, expected, resource)}}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node) {
+  if (node.taint(names::kFailedTaint) != nullptr && !choice.includeQuarantined) {
+    return {{"Quarantined", "the node is quarantined; add Quarantined to spec.nodes.include to test it"}};
+  }
+  if (node.cordoned && !choice.includeCordoned) {
+    return {{"Cordoned", "the node is cordoned; add Cordoned to spec.nodes.include to test it"}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> whyWithdrawn(const Context& context, const Member& member) {
+  if (member.result->spec.nodeUid.empty()) return {{"NodeNotFound", "no node had this name at the start"}};
+  if (member.node == nullptr) return {{"NodeGone", "the node was deleted during the campaign"}};
+  if (context.spec.nodes.exclude.contains(member.name())) {
+    return {{"Excluded", "the node was added to spec.nodes.exclude"}};
+  }
+  if (member.claim == Claim::Revoked || member.status().reservationRemoved) {
+    return {{"ReservationRemoved", fmt::format("somebody removed the taint {}", names::kTestingTaint)}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> obstacleOf(const Context& context, const Member& member) {
+  if (member.claim == Claim::Theirs) {
+    return {{Kind::OtherCampaign, {"NodeReserved", "another campaign has reserved the node"}}};
+  }
+  // The device counts of a node that is not ready are stale.
+  if (!member.node->ready) return {{Kind::NotReady, {"NodeNotReady", "the node is not Ready"}}};
+  if (auto obstacle = deviceObstacle(context, member)) return obstacle;
+  for (const auto* pod : context.index.foreignPodsByNode[member.name()]) {
+    if (usesDevices(*pod, context.spec.nodes.resource)) {
+      return {{Kind::Busy, {"NodeBusy", fmt::format("pod {} is using the node's devices", pod->meta.name)}}};
+    }
+  }
+  return std::nullopt;
+}
+
+int devicesToTest(const Context& context, const Member& member) {
+  const auto count = member.node->count(context.spec.nodes.resource);
+  // Capacity stands in where no like node had any devices yet at the start.
+  const int expected = member.result->spec.expectedDevices;
+  return std::max(expected > 0 ? expected : count.capacity, count.allocatable);
+}
+
+}  // namespace burnin

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/campaign/member.hpp"
+
+namespace burnin {
+
+/// Why a campaign must leave a node alone: a cordon or a quarantine that it does not include.
+std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node);
+
+/// Why a member can take no further part, not even in the run that it is in.
+std::optional<Cause> whyWithdrawn(const Context& context, const Member& member);
+
+/// What keeps a member from running a test now, but may pass.
+struct Obstacle {
+  enum class Kind { OtherCampaign, NotReady, NoDevices, MissingDevices, Busy, NoPartners };
+
+  Kind kind;
+  Cause cause;
+
+  bool concernsDevices() const { return kind == Kind::NoDevices || kind == Kind::MissingDevices; }
+};
+
+/// `member` must have a node.
+std::optional<Obstacle> obstacleOf(const Context& context, const Member& member);
+
+/// How many devices its pods ask for: all that it should have, or all that it has if that is more.
+int devicesToTest(const Context& context, const Member& member);
+
+}  // namespace burnin

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/campaign/member.hpp"
+
+namespace burnin {
+
+/// The results that a starting campaign still lacks. Those it has stay, whatever the labels say now.
+std::vector<ResultSpec> missingResults(const Context& context);
+
+/// Nodes with the same key can be expected to have the same devices.
+std::string productOf(const Node& node);
+
+}  // namespace burnin
