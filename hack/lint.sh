@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs the linters, all of them even if one fails.
+#
+# Usage: hack/lint.sh [CHECK...]   clang-format shellcheck helm ruff clang-tidy (default: all)
+#        hack/lint.sh format       rewrite C++ and Python in the project's format
+set -euo pipefail
+# shellcheck source=hack/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+
+# sources PATTERN...: the matching files that git tracks or would track, separated by NUL.
+sources() {
+  local file
+  git ls-files -z --cached --others --exclude-standard -- "$@" | while read -rd '' file; do
+    [[ ! -f $file ]] || printf '%s\0' "$file"
+  done
+}
+
+cpp_sources() { sources '*.cpp' '*.hpp' '*.c' '*.h'; }
+
+run_format() {
+  cpp_sources | xargs -0 clang-format-19 -i && ruff format --quiet .
+}
+
+run_clang-format() { cpp_sources | xargs -0 clang-format-19 --dry-run --Werror; }
+
+run_shellcheck() { sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources; }
+
+run_helm() { helm lint --strict charts/gpu-burnin; }
+
+run_ruff() { ruff check . && ruff format --check .; }
+
+run_clang-tidy() {
+  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+cd "$ROOT"
+(($#)) || set -- clang-format shellcheck helm ruff clang-tidy
+failed=()
+for check; do
+  declare -F "run_$check" >/dev/null || die "unknown check '$check'"
+  say "== $check"
+  "run_$check" || failed+=("$check")
+done
+((${#failed[@]} == 0)) || die "failed: ${failed[*]}"

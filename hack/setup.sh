@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Installs what the project needs on Debian 12: packages with apt, and tools into .tools/.
+#
+# Usage: hack/setup.sh [PART...]     (default: every part but push)
+# Parts: build cluster images mpi-operator test lint push
+set -euo pipefail
+# shellcheck source=hack/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+# shellcheck source=hack/lib/install.sh
+source "$ROOT/hack/lib/install.sh"
+
+KUBERNETES_VERSION=1.34.3
+MPI_OPERATOR_MODULE=github.com/kubeflow/mpi-operator
+MPI_OPERATOR_VERSION=v0.8.2
+GO_VERSION=1.26
+
+declare -A DEBIAN_PACKAGES=(
+  [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
+    nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
+    libfmt-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
+    liburiparser-dev libssl-dev zlib1g-dev"
+  [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
+  [images]="ca-certificates buildah mmdebstrap mount"
+  [mpi-operator]="ca-certificates curl"
+  [test]="ca-certificates curl iproute2 openssl"
+  [lint]="ca-certificates curl clang-format-19 clang-tidy-19 git shellcheck"
+  [push]="ca-certificates skopeo"
+)
+
+install_helm() {
+  once helm conda_create helm kubernetes-helm=4.2.0
+  link_tools conda/helm/bin helm
+}
+
+install_cluster() {
+  once kubernetes conda_create kubernetes kubernetes-{server,node,client}="$KUBERNETES_VERSION" \
+    etcd=3.4.16 coredns=1.8.4
+  link_tools conda/kubernetes/bin kube-{apiserver,controller-manager,scheduler} kubelet kubectl \
+    etcd etcdctl coredns
+  install_helm
+  once runtime apt_unpack runtime containerd runc containernetworking-plugins busybox-static
+  link_tools debian/runtime/usr/bin containerd containerd-shim-runc-v2 ctr
+  link_tools debian/runtime/usr/sbin runc
+}
+
+install_test() {
+  install_cluster
+  once python conda_create python python=3.12.15 pytest=9.1.1 pytest-xdist=3.8.0 pyyaml=6.0.3 \
+    requests=2.34.2
+  link_tools conda/python/bin python pytest
+  once prometheus apt_unpack prometheus prometheus
+  link_tools debian/prometheus/usr/bin promtool
+}
+
+install_lint() {
+  install_helm
+  once ruff conda_create ruff ruff=0.16.9
+  link_tools conda/ruff/bin ruff
+}
+
+build_mpi_operator() {
+  local version=$1 go=go module
+  export GOTOOLCHAIN=local CGO_ENABLED=0 GOBIN=$TOOLS/bin
+  if [[ $(go env GOVERSION 2>/dev/null) != "go$GO_VERSION".* ]]; then
+    once go conda_create go "go-nocgo=$GO_VERSION.3"
+    go=$TOOLS/conda/go/bin/go
+    unset GOROOT
+  fi
+  cd "$TOOLS"
+  quietly "$go" mod download "$MPI_OPERATOR_MODULE@$version"
+  module=$("$go" env GOMODCACHE)/$MPI_OPERATOR_MODULE@$version
+  install -m 644 "$module/manifests/base/kubeflow.org_mpijobs.yaml" "$TOOLS/share/mpijob-crd.yaml"
+  [[ $2 == crd-only ]] && return
+  say "Compiling the MPI Operator $version; the first time takes minutes"
+  quietly "$go" install -ldflags='-s -w' "$MPI_OPERATOR_MODULE/cmd/mpi-operator@$version"
+}
+
+install_mpi_operator() {
+  local wanted=crd-and-program
+  if [[ -n ${MPI_OPERATOR_BIN:-} ]]; then
+    [[ -x $MPI_OPERATOR_BIN ]] || die "MPI_OPERATOR_BIN is not a program: $MPI_OPERATOR_BIN"
+    [[ -f $TOOLS/share/mpijob-crd.yaml ]] && return
+    wanted=crd-only
+  fi
+  # In the background, because `set -e` does not hold on the left of `||`.
+  once mpi-operator build_mpi_operator "$MPI_OPERATOR_VERSION" "$wanted" &
+  wait $! || say "The MPI Operator could not be installed. Multi-node tests will use Indexed Jobs."
+}
+
+main() {
+  local part packages=() apt_only=no
+  # --packages stops after apt, so that callers can then install parts side by side.
+  if [[ ${1:-} == --packages ]]; then
+    apt_only=yes
+    shift
+  fi
+  (($#)) || set -- build cluster images mpi-operator test lint
+  for part; do
+    [[ -v DEBIAN_PACKAGES[$part] ]] || die "unknown part '$part'; choose from ${!DEBIAN_PACKAGES[*]}"
+    mapfile -t -O "${#packages[@]}" packages < <(xargs -n 1 <<<"${DEBIAN_PACKAGES[$part]}")
+  done
+  mkdir -p "$TOOLS"/{bin,share,stamps}
+  apt_install "${packages[@]}"
+  [[ $apt_only == no ]] || return 0
+  for part; do
+    case $part in
+      cluster) install_cluster ;;
+      mpi-operator) install_mpi_operator ;;
+      test) install_test ;;
+      lint) install_lint ;;
+    esac
+  done
+}
+
+main "$@"

@@ -1,0 +1,15 @@
+# Built from the repository root by `make images`, after `make build`.
+ARG BASE=debian:12-slim
+FROM ${BASE}
+
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends \
+      libboost-filesystem1.74.0 libfmt9 libprometheus-cpp-core1.0 libsimdjson14 libspdlog1.10 \
+      libssl3 liburiparser1 libyaml-cpp0.7 \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb
+
+COPY build/bin/burnin-operator /usr/local/bin/
+USER 65532:65532
+# Fails the build if a library is missing.
+RUN burnin-operator --help >/dev/null
+ENTRYPOINT ["/usr/local/bin/burnin-operator"]
