@@ -1,0 +1,82 @@
+#include "core/formats/hpl_sizing.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "core/formats/lines.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr uint64_t kMiB = 1U << 20U;
+
+TEST(HplSizing, GivesNvidiasSizeForEightH100s) {
+  EXPECT_EQ(sizeHplForGpus(8, 81559 * kMiB), (HplProblem{264192, 1024, 4, 2}));
+}
+
+TEST(HplSizing, StaysJustBelowEverySizeKnownToFit) {
+  struct Known {
+    int gpus;
+    uint64_t memoryMiB;
+    int n;
+  };
+  std::vector<Known> sizes{{8, 40960, 190464}, {8, 143771, 366735}, {8, 183359, 376832}};
+  for (const uint64_t memoryMiB : {81559, 81920}) {
+    for (const auto& [gpus, n] : std::map<int, int>{{1, 92160},
+                                                    {2, 136192},
+                                                    {4, 190464},
+                                                    {8, 264192},
+                                                    {16, 376832},
+                                                    {32, 528384},
+                                                    {64, 753664},
+                                                    {128, 1056768},
+                                                    {256, 1507328}}) {
+      sizes.push_back({gpus, memoryMiB, n});
+    }
+  }
+  for (const auto& [gpus, memoryMiB, known] : sizes) {
+    const auto n = sizeHplForGpus(gpus, memoryMiB * kMiB).n;
+    EXPECT_LE(n, known) << gpus << " x " << memoryMiB;
+    EXPECT_GE(n, known * 0.95) << gpus << " x " << memoryMiB;
+  }
+}
+
+TEST(HplSizing, AlwaysFitsAndUsesTheSquarestGrid) {
+  EXPECT_TRUE(rc::check([] {
+    const auto gpus = *rc::gen::inRange(1, 4097);
+    const auto memoryMiB = *rc::gen::inRange<uint64_t>(12000, 300000);
+    const auto [n, nb, p, q] = sizeHplForGpus(gpus, memoryMiB * kMiB, {.nb = *rc::gen::inRange(1, 2049)});
+    RC_ASSERT(n > 0 && n % nb == 0);
+    RC_ASSERT(8.0 * n * n / gpus <= static_cast<double>((memoryMiB - 8192) * kMiB));
+    RC_ASSERT(p * q == gpus && p >= q);
+    for (int closer = q + 1; closer * closer <= gpus; ++closer) RC_ASSERT(gpus % closer != 0);
+  }));
+}
+
+TEST(HplSizing, KeepsCpuRunsModest) {
+  EXPECT_EQ(sizeHplForCpus(2, 100000 * kMiB), (HplProblem{8064, 192, 2, 1}));
+  EXPECT_EQ(sizeHplForCpus(2, 256 * kMiB).n, 4032);
+}
+
+TEST(HplSizing, TakesTheUsersSizesAsGiven) {
+  EXPECT_EQ(sizeHplForCpus(6, kMiB, {.n = 2000, .nb = 96}), (HplProblem{2000, 96, 3, 2}));
+}
+
+TEST(HplSizing, RefusesWhatCannotRun) {
+  EXPECT_THROW(sizeHplForGpus(1, 0), std::invalid_argument);
+  EXPECT_THROW(sizeHplForGpus(0, 81559 * kMiB), std::invalid_argument);
+  EXPECT_THROW(sizeHplForGpus(1, 81559 * kMiB, {.nb = 100000}), std::invalid_argument);
+}
+
+TEST(HplDat, PutsEachValueOnTheLineWhereHplReadsIt) {
+  std::vector<std::string> values{"line 0"};
+  LineSplitter([&](std::string_view line) {
+    values.emplace_back(wordsOf(line).at(0));
+  }).feed(formatHplDat({264192, 1024, 4, 2}));
+  ASSERT_EQ(values.size(), 32);
+  EXPECT_EQ(std::vector(&values[4], &values[14]),
+            (std::vector<std::string>{"6", "1", "264192", "1", "1024", "1", "1", "4", "2", "16.0"}));
+}
+
+}  // namespace
+}  // namespace burnin

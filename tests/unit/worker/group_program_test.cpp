@@ -1,0 +1,153 @@
+// Launcher and node, talking through real dropbear in namespaces of the test's own.
+
+#include <sched.h>
+#include <sys/mount.h>
+
+#include "core/formats/hpl_dat.hpp"
+#include "tests/fixtures/hpl_output.hpp"
+#include "tests/unit/worker/program_fixture.hpp"
+#include "workload-images/worker/system/stop.hpp"
+
+namespace burnin::worker {
+namespace {
+
+using namespace fixtures;
+using testing::HasSubstr;
+
+class WorkerGroup : public WorkerProgram {
+ protected:
+  void SetUp() override {
+    if (!findOnPath("dbclient")) GTEST_SKIP() << "dropbear is not installed";
+    if (unshare(CLONE_NEWNET | CLONE_NEWNS) != 0) GTEST_SKIP() << "only root may make namespaces";
+    ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
+    replace("passwd", "root:x:0:0::" + file("").string() + ":/bin/sh\n");
+    replace("hosts", "127.0.0.1 job-0.test\n");
+    shell("ip link set lo up");
+    makeKey("key");
+    writeFile(file("hostfile"), "job-0.test slots=1\n");
+    // A node writes beside its own folder.
+    std::filesystem::create_directory(file("bin"));
+    std::filesystem::copy(program_, file("bin/burnin-worker"));
+    program_ = file("bin/burnin-worker");
+    setGpus("81559 81559");
+    setMpirun(kPassedLog);
+  }
+
+  void TearDown() override {
+    for (const auto& target : replaced_) umount(target.c_str());
+  }
+
+  void makeKey(const std::string& name) {
+    shell("openssl ecparam -genkey -noout -name secp521r1 -out " + file(name).string());
+  }
+
+  WorkerRun& startNode(const std::string& key = "key") {
+    return startTest("node --devices 2 --ssh-key " + file(key).string());
+  }
+
+  // A launcher has no GPUs, and the MPI Operator gives it options that dropbear does not know.
+  WorkerRun& startLauncher(const std::string& more = "") {
+    const auto ofNodes = environment_;
+    environment_["STAND_IN_GPUS"] = std::nullopt;
+    environment_["OMPI_MCA_plm_rsh_args"] = "--for-openssh";
+    auto& run = startTest(hpl() + " --hostfile " + file("hostfile").string() + more);
+    environment_ = ofNodes;
+    return run;
+  }
+
+  std::string hpl() const { return "hpl --script /bin/true --devices 2 --ssh-key " + file("key").string(); }
+
+ private:
+  void shell(const std::string& script) {
+    const Process process({{"/bin/sh", "-c", script}, environment_});
+    while (!process.exitStatus()) Process::serviceAll(kTick);
+    ASSERT_TRUE(process.exitStatus()->succeeded()) << process.logTail();
+  }
+
+  void replace(const std::string& name, const std::string& content) {
+    writeFile(file(name), content);
+    ASSERT_EQ(
+        mount(file(name).c_str(), replaced_.emplace_back("/etc/" + name).c_str(), nullptr, MS_BIND, nullptr),
+        0);
+  }
+
+  std::vector<std::string> replaced_;
+};
+
+TEST_F(WorkerGroup, RanksGetTheInputAndTheirNodesEnvironment) {
+  setMpirun(kPassedLog, R"($OMPI_MCA_plm_rsh_agent $OMPI_MCA_plm_rsh_args job-0.test "cat $dat; env")");
+  const auto& node = startNode();
+  const auto& launcher = startLauncher();
+  EXPECT_EQ(launcher.document().verdict, Verdict::Passed) << launcher.output();
+  EXPECT_THAT(launcher.output(), HasSubstr(formatHplDat({132096, 1024, 2, 1})));
+  EXPECT_THAT(launcher.output(), HasSubstr("STAND_IN_GPUS="));
+  EXPECT_THAT(launcher.output(), testing::Not(HasSubstr("could not release")));
+  EXPECT_GT(node.document().measurements.at("seconds"), 0);
+  EXPECT_EQ(readFile(file(".ssh/authorized_keys")), "");
+}
+
+TEST_F(WorkerGroup, TheTimeoutStartsOnlyWhenAllHaveAnswered) {
+  setMpirun(kBanner, "sleep 9999");
+  const auto& launcher = startLauncher(" --timeout 1ms");
+  launcher.awaitOutput("waiting for job-0.test");
+  const auto& node = startNode();
+  EXPECT_EQ(launcher.document().reason, "TimedOut");
+  EXPECT_THAT(node.document().message, HasSubstr("served its group"));
+}
+
+TEST_F(WorkerGroup, ANodeWithoutItsGpusIsNamedAndReleased) {
+  setGpus("81559");
+  const auto& node = startNode();
+  EXPECT_EQ(startLauncher().document().message, "job-0.test: NVML shows 1 of the 2 GPUs expected");
+  EXPECT_EQ(node.document().reason, "GpusMissing");
+}
+
+TEST_F(WorkerGroup, ANodeThatLosesAGpuDoesNotPass) {
+  setMpirun(kPassedLog, "echo 81559 >" + file("gpus").string());
+  const auto& node = startNode();
+  EXPECT_EQ(startLauncher().document().verdict, Verdict::Passed);
+  EXPECT_EQ(node.document().reason, "GpusMissing");
+}
+
+TEST_F(WorkerGroup, AnInterruptedLauncherReleasesItsNodes) {
+  setMpirun(kBanner, "sleep 9999");
+  const auto& node = startNode();
+  auto& launcher = startLauncher();
+  launcher.awaitOutput("HPLinpack");
+  launcher.terminate();
+  EXPECT_EQ(node.document().verdict, Verdict::Passed);
+}
+
+TEST_F(WorkerGroup, AnotherJobsLauncherCannotReleaseANode) {
+  makeKey("other-key");
+  auto& node = startNode("other-key");
+  node.awaitOutput("serving SSH");
+  auto& launcher = startLauncher();
+  launcher.awaitOutput("waiting for job-0.test");
+  launcher.terminate();
+  EXPECT_EQ(launcher.document().reason, "Interrupted");
+  EXPECT_THAT(launcher.output(), HasSubstr("host key mismatch"));
+  node.terminate();
+  EXPECT_EQ(node.document().reason, "Interrupted");
+}
+
+TEST_F(WorkerGroup, AGarbledKeyIsNamed) {
+  writeFile(file("key"), "not a key");
+  EXPECT_THAT(startNode().document().message, HasSubstr("as an SSH private key"));
+}
+
+TEST_F(WorkerGroup, TheFirstPodOfAnIndexedJobServesAndLaunches) {
+  environment_["JOB_COMPLETION_INDEX"] = "0";
+  const auto& run = startTest(hpl() + " --nodes 1 --job job --domain test");
+  EXPECT_EQ(run.document().measurements.at("gflops"), 350000) << run.output();
+}
+
+TEST_F(WorkerGroup, TheOtherPodsOfAnIndexedJobAreNodesWithoutATimeout) {
+  environment_["JOB_COMPLETION_INDEX"] = "1";
+  const auto& node = startTest(hpl() + " --nodes 2 --job job --domain test --timeout 1ms");
+  EXPECT_EQ(startLauncher().document().verdict, Verdict::Passed);
+  EXPECT_EQ(node.document().verdict, Verdict::Passed);
+}
+
+}  // namespace
+}  // namespace burnin::worker
