@@ -72,7 +72,9 @@ build_mpi_operator() {
   install -m 644 "$module/manifests/base/kubeflow.org_mpijobs.yaml" "$TOOLS/share/mpijob-crd.yaml"
   [[ $2 == crd-only ]] && return
   say "Compiling the MPI Operator $version; the first time takes minutes"
-  quietly "$go" install -ldflags='-s -w' "$MPI_OPERATOR_MODULE/cmd/mpi-operator@$version"
+  # It handles a few jobs at a time, so a quick compilation matters more than quick code.
+  GOGC=400 quietly "$go" install -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' \
+    "$MPI_OPERATOR_MODULE/cmd/mpi-operator@$version"
 }
 
 install_mpi_operator() {

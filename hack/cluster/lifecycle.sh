@@ -59,12 +59,12 @@ start_init() {
     env -i PATH="$INNER_PATH" setsid unshare --pid --fork --mount "$ROOT/hack/cluster/init.sh" || true
     touch ended/init
   ) </dev/null &>"$STATE/logs/init.log" 9<&- &
-  init_watcher=$!
+  process_identity $! >"$STATE/watcher.pid" || true
 }
 
 abandon_start() {
   # The first process may not have recorded itself yet.
-  retry_for 5 test -s "$STATE/init.pid" -o -e "$STATE/ended/init" -o -z "${init_watcher:-}" || true
+  if is_running "$STATE/watcher.pid"; then retry_for 5 test -s "$STATE/init.pid" || true; fi
   cluster_down
   say "The cluster did not start, and what had started was removed."
 }
@@ -110,6 +110,7 @@ cluster_up() {
 remove_cluster() {
   [[ -d $STATE ]] || return 0
   kill_recorded "$STATE/init.pid"
+  retry_for 5 has_ended "$STATE/watcher.pid" || true
   remove_cgroups
   rm -rf --one-file-system "$STATE" "$CLUSTER_DIR/kubeconfig"
 }

@@ -9,7 +9,7 @@ add_namespace() {
   ip -n "$1" link set lo up
   nsenter --net="/run/netns/$1" sh -ec 'cd /proc/sys/net/ipv4
     echo 1 >ip_forward
-    for link in all default; do echo 0 >conf/$link/send_redirects; done'
+    echo 0 | tee conf/all/send_redirects >conf/default/send_redirects'
 }
 
 create_network() {
@@ -37,7 +37,7 @@ COMMANDS
 }
 
 # ss shows pids only for this PID namespace, so another cluster's forwarder cannot match.
-listening_port() { ss -Hltnp | awk '/"socat"/ { sub(/.*:/, "", $4); print $4; found = 1 } END { exit !found }'; }
+listening_port() { ss -Hltnp | awk '/"socat"/ { sub(/.*:/, "", $4); print $4 }' | grep .; }
 
 # A Unix socket joins the two networks. The kernel picks the port, so clusters never collide.
 forward_api_port() {
