@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Runs examples/demo.yaml on a local cluster of four nodes and shows the outcome.
+set -euo pipefail
+# shellcheck source=hack/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+# shellcheck source=hack/demo/prepare.sh
+source "$ROOT/hack/demo/prepare.sh"
+# shellcheck source=hack/demo/campaign.sh
+source "$ROOT/hack/demo/campaign.sh"
+# shellcheck source=hack/demo/outcome.sh
+source "$ROOT/hack/demo/outcome.sh"
+
+NAMESPACE=gpu-burnin
+CAMPAIGN=demo
+NODE_COUNT=4
+DRILLED_NODE=node3
+FAILED_TAINT=gpuburnin.io/failed
+
+clock() { printf '%d:%02d' $((SECONDS / 60)) $((SECONDS % 60)); }
+
+step() { printf '\n== [%s] %s\n' "$(clock)" "$*"; }
+
+show_next_steps() {
+  cat <<TEXT
+  export KUBECONFIG=$(printf %q "$KUBECONFIG") PATH=$(printf %q "$TOOLS/bin"):\$PATH
+  kubectl get burnincampaigns,burninresults
+  kubectl get burninresults -o yaml
+  kubectl describe node $DRILLED_NODE
+  kubectl -n $NAMESPACE logs deployment/gpu-burnin
+
+Stop the cluster with: make demo-down
+TEXT
+}
+
+main() {
+  local cluster_dir
+  shopt -s inherit_errexit
+  cluster_dir=$(realpath -m "${BURNIN_CLUSTER_DIR:-$ROOT/.cluster}")
+  cd "$ROOT"
+  # The chart's default images have no prefix, and the caller's own clusters are left alone.
+  unset REGISTRY "${!HELM_@}"
+  export BURNIN_CLUSTER_DIR=$cluster_dir KUBECONFIG=$cluster_dir/kubeconfig
+  export KUBECACHEDIR=$TOOLS/kubectl-cache
+
+  prepare_images_and_tools
+  step "Starting the cluster"
+  export no_proxy=127.0.0.1 NO_PROXY=127.0.0.1
+  hack/cluster.sh up "$NODE_COUNT"
+  hack/cluster.sh load build/images/{operator,worker,hpl-cpu}.tar
+  trap 'say "The cluster is still running. To look around:"; show_next_steps >&2' EXIT
+
+  step "Installing the chart"
+  install_operator
+  step "Running examples/demo.yaml, with a drill on $DRILLED_NODE"
+  forget_earlier_run
+  kubectl apply -f examples/demo.yaml
+  follow_campaign
+
+  step "Verdicts"
+  show_verdicts
+  step "Taints"
+  show_taints
+  check_outcome
+  step "A new pod for $DRILLED_NODE"
+  show_refused_pod
+  step "Metrics"
+  show_metrics
+
+  trap - EXIT
+  step "Done: only $DRILLED_NODE is quarantined. To look around:"
+  show_next_steps
+}
+
+main "$@"
