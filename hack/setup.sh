@@ -22,7 +22,7 @@ declare -A DEBIAN_PACKAGES=(
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
-  [test]="ca-certificates curl iproute2 openssl"
+  [test]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [lint]="ca-certificates curl clang-format-19 clang-tidy-19 git shellcheck"
   [push]="ca-certificates skopeo"
 )
