@@ -15,24 +15,8 @@ entry_for_rank() {
   echo "${entries[rank]}"
 }
 
-# hpcc runs six other benchmarks before HPL and cannot leave them out. It sizes them when it first
-# reads hpccinf.txt, and HPL reads that file again. So the first read gets a token size through a
-# pipe, and by the time it returns, the real file has taken the pipe's place.
-offer_input() {
-  local token_size=$((64 * ${OMPI_COMM_WORLD_SIZE:-1}))
-  ((token_size <= 1024)) || token_size=1024
-  mkfifo hpccinf.txt
-  # shellcheck disable=SC2094
-  {
-    mv HPL.dat hpccinf.txt
-    # Lines 5 to 8: one N and one NB.
-    sed -e '5s/.*/1/; 7s/.*/1/; 8s/.*/32/' -e "6s/.*/$token_size/" hpccinf.txt
-  } >hpccinf.txt &
-  trap 'kill $! 2>/dev/null || true; rm -r "$folder"' EXIT
-}
-
 dat=
-program=hpcc
+program=/workspace/xhpl
 binding=()
 while (($# > 0)); do
   case $1 in
@@ -62,15 +46,5 @@ if grep -qw avx2 /proc/cpuinfo && grep -qw fma /proc/cpuinfo; then
   export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-Haswell}
 fi
 
-folder=$(mktemp -d)
-trap 'rm -r "$folder"' EXIT
-cp -- "$dat" "$folder/HPL.dat"
-cd "$folder"
-if ((${OMPI_COMM_WORLD_RANK:-0} == 0)); then offer_input; fi
-
-command=("$program")
-((${#binding[@]} == 0)) || command=(numactl "${binding[@]}" "$program")
-
-# hpcc always reports to this file. Only HPL's part goes on to standard output.
-ln -s /dev/fd/3 hpccoutf.txt
-"${command[@]}" 3>&1 >&2 | sed -nu '/^Begin of HPL section/,/^End of HPL section/p'
+((${#binding[@]} == 0)) || exec numactl "${binding[@]}" "$program" "$dat"
+exec "$program" "$dat"
