@@ -2,9 +2,9 @@
 
 #include "hpl.h"
 
-const char *input_file;
+const char* input_file;
 
-int HPL_main(int argc, char **argv, HPL_RuntimeData *data, int *failure);
+int HPL_main(int argc, char** argv, HPL_RuntimeData* data, int* failure);
 
 /* HPL calls this after a wrong input, where HPC Challenge would make up a problem instead. */
 void HPCC_Defaults() {
@@ -12,7 +12,7 @@ void HPCC_Defaults() {
   MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   HPL_RuntimeData data = {0};
   int failure = 0;
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <list>
 
 #include "core/api/result_document.hpp"
@@ -16,7 +17,7 @@ class WorkerRun {
   WorkerRun(const Command& command, std::filesystem::path terminationLog);
 
   void awaitOutput(const std::string& text) const;
-  void terminate() { process_.terminate(); }
+  void terminate() { process_.send(SIGTERM); }
 
   // These wait for the end.
   int exitCode() const;

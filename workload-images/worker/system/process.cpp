@@ -128,6 +128,10 @@ void Process::serviceAll(Duration limit) {
   }
 }
 
+void Process::send(int signal) const {
+  if (!exitStatus_) kill(-pid_, signal);
+}
+
 void Process::terminate() {
   // mpirun needs a moment to take its ranks down. A child stuck in a driver survives even SIGKILL.
   signalAndWait(SIGTERM, 3s);
@@ -148,8 +152,7 @@ void Process::markEnded(int waitStatus) {
 }
 
 void Process::signalAndWait(int signal, Duration limit) {
-  if (exitStatus_) return;
-  kill(-pid_, signal);
+  send(signal);
   const auto deadline = Clock::now() + limit;
   while (!exitStatus_ && Clock::now() < deadline) serviceAll(kTick);
 }

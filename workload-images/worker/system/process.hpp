@@ -45,6 +45,9 @@ class Process {
   /// including the orphans that fall to process 1.
   static void serviceAll(Duration limit);
 
+  /// To the whole process group, unless the child has ended.
+  void send(int signal) const;
+
   /// SIGTERM, then SIGKILL if that takes too long.
   void terminate();
 
