@@ -16,6 +16,13 @@ inline constexpr const char* kCampaignLabel = "gpuburnin.io/campaign";
 inline constexpr const char* kCampaignUidLabel = "gpuburnin.io/campaign-uid";
 inline constexpr const char* kTestLabel = "gpuburnin.io/test";
 inline constexpr const char* kRunLabel = "gpuburnin.io/run";
+/// Tells the launcher of an MPIJob from its workers, which report only for their own node.
+inline constexpr const char* kRoleLabel = "gpuburnin.io/role";
+inline constexpr const char* kNodeRole = "node";
+inline constexpr const char* kLauncherRole = "launcher";
+inline constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";
+inline constexpr const char* kManager = "burnin-operator";
+inline constexpr const char* kContainer = "burnin";
 
 // Each of these two is written together with its taint, so alone it means that a person removed that.
 inline constexpr const char* kReservedByAnnotation = "gpuburnin.io/reserved-by";

@@ -1,0 +1,127 @@
+#include "operator/controllers/controller.hpp"
+
+#include <unordered_set>
+
+#include "operator/kube/log.hpp"
+
+namespace burnin::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+using kube::ApiError;
+using kube::SteadyClock;
+
+// Deadlines pass without any event.
+constexpr Duration kTick = 1s;
+constexpr Duration kRetryTick = 100ms;
+constexpr Duration kCoalescing = 10ms;
+// Bulk work is cut off here, so that a new failure does not wait behind it.
+constexpr Duration kBatchTime = 250ms;
+
+std::string targetOf(const SetFinalizers& change) { return "campaign/" + change.campaign.name; }
+std::string targetOf(const SetCampaignStatus& change) { return "campaign/" + change.campaign.name; }
+std::string targetOf(const CreateResult& change) {
+  return "result/" + change.spec.campaign + "/" + change.spec.node;
+}
+std::string targetOf(const UpdateResults& change) { return "result/" + change.updates.front().result.name; }
+std::string targetOf(const EditNode& change) { return "node/" + change.node.name; }
+std::string targetOf(const CreateWorkload& change) { return "run/" + change.run.name; }
+std::string targetOf(const DeleteWorkload& change) { return "workload/" + change.object.name; }
+
+std::string keyOf(const Action& action) {
+  return std::visit([](const auto& change) { return targetOf(change); }, action.change);
+}
+
+/// Whether the server turned down the object itself, as opposed to being unable to take it now.
+bool isRefusal(int status) {
+  return status == ApiError::kBadRequest || status == ApiError::kForbidden || status == ApiError::kNotFound ||
+         status == ApiError::kInvalid;
+}
+
+std::string explain(WorkloadKind kind, const ApiError& refusal) {
+  if (kind == WorkloadKind::MPIJob && refusal.status == ApiError::kNotFound) {
+    return "kubeflow.org/v2beta1 is not served; is the MPI Operator installed?";
+  }
+  return "the API server refuses the " + std::string{nameOf(kind)} + ": " + refusal.what();
+}
+
+}  // namespace
+
+Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
+                       std::vector<Writer> writers)
+    : cache_(cache), lease_(lease), patience_(patience), writers_(std::move(writers)) {}
+
+void Controller::run(const std::stop_token& stop) {
+  while (kube::sleepFor(kCoalescing, stop)) {
+    if (cache_.synced()) perform(decideWhatIsDue(), stop);
+    cache_.waitForChange(setbacks_.empty() ? kTick : kRetryTick, stop);
+  }
+}
+
+Actions Controller::decideWhatIsDue() {
+  const auto now = kube::now();
+  auto actions = cache_.with([&](const Observed& observed) { return decide(observed, patience_, now); });
+  lastDecision_ = now;
+  if (setbacks_.empty()) return actions;
+
+  // What is no longer wanted is forgotten.
+  std::unordered_set<std::string> wanted;
+  std::erase_if(actions, [&](const Action& action) {
+    const auto setback = setbacks_.find(*wanted.insert(keyOf(action)).first);
+    return setback != setbacks_.end() && SteadyClock::now() < setback->second.retryAt;
+  });
+  std::erase_if(setbacks_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+  cache_.with([&](Observed& observed) {
+    std::erase_if(observed.refusals,
+                  [&](const auto& entry) { return !wanted.contains("run/" + entry.first); });
+  });
+  return actions;
+}
+
+void Controller::perform(const Actions& actions, const std::stop_token& stop) {
+  const auto deadline = SteadyClock::now() + kBatchTime;
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads;
+  for (auto& writer : writers_) {
+    if (threads.size() == actions.size()) break;
+    threads.emplace_back([&] {
+      for (size_t i = next++; i < actions.size() && lease_.held() && !stop.stop_requested(); i = next++) {
+        attempt(writer, actions[i], stop);
+        if (SteadyClock::now() > deadline) break;
+      }
+    });
+  }
+}
+
+void Controller::attempt(Writer& writer, const Action& action, const std::stop_token& stop) {
+  try {
+    writer.perform(action);
+    setRefusal(action, nullptr);
+    actions_.add({"done"});
+    const std::scoped_lock lock{setbacksMutex_};
+    setbacks_.erase(keyOf(action));
+  } catch (const std::exception& error) {
+    const auto* reply = dynamic_cast<const ApiError*>(&error);
+    const int status = reply == nullptr ? 0 : reply->status;
+    if (isRefusal(status)) setRefusal(action, reply);
+    // A conflict means only that the cache was behind.
+    const bool stale = status == ApiError::kConflict;
+    actions_.add({stale ? "stale" : "failed"});
+    (stale || stop.stop_requested() ? log::debug : log::warn)(
+        "write failed", {{"target", keyOf(action)}, {"error", error.what()}});
+    const std::scoped_lock lock{setbacksMutex_};
+    auto& setback = setbacks_[keyOf(action)];
+    setback.retryAt = SteadyClock::now() + setback.backoff.next();
+  }
+}
+
+void Controller::setRefusal(const Action& action, const ApiError* refusal) {
+  const auto* creation = std::get_if<CreateWorkload>(&action.change);
+  if (creation == nullptr) return;
+  cache_.with([&](Observed& observed) {
+    observed.refusals.erase(creation->run.name);
+    if (refusal != nullptr) observed.refusals[creation->run.name] = explain(creation->run.kind, *refusal);
+  });
+}
+
+}  // namespace burnin::controllers

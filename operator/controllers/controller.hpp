@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/campaign/decide.hpp"
+#include "operator/controllers/writer.hpp"
+#include "operator/kube/lease.hpp"
+
+namespace burnin::controllers {
+
+/// Decides from the cache, makes the writes, and decides again. It never decides with a write in flight.
+class Controller {
+ public:
+  Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
+             std::vector<Writer> writers);
+
+  void run(const std::stop_token& stop);
+
+  /// The epoch until it has decided once.
+  Time lastDecision() const { return lastDecision_; }
+  const kube::Tally& actions() const { return actions_; }
+
+ private:
+  struct Setback {
+    kube::Backoff backoff{std::chrono::milliseconds{50}, std::chrono::seconds{10}};
+    kube::SteadyClock::time_point retryAt;
+  };
+
+  Actions decideWhatIsDue();
+  void perform(const Actions& actions, const std::stop_token& stop);
+  void attempt(Writer& writer, const Action& action, const std::stop_token& stop);
+  void setRefusal(const Action& action, const kube::ApiError* refusal);
+
+  kube::Cache& cache_;
+  const kube::Lease& lease_;
+  Patience patience_;
+  std::vector<Writer> writers_;
+  std::mutex setbacksMutex_;
+  std::unordered_map<std::string, Setback> setbacks_;
+  std::atomic<Time> lastDecision_;
+  kube::Tally actions_;
+};
+
+}  // namespace burnin::controllers

@@ -1,0 +1,166 @@
+#include "operator/controllers/writer.hpp"
+
+#include "core/api/campaign_json.hpp"
+#include "core/api/json_fields.hpp"
+#include "core/api/names.hpp"
+#include "core/api/result_json.hpp"
+#include "core/api/text.hpp"
+#include "operator/kube/clock.hpp"
+#include "operator/kube/log.hpp"
+#include "operator/kube/paths.hpp"
+#include "operator/workloads/manifests.hpp"
+
+namespace burnin::controllers {
+namespace {
+
+using kube::ApiError;
+using kube::Resource;
+using nlohmann::json;
+namespace paths = kube::paths;
+
+constexpr size_t kEventNoteBytes = 1000;
+
+std::string pathOf(const std::string& collection, const Meta& object) {
+  return collection + "/" + object.name;
+}
+
+json toJson(const KeyChanges& changes) {
+  auto object = json::object();
+  for (const auto& [key, value] : changes) object[key] = value ? json(*value) : json();
+  return object;
+}
+
+json toJson(const std::vector<Taint>& taints) {
+  auto list = json::array();
+  for (const auto& taint : taints) {
+    list.push_back({{"key", taint.key}, {"effect", taint.effect}});
+    if (!taint.value.empty()) list.back()["value"] = taint.value;
+    if (!taint.timeAdded.empty()) list.back()["timeAdded"] = taint.timeAdded;
+  }
+  return list;
+}
+
+}  // namespace
+
+Writer::Writer(kube::Cluster& cluster, kube::Cache& cache, const workloads::Settings& settings,
+               std::string instance, std::stop_token stop)
+    : client_(cluster),
+      cache_(&cache),
+      settings_(&settings),
+      instance_(std::move(instance)),
+      stop_(std::move(stop)) {}
+
+void Writer::perform(const Action& action) {
+  std::visit([this](const auto& change) { write(change); }, action.change);
+  for (const auto& event : action.events) emit(event);
+}
+
+uint64_t Writer::patch(Resource resource, const std::string& path, uint64_t version, json body,
+                       const char* type) {
+  body["metadata"]["resourceVersion"] = std::to_string(version);
+  return cache_->written(resource, client_.send({"PATCH", path, toLine(body), type}, stop_));
+}
+
+void Writer::sendUnless(int harmlessStatus, const kube::Request& request) {
+  try {
+    client_.send(request, stop_);
+  } catch (const ApiError& error) {
+    if (error.status != harmlessStatus) throw;
+  }
+}
+
+void Writer::write(const SetFinalizers& change) {
+  patch(Resource::Campaigns, pathOf(paths::kCampaigns, change.campaign), change.campaign.version,
+        {{"metadata", {{"finalizers", change.finalizers}}}});
+}
+
+void Writer::write(const SetCampaignStatus& change) {
+  patch(Resource::Campaigns, pathOf(paths::kCampaigns, change.campaign) + "/status", change.campaign.version,
+        {{"status", statusPatch(change.status)}});
+}
+
+void Writer::write(const CreateResult& change) {
+  cache_->written(Resource::Results,
+                  client_.send({"POST", paths::kResults, resultManifest(change.spec).dump()}, stop_));
+}
+
+void Writer::write(const UpdateResults& change) {
+  for (const auto& [result, status] : change.updates) {
+    patch(Resource::Results, pathOf(paths::kResults, result) + "/status", result.version,
+          {{"status", statusPatch(status)}});
+  }
+}
+
+void Writer::write(const EditNode& change) {
+  const auto path = pathOf(paths::kNodes, change.node);
+  auto version = change.node.version;
+  if (change.condition) {
+    // Only a strategic patch leaves the kubelet's conditions in place.
+    version = patch(Resource::Nodes, path + "/status", version,
+                    {{"status", {{"conditions", json::array({burnin::toJson(*change.condition)})}}}},
+                    "application/strategic-merge-patch+json");
+  }
+  patch(Resource::Nodes, path, version,
+        {{"metadata", {{"labels", toJson(change.labels)}, {"annotations", toJson(change.annotations)}}},
+         {"spec", {{"taints", toJson(change.taints)}}}});
+}
+
+void Writer::write(const CreateWorkload& change) {
+  const auto& ns = settings_->ns;
+  const auto manifests = workloads::manifestsFor(change, *settings_);
+  const auto collection = paths::workloads(change.run.kind, ns);
+  // A job's controller would meet a refusal of its pods where we cannot read it.
+  if (!manifests.samplePod.empty()) {
+    client_.send({"POST", paths::workloads(WorkloadKind::Pod, ns) + "?dryRun=All", manifests.samplePod},
+                 stop_);
+  }
+  // The Job comes last and goes last, so that while it exists nothing is missing or forgotten.
+  if (change.run.kind == WorkloadKind::Job) {
+    client_.send({"POST", collection + "?dryRun=All", manifests.workload}, stop_);
+    sendUnless(ApiError::kConflict, {"POST", paths::secrets(ns), manifests.secret});
+    sendUnless(ApiError::kConflict, {"POST", paths::services(ns), manifests.service});
+  }
+  cache_->written(kube::resourceOf(change.run.kind),
+                  client_.send({"POST", collection, manifests.workload}, stop_));
+  log::debug("run started", {{"campaign", change.campaign.name}, {"run", change.run.name}});
+}
+
+void Writer::write(const DeleteWorkload& change) {
+  const auto& ns = settings_->ns;
+  if (change.kind == WorkloadKind::Job) {
+    sendUnless(ApiError::kNotFound, {"DELETE", pathOf(paths::secrets(ns), change.object)});
+    sendUnless(ApiError::kNotFound, {"DELETE", pathOf(paths::services(ns), change.object)});
+  }
+  json options{{"preconditions", {{"uid", change.object.uid}}}, {"propagationPolicy", "Background"}};
+  if (change.force) options["gracePeriodSeconds"] = 0;
+  sendUnless(ApiError::kNotFound,
+             {"DELETE", pathOf(paths::workloads(change.kind, ns), change.object), options.dump()});
+  cache_->deleting(change.kind, change.object);
+}
+
+void Writer::emit(const Event& event) {
+  const bool onNode = event.subject == Event::Subject::Node;
+  const auto& [reason, message] = event.cause;
+  log::info("event",
+            {{onNode ? "node" : "campaign", event.regarding.name}, {"reason", reason}, {"note", message}});
+  const json manifest{{"metadata", {{"generateName", "gpu-burnin-"}}},
+                      {"eventTime", formatMicroTime(kube::now())},
+                      {"reportingController", "gpuburnin.io/operator"},
+                      {"reportingInstance", instance_},
+                      {"action", "BurnIn"},
+                      {"type", event.warning ? "Warning" : "Normal"},
+                      {"reason", reason},
+                      {"note", head(message, kEventNoteBytes)},
+                      {"regarding",
+                       {{"apiVersion", onNode ? "v1" : names::kApiVersion},
+                        {"kind", onNode ? "Node" : "BurnInCampaign"},
+                        {"name", event.regarding.name},
+                        {"uid", event.regarding.uid}}}};
+  try {
+    client_.send({"POST", paths::kEvents, toLine(manifest)}, stop_);
+  } catch (const std::exception& error) {
+    log::warn("event not stored", {{"error", error.what()}});
+  }
+}
+
+}  // namespace burnin::controllers

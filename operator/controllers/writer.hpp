@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/campaign/actions.hpp"
+#include "operator/kube/cache.hpp"
+#include "operator/workloads/settings.hpp"
+
+namespace burnin::controllers {
+
+/// Turns actions into requests, on one thread, and tells the cache what it wrote.
+class Writer {
+ public:
+  Writer(kube::Cluster& cluster, kube::Cache& cache, const workloads::Settings& settings,
+         std::string instance, std::stop_token stop);
+
+  /// Throws if the change did not land, or may not have.
+  void perform(const Action& action);
+
+ private:
+  void write(const SetFinalizers& change);
+  void write(const SetCampaignStatus& change);
+  void write(const CreateResult& change);
+  void write(const UpdateResults& change);
+  void write(const EditNode& change);
+  void write(const CreateWorkload& change);
+  void write(const DeleteWorkload& change);
+  void emit(const Event& event);
+
+  /// Patches the object only if it is still at `version`, and returns its new one.
+  uint64_t patch(kube::Resource resource, const std::string& path, uint64_t version, nlohmann::json body,
+                 const char* type = "application/merge-patch+json");
+  void sendUnless(int harmlessStatus, const kube::Request& request);
+
+  kube::Client client_;
+  kube::Cache* cache_;
+  const workloads::Settings* settings_;
+  std::string instance_;
+  std::stop_token stop_;
+};
+
+}  // namespace burnin::controllers

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/campaign/observed.hpp"
+#include "operator/kube/tally.hpp"
+
+namespace burnin::metrics {
+
+struct OperatorHealth {
+  bool leader = false;
+  Time lastDecision;
+  kube::Tally::Counts requests;
+  kube::Tally::Counts lists;
+  kube::Tally::Counts actions;
+};
+
+/// Prometheus' text format. It is made from the cache at each scrape, so no series outlives its object.
+std::string render(const Observed& observed, const OperatorHealth& health);
+
+}  // namespace burnin::metrics

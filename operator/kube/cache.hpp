@@ -1,0 +1,62 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "core/campaign/observed.hpp"
+#include "operator/kube/client.hpp"
+
+namespace burnin::kube {
+
+enum class Resource { Campaigns, Results, Nodes, Pods, Jobs, MpiJobs };
+
+constexpr Resource resourceOf(WorkloadKind kind) {
+  if (kind == WorkloadKind::Pod) return Resource::Pods;
+  return kind == WorkloadKind::Job ? Resource::Jobs : Resource::MpiJobs;
+}
+
+/// The cluster as far as we know it, our own writes included. Safe to share between threads.
+class Cache {
+ public:
+  explicit Cache(std::string ourNamespace);
+  ~Cache();
+
+  /// Fills the cache, and keeps it filled for as long as the threads live.
+  [[nodiscard]] std::vector<std::jthread> watch(Cluster& cluster, Duration watchTimeout);
+
+  /// Whether every collection has been listed.
+  bool synced() const;
+
+  /// Returns after the next change, or at once if there has been one since the last call.
+  void waitForChange(Duration timeout, const std::stop_token& stop);
+
+  /// Calls `use` with the cache locked.
+  template <typename Use>
+  auto with(const Use& use) {
+    const std::scoped_lock lock{mutex_};
+    return use(observed_);
+  }
+
+  /// Takes in the API server's reply to a write, and returns the version that it wrote.
+  uint64_t written(Resource resource, const std::string& reply);
+
+  /// Notes a deletion that the watch has yet to show.
+  void deleting(WorkloadKind kind, const Meta& object);
+
+  const Tally& lists() const { return lists_; }
+
+ private:
+  class Feed;
+  template <typename T>
+  class TypedFeed;
+
+  std::string namespace_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changes_;
+  bool changed_ = false;
+  Observed observed_;
+  std::map<Resource, std::unique_ptr<Feed>> feeds_;
+  Tally lists_;
+};
+
+}  // namespace burnin::kube

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <random>
+
+#include "operator/controllers/controller.hpp"
+#include "operator/export/metrics.hpp"
+#include "operator/kube/http_server.hpp"
+#include "operator/kube/log.hpp"
+#include "operator/options.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr size_t kWriters = 8;
+constexpr int kLeaseLost = 1;
+// Far longer than any batch of writes can take to time out.
+constexpr Duration kStalled = std::chrono::minutes{10};
+
+/// Call it before any other thread starts, so that they all inherit the mask.
+void stopOnSignal(std::stop_source stop) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread{[signals, stop = std::move(stop)] {
+    int received = 0;
+    sigwait(&signals, &received);
+    stop.request_stop();
+  }}.detach();
+}
+
+/// A restarted container has its predecessor's host name, and must not pass for it.
+std::string instanceName() {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  return fmt::format("{}_{:08x}", host.data(), std::random_device{}());
+}
+
+class Operator {
+ public:
+  Operator(const Options& options, const kube::Config& config, std::stop_source stop)
+      : options_(options),
+        stop_(std::move(stop)),
+        cluster_(config),
+        cache_(options.workloads.ns),
+        lease_(cluster_, options.workloads.ns, instance_, options.leaseDuration),
+        controller_(cache_, lease_, options.patience, writers()),
+        server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {}
+
+  int run() {
+    log::info("started", {{"version", BURNIN_VERSION},
+                          {"server", cluster_.server.url.authority()},
+                          {"namespace", options_.workloads.ns},
+                          {"metricsPort", std::to_string(server_.port())}});
+    if (!lease_.acquire(stop_.get_token())) return 0;
+    log::info("leading", {{"instance", instance_}});
+    const bool lost = lead();
+    if (lost) log::error("lease lost");
+    lease_.release();
+    log::info("stopped");
+    return lost ? kLeaseLost : 0;
+  }
+
+ private:
+  /// Whether it ended by losing the lease. The lists begin only now, so they hold all that the last
+  /// leader wrote.
+  bool lead() {
+    const auto watches = cache_.watch(cluster_, options_.watchTimeout);
+    const std::jthread controlling{[this] { controller_.run(stop_.get_token()); }};
+    lease_.keep(stop_.get_token());
+    return stop_.request_stop();
+  }
+
+  std::vector<controllers::Writer> writers() {
+    std::vector<controllers::Writer> all;
+    all.reserve(kWriters);
+    while (all.size() < kWriters) {
+      all.emplace_back(cluster_, cache_, options_.workloads, instance_, stop_.get_token());
+    }
+    return all;
+  }
+
+  static kube::Page probe(bool good, const std::string& otherwise) {
+    return good ? kube::Page{200, "ok\n"} : kube::Page{503, otherwise + "\n"};
+  }
+
+  kube::Page page(std::string_view path) {
+    const auto lastDecision = controller_.lastDecision();
+    if (path == "/healthz") {
+      return probe(lastDecision == Time{} || kube::now() - lastDecision < kStalled,
+                   "the controller has stalled");
+    }
+    // A standby is ready too, or a rolling update would wait for ever.
+    if (path == "/readyz") {
+      return probe(lease_.held() ? cache_.synced() : lease_.reachable(), "waiting for the API server");
+    }
+    if (path != "/metrics") return {404, "there are /metrics, /healthz and /readyz\n"};
+    const metrics::OperatorHealth health{lease_.held(), lastDecision, cluster_.requests.counts(),
+                                         cache_.lists().counts(), controller_.actions().counts()};
+    return {200, cache_.with([&](const Observed& observed) { return metrics::render(observed, health); }),
+            "text/plain; version=0.0.4; charset=utf-8"};
+  }
+
+  const Options& options_;
+  std::stop_source stop_;
+  std::string instance_ = instanceName();
+  kube::Cluster cluster_;
+  kube::Cache cache_;
+  kube::Lease lease_;
+  controllers::Controller controller_;
+  kube::HttpServer server_;
+};
+
+int runWith(Options options) {
+  const std::stop_source stop;
+  stopOnSignal(stop);
+  log::start(options.logLevel);
+  try {
+    const auto config = kube::loadConfig(options.kubeconfig, options.context);
+    if (!config.server.verify) log::warn("the kubeconfig turns off checking the API server's certificate");
+    if (options.workloads.ns.empty()) options.workloads.ns = config.defaultNamespace;
+    return Operator{options, config, stop}.run();
+  } catch (const std::exception& error) {
+    log::error("cannot start", {{"error", error.what()}});
+    return kUsageError;
+  }
+}
+
+}  // namespace
+}  // namespace burnin
+
+int main(int argc, char** argv) {
+  auto parsed = burnin::parseOptions(argc, argv);
+  if (const int* exitCode = std::get_if<int>(&parsed)) return *exitCode;
+  return burnin::runWith(std::get<burnin::Options>(std::move(parsed)));
+}

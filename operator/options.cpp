@@ -1,0 +1,59 @@
+#include "operator/options.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace burnin {
+namespace {
+
+void addDuration(CLI::App& app, const std::string& flag, Duration& target, const std::string& help) {
+  const auto store = [&target, flag](const std::string& text) {
+    try {
+      target = parseDuration(text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(flag, error.what());
+    }
+    if (target < std::chrono::seconds{1}) throw CLI::ValidationError(flag, "it must be at least 1s");
+  };
+  app.add_option_function<std::string>(flag, store, help)
+      ->type_name("DURATION")
+      ->default_str(formatDuration(target));
+}
+
+}  // namespace
+
+std::variant<Options, int> parseOptions(int argc, char** argv) {
+  Options options;
+  auto& workloads = options.workloads;
+  CLI::App app{"Runs BurnInCampaigns: tests nodes, judges them and taints the bad ones.", "burnin-operator"};
+  app.option_defaults()->always_capture_default();
+  app.set_version_flag("--version", BURNIN_VERSION);
+  app.add_option("--kubeconfig", options.kubeconfig,
+                 "Default: $KUBECONFIG, the pod's service account, or ~/.kube/config");
+  app.add_option("--context", options.context, "Default: the kubeconfig's current context");
+  app.add_option("--namespace", workloads.ns,
+                 "For workloads and the lease. Default: the pod's or the context's");
+  app.add_option("--metrics-address", options.metricsAddress, "For /metrics, /healthz and /readyz");
+  app.add_option("--log-level", options.logLevel)->check(CLI::IsMember({"debug", "info", "warn", "error"}));
+  app.add_option("--worker-image", workloads.images.worker, "Holds burnin-worker, and runs the SDC test");
+  app.add_option("--hpl-image", workloads.images.hpl, "For HPL on GPUs");
+  app.add_option("--hpl-cpu-image", workloads.images.hplCpu, "For HPL with `resource: none`");
+  app.add_option("--image-pull-policy", workloads.pullPolicy)
+      ->check(CLI::IsMember({"Always", "IfNotPresent", "Never"}));
+  app.add_option("--image-pull-secret", workloads.pullSecrets, "For every workload; may be repeated");
+  app.add_option("--priority-class", workloads.priorityClass,
+                 "For every workload; best one that never preempts");
+  addDuration(app, "--start-grace", options.patience.start,
+              "How long a pod may be refused, unschedulable or without its image");
+  addDuration(app, "--device-grace", options.patience.devices, "How long a node may offer too few devices");
+  addDuration(app, "--lease-duration", options.leaseDuration,
+              "How long a dead leader holds up its successor");
+  addDuration(app, "--watch-timeout", options.watchTimeout, "How long a silent watch can go unnoticed");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+  return options;
+}
+
+}  // namespace burnin

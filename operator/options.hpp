@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+
+#include "core/campaign/decide.hpp"
+#include "operator/workloads/settings.hpp"
+
+namespace burnin {
+
+inline constexpr int kUsageError = 2;
+
+struct Options {
+  std::string kubeconfig;
+  std::string context;
+  std::string metricsAddress = "127.0.0.1:9410";
+  std::string logLevel = "info";
+  Duration leaseDuration = std::chrono::seconds{15};
+  Duration watchTimeout = std::chrono::minutes{1};
+  Patience patience;
+  workloads::Settings workloads{.images = {.worker = "gpu-burnin/worker:" BURNIN_VERSION,
+                                           .hpl = "nvcr.io/nvidia/hpc-benchmarks:25.04",
+                                           .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION}};
+};
+
+/// The options, or the exit code once help or a mistake has been printed.
+std::variant<Options, int> parseOptions(int argc, char** argv);
+
+}  // namespace burnin

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/campaign/actions.hpp"
+#include "operator/workloads/settings.hpp"
+
+namespace burnin::workloads {
+
+/// The objects of one run, as JSON.
+struct Manifests {
+  /// The Pod, Job or MPIJob.
+  std::string workload;
+  /// For a Job or an MPIJob: a pod like those that its controller will create.
+  std::string samplePod;
+  /// For a Job: what the MPI Operator would have made.
+  std::string service;
+  std::string secret;
+};
+
+Manifests manifestsFor(const CreateWorkload& workload, const Settings& settings);
+
+}  // namespace burnin::workloads

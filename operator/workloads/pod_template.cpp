@@ -1,0 +1,164 @@
+#include "operator/workloads/pod_template.hpp"
+
+#include "core/api/json_fields.hpp"
+#include "core/api/names.hpp"
+
+namespace burnin::workloads {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kWorker = "/burnin/bin/burnin-worker";
+constexpr int kGraceSeconds = 10;
+
+json listOf(json item) { return json::array({std::move(item)}); }
+
+json tolerationOf(std::string_view key) {
+  return {{"key", key}, {"operator", "Exists"}, {"effect", "NoSchedule"}};
+}
+
+json tolerationsFor(const CreateWorkload& workload) {
+  const auto& nodes = workload.spec->nodes;
+  json tolerations{
+      {{"key", names::kTestingTaint}, {"value", workload.campaign.uid}, {"effect", "NoSchedule"}},
+      tolerationOf(names::kPendingTaint),
+      // Clusters often taint their GPU nodes with the name of the resource.
+      tolerationOf(nodes.resource.empty() ? NodeChoice{}.resource : nodes.resource)};
+  if (nodes.includeQuarantined) tolerations.push_back(tolerationOf(names::kFailedTaint));
+  if (nodes.includeCordoned) tolerations.push_back(tolerationOf("node.kubernetes.io/unschedulable"));
+  return tolerations;
+}
+
+json affinityFor(const CreateWorkload& workload, const PodRole& role) {
+  constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+  json affinity;
+  // A term may name only one node.
+  for (const auto& node : workload.nodes) {
+    affinity["nodeAffinity"][kRequired]["nodeSelectorTerms"].push_back(
+        {{"matchFields", listOf({{"key", "metadata.name"}, {"operator", "In"}, {"values", listOf(node)}})}});
+  }
+  if (workload.nodes.size() > 1 && role.occupiesNode) {
+    const json occupants{{"matchLabels", {{names::kRunLabel, workload.run.name}}},
+                         {"matchExpressions", listOf({{"key", names::kRoleLabel},
+                                                      {"operator", "NotIn"},
+                                                      {"values", listOf(names::kLauncherRole)}})}};
+    affinity["podAntiAffinity"][kRequired] =
+        listOf({{"topologyKey", "kubernetes.io/hostname"}, {"labelSelector", occupants}});
+  }
+  return affinity;
+}
+
+json containerOf(const std::string& name, const std::string& image, const std::vector<std::string>& arguments,
+                 const Settings& settings) {
+  return {{"name", name},
+          {"image", image},
+          {"imagePullPolicy", settings.pullPolicy},
+          {"command", listOf(kWorker)},
+          {"args", arguments},
+          {"terminationMessagePolicy", "FallbackToLogsOnError"}};
+}
+
+json unprivileged() {
+  return {{"runAsNonRoot", true},
+          {"runAsUser", 65532},
+          {"allowPrivilegeEscalation", false},
+          {"capabilities", {{"drop", listOf("ALL")}}},
+          {"seccompProfile", {{"type", "RuntimeDefault"}}}};
+}
+
+void mountEmptyDir(json& spec, const std::string& name, const std::string& path, const json& emptyDir) {
+  spec["volumes"].push_back({{"name", name}, {"emptyDir", emptyDir}});
+  spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
+}
+
+void bringWorker(json& spec, const Settings& settings) {
+  mountEmptyDir(spec, "burnin-worker", "/burnin", json::object());
+  auto installer = containerOf("install-worker", settings.images.worker, {"install", "/shared"}, settings);
+  installer["volumeMounts"] = listOf({{"name", "burnin-worker"}, {"mountPath", "/shared"}});
+  installer["securityContext"] = unprivileged();
+  spec["initContainers"] = listOf(std::move(installer));
+}
+
+/// An added item replaces one with the same `key`.
+void extend(json& owner, const char* list, const json& additions, const char* key) {
+  for (const auto& addition : member(additions, list)) {
+    auto& items = owner[list];
+    const auto same = std::find_if(items.begin(), items.end(), [&](const json& item) {
+      return key != nullptr && member(item, key) == member(addition, key);
+    });
+    if (same == items.end()) {
+      items.push_back(addition);
+    } else {
+      *same = addition;
+    }
+  }
+}
+
+void overlay(json& owner, std::initializer_list<const char*> fields, const json& additions) {
+  for (const auto* name : fields) {
+    if (additions.contains(name)) owner[name].merge_patch(additions.at(name));
+  }
+}
+
+void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
+  overlay(pod["metadata"], {"labels", "annotations"}, additions);
+  auto& spec = pod["spec"];
+  overlay(spec, {"runtimeClassName", "priorityClassName"}, additions);
+  extend(spec, "tolerations", additions, nullptr);
+  extend(spec, "imagePullSecrets", additions, "name");
+  extend(spec, "volumes", additions, "name");
+  auto& container = spec["containers"][0];
+  overlay(container, {"imagePullPolicy", "securityContext"}, additions);
+  extend(container, "env", additions, "name");
+  extend(container, "volumeMounts", additions, "mountPath");
+  if (role.occupiesNode) overlay(container, {"resources"}, additions);
+}
+
+}  // namespace
+
+json runLabels(const CreateWorkload& workload) {
+  return {{names::kCampaignLabel, workload.campaign.name},
+          {names::kCampaignUidLabel, workload.campaign.uid},
+          {names::kTestLabel, workload.run.test},
+          {names::kRunLabel, workload.run.name}};
+}
+
+json podTemplate(const CreateWorkload& workload, const Invocation& invocation, const PodRole& role,
+                 const Settings& settings) {
+  json spec{
+      {"restartPolicy", "Never"},
+      {"automountServiceAccountToken", false},
+      {"enableServiceLinks", false},
+      {"terminationGracePeriodSeconds", kGraceSeconds},
+      {"affinity", affinityFor(workload, role)},
+      {"tolerations", tolerationsFor(workload)},
+      {"containers", listOf(containerOf(names::kContainer, invocation.image, role.arguments, settings))}};
+  if (!settings.priorityClass.empty()) spec["priorityClassName"] = settings.priorityClass;
+  for (const auto& name : settings.pullSecrets) spec["imagePullSecrets"].push_back({{"name", name}});
+  if (invocation.image != settings.images.worker) bringWorker(spec, settings);
+  spec["containers"][0]["securityContext"] = invocation.usesMpi ? json{{"runAsUser", 0}} : unprivileged();
+  if (invocation.usesMpi) mountEmptyDir(spec, "burnin-shm", "/dev/shm", {{"medium", "Memory"}});
+
+  json pod{{"metadata",
+            {{"labels", {{"sidecar.istio.io/inject", "false"}}},
+             {"annotations",
+              {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
+               {"karpenter.sh/do-not-disrupt", "true"}}}}},
+           {"spec", std::move(spec)}};
+  for (const auto& additions :
+       workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings) {
+    applyPodSettings(pod, json::parse(additions), role);
+  }
+
+  // These come last, so that no setting can hide a pod from us or a device from the test.
+  pod["metadata"]["labels"].update(runLabels(workload));
+  if (role.occupiesNode && workload.inputs.devices > 0) {
+    for (const auto* bound : {"limits", "requests"}) {
+      pod["spec"]["containers"][0]["resources"][bound][workload.spec->nodes.resource] =
+          workload.inputs.devices;
+    }
+  }
+  return pod;
+}
+
+}  // namespace burnin::workloads
