@@ -1,0 +1,66 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "gpu-burnin.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "gpu-burnin.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- merge (include "gpu-burnin.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "gpu-burnin.name" . }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      tolerations:
+        # A campaign may have reserved every node, and only the operator can free them.
+        - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
+        {{- with .Values.tolerations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "affinity" "priorityClassName" }}
+      {{- with index $.Values $field }}
+      {{ $field }}: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: operator
+          image: {{ include "gpu-burnin.image" (list . "operator") | quote }}
+          imagePullPolicy: {{ .Values.imagePullPolicy }}
+          args:
+            - --metrics-address=:{{ .Values.metrics.port }}
+            - --log-level={{ .Values.logLevel }}
+            - --worker-image={{ include "gpu-burnin.image" (list . "worker") }}
+            - --hpl-image={{ include "gpu-burnin.image" (list . "hpl") }}
+            - --hpl-cpu-image={{ include "gpu-burnin.image" (list . "hplCpu") }}
+            - --image-pull-policy={{ .Values.imagePullPolicy }}
+            {{- range .Values.imagePullSecrets }}
+            - {{ printf "--image-pull-secret=%s" .name | quote }}
+            {{- end }}
+            - {{ printf "--priority-class=%s" (include "gpu-burnin.workloadPriorityClass" .) | quote }}
+            - --start-grace={{ .Values.startGrace }}
+            - --device-grace={{ .Values.deviceGrace }}
+          ports:
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}}
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 10
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 3
+            timeoutSeconds: 10
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}

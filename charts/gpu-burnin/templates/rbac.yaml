@@ -1,0 +1,51 @@
+{{- $name := include "gpu-burnin.name" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns], verbs: [list, watch, patch]}
+  - {apiGroups: [gpuburnin.io], resources: [burninresults], verbs: [list, watch, create]}
+  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status, burninresults/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  # To see whether a node's GPUs are in use.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+---
+{{ include "gpu-burnin.binding" (dict "root" . "kind" "ClusterRole" "name" $name) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
+rules:
+  # An Indexed Job needs an SSH key and a headless Service.
+  - {apiGroups: [""], resources: [pods, secrets, services], verbs: [create, delete]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
+  - {apiGroups: [kubeflow.org], resources: [mpijobs], verbs: [list, watch, create, delete]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [burnin-operator], verbs: [get, update, patch]}
+---
+{{ include "gpu-burnin.binding" (dict "root" . "kind" "Role" "name" $name "namespace" .Release.Namespace) }}
+---
+# Events about nodes and other cluster-scoped objects have to be in the namespace "default".
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-events
+  namespace: default
+  labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+---
+{{ include "gpu-burnin.binding" (dict "root" . "kind" "Role" "name" (printf "%s-events" $name) "namespace" "default") }}

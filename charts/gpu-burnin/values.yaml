@@ -1,0 +1,42 @@
+global:
+  # Pulls every image below from this registry instead of its own, under the same repository.
+  imageRegistry: ""
+
+# An empty tag is the chart's appVersion. A digest replaces the tag.
+images:
+  operator: {registry: "", repository: gpu-burnin/operator, tag: ""}
+  worker: {registry: "", repository: gpu-burnin/worker, tag: ""}
+  hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
+  hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
+
+# Both hold for the operator and for every workload. The Secrets are in the release's namespace.
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []  # such as [{name: ngc}]
+
+# How long a test's pod may be refused, unschedulable or without its image before it is Inconclusive.
+startGrace: 2m
+# How long a node may offer too few devices before it gets its verdict.
+deviceGrace: 2m
+# Empty makes a class of priority 0 that never preempts other pods.
+workloadPriorityClassName: ""
+
+# One replica leads, and the others stand by.
+replicas: 1
+logLevel: info
+resources:
+  requests: {cpu: 50m, memory: 64Mi}
+  limits: {memory: 512Mi}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
+
+metrics:
+  port: 9410
+  serviceMonitor:
+    # Needs the Prometheus Operator's CRDs.
+    enabled: false
+    interval: 30s
+    labels: {}
