@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <random>
+
+#include "core/campaign/decide.hpp"
+
+namespace burnin::testing {
+
+/// Drives `decide` over a fleet in memory, with a clock of its own.
+class Simulation {
+ public:
+  struct Run {
+    std::string campaign;
+    CurrentRun plan;
+    std::vector<std::string> nodes;
+  };
+
+  Node& addNode(const std::string& name, int gpus = 8, const std::string& product = "H100");
+  void addNodes(int count);
+  void occupy(const std::string& node);
+  /// `spec` is JSON. It selects every node unless it says otherwise.
+  Campaign& addCampaign(const std::string& name, const std::string& spec);
+  void setSuspended(const std::string& campaign, bool suspend);
+
+  /// One decision and its writes, and then a second passes.
+  void step();
+  void runFor(Duration duration);
+  /// False if some campaign is still going after a day.
+  bool runToEnd();
+
+  const ResultStatus& result(const std::string& node, const std::string& campaign = "burn") const;
+  /// Such as "Failed/DataCorruption".
+  std::string verdict(const std::string& node, const std::string& campaign = "burn") const;
+  std::set<std::string> tainted(std::string_view key) const;
+
+  Observed observed;
+  Time now{std::chrono::hours{1}};
+  std::vector<Run> runs;
+  /// The most nodes that each campaign ever held, by UID.
+  std::map<std::string, int> mostReserved;
+  /// Set if a workload was ever created on a node that had another, or that its campaign did not hold.
+  bool trespassed = false;
+
+  /// A run fails if it includes one of these.
+  std::set<std::string> badNodes;
+  /// The chance that the operator dies before any one write.
+  double crashRate = 0;
+  int longestRunSeconds = 3;
+  std::mt19937 random{1};
+
+ private:
+  void apply(const SetFinalizers& change);
+  void apply(const SetCampaignStatus& change);
+  void apply(const CreateResult& change);
+  void apply(const UpdateResults& change);
+  void apply(const EditNode& change);
+  void apply(const CreateWorkload& change);
+  void apply(const DeleteWorkload& change);
+  bool survives();
+  /// Whether `seen` is still current, in which case the object gets a new version.
+  bool supersede(Meta& stored, const Meta& seen);
+  Meta newMeta(const std::string& name);
+  void finishPods();
+
+  uint64_t version_ = 0;
+  bool crashed_ = false;
+  std::map<std::string, std::pair<Time, ContainerExit>> endings_;
+};
+
+}  // namespace burnin::testing
