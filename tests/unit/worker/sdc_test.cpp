@@ -58,6 +58,16 @@ TEST(Sdc, FindsAnInjectedFlipExactlyOnce) {
   }
 }
 
+TEST(Sdc, DoesNotRunOnForHoursAfterAFailure) {
+  auto options = kShortRun;
+  options.duration = 10h;
+  Stop stop(1min);
+  stop.startClock();
+  EXPECT_EQ(runSdc(options, goodAndOdd([](int product) { return product == 2; }), stop).verdict,
+            Verdict::Failed);
+  EXPECT_FALSE(stop.cause());
+}
+
 TEST(Sdc, LeavesAHungDeviceBehindAtTheTimeout) {
   Stop stop(1ms);
   stop.startClock();

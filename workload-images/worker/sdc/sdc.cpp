@@ -20,6 +20,8 @@ namespace {
 
 // However short the run: an injected fault strikes the second product.
 constexpr uint64_t kLeastProducts = 2;
+// Other bad devices get a moment to show. Any longer, and a suspended campaign could lose the failure.
+constexpr Duration kAfterFailure = std::chrono::seconds{2};
 
 /// Drives one device. Its thread shares ownership, so that a hung device can be left behind.
 class DeviceRun {
@@ -143,6 +145,7 @@ ResultDocument runSdc(const SdcOptions& options, Devices devices, const Stop& st
   const auto start = Clock::now();
   const auto runs = startAll(options, std::move(devices));
   ResultDocument document;
+  std::optional<Clock::time_point> failedAt;
   for (bool finished = false; !finished && !tally.endedEarly;) {
     std::this_thread::sleep_for(kTick);
     finished = std::ranges::all_of(runs, &DeviceRun::finished);
@@ -151,9 +154,12 @@ ResultDocument runSdc(const SdcOptions& options, Devices devices, const Stop& st
     tally.devices.clear();
     for (const auto& run : runs) tally.devices.push_back(run->tally());
 
-    const bool failedBefore = document.verdict == Verdict::Failed;
     document = judge(options, tally);
-    if (onFailure && !failedBefore && document.verdict == Verdict::Failed) onFailure(document);
+    if (!failedAt && document.verdict == Verdict::Failed) {
+      failedAt = Clock::now();
+      if (onFailure) onFailure(document);
+    }
+    finished = finished || (failedAt && Clock::now() - *failedAt > kAfterFailure);
   }
   for (const auto& run : runs) run->cancel();
   for (const auto& device : tally.devices) printLine(describe(device, options.seed));
