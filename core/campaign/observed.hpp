@@ -27,6 +27,7 @@ struct Node {
   Labels labels;
   std::vector<Taint> taints;
   std::vector<DeviceCount> devices;
+  int cpus = 0;
   bool cordoned = false;
   bool ready = true;
   /// Our annotations: a campaign's UID and a result's.

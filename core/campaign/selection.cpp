@@ -7,9 +7,9 @@
 namespace burnin {
 namespace {
 
+constexpr std::array kModelLabels{"nvidia.com/gpu.product", "amd.com/gpu.product-name"};
 // One GPU model comes in machines of several sizes, and MIG changes the count.
-constexpr std::array kProductLabels{"nvidia.com/gpu.product", "amd.com/gpu.product-name",
-                                    "node.kubernetes.io/instance-type", "nvidia.com/mig.config"};
+constexpr std::array kShapeLabels{"node.kubernetes.io/instance-type", "nvidia.com/mig.config"};
 
 int installedDevices(const Node& node, std::string_view resource) {
   const auto count = node.count(resource);
@@ -49,7 +49,10 @@ std::vector<std::string_view> matchingNames(const Context& context) {
 
 std::string productOf(const Node& node) {
   std::string product;
-  for (const auto* label : kProductLabels) product.append(node.labels.find(label).value_or("")).append(",");
+  for (const auto* label : kModelLabels) product.append(node.labels.find(label).value_or(""));
+  // Where nothing labels the GPUs, the CPUs are what is left to tell machines apart.
+  if (product.empty()) product = std::to_string(node.cpus);
+  for (const auto* label : kShapeLabels) product.append(",").append(node.labels.find(label).value_or(""));
   return product;
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 bool isExtendedResource(std::string_view name) { return name.find('/') != std::string_view::npos; }
 
-/// Extended resources are whole numbers, which the API server writes as "8", or as "1k" for a thousand.
+/// A whole number, which the API server writes as "8", or as "1k" for a thousand.
 int countOf(const Element& quantity) {
   const auto text = quantity.view();
   int count = 0;
@@ -129,6 +129,7 @@ Node decodeNode(const Element& object) {
   const auto annotations = object["metadata"]["annotations"];
   const auto ready = conditionOf(object, "Ready");
   Node node{.meta = decodeMeta(object),
+            .cpus = countOf(object["status"]["capacity"]["cpu"]),
             .cordoned = object["spec"]["unschedulable"].as<bool>(),
             .ready = !ready || ready["status"].view() == "True",
             .reservedBy = annotations[names::kReservedByAnnotation].text(),

@@ -65,6 +65,17 @@ TEST_F(CampaignTest, ASmallerMachineOrOneWithMigIsNotShortOfGpus) {
   EXPECT_EQ(observed.campaigns.at("burn").status.phase, Phase::Passed);
 }
 
+TEST_F(CampaignTest, WithoutProductLabelsOnlyMachinesWithTheSameCpusAreCompared) {
+  addNode("big1", 8, "").cpus = 128;
+  addNode("big2", 8, "").cpus = 128;
+  addNode("short", 7, "").cpus = 128;
+  addNode("small", 2, "").cpus = 32;
+  addCampaign("burn", kSdc);
+
+  ASSERT_TRUE(runToEnd());
+  EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("short"));
+}
+
 TEST_F(CampaignTest, AStatedCountCatchesAFleetThatIsShortEverywhere) {
   addNode("a", 7);
   addNode("b", 7);
