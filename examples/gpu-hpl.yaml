@@ -13,7 +13,7 @@ spec:
     - name: hpl
       hpl: {}
       groups: {sizes: [1, 2]}
-      pod:
-        env:
-          # Remove this where the nodes have GPUDirect RDMA, and ask for their RDMA resource.
-          - {name: HPL_USE_NVSHMEM, value: "0"}
+      # For RDMA between the nodes, with your cluster's name for the resource:
+      # pod:
+      #   resources: {limits: {rdma/ib: 1}}
+      #   securityContext: {capabilities: {add: [IPC_LOCK]}}

@@ -61,8 +61,7 @@ class Cache::TypedFeed final : public Feed {
   uint64_t written(const Element& object) override {
     auto decoded = decode(object);
     const std::scoped_lock lock{cache_.mutex_};
-    store_.written(keyOf(object), versionOf(object), std::move(decoded));
-    notify();
+    if (store_.written(keyOf(object), versionOf(object), std::move(decoded))) notify();
     return versionOf(object);
   }
 
@@ -113,7 +112,7 @@ Cache::Cache(std::string ourNamespace) : namespace_(std::move(ourNamespace)) {
   add(Resource::Nodes, {paths::kNodes}, observed_.nodes, decodeNode);
   add(Resource::Pods, {paths::kAllPods}, observed_.pods,
       [this](const Element& object) { return decodePod(object, namespace_); });
-  // An MPIJob's launcher Job inherits the pod template's labels, but not this one.
+  // An MPIJob's launcher Job is not ours, though it may have the other labels of our pod template.
   const std::string ours = names::kManagedByLabel + std::string{"="} + names::kManager;
   add(Resource::Jobs, {paths::workloads(WorkloadKind::Job, namespace_), ours}, observed_.jobs, decodeJob);
   add(Resource::MpiJobs, {paths::workloads(WorkloadKind::MPIJob, namespace_), ours, true}, observed_.mpiJobs,

@@ -38,9 +38,10 @@ class Store {
     return put(key, version, std::move(object));
   }
 
-  void written(const std::string& key, uint64_t version, std::optional<T> object) {
+  /// Whether it changed anything.
+  bool written(const std::string& key, uint64_t version, std::optional<T> object) {
     // If the watch got here first, it may have seen the object deleted since.
-    if (version > caughtUpTo_) put(key, version, std::move(object));
+    return version > caughtUpTo_ && put(key, version, std::move(object));
   }
 
   void clear() {

@@ -111,7 +111,10 @@ void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   overlay(container, {"imagePullPolicy", "securityContext"}, additions);
   extend(container, "env", additions, "name");
   extend(container, "volumeMounts", additions, "mountPath");
-  if (role.occupiesNode) overlay(container, {"resources"}, additions);
+  if (!role.occupiesNode) return;
+  overlay(container, {"resources"}, additions);
+  // Quotas and the Guaranteed class look at every container.
+  if (spec.contains("initContainers")) overlay(spec["initContainers"][0], {"resources"}, additions);
 }
 
 }  // namespace
