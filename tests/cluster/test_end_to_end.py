@@ -1,0 +1,130 @@
+"""Real kubelets, images, workers and HPL, under the chart."""
+
+import pytest
+
+from support import mpi_operator
+from support.api import EVENTS, JOBS, MPIJOBS, NODES, PODS, SDC, condition, hpl
+from support.common import NAMESPACE, ROOT, eventually, parse_metrics
+
+PASSED = "Passed/AllTestsPassed"
+PATIENCE = 420
+
+
+def on_cpus(*names):
+    return {"names": list(names), "resource": "none"}
+
+
+def hpl_speeds(result):
+    measurements = [m for m in result["measurements"] if (m["test"], m["name"]) == ("hpl", "gflopsPerNode")]
+    return {m["groupSize"]: m["value"] for m in measurements}
+
+
+def operator_pod(api):
+    [pod] = api.items(PODS + "?labelSelector=app.kubernetes.io/name=gpu-burnin")
+    return pod["metadata"]
+
+
+def assert_demo_outcome(api):
+    assert api.finish("demo", PATIENCE)["phase"] == "Failed"
+    results = api.results("demo")
+    healthy = ["node1", "node2", "node4"]
+    assert api.verdicts("demo") == dict.fromkeys(healthy, PASSED) | {"node3": "Failed/DataCorruption"}
+    assert api.quarantined() == {"node3": "DataCorruption"}
+    assert "flipped bits" in results["node3"]["findings"][0]["message"]
+    for node in healthy:
+        speeds = hpl_speeds(results[node])
+        assert sorted(speeds) == [1, 2]
+        assert min(speeds.values()) > 0
+    assert api.leftovers() == []
+
+
+def test_the_demo_under_the_mpi_operator(api):
+    mpi_operator.program()
+    api.must_kubectl("apply", "-f", ROOT / "examples/demo.yaml")
+    eventually(lambda: api.items(MPIJOBS), PATIENCE)
+
+    assert_demo_outcome(api)
+    proxy = f"/api/v1/namespaces/{NAMESPACE}/services/gpu-burnin:metrics/proxy/metrics"
+    metrics = parse_metrics(api.must_kubectl("get", "--raw", proxy))
+    assert metrics['gpuburnin_node_quarantined{node="node3",reason="DataCorruption"}'] == 1
+    assert any(event["reason"] == "Quarantined" for event in api.items(EVENTS))
+
+
+def test_one_node_as_an_mpijob(api):
+    mpi_operator.program()
+    api.start(nodes=on_cpus("node1"), launcher="MPIJob", tests=[SDC, hpl(1, problemSize=1000)])
+
+    assert api.finish(timeout=PATIENCE)["phase"] == "Passed"
+
+
+def test_the_demo_without_the_mpi_operator_and_with_the_operator_killed(cluster, api):
+    cluster.control("mpi-operator", "off")
+    api.must_kubectl("apply", "-f", ROOT / "examples/demo.yaml")
+    eventually(api.quarantined, PATIENCE)
+    victim = operator_pod(api)
+    assert "completionTime" not in api.status("demo")
+    api.delete(f"{PODS}/{victim['name']}", gracePeriodSeconds=0)
+    eventually(
+        lambda: api.items(JOBS + "?labelSelector=app.kubernetes.io/managed-by=burnin-operator"), PATIENCE
+    )
+
+    assert_demo_outcome(api)
+    assert operator_pod(api)["uid"] != victim["uid"]
+
+    for node in ("node3", "node4"):
+        spec = {
+            "nodeSelector": {"kubernetes.io/hostname": node},
+            "terminationGracePeriodSeconds": 0,
+            "containers": [{"name": "job", "image": "localhost/pause:1"}],
+        }
+        api.create(PODS, {"metadata": {"name": f"on-{node}"}, "spec": spec})
+    eventually(lambda: api.get(f"{PODS}/on-node4")["status"]["phase"] == "Running")
+    refusal = eventually(lambda: condition(api.get(f"{PODS}/on-node3"), "PodScheduled"))
+    assert refusal["status"] == "False"
+    assert "untolerated taint" in refusal["message"]
+    api.must_kubectl("-n", NAMESPACE, "delete", "pod", "on-node3", "on-node4")
+
+
+def test_bad_input_is_inconclusive_and_taints_nothing(api):
+    garble = {
+        "volumes": [{"name": "fake", "configMap": {"name": "garbler", "defaultMode": 0o555}}],
+        "volumeMounts": [{"name": "fake", "mountPath": "/burnin/bin"}],
+    }
+    script = '#!/bin/sh\necho \'{"schema": 1, "verdict": "Fail\' >/dev/termination-log\nexit 1\n'
+    api.create(
+        f"/api/v1/namespaces/{NAMESPACE}/configmaps",
+        {"metadata": {"name": "garbler"}, "data": {"burnin-worker": script}},
+    )
+    api.start("nothing", nodes={"selector": {"matchLabels": {"hall": "typo"}}})
+    api.start("pull", nodes=on_cpus("node1"), tests=[hpl(1, image="localhost:1/absent:1")])
+    api.start("huge", nodes=on_cpus("node2"), pod={"resources": {"requests": {"memory": "100Ti"}}})
+    api.start("garbled", nodes=on_cpus("node3"), pod=garble)
+    api.start("no-gpus", nodes={"names": ["node4"]}, tests=[hpl(1)])
+
+    for name, reason, cause in [
+        ("nothing", "NoNodesSelected", "matches no node"),
+        ("pull", "ImagePullFailed", "localhost:1/absent:1"),
+        ("huge", "Unschedulable", "Insufficient memory"),
+        ("garbled", "GarbledResult", "not a JSON object"),
+        ("no-gpus", "NoDevices", "nvidia.com/gpu"),
+    ]:
+        status = api.finish(name, PATIENCE)
+        complete = condition({"status": status}, "Complete")
+        assert (status["phase"], complete["reason"]) == ("Inconclusive", reason)
+        assert cause in complete["message"]
+    assert api.quarantined() == {}
+    assert api.leftovers() == []
+
+
+@pytest.mark.parametrize(
+    ("resource", "reason"), [("none", "ToolMissing"), ("example.com/gpu", "NvmlUnavailable")]
+)
+def test_the_worker_starts_in_an_image_without_glibc(api, resource, reason):
+    api.patch(f"{NODES}/node1/status", {"status": {"capacity": {"example.com/gpu": "2"}}})
+    eventually(lambda: "example.com/gpu" in api.node("node1")["status"]["allocatable"])
+    api.start(
+        nodes={"names": ["node1"], "resource": resource}, tests=[hpl(1, image="gpu-burnin/no-glibc:0.1.0")]
+    )
+    api.finish(timeout=PATIENCE)
+
+    assert api.verdicts() == {"node1": f"Inconclusive/{reason}"}

@@ -1,0 +1,66 @@
+import itertools
+
+import pytest
+
+from support.api import CAMPAIGNS, EVENTS, JOBS, LEASE, MPIJOBS, NODES, PODS, RESULTS, SECRETS, SERVICES
+from support.common import eventually
+from support.control_plane import ControlPlane
+from support.fleet import Fleet
+from support.operator import Operator
+
+
+@pytest.fixture(scope="session")
+def plane(tmp_path_factory):
+    plane = ControlPlane(tmp_path_factory.mktemp("plane"))
+    try:
+        plane.start()
+        yield plane
+    finally:
+        plane.stop()
+
+
+@pytest.fixture
+def api(plane):
+    api = plane.api
+    yield api
+    for campaign in api.items(CAMPAIGNS):
+        path = f"{CAMPAIGNS}/{campaign['metadata']['name']}"
+        api.patch(path, {"metadata": {"finalizers": None}}, tolerate=[404])
+    foreign_pods = "/api/v1/namespaces/default/pods"
+    for path in (CAMPAIGNS, RESULTS, MPIJOBS, JOBS, PODS, foreign_pods, SECRETS, NODES, EVENTS, LEASE):
+        api.delete(path, gracePeriodSeconds=0, propagationPolicy="Background")
+    api.delete(SERVICES + "?labelSelector=gpuburnin.io/run")
+    eventually(lambda: api.delete(PODS, gracePeriodSeconds=0) and not api.items(PODS))
+
+
+@pytest.fixture
+def fleet(api):
+    fleet = Fleet(api)
+    yield fleet
+    fleet.stop()
+
+
+@pytest.fixture
+def start_operator(plane, api, tmp_path):
+    started = []
+    numbers = itertools.count()
+
+    def start(user=None, cluster=None, **flags):
+        name = f"operator{next(numbers)}"
+        user = user or {"token": plane.operator_token()}
+        kubeconfig = plane.write_kubeconfig(tmp_path / f"{name}.kubeconfig", user, **(cluster or {}))
+        started.append(Operator(kubeconfig, tmp_path / f"{name}.log", **flags))
+        return started[-1]
+
+    yield start
+    for operator in started:
+        operator.kill()
+        print(operator.log())
+
+
+@pytest.fixture
+def operator(start_operator):
+    operator = start_operator(priority_class="gpu-burnin-workload").wait_until_working()
+    yield operator
+    assert operator.process.poll() is None
+    assert "cannot " not in "".join(line for line in operator.log().splitlines() if "is forbidden" in line)

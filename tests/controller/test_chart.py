@@ -1,0 +1,71 @@
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from support.common import CHART, NAMESPACE, run
+from support.operator import PROGRAM
+
+
+def render(*settings):
+    text = run("helm", "template", "gpu-burnin", CHART, *(f"--set={setting}" for setting in settings))
+    return {manifest["kind"]: manifest for manifest in yaml.safe_load_all(text) if manifest}
+
+
+def images(*settings):
+    [container] = render(*settings)["Deployment"]["spec"]["template"]["spec"]["containers"]
+    return [container["image"], *re.findall(r"-image=(\S+)", " ".join(container["args"]))]
+
+
+def test_the_default_images_are_the_operators_own():
+    version = run(PROGRAM, "--version").strip()
+    own, *workloads = images()
+
+    assert own == f"gpu-burnin/operator:{version}"
+    assert all(image in run(PROGRAM, "--help") for image in workloads)
+
+
+def test_a_mirror_replaces_every_registry():
+    assert [image.rsplit(":", 1)[0] for image in images("global.imageRegistry=mirror.test:5000/ai/")] == [
+        f"mirror.test:5000/ai/{name}"
+        for name in (
+            "gpu-burnin/operator",
+            "gpu-burnin/worker",
+            "nvidia/hpc-benchmarks",
+            "gpu-burnin/hpl-cpu",
+        )
+    ]
+
+
+def test_pull_secrets_reach_the_operator_and_the_workloads():
+    pod = render("imagePullSecrets[0].name=ngc")["Deployment"]["spec"]["template"]["spec"]
+
+    assert pod["imagePullSecrets"] == [{"name": "ngc"}]
+    assert "--image-pull-secret=ngc" in pod["containers"][0]["args"]
+
+
+def test_the_service_monitor_is_optional_and_selects_the_service():
+    manifests = render("metrics.serviceMonitor.enabled=true")
+    selector = manifests["ServiceMonitor"]["spec"]["selector"]["matchLabels"]
+
+    assert selector.items() <= manifests["Service"]["metadata"]["labels"].items()
+    assert "ServiceMonitor" not in render()
+
+
+@pytest.mark.parametrize("setting", ["replica=2", "startGrace=soon", "global.imageRegistry=https://mirror"])
+def test_a_wrong_value_is_named(setting):
+    done = subprocess.run(["helm", "template", CHART, "--set", setting], capture_output=True, text=True)
+
+    assert done.returncode != 0
+    assert setting.split("=")[0].split(".")[-1] in done.stderr
+
+
+@pytest.mark.parametrize(
+    "question",
+    [f"get secrets -n {NAMESPACE}", "create pods -n default", "delete pods -n default", "delete nodes"],
+)
+def test_the_operator_may_not(api, question):
+    account = f"--as=system:serviceaccount:{NAMESPACE}:gpu-burnin"
+
+    assert api.kubectl("auth", "can-i", account, *question.split()).stdout.strip() == "no"

@@ -1,0 +1,156 @@
+import json
+import socket
+
+import pytest
+
+from support import mpi_operator
+from support.api import JOBS, MPIJOBS, SDC, SECRETS, SERVICES, hpl
+from support.common import NAMESPACE, ROOT, eventually
+from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, node_of, reports
+
+PASSED = "Passed/AllTestsPassed"
+# The MPI Operator always binds :8080 on every interface, so only one can run at a time.
+pytestmark = pytest.mark.xdist_group("mpi-operator")
+
+
+@pytest.fixture
+def mpijob_crd(api):
+    api.must_kubectl("apply", "--server-side", "-f", mpi_operator.crd())
+    api.wait_for_crds()
+    yield
+    api.must_kubectl("delete", "crd", mpi_operator.CRD_NAME)
+
+
+@pytest.fixture
+def mpi_controller(plane, mpijob_crd):
+    program = mpi_operator.program()
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this under hack/private-network.sh"
+    plane.api.delete(f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/mpi-operator")
+    plane.spawn(program, f"--kubeConfig={plane.api.kubeconfig}", f"--lock-namespace={NAMESPACE}")
+    yield
+    plane.kill(program)
+
+
+@pytest.fixture(params=["Job", "MPIJob"])
+def launcher(request, start_operator):
+    """Campaigns leave the launcher at Auto, so the choice follows from what is installed."""
+    if request.param == "MPIJob":
+        request.getfixturevalue("mpi_controller")
+    start_operator(start_grace="30s").wait_until_working()
+    return request.param
+
+
+def leads(pod):
+    index = pod["metadata"].get("annotations", {}).get("batch.kubernetes.io/job-completion-index", "0")
+    return index == "0" and label_of(pod, "role") != "node"
+
+
+def run_groups(fleet, outcome):
+    """As in a real job, the other pods stay up until the one that leads is through."""
+    ended = set()
+
+    def behave(pod):
+        if not leads(pod):
+            return PASSES if label_of(pod, "run") in ended else RUNNING
+        if pod["status"]["phase"] == "Running":
+            ended.add(label_of(pod, "run"))
+        return outcome(pod)
+
+    fleet.behave = behave
+
+
+def test_failed_nodes_leave_and_the_odd_one_gets_its_turn(api, fleet, launcher):
+    fleet.add(*"abcd")
+    run_groups(fleet, lambda pod: CORRUPTS if node_of(pod) == "b" else PASSES)
+    api.start(tests=[SDC, hpl(2)])
+    api.finish()
+
+    assert api.verdicts() == {"a": PASSED, "b": "Failed/DataCorruption", "c": PASSED, "d": PASSED}
+    pairs = [group for group in fleet.runs() if len(group) == 2]
+    assert len(pairs) == 2
+    assert {node for pair in pairs for node in pair} == set("acd")
+    grouped = [pod for pod in fleet.pods.values() if label_of(pod, "test") == "hpl"]
+    owners = {pod["metadata"]["ownerReferences"][0]["kind"] for pod in grouped}
+    assert owners == {"Job", launcher}
+    with_gpus = [p for p in grouped if p["spec"]["containers"][0]["resources"].get("limits") == {GPU: "8"}]
+    assert len(with_gpus) == 4
+    assert api.leftovers() == []
+
+
+def test_a_failed_group_blames_nobody(api, fleet, launcher):
+    fleet.add("a", "b")
+    run_groups(fleet, lambda pod: reports("Failed", "WrongResult", message="residual 3e7"))
+    api.start(tests=[hpl(2)])
+
+    assert api.finish()["phase"] == "Inconclusive"
+    assert set(api.verdicts().values()) == {"Inconclusive/GroupFailed"}
+    assert "residual 3e7" in api.results()["a"]["message"]
+    assert api.results()["a"]["runs"][0]["partners"] == ["b"]
+    assert api.quarantined() == {}
+    assert api.leftovers() == []
+
+
+def test_a_job_gets_a_key_and_a_headless_service(api, fleet, operator):
+    fleet.add("a", "b")
+    fleet.hang()
+    api.start(tests=[hpl(2)])
+    name = eventually(lambda: api.items(JOBS))[0]["metadata"]["name"]
+
+    assert api.get(f"{SERVICES}/{name}")["spec"]["clusterIP"] == "None"
+    assert list(api.get(f"{SECRETS}/{name}")["data"]) == ["id_rsa"]
+
+
+def test_campaigns_that_want_the_same_groups_do_not_deadlock(api, fleet, operator):
+    fleet.add(*"abc")
+    run_groups(fleet, lambda pod: PASSES)
+    for name in ("one", "two"):
+        api.start(name, tests=[SDC, hpl(2)], concurrency={"maxNodes": 2})
+
+    assert [api.finish(name)["phase"] for name in ("one", "two")] == ["Passed", "Passed"]
+
+
+def test_launcher_mpijob_covers_single_nodes(api, fleet, mpi_controller, operator):
+    fleet.add("a", "b")
+    fleet.on(b=CORRUPTS)
+    api.start(launcher="MPIJob")
+    api.finish()
+
+    assert api.verdicts() == {"a": PASSED, "b": "Failed/DataCorruption"}
+    for pod in fleet.pods.values():
+        assert pod["metadata"]["labels"]["training.kubeflow.org/job-role"] == "launcher"
+        assert "NVIDIA_VISIBLE_DEVICES" not in [
+            entry["name"] for entry in pod["spec"]["containers"][0]["env"]
+        ]
+
+
+def test_launcher_mpijob_without_the_crd_is_inconclusive(api, fleet, operator):
+    fleet.add("a")
+    api.start(launcher="MPIJob")
+    api.finish()
+
+    assert api.verdicts() == {"a": "Inconclusive/WorkloadRefused"}
+    assert "is the MPI Operator installed" in api.results()["a"]["message"]
+
+
+def test_an_mpijob_without_its_controller_is_inconclusive(api, fleet, mpijob_crd, operator):
+    fleet.add("a", "b")
+    api.start(tests=[hpl(2)])
+    api.finish()
+
+    assert "is its controller running" in api.results()["a"]["message"]
+    assert api.leftovers() == []
+
+
+def test_the_recorded_failure_of_an_mpijob_is_read(api, fleet, mpijob_crd, start_operator):
+    recorded = ROOT.parent / "shared/mpijob/statuses.json"
+    if not recorded.exists():
+        pytest.skip("../shared is absent")
+    start_operator(start_grace="1m")
+    fleet.add("a", "b")
+    api.start(tests=[hpl(2)])
+    name = eventually(lambda: api.items(MPIJOBS))[0]["metadata"]["name"]
+    api.patch(f"{MPIJOBS}/{name}/status", {"status": json.loads(recorded.read_text())["deadlineExceeded"]})
+    api.finish()
+
+    assert set(api.verdicts().values()) == {"Inconclusive/JobFailed"}
+    assert "DeadlineExceeded" in api.results()["a"]["message"]

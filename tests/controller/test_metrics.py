@@ -1,0 +1,49 @@
+from support.api import LEASE, NODES
+from support.common import eventually, run
+from support.fleet import CORRUPTS
+
+VERDICT = (
+    'gpuburnin_node_verdict{node="b",campaign="burn",verdict="Failed",reason="DataCorruption",drill="false"}'
+)
+EXPECTED = {
+    'gpuburnin_campaign_phase{campaign="burn",phase="Failed"}': 1,
+    'gpuburnin_campaign_phase{campaign="burn",phase="Running"}': 0,
+    'gpuburnin_campaign_nodes{campaign="burn",verdict="Passed"}': 1,
+    'gpuburnin_campaign_nodes{campaign="burn",verdict="Pending"}': 0,
+    'gpuburnin_node_quarantined{node="b",reason="DataCorruption"}': 1,
+    VERDICT: 1,
+    'gpuburnin_measurement{node="a",campaign="burn",test="sdc",group_size="1",'
+    'measurement="gflopsPerNode",unit="GFLOPS"}': 41.5,
+    "gpuburnin_operator_leader": 1,
+}
+
+
+def test_metrics_survive_a_restart_and_go_with_their_node(api, fleet, start_operator):
+    fleet.add("a", "b")
+    fleet.on(b=CORRUPTS)
+    first = start_operator()
+    api.start()
+    api.finish()
+    eventually(lambda: EXPECTED.items() <= first.metrics().items())
+    run("promtool", "check", "metrics", input=first.fetch("/metrics").text)
+
+    first.kill()
+    api.delete(LEASE)
+    second = start_operator().wait_until_working()
+    assert EXPECTED.items() <= second.metrics().items()
+
+    api.delete(f"{NODES}/b")
+    eventually(lambda: not any('node="b"' in series for series in second.metrics()))
+
+
+def test_at_rest_nothing_is_written(api, fleet, operator):
+    fleet.add("a", "b")
+    fleet.on(b=CORRUPTS)
+    api.start()
+    api.finish()
+    operator.let_it_think()
+    writes = operator.writes()
+    operator.let_it_think()
+
+    assert operator.writes() == writes
+    assert operator.fetch("/healthz").status_code == 200

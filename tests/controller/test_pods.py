@@ -1,0 +1,64 @@
+import pytest
+
+from support.api import SDC, hpl
+from support.fleet import GPU
+
+pytestmark = pytest.mark.usefixtures("operator")
+
+
+def only_pod(api, fleet, **spec):
+    api.start(**spec)
+    assert api.finish()["phase"] == "Passed"
+    [pod] = fleet.pods.values()
+    return pod
+
+
+def test_hpl_runs_the_stock_image_with_the_worker_copied_in(api, fleet):
+    fleet.add("a")
+    spec = only_pod(api, fleet, tests=[hpl(1)])["spec"]
+
+    [container] = spec["containers"]
+    assert container["image"] == "nvcr.io/nvidia/hpc-benchmarks:25.04"
+    assert container["command"] + container["args"][:3] == [
+        "/burnin/bin/burnin-worker",
+        "hpl",
+        "--devices",
+        "8",
+    ]
+    assert spec["initContainers"][0]["image"].startswith("gpu-burnin/worker:")
+    assert {mount["mountPath"] for mount in container["volumeMounts"]} == {"/burnin", "/dev/shm"}
+    assert spec["automountServiceAccountToken"] is False
+    assert spec["preemptionPolicy"] == "Never"
+
+
+def test_resource_none_asks_for_no_device(api, fleet):
+    fleet.add("a", gpus=0)
+    pod = only_pod(api, fleet, nodes={"selector": {}, "resource": "none"}, tests=[hpl(1, problemSize=500)])
+
+    [container] = pod["spec"]["containers"]
+    assert container["image"].startswith("gpu-burnin/hpl-cpu:")
+    assert container["args"][:5] == ["hpl", "--devices", "0", "--problem-size", "500"]
+    assert container["resources"] == {}
+
+
+def test_pod_settings_add_up_and_stay_text(api, fleet):
+    fleet.add("a", taints=[{"key": "team", "effect": "NoSchedule"}])
+    tricky = 'a b; `reboot` "ü" \\ \''
+    pod = only_pod(
+        api,
+        fleet,
+        pod={
+            "labels": {"team": "infra", "gpuburnin.io/run": "mine"},
+            "tolerations": [{"key": "team", "operator": "Exists"}],
+            "env": [{"name": "A", "value": "campaign"}, {"name": "B", "value": tricky}],
+            "imagePullSecrets": [{"name": "ngc"}],
+            "resources": {"limits": {"memory": "1Gi", GPU: 1}},
+        },
+        tests=[SDC | {"pod": {"env": [{"name": "A", "value": "test"}]}}],
+    )
+
+    [container] = pod["spec"]["containers"]
+    assert container["env"] == [{"name": "A", "value": "test"}, {"name": "B", "value": tricky}]
+    assert container["resources"]["limits"] == {"memory": "1Gi", GPU: "8"}
+    assert pod["metadata"]["labels"]["team"] == "infra"
+    assert pod["spec"]["imagePullSecrets"] == [{"name": "ngc"}]
