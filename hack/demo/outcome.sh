@@ -16,7 +16,8 @@ show_verdicts() {
   results=$(campaign_results)
   jq -r '
     def hpl($size):
-      [.status.measurements[]? | select(.name == "gflopsPerNode" and .groupSize == $size)
+      [.status.measurements[]?
+        | select(.test == "hpl" and .name == "gflopsPerNode" and .groupSize == $size)
         | "\(.value * 100 | round / 100) \(.unit)"] | last // "-";
     ["NODE", "VERDICT", "REASON", "HPL, ALONE", "HPL, PER NODE OF 2"],
     (.[] | [.spec.node, .status.verdict // "-", .status.reason // "-", hpl(1), hpl(2)]) | @tsv' \
@@ -40,7 +41,8 @@ check_outcome() {
     'any(.spec.node == $node and .status.verdict == "Failed")' >/dev/null ||
     die "$DRILLED_NODE's verdict is not Failed"
   passed=$(campaign_results | jq '[.[] | select(.status.verdict == "Passed")
-    | [.status.measurements[]? | select(.name == "gflopsPerNode" and .value > 0) | .groupSize]
+    | [.status.measurements[]? | select(.test == "hpl" and .name == "gflopsPerNode" and .value > 0)
+      | .groupSize]
     | select(contains([1, 2]))] | length')
   ((passed == NODE_COUNT - 1)) ||
     die "$passed nodes passed with one-node and two-node HPL figures, not $((NODE_COUNT - 1))"
@@ -56,7 +58,7 @@ show_refused_pod() {
     die "the scheduler did not refuse the pod"
   message=$(kubectl get pod "$pod" -o jsonpath='{.status.conditions[?(@.type=="PodScheduled")].message}')
   kubectl get pod "$pod"
-  echo "${message%% preemption:*}"
+  echo "${message%%. *}"
   [[ $message == *"untolerated taint"* ]] || die "the pod was refused, but not because of a taint"
   quietly kubectl delete pod "$pod"
 }
@@ -64,7 +66,8 @@ show_refused_pod() {
 show_metrics() {
   local metrics name
   metrics=$(kubectl get --raw "/api/v1/namespaces/$NAMESPACE/services/gpu-burnin:metrics/proxy/metrics")
-  for name in 'gpuburnin_campaign_nodes{' 'gpuburnin_node_verdict{' 'gpuburnin_measurement{.*gflopsPerNode'; do
+  for name in 'gpuburnin_campaign_nodes{' 'gpuburnin_node_verdict{' \
+    'gpuburnin_measurement{.*test="hpl".*gflopsPerNode'; do
     grep "^$name" <<<"$metrics" || die "the operator exports no ${name%%\{*}"
   done
 }
