@@ -9,8 +9,9 @@
 
 namespace burnin {
 
-/// The kubelet cuts a termination message here.
-inline constexpr size_t kSummaryBytes = 4096;
+/// The kubelet shares 12 KiB of termination messages among a pod's containers, injected ones included,
+/// and cuts each to its share. This fits a pod of six.
+inline constexpr size_t kSummaryBytes = 2048;
 
 struct Finding {
   std::string device;
