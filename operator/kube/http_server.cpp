@@ -64,10 +64,10 @@ Tcp::acceptor listenOn(asio::io_context& io, const std::string& address) {
     throw std::invalid_argument("it needs a port up to 65535");
   }
   const auto endpoint = Tcp::resolver{io}.resolve(url.host, url.port, Tcp::resolver::passive)->endpoint();
-  error_code noIpv6;
-  if (everywhere) Tcp::socket{io}.open(Tcp::v6(), noIpv6);
+  error_code error;
+  const bool dualStack = everywhere && !Tcp::socket{io}.open(Tcp::v6(), error);
   // An IPv6 socket takes IPv4 too, and a pod may have either kind of address.
-  return {io, everywhere && !noIpv6 ? Tcp::endpoint{Tcp::v6(), endpoint.port()} : endpoint};
+  return {io, dualStack ? Tcp::endpoint{Tcp::v6(), endpoint.port()} : endpoint};
 }
 
 }  // namespace
