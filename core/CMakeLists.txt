@@ -11,6 +11,7 @@ if(BURNIN_OPERATOR)
     api/labels.cpp
     api/result_json.cpp
     api/time.cpp
+    campaign/actions.cpp
     campaign/admission.cpp
     campaign/advance.cpp
     campaign/assessment.cpp

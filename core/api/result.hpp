@@ -55,6 +55,8 @@ struct Measurement {
 struct Wait {
   Cause cause;
   Time since;
+  /// Earlier than `since` if one cause has followed another.
+  Time began;
 };
 
 struct ResultStatus {

@@ -37,7 +37,8 @@ ResultStatus readStatus(const json& object) {
                       .nextStep = field<int>(object, "nextStep"),
                       .runsStarted = field<int>(object, "runsStarted")};
   if (const auto& waiting = member(object, "waiting"); !waiting.is_null()) {
-    status.waiting = {causeFields(waiting), timeField(waiting, "since").value_or(Time{})};
+    status.waiting = {causeFields(waiting), timeField(waiting, "since").value_or(Time{}),
+                      timeField(waiting, "startTime").value_or(Time{})};
   }
   if (const auto& current = member(object, "current"); !current.is_null()) {
     status.current = readCurrentRun(current);
@@ -84,7 +85,10 @@ json toJson(const Measurement& measurement) {
 }
 
 json toJson(const Wait& wait) {
-  return {{"reason", wait.cause.reason}, {"message", wait.cause.message}, {"since", formatTime(wait.since)}};
+  return {{"reason", wait.cause.reason},
+          {"message", wait.cause.message},
+          {"since", formatTime(wait.since)},
+          {"startTime", formatTime(wait.began)}};
 }
 
 // The digest tells campaign "a-b" on node "c" from "a" on "b-c", and a campaign from its namesake.

@@ -21,9 +21,19 @@ struct CreateResult {
   ResultSpec spec;
 };
 
+/// What a verdict that rests on a deadline was read from. If the object has changed since, it is our
+/// watch that has been waiting, and the verdict must not be stored.
+struct Witness {
+  enum class Kind { Node, Pod };
+
+  Kind kind = Kind::Node;
+  Meta object;
+};
+
 struct ResultUpdate {
   Meta result;
   ResultStatus status;
+  std::optional<Witness> witness;
 };
 
 /// Several only for the members of one run, which are written in order.
@@ -78,5 +88,10 @@ struct Action {
 };
 
 using Actions = std::vector<Action>;
+
+/// Names what an action writes to, the same in every decision.
+std::string targetOf(const Action& action);
+std::string nodeTarget(const std::string& node);
+std::string runTarget(const std::string& run);
 
 }  // namespace burnin

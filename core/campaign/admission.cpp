@@ -96,20 +96,29 @@ void planGroups(const Context& context, Queue& queue) {
   queue.spares.clear();
 }
 
+Duration patienceWith(const Context& context, Kind kind) {
+  if (kind == Kind::NoDevices || kind == Kind::MissingDevices) return context.patience.devices;
+  return kind == Kind::Refused ? context.patience.start : context.spec.nodes.waitTimeout;
+}
+
 void wait(const Context& context, const Blocked& entry) {
   auto& member = *entry.member;
   const auto& [kind, cause] = entry.obstacle;
-  const auto patience =
-      entry.obstacle.concernsDevices() ? context.patience.devices : context.spec.nodes.waitTimeout;
-  if (member.waitFor(cause, context.now) < patience) return;
-  if (kind == Kind::MissingDevices) {
+  const bool outlasted = member.waitFor(cause, context.now) >= patienceWith(context, kind);
+  const auto total = context.now - member.status().waiting->began;
+  // A node in a reboot loop meets a new obstacle before it has outlasted the last.
+  const bool flaps =
+      kind != Kind::MissingDevices && total >= context.spec.nodes.waitTimeout + context.patience.devices;
+  if (outlasted && kind == Kind::MissingDevices) {
     // Only a node that we hold can be quarantined.
-    if (member.held()) conclude(member, Verdict::Failed, cause);
-  } else if (kind == Kind::NoDevices) {
+    if (!member.held()) return;
+    member.witness = {Witness::Kind::Node, member.node->meta};
+    conclude(member, Verdict::Failed, cause);
+  } else if (outlasted && kind == Kind::NoDevices) {
     conclude(member, Verdict::Inconclusive, cause);
-  } else {
-    concludeUnfinished(
-        member, {cause.reason, fmt::format("{} (waited {})", cause.message, formatDuration(patience))});
+  } else if (outlasted || flaps) {
+    const auto waited = formatDuration(std::chrono::floor<std::chrono::seconds>(total));
+    concludeUnfinished(member, {cause.reason, fmt::format("{} (waited {})", cause.message, waited)});
   }
 }
 
@@ -127,9 +136,9 @@ Members admit(const Context& context, const Members& pool, int& slots) {
     member->wanted = true;
     admitted.push_back(member);
   };
-  // A node that lacks a GPU is out of service soonest if it goes first.
+  // These waits are short, and need a reservation or an attempt at one.
   for (const auto& [member, obstacle] : queue.blocked) {
-    if (obstacle.kind == Kind::MissingDevices) offerSlot(member);
+    if (obstacle.kind == Kind::MissingDevices || obstacle.kind == Kind::Refused) offerSlot(member);
   }
   for (auto* member : queue.available) {
     member->stopWaiting();

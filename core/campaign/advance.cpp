@@ -40,7 +40,12 @@ std::optional<Cause> whyRefused(const Context& context, const std::vector<Member
   if (drill && std::ranges::find(members, drill->node, &Member::name) == members.end()) {
     return {{"DrillNodeNotSelected", fmt::format("spec.drill.node {} is not a selected node", drill->node)}};
   }
-  for (const auto& [test, groupSize] : context.spec.steps) {
+  int earliest = context.stepCount();
+  for (const auto& member : members) {
+    if (!member.status().verdict) earliest = std::min(earliest, member.status().nextStep);
+  }
+  for (int step = earliest; step < context.stepCount(); ++step) {
+    const auto& [test, groupSize] = context.step(step);
     if (groupSize <= cap) continue;
     return {
         {"GroupTooLarge",
@@ -60,9 +65,9 @@ void concludeIfOver(const Context& context, Member& member, const std::optional<
 
   const auto withdrawal = whyWithdrawn(context, member);
   if (member.status().nextStep >= context.stepCount() && member.claimed()) {
-    // A GPU that dropped out during the last test must not be passed.
+    // A node that lost a GPU or went down during the last test must not be passed.
     const auto obstacle = obstacleOf(context, member);
-    if (!obstacle || !obstacle->concernsDevices()) return concludeFromRuns(member);
+    if (!obstacle || obstacle->kind == Obstacle::Kind::Busy) return concludeFromRuns(member);
   }
   if (withdrawal) return concludeUnfinished(member, *withdrawal);
   if (const auto cause = whyOffLimits(context.spec.nodes, *member.node))
@@ -90,7 +95,8 @@ void writeResults(const Context& context, const std::vector<Member>& members, Ac
         run ? actionOfRun.try_emplace(run->name, actions.size()).first->second : actions.size();
     if (position == actions.size()) actions.push_back({UpdateResults{}});
     auto& action = actions[position];
-    std::get<UpdateResults>(action.change).updates.push_back({member.result->meta, member.status()});
+    std::get<UpdateResults>(action.change)
+        .updates.push_back({member.result->meta, member.status(), member.witness});
     addVerdictEvent(context, member, action);
   }
 }

@@ -8,8 +8,10 @@ ResultStatus& Member::edit() {
 }
 
 Duration Member::waitFor(const Cause& cause, Time now) {
-  if (!status().waiting || status().waiting->cause.reason != cause.reason) {
-    edit().waiting = {cause, now};
+  if (!status().waiting) {
+    edit().waiting = {cause, now, now};
+  } else if (status().waiting->cause.reason != cause.reason) {
+    edit().waiting = {cause, now, status().waiting->began};
   } else if (status().waiting->cause != cause) {
     edit().waiting->cause = cause;
   }

@@ -50,6 +50,7 @@ class Member {
   Claim claim;
   /// Whether the campaign needs it reserved.
   bool wanted = false;
+  std::optional<Witness> witness;
 
  private:
   std::unique_ptr<ResultStatus> edited_;

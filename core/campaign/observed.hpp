@@ -86,7 +86,7 @@ struct Observed {
   ByName<Job> jobs;
   ByName<Job> mpiJobs;
   bool mpiJobsServed = false;
-  /// Why the API server last refused to create a run's workload.
+  /// Why the API server last refused an action, by its target.
   ByName<std::string> refusals;
 };
 

@@ -65,6 +65,10 @@ std::optional<Obstacle> obstacleOf(const Context& context, const Member& member)
   }
   // The device counts of a node that is not ready are stale.
   if (!member.node->ready) return {{Kind::NotReady, {"NodeNotReady", "the node is not Ready"}}};
+  if (const auto* refusal = findByName(context.observed.refusals, nodeTarget(member.name()));
+      refusal != nullptr && member.claim == Claim::Free) {
+    return {{Kind::Refused, {"ReservationRefused", *refusal}}};
+  }
   if (auto obstacle = deviceObstacle(context, member)) return obstacle;
   for (const auto* pod : context.index.foreignPodsByNode[member.name()]) {
     if (usesDevices(*pod, context.spec.nodes.resource)) {

@@ -12,12 +12,10 @@ std::optional<Cause> whyWithdrawn(const Context& context, const Member& member);
 
 /// What keeps a member from running a test now, but may pass.
 struct Obstacle {
-  enum class Kind { OtherCampaign, NotReady, NoDevices, MissingDevices, Busy, NoPartners };
+  enum class Kind { OtherCampaign, NotReady, NoDevices, MissingDevices, Refused, Busy, NoPartners };
 
   Kind kind;
   Cause cause;
-
-  bool concernsDevices() const { return kind == Kind::NoDevices || kind == Kind::MissingDevices; }
 };
 
 /// `member` must have a node.

@@ -70,6 +70,16 @@ bool hasOutlasted(const Members& group, const Ending& ending, Time now) {
   return waited >= ending.patience;
 }
 
+void endRun(const Context& context, const Members& group, const RunEvidence& evidence,
+            const ResultDocument& outcome) {
+  const auto lead = std::ranges::find_if(evidence.pods, &Pod::leads);
+  for (auto* member : group) {
+    if (lead != evidence.pods.end() && !(*lead)->finished)
+      member->witness = {Witness::Kind::Pod, (*lead)->meta};
+    recordRun(context, *member, evidence.run.step, outcome, evidence.nodes);
+  }
+}
+
 void followRun(const Context& context, const Members& group, bool stopping, Actions& actions) {
   const auto& run = *group.front()->result->status.current;
   if (run.step >= context.stepCount()) return giveUp(group);
@@ -83,15 +93,14 @@ void followRun(const Context& context, const Members& group, bool stopping, Acti
       .timeout = context.step(run.step).test->timeout,
       .pods = context.index.podsByRun[run.name],
       .job = findByName(run.kind == WorkloadKind::MPIJob ? observed.mpiJobs : observed.jobs, run.name),
-      .refusal = findByName(observed.refusals, run.name)};
+      .refusal = findByName(observed.refusals, runTarget(run.name))};
 
   // What a run has found is kept even when it is being stopped.
   const auto ending = assess(evidence, context.patience, context.now);
   const bool isFinal = ending && ending->patience == Duration{};
   if (!isFinal && (stopping || !canGoOn(context, group, evidence))) return giveUp(group);
   if (isFinal || (ending && hasOutlasted(group, *ending, context.now))) {
-    for (auto* member : group) recordRun(context, *member, run.step, ending->outcome, nodes);
-    return;
+    return endRun(context, group, evidence, ending->outcome);
   }
 
   for (auto* member : group) {

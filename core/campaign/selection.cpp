@@ -8,8 +8,9 @@ namespace burnin {
 namespace {
 
 constexpr std::array kModelLabels{"nvidia.com/gpu.product", "amd.com/gpu.product-name"};
-// One GPU model comes in machines of several sizes, and MIG changes the count.
-constexpr std::array kShapeLabels{"node.kubernetes.io/instance-type", "nvidia.com/mig.config"};
+// One GPU model comes in machines of several sizes, and sharing and MIG change the count.
+constexpr std::array kShapeLabels{"node.kubernetes.io/instance-type", "nvidia.com/gpu.replicas",
+                                  "nvidia.com/mig.config"};
 
 int installedDevices(const Node& node, std::string_view resource) {
   const auto count = node.count(resource);
@@ -53,6 +54,11 @@ std::string productOf(const Node& node) {
   // Where nothing labels the GPUs, the CPUs are what is left to tell machines apart.
   if (product.empty()) product = std::to_string(node.cpus);
   for (const auto* label : kShapeLabels) product.append(",").append(node.labels.find(label).value_or(""));
+  for (const auto& [resource, capacity, allocatable] : node.devices) {
+    if (resource.starts_with("nvidia.com/mig-") && capacity > 0) {
+      product.append(",").append(resource).append("=").append(std::to_string(capacity));
+    }
+  }
   return product;
 }
 

@@ -55,7 +55,8 @@ void store(ResultStatus& status, FinishedRun run, const ResultDocument& outcome)
 int stepAfter(const Context& context, int step, Verdict verdict) {
   int next = step + 1;
   while (verdict != Verdict::Passed && next < context.stepCount() &&
-         context.step(next).test == context.step(step).test) {
+         context.step(next).test == context.step(step).test &&
+         context.step(next).groupSize > context.step(step).groupSize) {
     ++next;
   }
   return next;

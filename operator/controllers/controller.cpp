@@ -18,31 +18,20 @@ constexpr Duration kCoalescing = 10ms;
 // Bulk work is cut off here, so that a new failure does not wait behind it.
 constexpr Duration kBatchTime = 250ms;
 
-std::string targetOf(const SetFinalizers& change) { return "campaign/" + change.campaign.name; }
-std::string targetOf(const SetCampaignStatus& change) { return "campaign/" + change.campaign.name; }
-std::string targetOf(const CreateResult& change) {
-  return "result/" + change.spec.campaign + "/" + change.spec.node;
-}
-std::string targetOf(const UpdateResults& change) { return "result/" + change.updates.front().result.name; }
-std::string targetOf(const EditNode& change) { return "node/" + change.node.name; }
-std::string targetOf(const CreateWorkload& change) { return "run/" + change.run.name; }
-std::string targetOf(const DeleteWorkload& change) { return "workload/" + change.object.name; }
-
-std::string keyOf(const Action& action) {
-  return std::visit([](const auto& change) { return targetOf(change); }, action.change);
-}
-
 /// Whether the server turned down the object itself, as opposed to being unable to take it now.
+/// An admission webhook that fails makes a 500.
 bool isRefusal(int status) {
   return status == ApiError::kBadRequest || status == ApiError::kForbidden || status == ApiError::kNotFound ||
-         status == ApiError::kInvalid;
+         status == ApiError::kInvalid || status == ApiError::kInternal;
 }
 
-std::string explain(WorkloadKind kind, const ApiError& refusal) {
-  if (kind == WorkloadKind::MPIJob && refusal.status == ApiError::kNotFound) {
+std::string explain(const Action& action, const ApiError& refusal) {
+  const auto* creation = std::get_if<CreateWorkload>(&action.change);
+  if (creation != nullptr && creation->run.kind == WorkloadKind::MPIJob &&
+      refusal.status == ApiError::kNotFound) {
     return "kubeflow.org/v2beta1 is not served; is the MPI Operator installed?";
   }
-  return "the API server refuses the " + std::string{nameOf(kind)} + ": " + refusal.what();
+  return std::string{"the API server refuses: "} + refusal.what();
 }
 
 }  // namespace
@@ -67,13 +56,12 @@ Actions Controller::decideWhatIsDue() {
   // What is no longer wanted is forgotten.
   std::unordered_set<std::string> wanted;
   std::erase_if(actions, [&](const Action& action) {
-    const auto setback = setbacks_.find(*wanted.insert(keyOf(action)).first);
+    const auto setback = setbacks_.find(*wanted.insert(targetOf(action)).first);
     return setback != setbacks_.end() && SteadyClock::now() < setback->second.retryAt;
   });
   std::erase_if(setbacks_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   cache_.with([&](Observed& observed) {
-    std::erase_if(observed.refusals,
-                  [&](const auto& entry) { return !wanted.contains("run/" + entry.first); });
+    std::erase_if(observed.refusals, [&](const auto& entry) { return !wanted.contains(entry.first); });
   });
   return actions;
 }
@@ -96,32 +84,25 @@ void Controller::perform(const Actions& actions, const std::stop_token& stop) {
 void Controller::attempt(Writer& writer, const Action& action, const std::stop_token& stop) {
   try {
     writer.perform(action);
-    setRefusal(action, nullptr);
+    cache_.with([&](Observed& observed) { observed.refusals.erase(targetOf(action)); });
     actions_.add({"done"});
     const std::scoped_lock lock{setbacksMutex_};
-    setbacks_.erase(keyOf(action));
+    setbacks_.erase(targetOf(action));
   } catch (const std::exception& error) {
     const auto* reply = dynamic_cast<const ApiError*>(&error);
     const int status = reply == nullptr ? 0 : reply->status;
-    if (isRefusal(status)) setRefusal(action, reply);
+    if (isRefusal(status)) {
+      cache_.with([&](Observed& observed) { observed.refusals[targetOf(action)] = explain(action, *reply); });
+    }
     // A conflict means only that the cache was behind.
     const bool stale = status == ApiError::kConflict;
     actions_.add({stale ? "stale" : "failed"});
     (stale || stop.stop_requested() ? log::debug : log::warn)(
-        "write failed", {{"target", keyOf(action)}, {"error", error.what()}});
+        "write failed", {{"target", targetOf(action)}, {"error", error.what()}});
     const std::scoped_lock lock{setbacksMutex_};
-    auto& setback = setbacks_[keyOf(action)];
+    auto& setback = setbacks_[targetOf(action)];
     setback.retryAt = SteadyClock::now() + setback.backoff.next();
   }
-}
-
-void Controller::setRefusal(const Action& action, const ApiError* refusal) {
-  const auto* creation = std::get_if<CreateWorkload>(&action.change);
-  if (creation == nullptr) return;
-  cache_.with([&](Observed& observed) {
-    observed.refusals.erase(creation->run.name);
-    if (refusal != nullptr) observed.refusals[creation->run.name] = explain(creation->run.kind, *refusal);
-  });
 }
 
 }  // namespace burnin::controllers

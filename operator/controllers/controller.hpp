@@ -29,7 +29,6 @@ class Controller {
   Actions decideWhatIsDue();
   void perform(const Actions& actions, const std::stop_token& stop);
   void attempt(Writer& writer, const Action& action, const std::stop_token& stop);
-  void setRefusal(const Action& action, const kube::ApiError* refusal);
 
   kube::Cache& cache_;
   const kube::Lease& lease_;

@@ -69,6 +69,15 @@ void Writer::sendUnless(int harmlessStatus, const kube::Request& request) {
   }
 }
 
+void Writer::confirm(const Witness& witness) {
+  const bool isNode = witness.kind == Witness::Kind::Node;
+  const auto collection = isNode ? paths::kNodes : paths::workloads(WorkloadKind::Pod, settings_->ns);
+  const auto reply = client_.send({.path = pathOf(collection, witness.object)}, stop_);
+  if (cache_->written(isNode ? Resource::Nodes : Resource::Pods, reply) != witness.object.version) {
+    throw ApiError(ApiError::kConflict, witness.object.name + " has changed since the decision");
+  }
+}
+
 void Writer::write(const SetFinalizers& change) {
   patch(Resource::Campaigns, pathOf(paths::kCampaigns, change.campaign), change.campaign.version,
         {{"metadata", {{"finalizers", change.finalizers}}}});
@@ -85,7 +94,8 @@ void Writer::write(const CreateResult& change) {
 }
 
 void Writer::write(const UpdateResults& change) {
-  for (const auto& [result, status] : change.updates) {
+  for (const auto& [result, status, witness] : change.updates) {
+    if (witness) confirm(*witness);
     patch(Resource::Results, pathOf(paths::kResults, result) + "/status", result.version,
           {{"status", statusPatch(status)}});
   }
@@ -110,9 +120,8 @@ void Writer::write(const CreateWorkload& change) {
   const auto manifests = workloads::manifestsFor(change, *settings_);
   const auto collection = paths::workloads(change.run.kind, ns);
   // A job's controller would meet a refusal of its pods where we cannot read it.
-  if (!manifests.samplePod.empty()) {
-    client_.send({"POST", paths::workloads(WorkloadKind::Pod, ns) + "?dryRun=All", manifests.samplePod},
-                 stop_);
+  for (const auto& pod : manifests.samplePods) {
+    client_.send({"POST", paths::workloads(WorkloadKind::Pod, ns) + "?dryRun=All", pod}, stop_);
   }
   // The Job comes last and goes last, so that while it exists nothing is missing or forgotten.
   if (change.run.kind == WorkloadKind::Job) {

@@ -23,6 +23,7 @@ class Writer {
   void write(const EditNode& change);
   void write(const CreateWorkload& change);
   void write(const DeleteWorkload& change);
+  void confirm(const Witness& witness);
   void emit(const Event& event);
 
   /// Patches the object only if it is still at `version`, and returns its new one.

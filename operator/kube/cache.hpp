@@ -37,7 +37,7 @@ class Cache {
     return use(observed_);
   }
 
-  /// Takes in the API server's reply to a write, and returns the version that it wrote.
+  /// Takes in the object that the API server replied with, and returns its version.
   uint64_t written(Resource resource, const std::string& reply);
 
   /// Notes a deletion that the watch has yet to show.

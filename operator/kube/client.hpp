@@ -25,6 +25,7 @@ class ApiError : public std::runtime_error {
   static constexpr int kConflict = 409;
   static constexpr int kGone = 410;
   static constexpr int kInvalid = 422;
+  static constexpr int kInternal = 500;
 
   ApiError(int code, const std::string& message) : std::runtime_error(message), status(code) {}
 

@@ -53,7 +53,7 @@ class Builder {
         {"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{names::kRunLabel, name}}}};
     return {
         .workload = object("batch/v1", "Job", {{"spec", jobSpec}}),
-        .samplePod = asPod(pod),
+        .samplePods = {asPod(pod)},
         .service = object("v1", "Service", {{"spec", serviceSpec}}),
         .secret = object("v1", "Secret", {{"immutable", true}, {"stringData", {{"id_rsa", newSshKey()}}}})};
   }
@@ -62,19 +62,19 @@ class Builder {
     json spec{{"slotsPerWorker", std::max(1, workload_.inputs.devices)},
               {"sshAuthMountPath", kSshFolder},
               {"runPolicy", {{"cleanPodPolicy", "None"}, {"backoffLimit", 0}}}};
-    const bool alone = workload_.nodes.size() == 1;
-    const auto occupant = alone ? podRunning({testArguments({})}) : mpiWorker();
-    if (alone) {
+    auto& roles = spec["mpiReplicaSpecs"];
+    if (workload_.nodes.size() == 1) {
       // Any other launcher has its GPUs hidden from it.
       spec["runLauncherAsWorker"] = true;
-      spec["mpiReplicaSpecs"] = {{"Launcher", replicas(1, occupant)}};
+      roles["Launcher"] = replicas(1, podRunning({testArguments({})}));
     } else {
       spec["launcherCreationPolicy"] = "WaitForWorkersReady";
-      spec["mpiReplicaSpecs"] = {{"Launcher", replicas(1, mpiLauncher())},
-                                 {"Worker", replicas(workload_.nodes.size(), occupant)}};
+      roles["Launcher"] = replicas(1, mpiLauncher());
+      roles["Worker"] = replicas(workload_.nodes.size(), mpiWorker());
     }
-    return {.workload = object("kubeflow.org/v2beta1", "MPIJob", {{"spec", spec}}),
-            .samplePod = asPod(occupant)};
+    Manifests manifests{.workload = object("kubeflow.org/v2beta1", "MPIJob", {{"spec", spec}})};
+    for (const auto& role : roles) manifests.samplePods.push_back(asPod(role.at("template")));
+    return manifests;
   }
 
  private:

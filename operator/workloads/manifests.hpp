@@ -9,8 +9,8 @@ namespace burnin::workloads {
 struct Manifests {
   /// The Pod, Job or MPIJob.
   std::string workload;
-  /// For a Job or an MPIJob: a pod like those that its controller will create.
-  std::string samplePod;
+  /// For a Job or an MPIJob: one of each kind of pod that its controller will create.
+  std::vector<std::string> samplePods;
   /// For a Job: what the MPI Operator would have made.
   std::string service;
   std::string secret;

@@ -100,6 +100,17 @@ void overlay(json& owner, std::initializer_list<const char*> fields, const json&
   }
 }
 
+/// A launcher must fit beside a worker that asks for the whole node, yet a quota wants figures from it.
+json takingNoRoom(const json& resources) {
+  auto nominal = json::object();
+  for (const auto* name : {"cpu", "memory"}) {
+    nominal["requests"][name] = 0;
+    const auto& limit = member(member(resources, "limits"), name);
+    if (!limit.is_null()) nominal["limits"][name] = limit;
+  }
+  return nominal;
+}
+
 void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   overlay(pod["metadata"], {"labels", "annotations"}, additions);
   auto& spec = pod["spec"];
@@ -111,10 +122,11 @@ void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   overlay(container, {"imagePullPolicy", "securityContext"}, additions);
   extend(container, "env", additions, "name");
   extend(container, "volumeMounts", additions, "mountPath");
-  if (!role.occupiesNode) return;
-  overlay(container, {"resources"}, additions);
+  if (!additions.contains("resources")) return;
+  const auto& resources = additions.at("resources");
+  container["resources"].merge_patch(role.occupiesNode ? resources : takingNoRoom(resources));
   // Quotas and the Guaranteed class look at every container.
-  if (spec.contains("initContainers")) overlay(spec["initContainers"][0], {"resources"}, additions);
+  if (spec.contains("initContainers")) spec["initContainers"][0]["resources"] = container["resources"];
 }
 
 }  // namespace

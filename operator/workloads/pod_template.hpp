@@ -8,7 +8,7 @@ namespace burnin::workloads {
 struct PodRole {
   /// For burnin-worker.
   std::vector<std::string> arguments;
-  /// False for an MPIJob's launcher, which runs beside a worker and asks for no resources.
+  /// False for an MPIJob's launcher, which runs beside a worker and takes no room.
   bool occupiesNode = true;
 };
 

@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from support.api import LEASE, NODES
-from support.common import eventually
+from support.api import LEASE, NODES, SDC
+from support.common import TESTING, eventually
 from support.control_plane import issue_certificate
+from support.fleet import CORRUPTS
 from support.operator import PROGRAM
 from support.proxy import Proxy
 
@@ -145,6 +146,25 @@ def test_silent_watches_are_dropped(api, fleet, start_operator, proxy):
 
     assert_works(api, fleet)
     assert "timed out" in operator.log()
+
+
+def test_a_stalled_watch_neither_fails_a_node_nor_loses_a_report(api, fleet, start_operator, proxy):
+    fleet.add("recovers", offered=7)
+    fleet.add("corrupts")
+    fleet.hang()
+    flags = {"watch_timeout": "10m", "lease_duration": "10m", "device_grace": "10s"}
+    start_operator(cluster={"server": proxy.server}, **flags).wait_until_working()
+    # No writer has connected yet, so these are the watches and the lease.
+    watches = list(proxy.sockets)
+    api.start(tests=[SDC | {"timeout": "2s"}])
+    eventually(lambda: "startTime" in api.results().get("corrupts", {}).get("current", {}))
+    eventually(lambda: "recovers" in api.tainted(TESTING))
+    proxy.silenced.update(watches)
+    fleet.offer("recovers", 8)
+    fleet.on(corrupts=CORRUPTS)
+
+    eventually(lambda: api.quarantined() == {"corrupts": "DataCorruption"})
+    eventually(lambda: api.results()["recovers"].get("runsStarted"))
 
 
 def test_an_expired_watch_lists_again_and_infers_deletions(plane, api, fleet, start_operator, proxy):

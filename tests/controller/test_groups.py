@@ -62,7 +62,8 @@ def run_groups(fleet, outcome):
 def test_failed_nodes_leave_and_the_odd_one_gets_its_turn(api, fleet, launcher):
     fleet.add(*"abcd")
     run_groups(fleet, lambda pod: CORRUPTS if node_of(pod) == "b" else PASSES)
-    api.start(tests=[SDC, hpl(2)])
+    # The launcher has to fit beside a worker that takes every core.
+    api.start(tests=[SDC, hpl(2)], pod={"resources": {"requests": {"cpu": 64}}})
     api.finish()
 
     assert api.verdicts() == {"a": PASSED, "b": "Failed/DataCorruption", "c": PASSED, "d": PASSED}

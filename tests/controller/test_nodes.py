@@ -76,6 +76,36 @@ def test_cordoned_and_unready_nodes_are_accounted_for(api, fleet):
     assert api.node("cordoned")["spec"]["unschedulable"] is True
 
 
+def test_a_policy_that_refuses_our_taint_is_reported(api, fleet):
+    fleet.add("a")
+    group = "/apis/admissionregistration.k8s.io/v1"
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["nodes"]}
+    specs = {
+        "validatingadmissionpolicies": {
+            "matchConstraints": {"resourceRules": [rule]},
+            "validations": [{"expression": "false", "message": "nodes are frozen"}],
+        },
+        "validatingadmissionpolicybindings": {"policyName": "freeze", "validationActions": ["Deny"]},
+    }
+
+    def frozen():
+        return not api.patch(f"{NODES}/a?dryRun=All", {"spec": {"unschedulable": True}}, tolerate=[422])
+
+    try:
+        for kind, spec in specs.items():
+            api.create(f"{group}/{kind}", {"metadata": {"name": "freeze"}, "spec": spec})
+        eventually(frozen)
+        api.start()
+        api.finish()
+    finally:
+        for kind in specs:
+            api.delete(f"{group}/{kind}/freeze")
+        eventually(lambda: not frozen())
+
+    assert api.verdicts() == {"a": "Untested/ReservationRefused"}
+    assert "nodes are frozen" in api.results()["a"]["message"]
+
+
 def test_no_more_than_max_nodes_are_reserved(api, fleet):
     fleet.add(*"abcdef")
     reserved = []

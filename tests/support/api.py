@@ -74,7 +74,8 @@ class Api:
     def kubectl(self, *arguments, stdin=None):
         """Returns the finished process. A `stdin` that is not text is sent as JSON."""
         text = stdin if stdin is None or isinstance(stdin, str) else json.dumps(stdin)
-        command = ["kubectl", "--kubeconfig", str(self.kubeconfig), *map(str, arguments)]
+        own = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.kubeconfig}.cache"]
+        command = ["kubectl", *own, *map(str, arguments)]
         return subprocess.run(command, input=text, capture_output=True, text=True)
 
     def must_kubectl(self, *arguments, stdin=None):

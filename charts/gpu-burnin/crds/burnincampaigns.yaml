@@ -148,7 +148,7 @@ spec:
                       maxItems: 5000
                       items: *objectName
                     max:
-                      description: Test at most this many of the nodes, taken in the order of their names.
+                      description: Take at most this many nodes, by name, with cordoned and quarantined ones last.
                       type: integer
                       format: int32
                       minimum: 1

@@ -84,7 +84,8 @@ spec:
                   properties:
                     reason: *reason
                     message: *message
-                    since: {description: When the wait began., type: string, format: date-time}
+                    since: {description: When this reason arose., type: string, format: date-time}
+                    startTime: {description: "When the wait began, for any reason.", type: string, format: date-time}
                 current:
                   description: The run that the node is in.
                   type: object

@@ -15,7 +15,7 @@ rules:
   - {apiGroups: [gpuburnin.io], resources: [burnincampaigns], verbs: [list, watch, patch]}
   - {apiGroups: [gpuburnin.io], resources: [burninresults], verbs: [list, watch, create]}
   - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status, burninresults/status], verbs: [patch]}
-  - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # To see whether a node's GPUs are in use.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
@@ -29,8 +29,9 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
 rules:
+  - {apiGroups: [""], resources: [pods], verbs: [get, create, delete]}
   # An Indexed Job needs an SSH key and a headless Service.
-  - {apiGroups: [""], resources: [pods, secrets, services], verbs: [create, delete]}
+  - {apiGroups: [""], resources: [secrets, services], verbs: [create, delete]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [kubeflow.org], resources: [mpijobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}

@@ -76,6 +76,49 @@ TEST_F(CampaignTest, WithoutProductLabelsOnlyMachinesWithTheSameCpusAreCompared)
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("short"));
 }
 
+TEST_F(CampaignTest, NodesThatShareOrSliceTheirGpusDifferentlyAreNotCompared) {
+  addNode("quarters", 32).labels.add("nvidia.com/gpu.replicas", "4");
+  addNode("halves", 16).labels.add("nvidia.com/gpu.replicas", "2");
+  addNode("whole", 8);
+  addNode("mixed", 6).devices.push_back({"nvidia.com/mig-1g.10gb", 14, 14});
+  addCampaign("burn", kSdc);
+
+  ASSERT_TRUE(runToEnd());
+  EXPECT_EQ(observed.campaigns.at("burn").status.phase, Phase::Passed);
+}
+
+TEST_F(CampaignTest, ANodeThatLosesAGpuAndThenGoesDownIsNotPassed) {
+  addNodes(1);
+  addCampaign("burn", kSdc);
+  runUntilStarted(1);
+  offered("n0") = 7;
+  runFor(30s);
+  observed.nodes.at("n0").ready = false;
+
+  ASSERT_TRUE(runToEnd());
+  EXPECT_EQ(verdict("n0"), "Inconclusive/NodeNotReady");
+}
+
+TEST_F(CampaignTest, ANodeInARebootLoopDoesNotKeepTheCampaignOpen) {
+  auto& node = addNode("a", 0);
+  addCampaign("burn", kSdc);
+  for (int minute = 0; minute < 40; ++minute) {
+    node.ready = !node.ready;
+    runFor(1min);
+  }
+
+  EXPECT_EQ(result("a").verdict, Verdict::Untested);
+}
+
+TEST_F(CampaignTest, AFailedGroupStillLetsSmallerOnesFindTheCulprit) {
+  addNodes(2);
+  badNodes = {"n1"};
+  addCampaign("burn", R"({"tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [2, 1]}}]})");
+
+  ASSERT_TRUE(runToEnd());
+  EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("n1"));
+}
+
 TEST_F(CampaignTest, AStatedCountCatchesAFleetThatIsShortEverywhere) {
   addNode("a", 7);
   addNode("b", 7);
