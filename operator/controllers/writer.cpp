@@ -105,9 +105,11 @@ void Writer::write(const EditNode& change) {
   const auto path = pathOf(paths::kNodes, change.node);
   auto version = change.node.version;
   if (change.condition) {
+    auto condition = burnin::toJson(*change.condition);
+    condition["lastHeartbeatTime"] = formatTime(kube::now());
     // Only a strategic patch leaves the kubelet's conditions in place.
     version = patch(Resource::Nodes, path + "/status", version,
-                    {{"status", {{"conditions", json::array({burnin::toJson(*change.condition)})}}}},
+                    {{"status", {{"conditions", json::array({condition})}}}},
                     "application/strategic-merge-patch+json");
   }
   patch(Resource::Nodes, path, version,
@@ -152,8 +154,11 @@ void Writer::emit(const Event& event) {
   const auto& [reason, message] = event.cause;
   log::info("event",
             {{onNode ? "node" : "campaign", event.regarding.name}, {"reason", reason}, {"note", message}});
-  const json manifest{{"metadata", {{"generateName", "gpu-burnin-"}}},
-                      {"eventTime", formatMicroTime(kube::now())},
+  const auto now = kube::now();
+  // kubectl lists these in the order of their names.
+  const auto name = "gpu-burnin-" + std::to_string(now.time_since_epoch().count()) + "-";
+  const json manifest{{"metadata", {{"generateName", name}}},
+                      {"eventTime", formatMicroTime(now)},
                       {"reportingController", "gpuburnin.io/operator"},
                       {"reportingInstance", instance_},
                       {"action", "BurnIn"},

@@ -1,5 +1,7 @@
 """Real kubelets, images, workers and HPL, under the chart."""
 
+import base64
+
 import pytest
 
 from support import mpi_operator
@@ -8,6 +10,7 @@ from support.common import NAMESPACE, ROOT, eventually, parse_metrics
 
 PASSED = "Passed/AllTestsPassed"
 PATIENCE = 420
+CONFIGMAPS = f"/api/v1/namespaces/{NAMESPACE}/configmaps"
 
 
 def on_cpus(*names):
@@ -17,6 +20,12 @@ def on_cpus(*names):
 def hpl_speeds(result):
     measurements = [m for m in result["measurements"] if (m["test"], m["name"]) == ("hpl", "gflopsPerNode")]
     return {m["groupSize"]: m["value"] for m in measurements}
+
+
+def offer(api, nodes, resource):
+    for node in nodes:
+        api.patch(f"{NODES}/{node}/status", {"status": {"capacity": {resource: "2"}}})
+    eventually(lambda: all(resource in api.node(node)["status"]["allocatable"] for node in nodes))
 
 
 def operator_pod(api):
@@ -57,6 +66,38 @@ def test_one_node_as_an_mpijob(api):
     assert api.finish(timeout=PATIENCE)["phase"] == "Passed"
 
 
+@pytest.mark.parametrize("launcher", ["Auto", "Job"])
+def test_the_gpu_path_with_a_stand_in_for_nvml(api, launcher):
+    """Two "GPUs" on each of three nodes: HPL is sized from their memory, and computes on the CPUs."""
+    nodes = ["node1", "node2", "node4"]
+    offer(api, nodes, "example.com/gpu")
+    api.delete(f"{CONFIGMAPS}/driver")
+    library = (ROOT / "build/tests/nvml/libnvidia-ml.so.1").read_bytes()
+    api.create(
+        CONFIGMAPS,
+        {
+            "metadata": {"name": "driver"},
+            "data": {"gpus": "16 16"},
+            "binaryData": {"libnvidia-ml.so.1": base64.b64encode(library).decode()},
+        },
+    )
+    driver = {
+        "volumes": [{"name": "driver", "configMap": {"name": "driver"}}],
+        "volumeMounts": [{"name": "driver", "mountPath": "/usr/local/nvidia/lib64"}],
+        "env": [{"name": "STAND_IN_GPUS", "value": "/usr/local/nvidia/lib64/gpus"}],
+    }
+    test = hpl(1, 3, image="gpu-burnin/hpl-cpu:0.1.0", blockSize=128)
+    api.start(
+        nodes={"names": nodes, "resource": "example.com/gpu"}, launcher=launcher, pod=driver, tests=[test]
+    )
+
+    assert api.finish(timeout=PATIENCE)["phase"] == "Passed"
+    alone, together = (run["parameters"] for run in api.results()["node1"]["runs"])
+    # A quarter of each small card's 16 MiB holds the matrix.
+    assert alone == {"n": "1024", "nb": "128", "p": "2", "q": "1"}
+    assert together == {"n": "1664", "nb": "128", "p": "3", "q": "2"}
+
+
 def test_the_demo_without_the_mpi_operator_and_with_the_operator_killed(cluster, api):
     cluster.control("mpi-operator", "off")
     api.must_kubectl("apply", "-f", ROOT / "examples/demo.yaml")
@@ -92,7 +133,7 @@ def test_bad_input_is_inconclusive_and_taints_nothing(api):
     }
     script = '#!/bin/sh\necho \'{"schema": 1, "verdict": "Fail\' >/dev/termination-log\nexit 1\n'
     api.create(
-        f"/api/v1/namespaces/{NAMESPACE}/configmaps",
+        CONFIGMAPS,
         {"metadata": {"name": "garbler"}, "data": {"burnin-worker": script}},
     )
     api.start("nothing", nodes={"selector": {"matchLabels": {"hall": "typo"}}})
@@ -120,8 +161,7 @@ def test_bad_input_is_inconclusive_and_taints_nothing(api):
     ("resource", "reason"), [("none", "ToolMissing"), ("example.com/gpu", "NvmlUnavailable")]
 )
 def test_the_worker_starts_in_an_image_without_glibc(api, resource, reason):
-    api.patch(f"{NODES}/node1/status", {"status": {"capacity": {"example.com/gpu": "2"}}})
-    eventually(lambda: "example.com/gpu" in api.node("node1")["status"]["allocatable"])
+    offer(api, ["node1"], "example.com/gpu")
     api.start(
         nodes={"names": ["node1"], "resource": resource}, tests=[hpl(1, image="gpu-burnin/no-glibc:0.1.0")]
     )

@@ -1,6 +1,7 @@
 import pytest
 
 from support.api import SDC, hpl
+from support.common import NAMESPACE
 from support.fleet import GPU
 
 pytestmark = pytest.mark.usefixtures("operator")
@@ -39,6 +40,25 @@ def test_resource_none_asks_for_no_device(api, fleet):
     assert container["image"].startswith("gpu-burnin/hpl-cpu:")
     assert container["args"][:5] == ["hpl", "--devices", "0", "--problem-size", "500"]
     assert container["resources"] == {}
+
+
+@pytest.mark.parametrize(("level", "hpl_reason"), [("baseline", "Passed"), ("restricted", "WorkloadRefused")])
+def test_what_pod_security_admits(api, fleet, level, hpl_reason):
+    def enforce(value):
+        api.patch(
+            f"/api/v1/namespaces/{NAMESPACE}",
+            {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": value}}},
+        )
+
+    fleet.add("a")
+    enforce(level)
+    try:
+        api.start(tests=[SDC, hpl(1)])
+        api.finish()
+    finally:
+        enforce(None)
+
+    assert [run["reason"] for run in api.results()["a"]["runs"]] == ["Passed", hpl_reason]
 
 
 def test_pod_settings_add_up_and_stay_text(api, fleet):

@@ -53,7 +53,7 @@ def test_the_bad_node_is_tainted_and_the_rest_are_freed(api, fleet):
     tests = [(node_of(pod), label_of(pod, "test")) for pod in fleet.pods.values()]
     assert [test for node, test in tests if node == "a"] == ["sdc", "hpl"]
     assert [test for node, test in tests if node == "b"] == ["sdc"]
-    eventually(lambda: sorted(api.events("burn")) == ["Failed", "NodeFailed", "Started"])
+    eventually(lambda: api.events("burn") == ["Started", "NodeFailed", "Failed"])
     assert api.events("b") == ["Quarantined"]
 
 
