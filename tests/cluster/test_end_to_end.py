@@ -44,7 +44,7 @@ def assert_demo_outcome(api):
         speeds = hpl_speeds(results[node])
         assert sorted(speeds) == [1, 2]
         assert min(speeds.values()) > 0
-    assert api.leftovers() == []
+    api.wait_until_clean()
 
 
 def test_the_demo_under_the_mpi_operator(api):

@@ -74,8 +74,8 @@ def test_failed_nodes_leave_and_the_odd_one_gets_its_turn(api, fleet, launcher):
     owners = {pod["metadata"]["ownerReferences"][0]["kind"] for pod in grouped}
     assert owners == {"Job", launcher}
     with_gpus = [p for p in grouped if p["spec"]["containers"][0]["resources"].get("limits") == {GPU: "8"}]
-    assert len(with_gpus) == 4
-    assert api.leftovers() == []
+    assert len({(label_of(pod, "run"), node_of(pod)) for pod in with_gpus}) == 4
+    api.wait_until_clean()
 
 
 def test_a_failed_group_blames_nobody(api, fleet, launcher):
@@ -88,7 +88,7 @@ def test_a_failed_group_blames_nobody(api, fleet, launcher):
     assert "residual 3e7" in api.results()["a"]["message"]
     assert api.results()["a"]["runs"][0]["partners"] == ["b"]
     assert api.quarantined() == {}
-    assert api.leftovers() == []
+    api.wait_until_clean()
 
 
 def test_a_job_gets_a_key_and_a_headless_service(api, fleet, operator):
@@ -139,7 +139,7 @@ def test_an_mpijob_without_its_controller_is_inconclusive(api, fleet, mpijob_crd
     api.finish()
 
     assert "is its controller running" in api.results()["a"]["message"]
-    assert api.leftovers() == []
+    api.wait_until_clean()
 
 
 def test_the_recorded_failure_of_an_mpijob_is_read(api, fleet, mpijob_crd, start_operator):

@@ -138,5 +138,10 @@ class Api:
                 found.append(f"{path}/{item['metadata']['name']}")
         return found
 
+    def wait_until_clean(self):
+        """The MPI Operator may make a worker again just after its job is deleted; that goes too."""
+        assert self.tainted(TESTING) == {}
+        eventually(lambda: self.leftovers() == [])
+
     def events(self, subject):
         return [event["reason"] for event in self.items(EVENTS) if event["regarding"]["name"] == subject]

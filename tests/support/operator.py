@@ -5,7 +5,7 @@ import requests
 from support.common import ROOT, eventually, free_port, parse_metrics
 
 PROGRAM = ROOT / "build/bin/burnin-operator"
-IMPATIENT = {"start_grace": "3s", "device_grace": "2s"}
+IMPATIENT = {"start_grace": "6s", "device_grace": "2s"}
 
 
 class Operator:
