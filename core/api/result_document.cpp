@@ -51,6 +51,49 @@ json parseObject(std::string_view text) {
   return object;
 }
 
+json toJson(const Finding& finding) {
+  json object{{"device", finding.device}, {"reason", finding.reason}, {"message", finding.message}};
+  if (finding.severity == Severity::Warn) object["severity"] = "Warn";
+  if (!finding.details.empty()) object["details"] = finding.details;
+  return object;
+}
+
+Finding findingFrom(const json& object) {
+  return {field<std::string>(object, "device"), field<std::string>(object, "reason"),
+          field<std::string>(object, "message"),
+          field<std::string>(object, "severity") == "Warn" ? Severity::Warn : Severity::Fail,
+          field<std::map<std::string, std::string>>(object, "details")};
+}
+
+constexpr std::array<std::pair<const char*, std::string DeviceReport::*>, 5> kDeviceFields{
+    {{"name", &DeviceReport::name},
+     {"model", &DeviceReport::model},
+     {"uuid", &DeviceReport::uuid},
+     {"serial", &DeviceReport::serial},
+     {"pciAddress", &DeviceReport::pciAddress}}};
+
+json toJson(const DeviceReport& device) {
+  json object{{"measurements", device.measurements}};
+  for (const auto& [name, member] : kDeviceFields) {
+    if (!(device.*member).empty()) object[name] = device.*member;
+  }
+  return object;
+}
+
+DeviceReport deviceFrom(const json& object) {
+  DeviceReport device{.measurements = field<std::map<std::string, double>>(object, "measurements")};
+  for (const auto& [name, member] : kDeviceFields) device.*member = field<std::string>(object, name);
+  return device;
+}
+
+json toJson(const Fingerprints& fingerprints) {
+  return {{"key", fingerprints.key}, {"byStep", fingerprints.byStep}};
+}
+
+Fingerprints fingerprintsFrom(const json& object) {
+  return {field<std::string>(object, "key"), field<std::map<uint64_t, std::string>>(object, "byStep")};
+}
+
 }  // namespace
 
 std::string formatDocument(const ResultDocument& document) {
@@ -60,9 +103,9 @@ std::string formatDocument(const ResultDocument& document) {
               {"measurements", document.measurements}};
   if (!document.message.empty()) object["message"] = document.message;
   if (!document.parameters.empty()) object["parameters"] = document.parameters;
-  for (const auto& [device, reason, message] : document.findings) {
-    object["findings"].push_back({{"device", device}, {"reason", reason}, {"message", message}});
-  }
+  for (const auto& finding : document.findings) object["findings"].push_back(toJson(finding));
+  for (const auto& device : document.devices) object["devices"].push_back(toJson(device));
+  if (document.fingerprints) object["fingerprints"] = toJson(*document.fingerprints);
   if (!document.log.empty()) object["log"] = document.log;
   return toLine(object);
 }
@@ -71,7 +114,9 @@ std::string formatSummary(ResultDocument document) {
   for (;;) {
     auto line = formatDocument(document);
     if (line.size() <= kSummaryBytes) return line;
-    if (!document.log.empty()) {
+    if (!document.devices.empty()) {
+      document.devices.clear();
+    } else if (!document.log.empty()) {
       document.log = tail(document.log, document.log.size() * 3 / 4);
     } else if (document.findings.size() > 1) {
       document.findings.resize(document.findings.size() / 2);
@@ -97,9 +142,12 @@ ResultDocument parseDocument(std::string_view text) {
                           .parameters = field<std::map<std::string, std::string>>(object, "parameters"),
                           .log = field<std::string>(object, "log")};
   for (const auto& finding : field<std::vector<json>>(object, "findings")) {
-    document.findings.push_back({field<std::string>(finding, "device"), field<std::string>(finding, "reason"),
-                                 field<std::string>(finding, "message")});
+    document.findings.push_back(findingFrom(finding));
   }
+  for (const auto& device : field<std::vector<json>>(object, "devices")) {
+    document.devices.push_back(deviceFrom(device));
+  }
+  if (object.contains("fingerprints")) document.fingerprints = fingerprintsFrom(object["fingerprints"]);
   require(isWord(document.reason) || (verdict == Verdict::Passed && document.reason.empty()),
           "'reason' is not one word of at most 63 letters and digits");
   require(document.measurements.size() <= kMaxMeasurements, "it has more than 32 measurements");
@@ -111,6 +159,12 @@ ResultDocument parseDocument(std::string_view text) {
 
 std::string_view unitOf(std::string_view measurement) {
   if (measurement.starts_with("gflops")) return "GFLOPS";
+  if (measurement.starts_with("gops")) return "GOPS";
+  if (measurement.starts_with("bandwidth")) return "GB/s";
+  if (measurement.ends_with("Percent")) return "%";
+  if (measurement.ends_with("Watts")) return "W";
+  if (measurement.ends_with("Celsius")) return "°C";
+  if (measurement.ends_with("Mhz")) return "MHz";
   if (measurement == "seconds") return "s";
   return {};
 }

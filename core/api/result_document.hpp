@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +15,41 @@ namespace burnin {
 /// and cuts each to its share. This fits a pod of six.
 inline constexpr size_t kSummaryBytes = 2048;
 
+enum class Severity { Fail, Warn };
+
 struct Finding {
   std::string device;
   std::string reason;
   std::string message;
+  /// A warning is worth a look, and fails nothing.
+  Severity severity = Severity::Fail;
+  /// The evidence, for programs: `uuid`, `kernel`, `replay` and the like.
+  std::map<std::string, std::string> details;
 
   bool operator==(const Finding&) const = default;
+};
+
+/// One GPU, CPU or network port. What is not known is empty.
+struct DeviceReport {
+  /// As findings name it.
+  std::string name;
+  std::string model;
+  std::string uuid;
+  std::string serial;
+  std::string pciAddress;
+  std::map<std::string, double> measurements;
+
+  bool operator==(const DeviceReport&) const = default;
+};
+
+/// Hashes of what a node computed. Healthy nodes with the same key agree at every step that they share.
+struct Fingerprints {
+  /// A digest of all that decides the results: devices, driver, libraries, work and seed.
+  std::string key;
+  /// Each covers all the work up to its step.
+  std::map<uint64_t, std::string> byStep;
+
+  bool operator==(const Fingerprints&) const = default;
 };
 
 /// What a worker reports about one run.
@@ -31,6 +62,8 @@ struct ResultDocument {
   /// What is needed to repeat the run, such as its seed or problem size.
   std::map<std::string, std::string> parameters;
   std::vector<Finding> findings;
+  std::vector<DeviceReport> devices;
+  std::optional<Fingerprints> fingerprints;
   /// The end of the tool's output.
   std::string log;
 

@@ -149,8 +149,9 @@ json statusPatch(const ResultStatus& status) {
              {"findings", nullptr}};
   for (const auto& run : status.runs) patch["runs"].push_back(toJson(run));
   for (const auto& measurement : status.measurements) patch["measurements"].push_back(toJson(measurement));
-  for (const auto& [device, reason, message] : status.findings) {
-    patch["findings"].push_back({{"device", device}, {"reason", reason}, {"message", message}});
+  for (const auto& finding : status.findings) {
+    patch["findings"].push_back(
+        {{"device", finding.device}, {"reason", finding.reason}, {"message", finding.message}});
   }
   if (!status.logExcerpt.empty()) patch["logExcerpt"] = status.logExcerpt;
   return patch;
