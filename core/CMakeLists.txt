@@ -27,6 +27,7 @@ if(BURNIN_OPERATOR)
     campaign/selection.cpp
     campaign/sweep.cpp
     campaign/verdicts.cpp
+    kinds/health.cpp
     kinds/hpl.cpp
     kinds/sdc.cpp
     kinds/test_kind.cpp)

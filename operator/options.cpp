@@ -34,7 +34,9 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                  "For workloads and the lease. Default: the pod's or the context's");
   app.add_option("--metrics-address", options.metricsAddress, "For /metrics, /healthz and /readyz");
   app.add_option("--log-level", options.logLevel)->check(CLI::IsMember({"debug", "info", "warn", "error"}));
-  app.add_option("--worker-image", workloads.images.worker, "Holds burnin-worker, and runs the SDC test");
+  app.add_option("--worker-image", workloads.images.worker,
+                 "Holds burnin-worker; runs health, and SDC on CPUs");
+  app.add_option("--worker-cuda-image", workloads.images.workerCuda, "For SDC on GPUs");
   app.add_option("--hpl-image", workloads.images.hpl, "For HPL on GPUs");
   app.add_option("--hpl-cpu-image", workloads.images.hplCpu, "For HPL with `resource: none`");
   app.add_option("--image-pull-policy", workloads.pullPolicy)

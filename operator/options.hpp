@@ -16,10 +16,13 @@ struct Options {
   std::string logLevel = "info";
   Duration leaseDuration = std::chrono::seconds{15};
   Duration watchTimeout = std::chrono::minutes{1};
+  /// With a node's three other series, this keeps it under 30.
+  size_t measurementSeries = 26;
   Patience patience;
   workloads::Settings workloads{.images = {.worker = "gpu-burnin/worker:" BURNIN_VERSION,
                                            .hpl = "nvcr.io/nvidia/hpc-benchmarks:25.04",
-                                           .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION}};
+                                           .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION,
+                                           .workerCuda = "gpu-burnin/worker-cuda:" BURNIN_VERSION}};
 };
 
 /// The options, or the exit code once help or a mistake has been printed.

@@ -6,6 +6,7 @@ global:
 images:
   operator: {registry: "", repository: gpu-burnin/operator, tag: ""}
   worker: {registry: "", repository: gpu-burnin/worker, tag: ""}
+  workerCuda: {registry: "", repository: gpu-burnin/worker-cuda, tag: ""}
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
   hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
 

@@ -66,6 +66,8 @@ struct ResultDocument {
   std::optional<Fingerprints> fingerprints;
   /// The end of the tool's output.
   std::string log;
+  /// Set in a summary that left something out.
+  bool abridged = false;
 
   bool operator==(const ResultDocument&) const = default;
 };
@@ -73,7 +75,8 @@ struct ResultDocument {
 /// The whole document, on one line.
 std::string formatDocument(const ResultDocument& document);
 
-/// The document within kSummaryBytes. Verdict, reason and measurements are never cut.
+/// The document within kSummaryBytes. Verdict, reason, measurements and fingerprints are never cut, and the
+/// first failure's device, place and replay command are the last to go.
 std::string formatSummary(ResultDocument document);
 
 /// Reads either form. Throws std::invalid_argument, which says what is wrong.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/api/json_fields.hpp"
 #include "core/kinds/test_kind.hpp"
 
@@ -10,27 +12,44 @@ class Sdc final : public TestKind {
  public:
   explicit Sdc(const nlohmann::json& settings)
       : duration_(durationField(settings, "duration", 10min)),
-        backend_(optionalField<std::string>(settings, "backend")) {}
+        hangTimeout_(durationField(settings, "hangTimeout", {})),
+        backend_(optionalField<std::string>(settings, "backend")),
+        kernels_(field<std::vector<std::string>>(settings, "kernels")),
+        load_(optionalField<std::string>(settings, "load")),
+        memoryPercent_(optionalField<int>(settings, "memoryPercent")) {}
 
-  Duration defaultTimeout() const override { return duration_ + 5min; }
+  // A device that hangs at the very end must still get its verdict.
+  Duration defaultTimeout() const override { return duration_ + hangTimeout_ + 5min; }
 
   bool canInjectFaults() const override { return true; }
 
   Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    std::vector<std::string> arguments{"sdc",
-                                       "--backend",
-                                       backend_.value_or(inputs.devices > 0 ? "cuda" : "cpu"),
-                                       "--duration",
-                                       formatDuration(duration_),
-                                       "--seed",
-                                       std::to_string(inputs.seed)};
-    if (!inputs.fault.empty()) arguments.insert(arguments.end(), {"--inject", inputs.fault});
-    return {.image = images.worker, .arguments = std::move(arguments)};
+    const auto backend = backend_.value_or(inputs.devices > 0 ? "cuda" : "cpu");
+    const bool onGpus = backend == "cuda";
+    std::vector<std::string> arguments{"sdc"};
+    const auto add = [&](const char* flag, const std::string& value) {
+      arguments.insert(arguments.end(), {flag, value});
+    };
+    add("--backend", backend);
+    add("--duration", formatDuration(duration_));
+    add("--seed", std::to_string(inputs.seed));
+    if (onGpus && inputs.devices > 0) add("--devices", std::to_string(inputs.devices));
+    if (!kernels_.empty()) add("--kernels", fmt::format("{}", fmt::join(kernels_, ",")));
+    if (load_) add("--load", *load_);
+    if (memoryPercent_) add("--memory-percent", std::to_string(*memoryPercent_));
+    if (hangTimeout_ != Duration{}) add("--hang-timeout", formatDuration(hangTimeout_));
+    if (!inputs.fault.empty()) add("--inject", inputs.fault);
+    return {.image = onGpus ? images.workerCuda : images.worker, .arguments = std::move(arguments)};
   }
 
  private:
   Duration duration_;
+  /// Zero leaves it to the worker.
+  Duration hangTimeout_;
   std::optional<std::string> backend_;
+  std::vector<std::string> kernels_;
+  std::optional<std::string> load_;
+  std::optional<int> memoryPercent_;
 };
 
 }  // namespace

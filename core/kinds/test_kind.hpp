@@ -15,6 +15,8 @@ struct DefaultImages {
   std::string worker;
   std::string hpl;
   std::string hplCpu;
+  /// The worker's image with the CUDA back end and its libraries.
+  std::string workerCuda;
 };
 
 /// What differs between runs of one test.
@@ -47,6 +49,7 @@ class TestKind {
 /// Reads the kind that an entry of `spec.tests` names. Throws if it names none.
 std::shared_ptr<const TestKind> readTestKind(const nlohmann::json& test);
 
+std::shared_ptr<const TestKind> readHealth(const nlohmann::json& settings);
 std::shared_ptr<const TestKind> readSdc(const nlohmann::json& settings);
 std::shared_ptr<const TestKind> readHpl(const nlohmann::json& settings);
 

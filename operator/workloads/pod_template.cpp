@@ -71,6 +71,17 @@ void mountEmptyDir(json& spec, const std::string& name, const std::string& path,
   spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
 }
 
+/// NVIDIA's runtime mounts libcuda for `compute` and NVML for `utility`, whatever the image asks for.
+/// NVIDIA_VISIBLE_DEVICES is the device plugin's to set: `all` would bypass the allocation.
+void askForDriverLibraries(json& container) {
+  container["env"].push_back({{"name", "NVIDIA_DRIVER_CAPABILITIES"}, {"value", "compute,utility"}});
+}
+
+/// A back end is best loaded by the worker that was built with it.
+bool holdsWorker(const std::string& image, const DefaultImages& images) {
+  return image == images.worker || image == images.workerCuda;
+}
+
 void bringWorker(json& spec, const Settings& settings) {
   mountEmptyDir(spec, "burnin-worker", "/burnin", json::object());
   auto installer = containerOf("install-worker", settings.images.worker, {"install", "/shared"}, settings);
@@ -150,7 +161,8 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
       {"containers", listOf(containerOf(names::kContainer, invocation.image, role.arguments, settings))}};
   if (!settings.priorityClass.empty()) spec["priorityClassName"] = settings.priorityClass;
   for (const auto& name : settings.pullSecrets) spec["imagePullSecrets"].push_back({{"name", name}});
-  if (invocation.image != settings.images.worker) bringWorker(spec, settings);
+  if (!holdsWorker(invocation.image, settings.images)) bringWorker(spec, settings);
+  if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
   spec["containers"][0]["securityContext"] = invocation.usesMpi ? json{{"runAsUser", 0}} : unprivileged();
   if (invocation.usesMpi) mountEmptyDir(spec, "burnin-shm", "/dev/shm", {{"medium", "Memory"}});
 

@@ -32,6 +32,7 @@ def test_a_mirror_replaces_every_registry():
         for name in (
             "gpu-burnin/operator",
             "gpu-burnin/worker",
+            "gpu-burnin/worker-cuda",
             "nvidia/hpc-benchmarks",
             "gpu-burnin/hpl-cpu",
         )

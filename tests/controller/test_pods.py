@@ -5,6 +5,7 @@ from support.common import NAMESPACE
 from support.fleet import GPU
 
 pytestmark = pytest.mark.usefixtures("operator")
+DRIVER = {"name": "NVIDIA_DRIVER_CAPABILITIES", "value": "compute,utility"}
 
 
 def only_pod(api, fleet, **spec):
@@ -32,6 +33,31 @@ def test_hpl_runs_the_stock_image_with_the_worker_copied_in(api, fleet):
     assert spec["preemptionPolicy"] == "Never"
 
 
+def test_health_and_sdc_get_their_images_settings_and_the_drivers_libraries(api, fleet):
+    fleet.add("a")
+    settings = {"kernels": ["known-fp8", "memory"], "load": "pulsed", "memoryPercent": 50, "hangTimeout": "2m"}
+    on_cpus = {"name": "cpus", "sdc": {"backend": "cpu"}}
+    tests = [{"name": "health", "health": {}}, {"name": "sdc", "sdc": settings}, on_cpus]
+    api.start(tests=tests, drill={"node": "a", "fault": "lost-write"})
+    api.finish()
+
+    specs = [pod["spec"] for pod in fleet.pods.values()]
+    health, cuda, cpu = containers = [spec["containers"][0] for spec in specs]
+    assert [container["image"].split(":")[0] for container in containers] == [
+        "gpu-burnin/worker",
+        "gpu-burnin/worker-cuda",
+        "gpu-burnin/worker",
+    ]
+    assert not any("initContainers" in spec for spec in specs)
+    assert all(container["env"] == [DRIVER] for container in containers)
+    assert health["args"][:5] == ["health", "--devices", "8", "--timeout", "5m"]
+    assert " ".join(cuda["args"][7:21]) == (
+        "--devices 8 --kernels known-fp8,memory --load pulsed --memory-percent 50 --hang-timeout 2m "
+        "--inject lost-write --timeout 17m"
+    )
+    assert "--devices" not in cpu["args"]
+
+
 def test_resource_none_asks_for_no_device(api, fleet):
     fleet.add("a", gpus=0)
     pod = only_pod(api, fleet, nodes={"selector": {}, "resource": "none"}, tests=[hpl(1, problemSize=500)])
@@ -40,6 +66,7 @@ def test_resource_none_asks_for_no_device(api, fleet):
     assert container["image"].startswith("gpu-burnin/hpl-cpu:")
     assert container["args"][:5] == ["hpl", "--devices", "0", "--problem-size", "500"]
     assert container["resources"] == {}
+    assert "env" not in container
 
 
 @pytest.mark.parametrize(("level", "hpl_reason"), [("baseline", "Passed"), ("restricted", "WorkloadRefused")])
@@ -78,7 +105,7 @@ def test_pod_settings_add_up_and_stay_text(api, fleet):
     )
 
     [container] = pod["spec"]["containers"]
-    assert container["env"] == [{"name": "A", "value": "test"}, {"name": "B", "value": tricky}]
+    assert container["env"] == [DRIVER, {"name": "A", "value": "test"}, {"name": "B", "value": tricky}]
     assert container["resources"]["limits"] == {"memory": "1Gi", GPU: "8"}
     assert pod["metadata"]["labels"]["team"] == "infra"
     assert pod["spec"]["imagePullSecrets"] == [{"name": "ngc"}]

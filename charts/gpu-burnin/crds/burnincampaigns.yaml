@@ -232,10 +232,12 @@ spec:
                       description: The node, which the campaign must select.
                       <<: *objectName
                     fault:
-                      description: bitflip flips one bit of one result.
+                      description: >-
+                        What to inject. bitflip flips one bit of one result. slow corrupts nothing, and gives a
+                        warning instead of a failure.
                       type: string
                       default: bitflip
-                      enum: [bitflip]
+                      enum: [bitflip, repeating, nan, lost-write, swap, cancelling, one-unit, value-dependent, memory, slow]
                 pod:
                   description: Additions to the pods of every test.
                   <<: &pod
@@ -357,8 +359,8 @@ spec:
                     type: object
                     required: [name]
                     x-kubernetes-validations:
-                      - rule: has(self.sdc) != has(self.hpl)
-                        message: "give exactly one of sdc and hpl; for the defaults, write hpl: {}"
+                      - rule: "[has(self.health), has(self.sdc), has(self.hpl)].exists_one(given, given)"
+                        message: "give exactly one of health, sdc and hpl; for the defaults, write hpl: {}"
                       - rule: "!has(self.groups) || has(self.hpl)"
                         fieldPath: .groups
                         message: only hpl runs on groups of nodes
@@ -372,8 +374,14 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      health:
+                        description: >-
+                          Reads the state of the node's GPUs and network ports, without load. It has no settings.
+                        type: object
                       sdc:
-                        description: Looks for silent data corruption, with matrix products whose answers are known.
+                        description: >-
+                          Looks for silent data corruption, with work whose answers are known and work on which
+                          repeats, devices and like nodes must agree bit for bit.
                         type: object
                         properties:
                           duration:
@@ -381,11 +389,34 @@ spec:
                             default: 10m
                             <<: *duration
                           backend:
-                            description: >-
-                              What to test. The default is cuda, or cpu where the resource is none. The worker
-                              has no CUDA back end yet, so cuda ends Inconclusive.
+                            description: What to test. The default is cuda, or cpu where the resource is none.
                             type: string
                             enum: [cpu, cuda]
+                          kernels:
+                            description: The kernels to run. The default is all that the devices have.
+                            type: array
+                            minItems: 1
+                            maxItems: 32
+                            x-kubernetes-list-type: set
+                            items:
+                              type: string
+                              maxLength: 16
+                              enum: [known-fp64, known-fp32, known-tf32, known-fp16, known-bf16, known-fp8, known-int8,
+                                     agree-fp64, agree-fp32, agree-tf32, agree-fp16, agree-bf16, agree-fp8, agree-int8,
+                                     cores-fp32, cores-fp64, integer, transcendental, shuffle, shared-memory, memory,
+                                     copy-host, copy-peer]
+                          load:
+                            description: Whether the load is steady, pulsed, or both in turn, which is the default.
+                            type: string
+                            enum: [mixed, steady, pulsed]
+                          memoryPercent:
+                            description: How much of the free memory the memory kernel covers.
+                            type: integer
+                            minimum: 1
+                            maximum: 97
+                          hangTimeout:
+                            description: How long a device may make no progress before it counts as hung.
+                            <<: *duration
                       hpl:
                         description: Solves a dense linear system with HPL, checks the residual and measures speed.
                         type: object
@@ -429,7 +460,8 @@ spec:
                       timeout:
                         description: >-
                           How long one run may take once its containers have started, after which it is
-                          Inconclusive. The default is 1h for hpl, and 5m more than the duration for sdc.
+                          Inconclusive. The default is 5m for health, 1h for hpl, and for sdc 5m more than its
+                          duration and any hangTimeout.
                         <<: *duration
                       pod:
                         description: Additions to this test's pods, on top of spec.pod.

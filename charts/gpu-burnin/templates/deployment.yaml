@@ -40,6 +40,7 @@ spec:
             - --metrics-address=:{{ .Values.metrics.port }}
             - --log-level={{ .Values.logLevel }}
             - --worker-image={{ include "gpu-burnin.image" (list . "worker") }}
+            - --worker-cuda-image={{ include "gpu-burnin.image" (list . "workerCuda") }}
             - --hpl-image={{ include "gpu-burnin.image" (list . "hpl") }}
             - --hpl-cpu-image={{ include "gpu-burnin.image" (list . "hplCpu") }}
             - --image-pull-policy={{ .Values.imagePullPolicy }}
