@@ -17,8 +17,18 @@ using nlohmann::json;
 constexpr int kSchema = 1;
 constexpr size_t kMaxDocumentBytes = size_t{1} << 20U;
 constexpr int kMaxNesting = 16;
+constexpr int kMaxContainers = 20000;
 constexpr size_t kMaxMeasurements = 32;
 constexpr size_t kMaxWordLength = 63;
+constexpr size_t kMaxDevices = 4096;
+constexpr size_t kMaxDeviceMeasurements = 64;
+constexpr size_t kMaxIdentityBytes = 256;
+constexpr size_t kMaxFindings = 4096;
+constexpr size_t kMaxDetails = 32;
+constexpr size_t kMaxDetailBytes = 2048;
+constexpr size_t kMaxKeyBytes = 64;
+constexpr size_t kMaxSteps = 20;
+constexpr size_t kHashDigits = 16;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw std::invalid_argument(std::string{problem});
@@ -40,13 +50,40 @@ T field(const json& object, const char* name) {
   }
 }
 
+std::map<std::string, double> measurementsFrom(const json& owner, size_t limit) {
+  auto measurements = field<std::map<std::string, double>>(owner, "measurements");
+  require(measurements.size() <= limit, fmt::format("it has more than {} measurements", limit));
+  for (const auto& [name, value] : measurements) {
+    require(isWord(name), "a measurement's name is not one word of at most 63 letters and digits");
+  }
+  return measurements;
+}
+
+template <typename T>
+std::vector<T> listFrom(const json& owner, const char* name, size_t limit, T (*read)(const json&)) {
+  const auto objects = field<std::vector<json>>(owner, name);
+  require(objects.size() <= limit, fmt::format("it has more than {} {}", limit, name));
+  std::vector<T> items;
+  try {
+    for (const auto& object : objects) items.push_back(read(object));
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{}[{}]: {}", name, items.size(), error.what()));
+  }
+  return items;
+}
+
 json parseObject(std::string_view text) {
   require(text.size() <= kMaxDocumentBytes, "it is larger than the limit of 1 MiB");
-  const auto limitNesting = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+  // This pass keeps nothing: with a callback, the library takes quadratic time over what it keeps.
+  int containers = 0;
+  const auto checkShape = [&](int depth, json::parse_event_t event, json& /*value*/) {
     require(depth <= kMaxNesting, "it is nested deeper than the limit of 16");
-    return true;
+    if (event == json::parse_event_t::object_start || event == json::parse_event_t::array_start) ++containers;
+    require(containers <= kMaxContainers, "it has more than 20000 objects and arrays");
+    return false;
   };
-  auto object = json::parse(text, limitNesting, false);
+  require(!json::parse(text, checkShape, false).is_discarded(), "it is not a JSON object");
+  auto object = json::parse(text, nullptr, false);
   require(object.is_object(), "it is not a JSON object");
   return object;
 }
@@ -59,10 +96,20 @@ json toJson(const Finding& finding) {
 }
 
 Finding findingFrom(const json& object) {
-  return {field<std::string>(object, "device"), field<std::string>(object, "reason"),
-          field<std::string>(object, "message"),
-          field<std::string>(object, "severity") == "Warn" ? Severity::Warn : Severity::Fail,
-          field<std::map<std::string, std::string>>(object, "details")};
+  const auto severity = field<std::string>(object, "severity");
+  require(severity.empty() || severity == "Fail" || severity == "Warn", "'severity' is not Fail or Warn");
+  Finding finding{field<std::string>(object, "device"), field<std::string>(object, "reason"),
+                  field<std::string>(object, "message"), severity == "Warn" ? Severity::Warn : Severity::Fail,
+                  field<std::map<std::string, std::string>>(object, "details")};
+  require(finding.device.size() <= kMaxIdentityBytes, "'device' is longer than 256 bytes");
+  require(finding.reason.empty() || isWord(finding.reason),
+          "'reason' is not one word of at most 63 letters and digits");
+  require(finding.details.size() <= kMaxDetails, "it has more than 32 details");
+  for (const auto& [name, value] : finding.details) {
+    require(isWord(name), "a detail's name is not one word of at most 63 letters and digits");
+    require(value.size() <= kMaxDetailBytes, "a detail is longer than 2048 bytes");
+  }
+  return finding;
 }
 
 constexpr std::array<std::pair<const char*, std::string DeviceReport::*>, 5> kDeviceFields{
@@ -81,8 +128,12 @@ json toJson(const DeviceReport& device) {
 }
 
 DeviceReport deviceFrom(const json& object) {
-  DeviceReport device{.measurements = field<std::map<std::string, double>>(object, "measurements")};
-  for (const auto& [name, member] : kDeviceFields) device.*member = field<std::string>(object, name);
+  DeviceReport device{.measurements = measurementsFrom(object, kMaxDeviceMeasurements)};
+  for (const auto& [name, member] : kDeviceFields) {
+    device.*member = field<std::string>(object, name);
+    require((device.*member).size() <= kMaxIdentityBytes, fmt::format("'{}' is longer than 256 bytes", name));
+  }
+  require(!device.name.empty(), "it has no 'name'");
   return device;
 }
 
@@ -90,8 +141,25 @@ json toJson(const Fingerprints& fingerprints) {
   return {{"key", fingerprints.key}, {"byStep", fingerprints.byStep}};
 }
 
+bool isHash(std::string_view text) {
+  return text.size() == kHashDigits &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
+}
+
 Fingerprints fingerprintsFrom(const json& object) {
-  return {field<std::string>(object, "key"), field<std::map<uint64_t, std::string>>(object, "byStep")};
+  Fingerprints fingerprints{field<std::string>(object, "key")};
+  require(!fingerprints.key.empty() && fingerprints.key.size() <= kMaxKeyBytes,
+          "the fingerprints' 'key' does not have 1 to 64 bytes");
+  const auto steps = field<std::vector<json>>(object, "byStep");
+  require(steps.size() <= kMaxSteps, "it has more than 20 fingerprints");
+  for (const auto& pair : steps) {
+    require(pair.is_array() && pair.size() == 2 && pair[0].is_number_unsigned() && pair[1].is_string() &&
+                isHash(pair[1].get<std::string>()),
+            "a fingerprint is not a step and 16 hex digits");
+    require(fingerprints.byStep.emplace(pair[0].get<uint64_t>(), pair[1].get<std::string>()).second,
+            "a step has two fingerprints");
+  }
+  return fingerprints;
 }
 
 }  // namespace
@@ -107,26 +175,8 @@ std::string formatDocument(const ResultDocument& document) {
   for (const auto& device : document.devices) object["devices"].push_back(toJson(device));
   if (document.fingerprints) object["fingerprints"] = toJson(*document.fingerprints);
   if (!document.log.empty()) object["log"] = document.log;
+  if (document.abridged) object["abridged"] = true;
   return toLine(object);
-}
-
-std::string formatSummary(ResultDocument document) {
-  for (;;) {
-    auto line = formatDocument(document);
-    if (line.size() <= kSummaryBytes) return line;
-    if (!document.devices.empty()) {
-      document.devices.clear();
-    } else if (!document.log.empty()) {
-      document.log = tail(document.log, document.log.size() * 3 / 4);
-    } else if (document.findings.size() > 1) {
-      document.findings.resize(document.findings.size() / 2);
-    } else if (!document.message.empty()) {
-      document.message = head(document.message, document.message.size() / 2);
-    } else {
-      return formatDocument(
-          {.verdict = document.verdict, .reason = document.reason, .measurements = document.measurements});
-    }
-  }
 }
 
 ResultDocument parseDocument(std::string_view text) {
@@ -138,22 +188,15 @@ ResultDocument parseDocument(std::string_view text) {
   ResultDocument document{.verdict = *verdict,
                           .reason = field<std::string>(object, "reason"),
                           .message = field<std::string>(object, "message"),
-                          .measurements = field<std::map<std::string, double>>(object, "measurements"),
+                          .measurements = measurementsFrom(object, kMaxMeasurements),
                           .parameters = field<std::map<std::string, std::string>>(object, "parameters"),
-                          .log = field<std::string>(object, "log")};
-  for (const auto& finding : field<std::vector<json>>(object, "findings")) {
-    document.findings.push_back(findingFrom(finding));
-  }
-  for (const auto& device : field<std::vector<json>>(object, "devices")) {
-    document.devices.push_back(deviceFrom(device));
-  }
+                          .findings = listFrom(object, "findings", kMaxFindings, findingFrom),
+                          .devices = listFrom(object, "devices", kMaxDevices, deviceFrom),
+                          .log = field<std::string>(object, "log"),
+                          .abridged = field<bool>(object, "abridged")};
   if (object.contains("fingerprints")) document.fingerprints = fingerprintsFrom(object["fingerprints"]);
   require(isWord(document.reason) || (verdict == Verdict::Passed && document.reason.empty()),
           "'reason' is not one word of at most 63 letters and digits");
-  require(document.measurements.size() <= kMaxMeasurements, "it has more than 32 measurements");
-  for (const auto& [name, value] : document.measurements) {
-    require(isWord(name), "a measurement's name is not one word of at most 63 letters and digits");
-  }
   return document;
 }
 

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/api/campaign.hpp"
@@ -74,7 +75,73 @@ TEST(ResultDocument, ASummaryFitsAndKeepsTheVerdictAndTheEndOfTheLog) {
   EXPECT_TRUE(summary.log.ends_with("last words"));
 }
 
+/// As SDC reports eight GPUs, with a warning ahead of the failures.
+ResultDocument largeFailure(int measurements) {
+  ResultDocument document{.verdict = Verdict::Failed,
+                          .reason = "DataCorruption",
+                          .message = std::string(400, 'm'),
+                          .parameters = {{"seed", "18446744073709551615"}},
+                          .findings = {{"gpu0", "SlowDevice", "slow", Severity::Warn}},
+                          .fingerprints = Fingerprints{"0123456789abcdef"}};
+  for (int i = 0; i < measurements; ++i) document.measurements[fmt::format("gflopsKnown{}", i)] = 1e5 / 7;
+  for (unsigned i = 0; i < 20; ++i) document.fingerprints->byStep[1U << i] = fmt::format("{:016x}", i);
+  for (int i = 0; i < 8; ++i) {
+    const auto name = fmt::format("gpu{}", i);
+    document.devices.push_back(
+        {name, "H100", std::string(40, 'u'), "165", "0000:18:00.0", document.measurements});
+    if (i < 3) continue;
+    document.findings.push_back(
+        {name,
+         "DataCorruption",
+         std::string(400, 'f'),
+         Severity::Fail,
+         {{"uuid", std::string(40, 'u')}, {"place", "row 5, column 9"}, {"replay", std::string(120, 'r')}}});
+  }
+  return document;
+}
+
+TEST(ResultDocument, TheWholeReadsBackAsItWas) {
+  const auto whole = largeFailure(24);
+  EXPECT_EQ(parseDocument(formatDocument(whole)), whole);
+}
+
+TEST(ResultDocument, ASummaryThatLacksNothingIsNotMarked) {
+  const ResultDocument whole{.verdict = Verdict::Passed, .devices = {{"cpu0"}}, .log = "fine"};
+  EXPECT_EQ(parseDocument(formatSummary(whole)), whole);
+}
+
+TEST(ResultDocument, ACrowdedSummaryKeepsTheFingerprintsAndHowToReplayTheFirstFailure) {
+  for (int measurements = 0; measurements <= 32; ++measurements) {
+    const auto whole = largeFailure(measurements);
+    const auto text = formatSummary(whole);
+    const auto summary = parseDocument(text);
+
+    EXPECT_LE(text.size(), kSummaryBytes);
+    EXPECT_TRUE(summary.abridged);
+    EXPECT_EQ(summary.measurements, whole.measurements);
+    EXPECT_EQ(summary.fingerprints, whole.fingerprints);
+    EXPECT_EQ(summary.findings.at(0).device, "gpu3");
+    for (const auto* name : {"place", "replay"}) {
+      EXPECT_EQ(summary.findings.at(0).details.at(name), whole.findings.at(1).details.at(name));
+    }
+  }
+}
+
+std::string passWith(const std::string& fields) {
+  return R"({"schema": 1, "verdict": "Passed", )" + fields + "}";
+}
+
+/// `pattern` for each number below `count`, with commas between.
+std::string many(int count, const std::string& pattern) {
+  std::string list;
+  for (int i = 0; i < count; ++i) list += (i == 0 ? "" : ",") + fmt::format(fmt::runtime(pattern), i);
+  return list;
+}
+
 TEST(ResultDocument, WhatIsWrongIsNamed) {
+  const auto steps = [](const std::string& list) {
+    return passWith(R"("fingerprints": {"key": "k", "byStep": [)" + list + "]}");
+  };
   const std::vector<std::pair<std::string, std::string>> cases{
       {"Segmentation fault", "not a JSON object"},
       {R"({"schema": 2, "verdict": "Passed"})", "'schema'"},
@@ -83,6 +150,28 @@ TEST(ResultDocument, WhatIsWrongIsNamed) {
       {R"({"schema": 1, "verdict": "Passed", "measurements": {"a": "fast"}})", "'measurements'"},
       {R"({"schema": 1, "verdict": "Passed", "measurements": {"a\"}": 1}})", "measurement's name"},
       {R"({"schema": 1, "verdict": "Passed", "findings": [3]})", "wrong type"},
+      {passWith(R"("findings": [{}, {"severity": "warn"}])"), "findings[1]: 'severity'"},
+      {passWith(R"("findings": [{"reason": "two words"}])"), "findings[0]: 'reason'"},
+      {passWith(R"("findings": [{"details": {"a b": "c"}}])"), "detail's name"},
+      {passWith(R"("findings": [{"details": {"seed": 1}}])"), "'details'"},
+      {passWith(R"("findings": [{"details": {"a": ")" + std::string(2049, 'x') + R"("}}])"), "2048 bytes"},
+      {passWith(R"("findings": [{"details": {)" + many(33, R"("a{}": "")") + "}}]"), "32 details"},
+      {passWith(R"("findings": [)" + many(4097, "{{}}") + "]"), "4096 findings"},
+      {passWith(R"("devices": [)" + many(4097, R"({{"name": "cpu{}"}})") + "]"), "4096 devices"},
+      {passWith(R"("devices": [{"model": "H100"}])"), "devices[0]: it has no 'name'"},
+      {passWith(R"("devices": [{"name": "a", "uuid": ")" + std::string(257, 'x') + R"("}])"), "'uuid'"},
+      {passWith(R"("devices": [{"name": "a", "measurements": {"a-b": 1}}])"), "measurement's name"},
+      {passWith(R"("devices": [{"name": "a", "measurements": {)" + many(65, R"("a{}": 1)") + "}}]"),
+       "64 measurements"},
+      {passWith(R"("fingerprints": {"byStep": []})"), "'key'"},
+      {passWith(R"("fingerprints": 3)"), "wrong type"},
+      {steps("[1]"), "16 hex digits"},
+      {steps(R"([-1, "0123456789abcdef"])"), "16 hex digits"},
+      {steps(R"([1, "0123456789abcdeg"])"), "16 hex digits"},
+      {steps(many(2, R"([1, "{:016}"])")), "two fingerprints"},
+      {steps(many(21, R"([{}, "0123456789abcdef"])")), "20 fingerprints"},
+      {passWith(R"("abridged": "yes")"), "'abridged'"},
+      {"[" + many(300000, "{{}}") + "]", "20000 objects"},
       {std::string(4000, '['), "nested"},
       {std::string(2000000, ' '), "1 MiB"}};
   for (const auto& entry : cases) {

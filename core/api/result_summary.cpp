@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/api/result_document.hpp"
+#include "core/api/text.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr size_t kShortMessageBytes = 200;
+
+bool shorten(std::string& text, size_t least) {
+  if (text.size() <= least) return false;
+  text = head(text, std::max(least, text.size() * 3 / 4));
+  return true;
+}
+
+bool drop(auto& items) { return !std::exchange(items, {}).empty(); }
+
+bool dropDeviceMeasurements(ResultDocument& document) {
+  bool dropped = false;
+  for (auto& device : document.devices) dropped = drop(device.measurements) || dropped;
+  return dropped;
+}
+
+bool shortenLog(ResultDocument& document) {
+  if (document.log.empty()) return false;
+  document.log = tail(document.log, std::min(kSummaryBytes, document.log.size() * 3 / 4));
+  return true;
+}
+
+bool dropLaterFindings(ResultDocument& document) {
+  if (document.findings.size() <= 1) return false;
+  document.findings.resize(document.findings.size() * 3 / 4);
+  return true;
+}
+
+/// The message of a finding that can be replayed only repeats its details.
+bool dropRepeatedFacts(ResultDocument& document) {
+  return std::ranges::any_of(document.findings, [](Finding& finding) {
+    return finding.details.contains("replay") && drop(finding.message);
+  });
+}
+
+bool dropLesserDetails(ResultDocument& document) {
+  return std::ranges::any_of(document.findings, [](Finding& finding) {
+    return std::erase_if(finding.details, [](const auto& detail) {
+      return detail.first != "place" && detail.first != "replay";
+    });
+  });
+}
+
+bool shortenFinding(ResultDocument& document) {
+  return std::ranges::any_of(document.findings, [](Finding& finding) {
+    return shorten(finding.message, 0) || drop(finding.details);
+  });
+}
+
+/// Leaves something out, or returns false if nothing of its kind is left.
+using Cut = bool (*)(ResultDocument&);
+
+/// What is least missed goes first.
+constexpr std::array<Cut, 11> kCuts{
+    dropDeviceMeasurements,
+    [](ResultDocument& document) { return drop(document.devices); },
+    shortenLog,
+    dropLaterFindings,
+    [](ResultDocument& document) { return shorten(document.message, kShortMessageBytes); },
+    dropRepeatedFacts,
+    [](ResultDocument& document) { return drop(document.parameters); },
+    dropLesserDetails,
+    [](ResultDocument& document) { return shorten(document.message, 0); },
+    shortenFinding,
+    [](ResultDocument& document) { return drop(document.findings); }};
+
+}  // namespace
+
+std::string formatSummary(ResultDocument document) {
+  auto line = formatDocument(document);
+  std::ranges::stable_sort(document.findings, {}, &Finding::severity);
+  document.abridged = true;
+  for (const auto cut : kCuts) {
+    while (line.size() > kSummaryBytes && cut(document)) line = formatDocument(document);
+  }
+  return line;
+}
+
+}  // namespace burnin
