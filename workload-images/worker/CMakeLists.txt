@@ -3,10 +3,21 @@ add_library(burnin_worker STATIC
   report.cpp
   gpu/gpus.cpp
   gpu/nvml.cpp
+  gpu/nvml_probe.cpp
+  gpu/power_meter.cpp
   group/group.cpp
   group/node.cpp
   group/node_facts.cpp
   group/ssh.cpp
+  health/gpu_rules.cpp
+  health/health.cpp
+  health/history.cpp
+  health/judge.cpp
+  health/merge.cpp
+  health/port_rules.cpp
+  health/sampler.cpp
+  health/sysfs.cpp
+  health/watch.cpp
   hpl/hpl.cpp
   hpl/mpirun.cpp
   hpl/verdict.cpp

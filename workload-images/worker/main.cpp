@@ -8,6 +8,7 @@
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
+#include "workload-images/worker/health/health.hpp"
 #include "workload-images/worker/hpl/hpl.hpp"
 #include "workload-images/worker/report.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
@@ -23,6 +24,7 @@ struct Arguments {
   std::optional<Duration> timeout;
   std::string terminationLog;
   std::string destination;
+  WatchOptions watch;
   SdcOptions sdc;
   HplOptions hpl;
   GroupOptions group;
@@ -78,16 +80,48 @@ int completionIndex(int nodes) {
 
 [[noreturn]] void runTest(const Arguments& arguments, const std::function<ResultDocument(Stop&)>& test) {
   openTerminationLog(arguments.terminationLog);
-  reportOnCrash(Inconclusive("WorkerError", "burnin-worker crashed").document());
+  reportOnCrash(crashDocument());
   Stop stop(arguments.timeout);
   reportAndExit(documentOf([&] { return test(stop); }));
 }
 
-[[noreturn]] void serveAsNode(const Arguments& arguments) {
-  runTest(arguments, [&](const Stop& stop) {
-    const SshKey key(arguments.group.sshKey, stop);
-    return Node(arguments.hpl.devices, arguments.hpl.gpus, key).serveUntilReleased(stop);
+[[noreturn]] void runAlone(const Arguments& arguments,
+                           const std::function<ResultDocument(Stop&, Watch&)>& test) {
+  runTest(arguments, [&](Stop& stop) {
+    stop.startClock();
+    Watch watch(arguments.watch, stop);
+    watch.guard(stop);
+    const auto document = documentOf([&] {
+      stop.throwIfDue();
+      return test(stop, watch);
+    });
+    return watch.conclude(document, stop);
   });
+}
+
+// Unguarded, because a node that left early would keep the rest of its group waiting.
+[[noreturn]] void runInGroup(const Arguments& arguments, const std::function<ResultDocument(Stop&)>& test) {
+  runTest(arguments, [&](Stop& stop) {
+    Watch watch(arguments.watch, stop);
+    return watch.conclude(documentOf([&] { return test(stop); }), stop);
+  });
+}
+
+[[noreturn]] void serveAsNode(const Arguments& arguments) {
+  runInGroup(arguments, [&](const Stop& stop) {
+    const SshKey key(arguments.group.sshKey, stop);
+    return Node(*arguments.watch.devices, arguments.hpl.gpus, key).serveUntilReleased(stop);
+  });
+}
+
+void addWatch(CLI::App& command, WatchOptions& watch) {
+  command.add_option("--sysfs", watch.sysfs, "Where sysfs is mounted")
+      ->envname("BURNIN_SYSFS")
+      ->capture_default_str();
+  addParsed(command, "--watch-period", watch.period, positiveDuration, "Between health readings; 1s")
+      ->envname("BURNIN_WATCH_PERIOD");
+  addParsed(command, "--watch-timeout", watch.patience, positiveDuration, "For one health reading; 90s")
+      ->envname("BURNIN_WATCH_TIMEOUT");
 }
 
 CLI::App& addTest(CLI::App& app, const std::string& name, const std::string& description,
@@ -95,18 +129,25 @@ CLI::App& addTest(CLI::App& app, const std::string& name, const std::string& des
   auto& command = *app.add_subcommand(name, description);
   addParsed(command, "--timeout", arguments.timeout, positiveDuration, "End as Inconclusive after this long");
   command.add_option("--termination-log", arguments.terminationLog, "File that receives the summary");
+  addWatch(command, arguments.watch);
   return command;
 }
 
-void addDevices(CLI::App& command, Arguments& arguments) {
-  addParsed(command, "--devices", arguments.hpl.devices, between(0, kMaxDevices),
-            "GPUs on each node; 0 uses the CPUs")
+CLI::Option* addDevices(CLI::App& command, Arguments& arguments) {
+  return addParsed(command, "--devices", arguments.watch.devices, between(0, kMaxDevices),
+                   "GPUs on each node; 0 uses the CPUs")
       ->required();
 }
 
 CLI::Option* addSshKey(CLI::App& command, Arguments& arguments) {
   return command.add_option("--ssh-key", arguments.group.sshKey, "The job's private key")
       ->check(CLI::ExistingFile);
+}
+
+void addHealth(CLI::App& app, Arguments& arguments) {
+  auto& command = addTest(app, "health", "Check the GPUs and RDMA ports, with no load", arguments);
+  addDevices(command, arguments);
+  command.callback([&] { runTest(arguments, [&](Stop& stop) { return runHealth(arguments.watch, stop); }); });
 }
 
 void addSdc(CLI::App& app, Arguments& arguments) {
@@ -120,25 +161,28 @@ void addSdc(CLI::App& app, Arguments& arguments) {
       ->required();
   addParsed(command, "--seed", sdc.seed, between<uint64_t>(0, UINT64_MAX), "First seed; random by default");
   command.add_option("--inject", sdc.fault, "Fault to plant, as a drill")->check(CLI::IsMember(faultNames()));
+  addDevices(command, arguments)->required(false)->description("GPUs that the cuda back end must find");
   command.callback([&] {
-    runTest(arguments, [&](Stop& stop) {
-      stop.startClock();
-      return runSdc(sdc, openBackend(sdc.backend), stop, reportOnCrash);
+    if (sdc.backend == "cpu") arguments.watch.devices = 0;
+    runAlone(arguments, [&](const Stop& stop, Watch& watch) {
+      return runSdc(sdc, openBackend(sdc.backend), stop,
+                    [&](const ResultDocument& failure) { watch.reportOnCrash(failure); });
     });
   });
 }
 
 [[noreturn]] void runHpl(Arguments& arguments) {
   auto& group = arguments.group;
+  arguments.hpl.devices = *arguments.watch.devices;
   if (arguments.nodes > 0) {
     if (completionIndex(arguments.nodes) > 0) serveAsNode(arguments);
     group.hosts = indexedJobHosts(arguments.job, arguments.domain, arguments.nodes);
-    runTest(arguments, [&](Stop& stop) { return serveAndLaunchHpl(arguments.hpl, group, stop); });
+    runInGroup(arguments, [&](Stop& stop) { return serveAndLaunchHpl(arguments.hpl, group, stop); });
   }
   if (!group.hosts.empty())
     runTest(arguments, [&](Stop& stop) { return launchHpl(arguments.hpl, group, stop); });
   if (!group.sshKey.empty()) throw CLI::RequiresError("--ssh-key", "--hostfile or --nodes");
-  runTest(arguments, [&](Stop& stop) { return runHplOnThisNode(arguments.hpl, stop); });
+  runAlone(arguments, [&](Stop& stop, Watch& /*watch*/) { return runHplOnThisNode(arguments.hpl, stop); });
 }
 
 void addHpl(CLI::App& app, Arguments& arguments) {
@@ -168,6 +212,7 @@ void addNode(CLI::App& app, Arguments& arguments) {
   auto& command = *app.add_subcommand("node", "Serve a multi-node job until its launcher has finished");
   command.add_option("--termination-log", arguments.terminationLog, "File that receives the summary");
   addDevices(command, arguments);
+  addWatch(command, arguments.watch);
   addSshKey(command, arguments)->required();
   command.callback([&] { serveAsNode(arguments); });
 }
@@ -178,7 +223,7 @@ void addPeer(CLI::App& app, Arguments& arguments) {
   addDevices(describe, arguments);
   describe.callback([&] {
     runTest(arguments, [&](const Stop& stop) {
-      return toDocument(examineThisNode(arguments.hpl.devices, arguments.hpl.gpus, stop));
+      return toDocument(examineThisNode(*arguments.watch.devices, arguments.hpl.gpus, stop));
     });
   });
   peer.add_subcommand("store", "Keep standard input for the ranks")->callback([] {
@@ -204,7 +249,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", BURNIN_VERSION);
   app.require_subcommand(1);
   Arguments arguments;
-  for (const auto add : {addSdc, addHpl, addNode, addInstall, addPeer}) add(app, arguments);
+  for (const auto add : {addHealth, addSdc, addHpl, addNode, addInstall, addPeer}) add(app, arguments);
   try {
     app.parse(argc, argv);
     return kExitPassed;

@@ -9,6 +9,9 @@
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <mutex>
+
+#include "workload-images/worker/inconclusive.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -56,9 +59,13 @@ void openTerminationLog(const std::string& path) {
   if (terminationLog < 0) printLine(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
+ResultDocument crashDocument() { return Inconclusive("WorkerError", "burnin-worker crashed").document(); }
+
 void reportOnCrash(const ResultDocument& document) {
   // Earlier reports stay alive, as a handler may be reading one.
   static std::list<Report> reports;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   crashReport = &reports.emplace_back(reportOf(document));
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
     std::signal(signal, [](int /*signal*/) { deliver(*crashReport); });

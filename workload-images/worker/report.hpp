@@ -19,6 +19,9 @@ void printLine(std::string_view line);
 /// Opens the file, if one is named, that will receive the summary.
 void openTerminationLog(const std::string& path);
 
+/// What a crash is reported as, while nothing better is known.
+ResultDocument crashDocument();
+
 /// Sets what is reported should the worker itself crash from here on.
 void reportOnCrash(const ResultDocument& document);
 

@@ -2,13 +2,19 @@ burnin_unit_test(worker_test
   SOURCES hpl_verdict_test.cpp known_product_test.cpp sdc_test.cpp system_test.cpp
   LIBRARIES burnin_worker)
 
-add_library(stand_in_nvml SHARED ${PROJECT_SOURCE_DIR}/tests/fixtures/stand_in_nvml.cpp)
-set_target_properties(stand_in_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/nvml)
+burnin_unit_test(worker_health_test SOURCES health_test.cpp LIBRARIES burnin_worker)
+
+foreach(name nvml old_nvml)
+  add_library(stand_in_${name} SHARED ${PROJECT_SOURCE_DIR}/tests/fixtures/stand_in_nvml.cpp)
+  set_target_properties(stand_in_${name} PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/${name})
+endforeach()
+target_compile_definitions(stand_in_old_nvml PRIVATE OLD_DRIVER)
 
 burnin_unit_test(worker_program_test
-  SOURCES group_program_test.cpp program_fixture.cpp program_test.cpp
+  SOURCES group_program_test.cpp health_program_test.cpp program_fixture.cpp program_test.cpp
   LIBRARIES burnin_worker)
 target_compile_definitions(worker_program_test PRIVATE
-  WORKER_PROGRAM="$<TARGET_FILE:burnin-worker>" STAND_IN_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_nvml>")
-add_dependencies(worker_program_test burnin-worker stand_in_nvml)
+  WORKER_PROGRAM="$<TARGET_FILE:burnin-worker>" STAND_IN_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_nvml>"
+  OLD_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_old_nvml>")
+add_dependencies(worker_program_test burnin-worker stand_in_nvml stand_in_old_nvml)

@@ -109,6 +109,20 @@ TEST_F(WorkerGroup, ANodeThatLosesAGpuDoesNotPass) {
   EXPECT_EQ(node.document().reason, "GpusMissing");
 }
 
+TEST_F(WorkerGroup, ANodeReportsItsOwnHardwareFault) {
+  setMpirun(kBanner, "echo 81559 81559,lost >" + file("gpus").string() + "; exit 1");
+  const auto& node = startNode();
+  EXPECT_EQ(startLauncher().document().reason, "ToolFailed");
+  EXPECT_EQ(node.document().verdict, Verdict::Failed);
+  EXPECT_EQ(node.document().reason, "GpuLost");
+}
+
+TEST_F(WorkerGroup, TheFirstPodOfAnIndexedJobReportsItsOwnHardwareFault) {
+  environment_["JOB_COMPLETION_INDEX"] = "0";
+  setMpirun(kPassedLog, "echo 81559 81559,uncorrected=1 >" + file("gpus").string());
+  EXPECT_EQ(startTest(hpl() + " --nodes 1 --job job --domain test").document().reason, "UncorrectedEcc");
+}
+
 TEST_F(WorkerGroup, AnInterruptedLauncherReleasesItsNodes) {
   setMpirun(kBanner, "sleep 9999");
   const auto& node = startNode();

@@ -58,6 +58,8 @@ WorkerProgram::WorkerProgram() {
   environment_ = {{"PATH", folder_.path().string() + ":/usr/sbin:/usr/bin:/bin"},
                   {"LD_LIBRARY_PATH", STAND_IN_NVML_FOLDER},
                   {"STAND_IN_GPUS", file("gpus")},
+                  {"BURNIN_SYSFS", file("sys")},
+                  {"BURNIN_WATCH_PERIOD", "5ms"},
                   {"JOB_COMPLETION_INDEX", std::nullopt}};
   writeScript(file("orted"), "");
 }
@@ -73,7 +75,11 @@ WorkerRun& WorkerProgram::startTest(const std::string& arguments) {
   return start(arguments + " --termination-log " + file("summary-" + std::to_string(runs_.size())).string());
 }
 
-void WorkerProgram::setGpus(const std::string& gpus) const { writeFile(file("gpus"), gpus); }
+void WorkerProgram::setGpus(const std::string& gpus) const {
+  // In one step, as a worker may be reading it.
+  writeFile(file("gpus.new"), gpus);
+  fs::rename(file("gpus.new"), file("gpus"));
+}
 
 void WorkerProgram::setMpirun(const std::string& output, const std::string& script) const {
   writeFile(file("output"), output);

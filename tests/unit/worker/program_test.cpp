@@ -59,6 +59,9 @@ TEST_F(WorkerProgram, WrongUsageIsNamedAndExitsWithTwo) {
       {"sdc --backend cpu --duration 1s --seed 18446744073709551616", "--seed"},
       {"sdc --backend cpu --duration 1s --inject fire", "--inject"},
       {"sdc --backend cpu --duration 1s --fast", "--fast"},
+      {"health", "--devices"},
+      {"health --devices 1 --watch-period 0s", "longer than zero"},
+      {"sdc --backend cuda --duration 1s --devices 65", "--devices"},
       {"hpl --devices -1", "--devices"},
       {"hpl --devices 0 --problem-size 0", "--problem-size"},
       {"hpl --devices 0 --ssh-key /dev/null", "--hostfile or --nodes"},
@@ -110,7 +113,7 @@ TEST_F(WorkerProgram, HplSaysWhyItHasNoGpus) {
   setGpus("81559");
   EXPECT_EQ(startTest(kHplOnTwoGpus).document().message, "NVML shows 1 of the 2 GPUs expected");
   setGpus("81559 lost");
-  EXPECT_THAT(startTest(kHplOnTwoGpus).document().message, HasSubstr("GPU is lost"));
+  EXPECT_EQ(startTest(kHplOnTwoGpus).document().reason, "GpuLost");
   setGpus("81559 hung");
   EXPECT_EQ(startTest(kHplOnTwoGpus + " --timeout 100ms").document().reason, "TimedOut");
 }

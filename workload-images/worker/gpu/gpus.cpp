@@ -6,19 +6,54 @@
 #include <thread>
 #include <utility>
 
+#include "workload-images/worker/gpu/nvml.hpp"
+
 namespace burnin::worker {
+
+std::vector<Gpu> gpusFromNvml() {
+  try {
+    const Nvml library;
+    unsigned count = 0;
+    library.require(nvml::kCount, &count);
+    std::vector<Gpu> gpus;
+    for (unsigned index = 0; index < count; ++index) {
+      nvml::Device device = nullptr;
+      const auto status = library.call(nvml::kByIndex, index, &device);
+      // The count includes GPUs that belong to other containers.
+      if (status == nvml::Status::NoPermission) continue;
+      library.check(nvml::kByIndex.name, status);
+      nvml::Memory memory{};
+      library.require(nvml::kMemory, device, &memory);
+      gpus.push_back({memory.total});
+    }
+    return gpus;
+  } catch (const std::runtime_error& error) {
+    throw nvmlUnavailable(error.what());
+  }
+}
+
+Inconclusive nvmlUnavailable(const std::string& cause) {
+  return {"NvmlUnavailable", "cannot ask NVML about the GPUs: " + cause};
+}
+
+Inconclusive nvmlHung() { return {"NvmlHung", "a call to NVML did not return"}; }
+
+Inconclusive gpusMissing(size_t shown, size_t expected) {
+  return {"GpusMissing", fmt::format("NVML shows {} of the {} GPUs expected", shown, expected)};
+}
 
 std::vector<Gpu> requireGpus(int wanted, const GpuSource& source, const Stop& stop) {
   std::packaged_task<std::vector<Gpu>()> query(source);
   auto answer = query.get_future();
   std::thread(std::move(query)).detach();
-  while (answer.wait_for(kTick) != std::future_status::ready) stop.throwIfDue();
+  const auto deadline = Clock::now() + kNvmlPatience;
+  while (answer.wait_for(kTick) != std::future_status::ready) {
+    stop.throwIfDue();
+    if (Clock::now() > deadline) throw nvmlHung();
+  }
 
   auto gpus = answer.get();
-  if (std::cmp_less(gpus.size(), wanted)) {
-    throw Inconclusive("GpusMissing",
-                       fmt::format("NVML shows {} of the {} GPUs expected", gpus.size(), wanted));
-  }
+  if (std::cmp_less(gpus.size(), wanted)) throw gpusMissing(gpus.size(), wanted);
   return gpus;
 }
 

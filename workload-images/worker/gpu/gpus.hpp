@@ -8,6 +8,9 @@
 
 namespace burnin::worker {
 
+/// NVML can take tens of seconds to wake eight idle GPUs. Past this, it counts as hung.
+inline constexpr Duration kNvmlPatience = std::chrono::seconds{90};
+
 struct Gpu {
   uint64_t memoryBytes = 0;
 };
@@ -20,5 +23,9 @@ std::vector<Gpu> gpusFromNvml();
 
 /// At least `wanted` GPUs, or Inconclusive. Obeys `stop` even when the driver hangs.
 std::vector<Gpu> requireGpus(int wanted, const GpuSource& source, const Stop& stop);
+
+Inconclusive nvmlUnavailable(const std::string& cause);
+Inconclusive nvmlHung();
+Inconclusive gpusMissing(size_t shown, size_t expected);
 
 }  // namespace burnin::worker

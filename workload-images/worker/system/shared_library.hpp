@@ -18,6 +18,12 @@ class SharedLibrary {
     return reinterpret_cast<Function*>(orThrow(dlsym(handle_, name)));
   }
 
+  /// Null if the library has no such function.
+  template <typename Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, name));
+  }
+
  private:
   static void* orThrow(void* result) {
     if (result != nullptr) return result;

@@ -28,7 +28,7 @@ std::optional<Inconclusive> Stop::cause() const {
   if (timeout_ && started_ && Clock::now() - *started_ >= *timeout_) {
     return Inconclusive("TimedOut", fmt::format("not finished after {}", formatDuration(*timeout_)));
   }
-  return std::nullopt;
+  return other_ ? other_() : std::nullopt;
 }
 
 void Stop::throwIfDue() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "core/api/duration.hpp"
@@ -25,16 +26,22 @@ class Stop {
  public:
   explicit Stop(std::optional<Duration> timeout = {}) : timeout_(timeout) {}
 
-  /// The timeout counts from here.
-  void startClock() { started_ = Clock::now(); }
+  using Cause = std::function<std::optional<Inconclusive>()>;
 
-  /// Interrupted, TimedOut, or nothing while the test may go on.
+  /// The timeout counts from the first call.
+  void startClock() { started_ = started_.value_or(Clock::now()); }
+
+  /// Adds one more reason to stop. Whichever thread calls cause() calls it.
+  void alsoFor(Cause other) { other_ = std::move(other); }
+
+  /// Interrupted, TimedOut, the added reason, or nothing while the test may go on.
   std::optional<Inconclusive> cause() const;
   void throwIfDue() const;
 
  private:
   std::optional<Duration> timeout_;
   std::optional<Clock::time_point> started_;
+  Cause other_;
 };
 
 }  // namespace burnin::worker

@@ -1,0 +1,139 @@
+#include "workload-images/worker/health/history.hpp"
+
+#include <algorithm>
+
+namespace burnin::worker {
+namespace {
+
+constexpr unsigned kBusyPercent = 50;
+
+template <typename Number>
+void raise(std::optional<Number>& highest, std::optional<Number> value) {
+  highest = std::max(highest, value);
+}
+
+void addSnapshot(GpuHistory& gpu, const GpuSnapshot& snapshot) {
+  gpu.snapshot = snapshot;
+  gpu.corrected.add(snapshot.corrected);
+  gpu.uncorrected.add(snapshot.uncorrected);
+  gpu.lifetimeCorrected.add(snapshot.lifetimeCorrected);
+  gpu.lifetimeUncorrected.add(snapshot.lifetimeUncorrected);
+  gpu.pcieReplays.add(snapshot.pcieReplays);
+  for (const auto& [index, link] : snapshot.nvlinks) {
+    auto& history = gpu.nvlinks[index];
+    history.up = link.up;
+    history.wasUp |= link.up;
+    history.toSwitch |= link.toSwitch;
+    history.recoveries.add(link.recoveries);
+    history.errors.add(link.errors);
+  }
+}
+
+void addSlowdowns(GpuHistory& gpu, const std::vector<Slowdown>& slowdowns, bool busy) {
+  ++gpu.readings;
+  if (busy) ++gpu.busyReadings;
+  bool slowed = false;
+  for (const auto kind :
+       {Slowdown::Hardware, Slowdown::HardwareThermal, Slowdown::PowerBrake, Slowdown::SoftwareThermal}) {
+    // The driver's thermal cap costs an idle GPU nothing.
+    const bool holds = std::ranges::count(slowdowns, kind) > 0 && (busy || kind != Slowdown::SoftwareThermal);
+    gpu.slowdowns[kind].add(holds);
+    slowed |= holds;
+  }
+  if (slowed) ++gpu.slowedReadings;
+}
+
+}  // namespace
+
+void Growth::add(std::optional<uint64_t> value) {
+  if (!value) return;
+  if (last_) {
+    total_ += *value >= *last_ ? *value - *last_ : *value;
+  } else {
+    first_ = *value;
+  }
+  last_ = value;
+}
+
+void Spells::add(bool holds) {
+  current = holds ? current + 1 : 0;
+  longest = std::max(longest, current);
+  if (holds) ++readings;
+}
+
+void PcieWidths::add(unsigned width, bool busy) {
+  raise(widestSeen, {width});
+  if (!busy) return;
+  candidateReadings = width == candidate ? candidateReadings + 1 : 1;
+  candidate = width;
+  if (candidateReadings < kReadingsToSettle) return;
+  settled = width;
+  raise(widestSettled, settled);
+}
+
+void GpuHistory::add(const GpuReading& reading) {
+  access = reading.access;
+  worstAccess = std::max(worstAccess, access);
+  error = reading.error;
+  if (reading.snapshot) addSnapshot(*this, *reading.snapshot);
+
+  const bool busy = reading.busyPercent >= kBusyPercent;
+  // Some virtual machines report a width of 0.
+  if (reading.pcieWidth > 0U) pcie.add(*reading.pcieWidth, busy);
+  if (reading.slowdowns) addSlowdowns(*this, *reading.slowdowns, busy);
+  raise(maxPowerWatts, reading.powerWatts);
+  raise(maxTemperatureCelsius, reading.temperatureCelsius);
+  if (busy && reading.clockMhz) {
+    busyClockSum += *reading.clockMhz;
+    ++busyClocks;
+  }
+}
+
+size_t GpuHistory::nvlinksUp() const {
+  return std::ranges::count_if(nvlinks, [](const auto& link) { return link.second.up; });
+}
+
+uint64_t GpuHistory::newCorrected() const {
+  return (corrected.known() ? corrected : lifetimeCorrected).total();
+}
+
+uint64_t GpuHistory::newUncorrected() const {
+  return (uncorrected.known() ? uncorrected : lifetimeUncorrected).total();
+}
+
+void PortHistory::add(const PortReading& reading) {
+  gone = false;
+  for (const auto& [name, counter] : reading.counters) {
+    counters[name].add(counter.value);
+    if (counter.saturated) saturated.insert(name);
+  }
+  if (identity.name.empty() || reading.state == PortState::Active) {
+    identity = reading.identity;
+    virtualFunction = reading.virtualFunction;
+  }
+  if (reading.state == PortState::Unknown) return;
+  if (state == PortState::Active && reading.state == PortState::Down) ++dropsSeen;
+  state = reading.state;
+  if (state != PortState::Active) return;
+  wasActive = true;
+  gigabits = reading.gigabits;
+  raise(bestGigabits, gigabits);
+}
+
+uint64_t PortHistory::drops() const {
+  const auto counted = counters.find(kLinkDowned);
+  return std::max(dropsSeen, counted != counters.end() ? counted->second.total() : 0);
+}
+
+uint64_t PortHistory::newErrors() const {
+  uint64_t errors = 0;
+  for (const auto& [name, growth] : counters) errors += name == kLinkDowned ? 0 : growth.total();
+  return errors;
+}
+
+void NodeHistory::add(const std::vector<PortReading>& readings) {
+  for (auto& [name, port] : ports) port.gone = true;
+  for (const auto& reading : readings) ports[reading.identity.name].add(reading);
+}
+
+}  // namespace burnin::worker

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <set>
+
+#include "workload-images/worker/gpu/probe.hpp"
+#include "workload-images/worker/health/sysfs.hpp"
+
+// What the readings of a test add up to. It takes the same memory after a minute and after a week.
+namespace burnin::worker {
+
+/// The growth of a counter that others may reset.
+class Growth {
+ public:
+  void add(std::optional<uint64_t> value);
+
+  bool known() const { return last_.has_value(); }
+  uint64_t atStart() const { return first_; }
+  uint64_t total() const { return total_; }
+
+ private:
+  std::optional<uint64_t> last_;
+  uint64_t first_ = 0;
+  uint64_t total_ = 0;
+};
+
+/// The readings in which something held.
+struct Spells {
+  uint64_t readings = 0;
+  uint64_t current = 0;
+  uint64_t longest = 0;
+
+  void add(bool holds);
+};
+
+/// An idle PCIe link may narrow to save power, so a width counts once it has held under load.
+struct PcieWidths {
+  static constexpr uint64_t kReadingsToSettle = 5;
+
+  std::optional<unsigned> widestSeen;
+  std::optional<unsigned> widestSettled;
+  std::optional<unsigned> settled;
+  unsigned candidate = 0;
+  uint64_t candidateReadings = 0;
+
+  void add(unsigned width, bool busy);
+};
+
+struct NvlinkHistory {
+  bool wasUp = false;
+  bool up = false;
+  bool toSwitch = false;
+  Growth recoveries, errors;
+};
+
+struct GpuHistory {
+  DeviceReport identity;
+  GpuAccess access = GpuAccess::Answers;
+  GpuAccess worstAccess = GpuAccess::Answers;
+  std::string error;
+  /// The latest.
+  GpuSnapshot snapshot;
+  /// How often each came.
+  std::map<uint64_t, uint64_t> xids;
+  Growth corrected, uncorrected, lifetimeCorrected, lifetimeUncorrected, pcieReplays;
+  PcieWidths pcie;
+  std::map<unsigned, NvlinkHistory> nvlinks;
+
+  /// Of those that told the reasons for the clock: all, those under load, and those with a slowdown.
+  uint64_t readings = 0, busyReadings = 0, slowedReadings = 0;
+  std::map<Slowdown, Spells> slowdowns;
+  std::optional<double> maxPowerWatts, maxTemperatureCelsius;
+  double busyClockSum = 0;
+  uint64_t busyClocks = 0;
+
+  void add(const GpuReading& reading);
+  size_t nvlinksUp() const;
+  uint64_t newCorrected() const;
+  uint64_t newUncorrected() const;
+};
+
+struct PortHistory {
+  DeviceReport identity;
+  bool virtualFunction = false;
+  /// It is no longer in sysfs.
+  bool gone = false;
+  bool wasActive = false;
+  PortState state = PortState::Unknown;
+  /// While it was active.
+  std::optional<double> gigabits, bestGigabits;
+  uint64_t dropsSeen = 0;
+  std::map<std::string, Growth> counters;
+  std::set<std::string> saturated;
+
+  void add(const PortReading& reading);
+  /// How often the link went down: seen, or counted between readings.
+  uint64_t drops() const;
+  uint64_t newErrors() const;
+};
+
+struct NodeHistory {
+  size_t expectedGpus = 0;
+  /// Why NVML did not start.
+  std::optional<std::string> nvmlError;
+  bool nvmlHung = false;
+  bool sysfsHung = false;
+  double seconds = 0;
+  std::vector<GpuHistory> gpus;
+  std::vector<std::string> offTheBus;
+  std::map<std::string, PortHistory> ports;
+
+  void add(const std::vector<PortReading>& readings);
+};
+
+}  // namespace burnin::worker

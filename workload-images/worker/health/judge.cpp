@@ -1,0 +1,107 @@
+#include "workload-images/worker/health/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workload-images/worker/gpu/gpus.hpp"
+#include "workload-images/worker/health/rules.hpp"
+
+namespace burnin::worker {
+namespace {
+
+DeviceReport reportOf(const GpuHistory& gpu) {
+  auto report = gpu.identity;
+  const auto measure = [&](const char* name, bool known, auto value) {
+    if (known) report.measurements[name] = static_cast<double>(value);
+  };
+  const auto measureIfAny = [&](const char* name, auto value) {
+    measure(name, value.has_value(), value.value_or(0));
+  };
+  const auto mean = [](double sum, uint64_t count) {
+    return std::round(sum / static_cast<double>(std::max<uint64_t>(count, 1)) * 10) / 10;
+  };
+  measureIfAny("maxPowerWatts", gpu.maxPowerWatts);
+  measureIfAny("powerLimitWatts", gpu.snapshot.powerLimitWatts);
+  measureIfAny("maxTemperatureCelsius", gpu.maxTemperatureCelsius);
+  measureIfAny("pcieWidth", gpu.pcie.settled ? gpu.pcie.settled : gpu.pcie.widestSeen);
+  measure("busyClockMhz", gpu.busyClocks > 0, mean(gpu.busyClockSum, gpu.busyClocks));
+  measure("slowdownPercent", gpu.readings > 0,
+          mean(100 * static_cast<double>(gpu.slowedReadings), gpu.readings));
+  measure("pcieReplays", gpu.pcieReplays.known(), gpu.pcieReplays.total());
+  measure("nvlinksUp", !gpu.nvlinks.empty(), gpu.nvlinksUp());
+  measure("eccCorrected", gpu.corrected.known() || gpu.lifetimeCorrected.known(), gpu.newCorrected());
+  measure("eccUncorrected", gpu.uncorrected.known() || gpu.lifetimeUncorrected.known(), gpu.newUncorrected());
+  return report;
+}
+
+DeviceReport reportOf(const PortHistory& port) {
+  auto report = port.identity;
+  const bool active = port.state == PortState::Active && !port.gone;
+  report.measurements = {{"active", active}, {"linkDrops", port.drops()}};
+  if (active && port.gigabits) report.measurements["bandwidthOfLink"] = *port.gigabits / 8;
+  if (!port.counters.empty()) report.measurements["linkErrors"] = static_cast<double>(port.newErrors());
+  return report;
+}
+
+// NVML often calls a GPU that fell off the bus an unknown error, as it does a broken container runtime.
+void blameThoseOffTheBus(const NodeHistory& node, std::vector<Finding>& findings) {
+  for (const auto& address : node.offTheBus) {
+    DeviceReport device{.name = address, .pciAddress = address};
+    for (const auto& gpu : node.gpus) {
+      if (gpu.identity.pciAddress == address) device = gpu.identity;
+    }
+    DeviceFindings(device, findings).fail(kGpuLost, "the GPU does not answer on the PCI bus");
+  }
+}
+
+int rankOf(const Finding& finding) {
+  if (finding.severity == Severity::Warn) return 3;
+  if (finding.reason == kGpuLost) return 0;
+  // The driver may ask for the reset of all GPUs after a fault of one.
+  return finding.reason == kResetRequired ? 2 : 1;
+}
+
+}  // namespace
+
+void DeviceFindings::add(Severity severity, const char* reason, const std::string& message,
+                         std::map<std::string, std::string> details) {
+  std::string identity;
+  for (const auto& [key, label, value] : {std::tuple{"uuid", "", device_.uuid},
+                                          {"serial", "serial ", device_.serial},
+                                          {"pciAddress", "PCI ", device_.pciAddress}}) {
+    if (value.empty()) continue;
+    details[key] = value;
+    identity += (identity.empty() ? "" : ", ") + (label + value);
+  }
+  findings_.push_back({device_.name, reason, identity.empty() ? message : message + " (" + identity + ")",
+                       severity, std::move(details)});
+}
+
+HealthReport judgeHealth(const NodeHistory& node) {
+  HealthReport report{.expectedGpus = node.expectedGpus};
+  for (const auto& gpu : node.gpus) {
+    judgeGpu(gpu, node, {gpu.identity, report.findings});
+    report.gpus.push_back(reportOf(gpu));
+  }
+  for (const auto& [name, port] : node.ports) {
+    judgePort(port, node, {port.identity, report.findings});
+    report.ports.push_back(reportOf(port));
+  }
+
+  const auto answering =
+      static_cast<size_t>(std::ranges::count(node.gpus, GpuAccess::Answers, &GpuHistory::access));
+  const auto expected = std::max(node.expectedGpus, node.gpus.size());
+  if (answering < expected || node.nvmlHung) blameThoseOffTheBus(node, report.findings);
+  if (node.nvmlHung) {
+    report.doubt = nvmlHung();
+  } else if (node.sysfsHung) {
+    report.doubt = Inconclusive("SysfsHung", "a read of the ports' or the PCI bus's state did not return");
+  } else if (!node.nvmlError && answering < expected) {
+    report.doubt = gpusMissing(answering, expected);
+  }
+  if (node.nvmlError) report.unwatched = nvmlUnavailable(*node.nvmlError);
+  std::ranges::stable_sort(report.findings, {}, rankOf);
+  return report;
+}
+
+}  // namespace burnin::worker

@@ -1,0 +1,100 @@
+#include "workload-images/worker/health/merge.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+
+namespace burnin::worker {
+namespace {
+
+bool sameText(const std::string& first, const std::string& second) {
+  return !first.empty() && strcasecmp(first.c_str(), second.c_str()) == 0;
+}
+
+// Under MIG, CUDA gives the UUID of a slice, and NVML that of the card.
+bool sameGpu(const DeviceReport& first, const DeviceReport& second) {
+  return sameText(first.uuid, second.uuid) || sameText(first.pciAddress, second.pciAddress);
+}
+
+void addSerial(const DeviceReport& device, std::vector<Finding>& findings) {
+  for (auto& finding : findings) {
+    if (finding.device != device.name || device.serial.empty()) continue;
+    finding.details["serial"] = device.serial;
+    finding.message += fmt::format(" (serial {})", device.serial);
+  }
+}
+
+std::string freeName(const std::vector<DeviceReport>& devices, std::string name) {
+  for (size_t i = 0; std::ranges::count(devices, name, &DeviceReport::name) > 0; ++i) {
+    name = fmt::format("gpu{}", i);
+  }
+  return name;
+}
+
+/// Returns the name that each of `watched` now has.
+std::map<std::string, std::string> mergeGpus(ResultDocument& test, const std::vector<DeviceReport>& watched) {
+  std::map<std::string, std::string> names;
+  for (const auto& gpu : watched) {
+    const auto own =
+        std::ranges::find_if(test.devices, [&](const auto& other) { return sameGpu(gpu, other); });
+    if (own == test.devices.end()) {
+      const auto name = names[gpu.name] = freeName(test.devices, gpu.name);
+      test.devices.emplace_back(gpu).name = name;
+      continue;
+    }
+    names[gpu.name] = own->name;
+    own->serial = gpu.serial;
+    own->measurements.insert(gpu.measurements.begin(), gpu.measurements.end());
+    addSerial(*own, test.findings);
+  }
+  return names;
+}
+
+void overrule(ResultDocument& test, Verdict verdict, const std::string& reason, std::string message) {
+  if (test.verdict != Verdict::Passed) {
+    message += fmt::format("; the test ended with {}: {}", test.reason, test.message);
+  }
+  test.verdict = verdict;
+  test.reason = reason;
+  test.message = std::move(message);
+}
+
+std::optional<Inconclusive> doubtAbout(const ResultDocument& test, const HealthReport& health) {
+  if (health.doubt) return health.doubt;
+  const auto tested = test.devices.size();
+  if (tested == 0 || tested >= health.expectedGpus) return std::nullopt;
+  return Inconclusive("GpusMissing",
+                      fmt::format("the test ran on {} of the {} GPUs expected", tested, health.expectedGpus));
+}
+
+}  // namespace
+
+ResultDocument withHealth(ResultDocument test, HealthReport health) {
+  const auto doubt = doubtAbout(test, health);
+  const auto names = mergeGpus(test, health.gpus);
+  test.devices.insert(test.devices.end(), health.ports.begin(), health.ports.end());
+  for (auto& finding : health.findings) {
+    if (const auto name = names.find(finding.device); name != names.end()) finding.device = name->second;
+  }
+
+  const auto fails = [](const Finding& finding) { return finding.severity == Severity::Fail; };
+  const auto failure = std::ranges::find_if(health.findings, fails);
+  if (failure != health.findings.end() && test.verdict != Verdict::Failed) {
+    overrule(test, Verdict::Failed, failure->reason, failure->device + ": " + failure->message);
+  } else if (doubt && test.verdict == Verdict::Passed) {
+    const auto cause = doubt->document();
+    overrule(test, cause.verdict, cause.reason, cause.message);
+  }
+  if (health.unwatched && test.verdict == Verdict::Passed) {
+    const auto cause = health.unwatched->document();
+    health.findings.push_back({"", cause.reason, cause.message, Severity::Warn});
+  }
+
+  // The summary keeps the first findings.
+  test.findings.insert(test.findings.end(), health.findings.begin(), health.findings.end());
+  std::ranges::stable_partition(test.findings, fails);
+  return test;
+}
+
+}  // namespace burnin::worker

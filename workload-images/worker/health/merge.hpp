@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workload-images/worker/health/judge.hpp"
+
+namespace burnin::worker {
+
+/// A test's document, with what the watch saw. The test's names for its GPUs stand, and so does its failure.
+ResultDocument withHealth(ResultDocument test, HealthReport health);
+
+}  // namespace burnin::worker

@@ -1,0 +1,120 @@
+#include "workload-images/worker/health/sysfs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+#include "core/formats/lines.hpp"
+
+namespace burnin::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+// With their widths in bits. Counters of congestion are left out, as they are no fault of the port.
+constexpr std::array<std::pair<const char*, unsigned>, 6> kErrorCounters{
+    {{kLinkDowned, 8},
+     {"link_error_recovery", 8},
+     {"symbol_error", 16},
+     {"port_rcv_errors", 16},
+     {"local_link_integrity_errors", 4},
+     {"excessive_buffer_overrun_errors", 4}}};
+
+// Devices come and go, and drivers refuse to read what they lack. Neither is an error here.
+std::vector<fs::path> entriesOf(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator{};
+       entry.increment(error)) {
+    entries.push_back(entry->path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::string firstWordOf(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+bool isVirtualFunction(const fs::path& pciDevice) {
+  std::error_code error;
+  return fs::exists(pciDevice / "physfn", error);
+}
+
+// The files read like "4: ACTIVE" and "5: LinkUp".
+PortState stateOf(const fs::path& port) {
+  const auto state = firstWordOf(port / "state");
+  if (state == "4:" || state == "5:") return PortState::Active;
+  if (state == "2:" || state == "3:") return PortState::Waiting;
+  if (state != "1:") return PortState::Unknown;
+  // A RoCE port calls itself disabled whenever it has no carrier.
+  const bool disabled =
+      firstWordOf(port / "phys_state") == "3:" && firstWordOf(port / "link_layer") == "InfiniBand";
+  return disabled ? PortState::Disabled : PortState::Down;
+}
+
+std::string guidOf(const fs::path& adapter, const fs::path& port) {
+  // A RoCE port's addresses follow its network interface, so there only the adapter has a lasting GUID.
+  if (firstWordOf(port / "link_layer") != "InfiniBand") return firstWordOf(adapter / "node_guid");
+  const auto gid = firstWordOf(port / "gids/0");
+  constexpr size_t kPrefix = std::string_view{"fe80:0000:0000:0000:"}.size();
+  return gid.size() > kPrefix ? gid.substr(kPrefix) : firstWordOf(adapter / "node_guid");
+}
+
+DeviceReport identify(const fs::path& adapter, const fs::path& port) {
+  const auto board = firstWordOf(adapter / "board_id");
+  std::error_code error;
+  return {.name = adapter.filename() / port.filename(),
+          .model = board + (board.empty() ? "" : " ") + firstWordOf(port / "link_layer"),
+          .uuid = guidOf(adapter, port),
+          .pciAddress = fs::read_symlink(adapter / "device", error).filename()};
+}
+
+std::map<std::string, PortCounter> countersOf(const fs::path& port) {
+  std::map<std::string, PortCounter> counters;
+  for (const auto& [name, bits] : kErrorCounters) {
+    if (const auto value = numberIn<uint64_t>(firstWordOf(port / "counters" / name))) {
+      counters[name] = {*value, *value == (uint64_t{1} << bits) - 1};
+    }
+  }
+  return counters;
+}
+
+}  // namespace
+
+std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters) {
+  std::vector<PortReading> ports;
+  for (const auto& adapter : entriesOf(fs::path{sysfs} / "class/infiniband")) {
+    for (const auto& port : entriesOf(adapter / "ports")) {
+      ports.push_back({.identity = identify(adapter, port),
+                       .virtualFunction = isVirtualFunction(adapter / "device"),
+                       .state = stateOf(port),
+                       .gigabits = numberIn<double>(firstWordOf(port / "rate"))});
+      if (withCounters) ports.back().counters = countersOf(port);
+    }
+  }
+  return ports;
+}
+
+std::vector<std::string> gpusOffTheBus(const std::string& sysfs) {
+  std::vector<std::string> addresses;
+  for (const auto& device : entriesOf(fs::path{sysfs} / "bus/pci/devices")) {
+    if (firstWordOf(device / "vendor") != "0x10de" || !firstWordOf(device / "class").starts_with("0x03")) {
+      continue;
+    }
+    // `vendor` is the kernel's memory, but `config` asks the device. No answer reads as ones, as does a
+    // healthy virtual function's vendor.
+    std::string vendor(2, '\0');
+    std::ifstream config;
+    config.rdbuf()->pubsetbuf(nullptr, 0);
+    config.open(device / "config", std::ios::binary);
+    config.read(vendor.data(), std::ssize(vendor));
+    if (vendor == "\xff\xff" && !isVirtualFunction(device)) addresses.push_back(device.filename());
+  }
+  return addresses;
+}
+
+}  // namespace burnin::worker

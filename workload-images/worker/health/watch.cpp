@@ -1,0 +1,220 @@
+#include "workload-images/worker/health/watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "workload-images/worker/health/merge.hpp"
+#include "workload-images/worker/health/rules.hpp"
+#include "workload-images/worker/report.hpp"
+
+namespace burnin::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kPoll = 5ms;
+// For the last reading of a test that has to end. The operator waits 10 seconds past a timeout.
+constexpr Duration kLastLook = 4s;
+
+}  // namespace
+
+/// What the samplers write to. They share it, since they may outlive the Watch.
+class Watch::Record {
+ public:
+  explicit Record(WatchOptions options) : options_(std::move(options)) {
+    history_.expectedGpus = options_.devices.value_or(0);
+  }
+
+  void readSysfs(bool thorough) {
+    const auto ports = readPorts(options_.sysfs, thorough);
+    update([&] { history_.add(ports); });
+    if (!thorough || options_.devices == 0) return;
+    auto lost = gpusOffTheBus(options_.sysfs);
+    update([&] { history_.offTheBus = std::move(lost); });
+  }
+
+  void readGpus(bool thorough) {
+    try {
+      if (!std::exchange(triedToOpen_, true)) open();
+      const auto gpus = probe();
+      for (size_t i = 0; i < gpuCount_; ++i) {
+        const auto reading = gpus->read(i, thorough);
+        update([&] { history_.gpus[i].add(reading); });
+      }
+    } catch (const std::exception& error) {
+      update([&] { history_.nvmlError = error.what(); });
+    }
+    // Only now, because GPUs are compared with each other.
+    review();
+  }
+
+  void readXids() {
+    const auto gpus = probe();
+    const auto xids = gpus ? gpus->takeXids() : std::vector<XidEvent>{};
+    if (xids.empty()) return;
+    update([&] {
+      for (const auto& [gpu, code] : xids) ++history_.gpus.at(gpu).xids[code];
+    });
+    review();
+  }
+
+  /// Logs each new failure, and keeps it safe from a crash.
+  void review() {
+    const std::scoped_lock lock(mutex_);
+    // Once closed, nothing may be printed: the document has to be the last line.
+    if (closed_ || !begun_) return;
+    const auto report = judgeHealth(history_);
+    Failures failures;
+    for (const auto& finding : report.findings) {
+      if (finding.severity == Severity::Fail)
+        failures.try_emplace({finding.device, finding.reason}, finding.message);
+    }
+    if (std::ranges::equal(failures, failures_, {}, &Failures::value_type::first,
+                           &Failures::value_type::first))
+      return;
+    worker::reportOnCrash(withHealth(onCrash_, report));
+    for (const auto& [key, message] : failures) {
+      const auto& [device, reason] = key;
+      if (reason == kGpuLost || reason == kResetRequired) {
+        useless_ = Inconclusive("Interrupted", "ended early, as a GPU is unusable");
+      }
+      if (!failures_.contains(key)) printLine(fmt::format("health: {} on {}: {}", reason, device, message));
+    }
+    failures_ = std::move(failures);
+  }
+
+  void begin(bool nvmlStuck) {
+    update([&] {
+      begun_ = true;
+      if (nvmlStuck) useless_ = nvmlHung();
+      if (history_.nvmlError) printLine("health: no GPU is watched: " + *history_.nvmlError);
+      if (history_.gpus.empty() && history_.ports.empty()) return;
+      printLine(fmt::format("health: watching GPUs: {}, ports: {}{}", history_.gpus.size(),
+                            history_.ports.size(),
+                            hearsXids_ ? "" : "; the driver does not report every GPU's Xids"));
+    });
+    review();
+  }
+
+  void close(bool nvmlStuck, bool sysfsStuck) {
+    update([&] {
+      history_.nvmlHung |= nvmlStuck;
+      history_.sysfsHung |= sysfsStuck;
+      closed_ = true;
+    });
+  }
+
+  void reportOnCrash(const ResultDocument& document) {
+    const std::scoped_lock lock(mutex_);
+    onCrash_ = document;
+    worker::reportOnCrash(withHealth(onCrash_, judgeHealth(history_)));
+  }
+
+  HealthReport report() const {
+    const std::scoped_lock lock(mutex_);
+    return judgeHealth(history_);
+  }
+
+  std::optional<Inconclusive> useless() const {
+    const std::scoped_lock lock(mutex_);
+    return useless_;
+  }
+
+ private:
+  /// Messages, by device and reason.
+  using Failures = std::map<std::pair<std::string, std::string>, std::string>;
+
+  template <typename Change>
+  void update(const Change& change) {
+    const std::scoped_lock lock(mutex_);
+    change();
+    history_.seconds = secondsSince(started_);
+  }
+
+  void open() {
+    std::shared_ptr<GpuProbe> gpus = options_.openGpus();
+    const auto identities = gpus->identities();
+    gpuCount_ = identities.size();
+    update([&] {
+      for (const auto& identity : identities) history_.gpus.push_back({.identity = identity});
+      hearsXids_ = gpus->hearsXids();
+      probe_ = std::move(gpus);
+    });
+  }
+
+  std::shared_ptr<GpuProbe> probe() const {
+    const std::scoped_lock lock(mutex_);
+    return probe_;
+  }
+
+  const WatchOptions options_;
+  const Clock::time_point started_ = Clock::now();
+  // These two belong to the thread that reads the GPUs.
+  bool triedToOpen_ = false;
+  size_t gpuCount_ = 0;
+
+  // Never held during a call to a driver.
+  mutable std::mutex mutex_;
+  std::shared_ptr<GpuProbe> probe_;
+  NodeHistory history_;
+  ResultDocument onCrash_ = crashDocument();
+  Failures failures_;
+  std::optional<Inconclusive> useless_;
+  bool hearsXids_ = true;
+  bool begun_ = false;
+  bool closed_ = false;
+};
+
+Watch::Watch(const WatchOptions& options, const Stop& stop)
+    : patience_(options.patience),
+      record_(std::make_shared<Record>(options)),
+      sysfs_(options.period, [record = record_](bool thorough) {
+        record->readSysfs(thorough);
+        record->review();
+      }) {
+  if (options.devices != 0) {
+    nvml_.emplace_back(options.period, [record = record_](bool thorough) { record->readGpus(thorough); });
+    // Often, so that an Xid is on record before it brings the worker down.
+    nvml_.emplace_back(std::min(options.period, kTick), [record = record_](bool) { record->readXids(); });
+  }
+  awaitReadings(1, stop);
+  record_->begin(!nvml_.empty() && nvml_.front().stuck(patience_));
+}
+
+Watch::~Watch() { record_->close(false, false); }
+
+void Watch::guard(Stop& stop) const {
+  stop.alsoFor([record = record_] { return record->useless(); });
+}
+
+void Watch::reportOnCrash(const ResultDocument& document) { record_->reportOnCrash(document); }
+
+void Watch::awaitReadings(uint64_t count, const Stop& stop) const {
+  const auto done = [&](const Sampler& sampler) {
+    return sampler.readings() >= count || sampler.stuck(patience_);
+  };
+  while (!(done(sysfs_) && std::ranges::all_of(nvml_, done)) && !stop.cause()) {
+    std::this_thread::sleep_for(kPoll);
+  }
+}
+
+HealthReport Watch::report() const { return record_->report(); }
+
+ResultDocument Watch::conclude(ResultDocument test, const Stop& stop) {
+  sysfs_.finish();
+  for (auto& sampler : nvml_) sampler.finish();
+  const auto done = [&](const Sampler& sampler) { return sampler.finished() || sampler.stuck(patience_); };
+  const auto soon = Clock::now() + kLastLook;
+  while (!(done(sysfs_) && std::ranges::all_of(nvml_, done))) {
+    if (Clock::now() > soon && (test.verdict == Verdict::Failed || stop.cause())) break;
+    std::this_thread::sleep_for(kPoll);
+  }
+  record_->close(!std::ranges::all_of(nvml_, &Sampler::finished), !sysfs_.finished());
+  return withHealth(std::move(test), report());
+}
+
+}  // namespace burnin::worker
