@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 constexpr Duration kPoll = 5ms;
 // For the last reading of a test that has to end. The operator waits 10 seconds past a timeout.
 constexpr Duration kLastLook = 4s;
+constexpr Duration kLeastLook = 250ms;
 
 }  // namespace
 
@@ -205,14 +206,18 @@ void Watch::awaitReadings(uint64_t count, const Stop& stop) const {
 HealthReport Watch::report() const { return record_->report(); }
 
 ResultDocument Watch::conclude(ResultDocument test, const Stop& stop) {
-  sysfs_.finish();
-  for (auto& sampler : nvml_) sampler.finish();
-  const auto done = [&](const Sampler& sampler) { return sampler.finished() || sampler.stuck(patience_); };
   const auto soon = Clock::now() + kLastLook;
-  while (!(done(sysfs_) && std::ranges::all_of(nvml_, done))) {
-    if (Clock::now() > soon && (test.verdict == Verdict::Failed || stop.cause())) break;
-    std::this_thread::sleep_for(kPoll);
-  }
+  const auto finish = [&](Sampler& sampler) {
+    sampler.finish();
+    const auto limit = std::max(soon, Clock::now() + kLeastLook);
+    while (!sampler.finished() && !sampler.stuck(patience_)) {
+      if (Clock::now() > limit && (test.verdict == Verdict::Failed || stop.cause())) return;
+      std::this_thread::sleep_for(kPoll);
+    }
+  };
+  finish(sysfs_);
+  // Xids go last, as one may come while the GPUs' last reading hangs.
+  for (auto& sampler : nvml_) finish(sampler);
   record_->close(!std::ranges::all_of(nvml_, &Sampler::finished), !sysfs_.finished());
   return withHealth(std::move(test), report());
 }
