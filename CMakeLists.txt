@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(gpu-burnin VERSION 0.1.0 LANGUAGES CXX)
 
-option(BURNIN_OPERATOR "Build the operator as well as the worker" ON)
+option(BURNIN_OPERATOR "Build the operator and burnin as well as the worker" ON)
 option(BURNIN_TESTS "Build the unit tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -33,6 +33,7 @@ add_subdirectory(core)
 add_subdirectory(workload-images/worker)
 if(BURNIN_OPERATOR)
   add_subdirectory(operator)
+  add_subdirectory(cli)
 endif()
 if(BURNIN_TESTS)
   enable_testing()

@@ -1,0 +1,135 @@
+#include "cli/input/campaign_file.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/input/campaign_crd.hpp"
+#include "cli/input/schema.hpp"
+#include "cli/output/console.hpp"
+#include "core/api/names.hpp"
+
+namespace burnin::cli {
+namespace {
+
+using nlohmann::json;
+using Shape = YamlValue::Shape;
+
+// The API server's limit for a request.
+constexpr size_t kMaxMebibytes = 3;
+constexpr const char* kKind = "BurnInCampaign";
+
+// A CRD leaves this part to the API server.
+constexpr const char* kMetadataSchema = R"(
+type: object
+required: [name]
+properties:
+  name: {type: string, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'}
+  labels: &strings {type: object, additionalProperties: {type: string}}
+  annotations: *strings
+  namespace: &anything {x-kubernetes-preserve-unknown-fields: true}
+  <<: {creationTimestamp: *anything, deletionGracePeriodSeconds: *anything, deletionTimestamp: *anything,
+       finalizers: *anything, generateName: *anything, generation: *anything, managedFields: *anything,
+       ownerReferences: *anything, resourceVersion: *anything, selfLink: *anything, uid: *anything}
+)";
+
+json toJson(const YamlValue& value) {
+  if (value.shape == Shape::Scalar)
+    return std::visit([](const auto& scalar) { return json(scalar); }, value.scalar);
+  auto container = value.shape == Shape::Map ? json::object() : json::array();
+  for (const auto& entry : value.entries) {
+    (container.is_object() ? container[entry.key] : container[container.size()]) = toJson(*entry.value);
+  }
+  return container;
+}
+
+json campaignSchema() {
+  const auto read = [](const char* text) { return toJson(*parseYaml({"the built-in schema", text}).at(0)); };
+  auto schema = read(kCampaignCrd)["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+  schema["required"].push_back("apiVersion");
+  schema["required"].push_back("metadata");
+  schema["properties"]["apiVersion"]["enum"].push_back(names::kApiVersion);
+  schema["properties"]["metadata"] = read(kMetadataSchema);
+  return schema;
+}
+
+/// The documents, with each List replaced by its items.
+YamlDocuments resourcesIn(const Source& source) {
+  YamlDocuments resources;
+  for (const auto& document : parseYaml(source)) {
+    const auto* items = document->find("items");
+    if (items != nullptr && document->textAt("kind").ends_with("List")) {
+      for (const auto& item : items->value->entries) resources.push_back(item.value);
+    } else {
+      resources.push_back(document);
+    }
+  }
+  for (const auto& resource : resources) {
+    if (!resource->textAt("kind").empty()) continue;
+    throw UsageError(fmt::format("{}:{}: kind not set; a campaign has 'apiVersion: {}' and 'kind: {}'",
+                                 source.name, resource->line, names::kApiVersion, kKind));
+  }
+  return resources;
+}
+
+std::string resourceName(const YamlValue& resource) {
+  const auto* metadata = resource.find("metadata");
+  return metadata != nullptr ? metadata->value->textAt("name") : "";
+}
+
+std::string describe(const YamlDocuments& resources) {
+  constexpr size_t kMostListed = 10;
+  std::string text;
+  for (size_t i = 0; i < resources.size(); ++i) {
+    if (i == kMostListed) return fmt::format("{} and {} more", text, resources.size() - i);
+    const auto& resource = *resources[i];
+    text += printable(fmt::format("{}{:.63} \"{:.253}\" (line {})", i > 0 ? ", " : "",
+                                  resource.textAt("kind"), resourceName(resource), resource.line));
+  }
+  return text.empty() ? "nothing" : text;
+}
+
+std::string describe(const Source& source, const YamlValue& campaign, const std::vector<Mistake>& mistakes) {
+  std::multimap<int, std::string> byLine;
+  for (const auto& [path, message] : mistakes) byLine.emplace(campaign.lineOf(path), printable(message));
+  std::string text;
+  for (const auto& [line, message] : byLine) text += fmt::format("{}:{}: {}\n", source.name, line, message);
+  if (mistakes.size() == SchemaReport::kMaxMistakes) text += "there may be more mistakes\n";
+  return text;
+}
+
+}  // namespace
+
+CampaignFile readCampaignFile(const std::string& path, const std::string& name) {
+  const auto source = readSource(path, kMaxMebibytes);
+  YamlDocuments chosen;
+  YamlDocuments others;
+  for (const auto& resource : resourcesIn(source)) {
+    const bool wanted =
+        resource->textAt("kind") == kKind && (name.empty() || resourceName(*resource) == name);
+    (wanted ? chosen : others).push_back(resource);
+  }
+  if (chosen.empty()) {
+    throw UsageError(fmt::format("{} has no {}{}; it has {}", source.name, kKind,
+                                 name.empty() ? "" : " named " + printable(name), describe(others)));
+  }
+  if (chosen.size() > 1) {
+    throw UsageError(
+        fmt::format("{} has {}; {}", source.name, describe(chosen),
+                    name.empty() ? "choose one with --campaign NAME" : "their names must differ"));
+  }
+
+  auto object = toJson(*chosen.front());
+  object.erase("status");
+  const auto report = applySchema(campaignSchema(), object);
+  if (!report.mistakes.empty()) throw UsageError(describe(source, *chosen.front(), report.mistakes));
+
+  CampaignFile file{.name = resourceName(*chosen.front()), .spec = std::make_shared<json>(object.at("spec"))};
+  if (!others.empty() && name.empty()) file.notes.push_back("left out, as no campaign: " + describe(others));
+  for (const auto& rule : report.skippedRules) file.notes.push_back("only a cluster checks the rule " + rule);
+  return file;
+}
+
+}  // namespace burnin::cli

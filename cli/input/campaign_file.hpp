@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace burnin::cli {
+
+struct CampaignFile {
+  std::string name;
+  /// As the API server would store it: valid, and with its defaults.
+  std::shared_ptr<const nlohmann::json> spec;
+  /// What in the file was passed over.
+  std::vector<std::string> notes;
+};
+
+/// Reads the campaign in a file, or in standard input for "-". `name` chooses among several.
+/// Throws UsageError, with a line for each mistake that `kubectl apply` would be refused for.
+CampaignFile readCampaignFile(const std::string& path, const std::string& name);
+
+}  // namespace burnin::cli

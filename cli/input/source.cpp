@@ -1,0 +1,34 @@
+#include "cli/input/source.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/output/console.hpp"
+
+namespace burnin::cli {
+
+Source readSource(const std::string& path, size_t maxMebibytes) {
+  const bool piped = path == "-";
+  Source source{.name = piped ? "standard input" : printable(path)};
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
+      piped ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
+  auto* file = piped ? stdin : opened.get();
+  const size_t limit = maxMebibytes << 20U;
+  if (file != nullptr) {
+    source.bytes.resize(limit + 1);
+    source.bytes.resize(std::fread(source.bytes.data(), 1, source.bytes.size(), file));
+  }
+  if (file == nullptr || std::ferror(file) != 0) {
+    throw UsageError(fmt::format("cannot read {}: {}", source.name, std::strerror(errno)));
+  }
+  if (source.bytes.size() > limit) {
+    throw UsageError(fmt::format("{} is larger than the limit of {} MiB", source.name, maxMebibytes));
+  }
+  return source;
+}
+
+}  // namespace burnin::cli

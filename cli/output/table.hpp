@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/output/console.hpp"
+
+namespace burnin::cli {
+
+struct Column {
+  std::string heading;
+  bool alignRight = false;
+};
+
+struct Table {
+  std::vector<Column> columns;
+  /// A cell for each column.
+  std::vector<std::vector<Span>> rows;
+};
+
+/// Leaves out the columns that are empty in every row.
+void printTable(const Console& console, const Table& table);
+
+/// A whole number in full, and any other to at least three digits.
+std::string formatNumber(double value);
+
+}  // namespace burnin::cli

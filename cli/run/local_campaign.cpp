@@ -1,0 +1,105 @@
+#include "cli/run/local_campaign.hpp"
+
+#include <fmt/core.h>
+
+#include "core/api/campaign_json.hpp"
+#include "core/api/json_fields.hpp"
+
+namespace burnin::cli {
+namespace {
+
+using nlohmann::json;
+
+bool isLiteral(const json& variable) { return !variable.contains("valueFrom"); }
+
+void addPodFields(const json& owner, const std::string& path, std::vector<std::string>& fields) {
+  for (const auto& setting : member(owner, "pod").items()) {
+    if (setting.key() != "env") fields.push_back(fmt::format("{}.pod.{}", path, setting.key()));
+  }
+  const auto& variables = member(member(owner, "pod"), "env");
+  for (size_t i = 0; i < variables.size(); ++i) {
+    if (!isLiteral(variables[i])) fields.push_back(fmt::format("{}.pod.env[{}].valueFrom", path, i));
+  }
+}
+
+/// Choosing and tainting nodes is not listed: nobody expects it here.
+std::vector<std::string> clusterOnlyFields(const json& spec) {
+  std::vector<std::string> fields;
+  if (field<bool>(spec, "suspend")) fields.emplace_back("spec.suspend");
+  addPodFields(spec, "spec", fields);
+  const auto& tests = member(spec, "tests");
+  for (size_t i = 0; i < tests.size(); ++i) {
+    const auto path = fmt::format("spec.tests[{}]", i);
+    for (const auto& setting : tests[i].items()) {
+      if (setting.value().contains("image"))
+        fields.push_back(fmt::format("{}.{}.image", path, setting.key()));
+    }
+    addPodFields(tests[i], path, fields);
+  }
+  return fields;
+}
+
+/// As in a container: $(NAME) is an earlier variable's value, if there is one, and $$ is a dollar sign.
+std::string expanded(std::string_view text, const worker::Environment& earlier) {
+  // Linux passes no longer variable, and values that repeat each other would grow without end.
+  constexpr size_t kLongest = size_t{128} << 10U;
+  std::string value;
+  while (!text.empty() && value.size() <= kLongest) {
+    const auto end = text.starts_with("$(") ? text.substr(0, 256).find(')') : std::string_view::npos;
+    const auto known =
+        end == std::string_view::npos ? earlier.end() : earlier.find(std::string{text.substr(2, end - 2)});
+    if (known != earlier.end()) {
+      value += *known->second;
+      text.remove_prefix(end + 1);
+    } else {
+      value += text.front();
+      text.remove_prefix(text.starts_with("$$") ? 2 : 1);
+    }
+  }
+  return value;
+}
+
+}  // namespace
+
+LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) {
+  const auto spec = std::make_shared<CampaignSpec>(readCampaignSpec(*file.spec));
+  LocalCampaign campaign{.name = file.name, .spec = spec, .notes = file.notes};
+  spec->nodes.selector.reset();
+  spec->nodes.names = {host};
+  spec->nodes.exclude.clear();
+  spec->launcher = LauncherChoice::Auto;
+  spec->suspend = false;
+  std::erase_if(spec->steps, [&](const Step& step) {
+    if (step.groupSize > 1) campaign.leftOut.push_back({step.test->name, step.groupSize});
+    return step.groupSize > 1;
+  });
+
+  for (const auto& [test, groupSize] : campaign.leftOut) {
+    campaign.notes.push_back(
+        fmt::format("test {} on {} nodes is left out: it needs a cluster", test, groupSize));
+  }
+  for (const auto& path : clusterOnlyFields(*file.spec)) {
+    campaign.notes.push_back(path + " is ignored: it needs a cluster");
+  }
+  if (auto& drill = spec->drill) {
+    campaign.notes.push_back(fmt::format(
+        "this is a drill: the fault {} is injected here, in place of node {}", drill->fault, drill->node));
+    drill->node = host;
+  }
+  return campaign;
+}
+
+worker::Environment environmentOf(const Test& test) {
+  worker::Environment environment;
+  for (const auto& settings : test.podSettings) {
+    const auto pod = json::parse(settings);
+    for (const auto& variable : member(pod, "env")) {
+      if (!isLiteral(variable)) continue;
+      environment[field<std::string>(variable, "name")] =
+          expanded(field<std::string>(variable, "value"), environment);
+    }
+  }
+  return environment;
+}
+
+}  // namespace burnin::cli

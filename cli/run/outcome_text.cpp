@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "cli/run/device_tables.hpp"
+#include "cli/run/progress.hpp"
+#include "core/formats/lines.hpp"
+
+namespace burnin::cli {
+namespace {
+
+constexpr size_t kMainMeasurements = 3;
+constexpr size_t kLogLines = 10;
+
+Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(verdict)}; }
+
+/// Speeds say most, then other quantities, then counts. Time has a column of its own.
+std::string mainMeasurements(const ResultDocument& document) {
+  std::multimap<int, std::string> ranked;
+  for (const auto& [name, value] : document.measurements) {
+    const auto unit = unitOf(name);
+    const int rank = unit == "GFLOPS" ? 0 : 1 + static_cast<int>(unit.empty()) + static_cast<int>(value == 0);
+    if (name != "seconds") ranked.emplace(rank, fmt::format("{}={}", name, formatNumber(value)));
+  }
+  std::string text;
+  size_t count = 0;
+  for (const auto& [rank, entry] : ranked) {
+    if (count++ < kMainMeasurements) text.append(entry).append(" ");
+  }
+  return text;
+}
+
+void printDevices(const Console& console, const Outcome& outcome) {
+  std::vector<DeviceReport> devices;
+  for (const auto& test : outcome.tests) {
+    devices.insert(devices.end(), test.document.devices.begin(), test.document.devices.end());
+  }
+  if (const auto table = identityTable(devices); !table.rows.empty()) {
+    console.print();
+    printTable(console, table);
+  }
+  bool marked = false;
+  for (const auto& test : outcome.tests)
+    marked |= printMeasurements(console, test.name, test.document.devices);
+  if (marked) console.print({kMarkLegend});
+}
+
+void printFinding(const Console& console, const std::string& test, const Finding& finding) {
+  console.print();
+  console.print(
+      {finding.severity == Severity::Warn ? Span{"Warning: ", Style::Doubtful} : Span{"Fault: ", Style::Bad},
+       {finding.reason + (finding.device.empty() ? "" : " on " + finding.device), Style::Heading},
+       ", in test " + test});
+  console.print({"  ", finding.message});
+  size_t width = 0;
+  for (const auto& [name, value] : finding.details) width = std::max(width, name.size() + 1);
+  // The command comes last, where it is easy to copy.
+  for (const bool isReplay : {false, true}) {
+    for (const auto& [name, value] : finding.details) {
+      if ((name == "replay") == isReplay)
+        console.print({fmt::format("  {:{}} {}", name + ":", width, value)});
+    }
+  }
+}
+
+/// With no verdict on the hardware, the log is the only clue.
+void printDoubt(const Console& console, const TestOutcome& test) {
+  console.print();
+  console.print({{"Inconclusive: ", Style::Doubtful},
+                 {test.document.reason, Style::Heading},
+                 ", in test " + test.name});
+  console.print({"  ", test.document.message});
+  std::vector<std::string> lines;
+  std::istringstream log(test.document.log);
+  for (std::string line; std::getline(log, line);) lines.push_back(withoutColours(line));
+  for (size_t i = lines.size() - std::min(lines.size(), kLogLines); i < lines.size(); ++i) {
+    console.print({"  | ", lines[i]});
+  }
+}
+
+void printTests(const Console& console, const Outcome& outcome) {
+  Table table{.columns = {{"TEST"}, {"VERDICT"}, {"REASON"}, {"TIME", true}, {"MEASUREMENTS"}}};
+  for (const auto& [name, document, time] : outcome.tests) {
+    table.rows.push_back({name, spanOf(document.verdict), document.reason == "Passed" ? "" : document.reason,
+                          time ? formatElapsed(*time) : "", mainMeasurements(document)});
+  }
+  for (const auto& [test, groupSize] : outcome.leftOut) {
+    table.rows.push_back({fmt::format("{} on {} nodes", test, groupSize), "Left out", "", "", ""});
+  }
+  console.print();
+  printTable(console, table);
+}
+
+}  // namespace
+
+// The summary comes last, so that it is what stays on the screen.
+void printOutcome(const Outcome& outcome) {
+  const Console console{stdout};
+  printDevices(console, outcome);
+  for (const auto& test : outcome.tests) {
+    for (const auto& finding : test.document.findings) printFinding(console, test.name, finding);
+    if (test.document.verdict == Verdict::Inconclusive) printDoubt(console, test);
+  }
+  printTests(console, outcome);
+  console.print();
+  const bool passed = outcome.verdict == Verdict::Passed;
+  console.print({outcome.node + ": ", spanOf(outcome.verdict),
+                 passed ? "" : fmt::format(" ({}): {}", outcome.cause.reason, outcome.cause.message),
+                 passed && !outcome.leftOut.empty() ? " the single-node tests" : ""});
+  if (!outcome.hint.empty()) console.print({"hint: ", outcome.hint});
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,93 @@
+#include "cli/run/run.hpp"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <csignal>
+#include <random>
+
+#include "cli/run/driver.hpp"
+#include "workload-images/worker/gpu/gpus.hpp"
+
+namespace burnin::cli {
+namespace {
+
+constexpr Duration kDriverPatience = std::chrono::minutes{2};
+
+std::string hostName() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+void stopOnSignals() {
+  const bool underNohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
+  worker::stopOnSignals();
+  if (underNohup) std::signal(SIGHUP, SIG_IGN);
+}
+
+/// At least one, or it throws worker::Inconclusive.
+int countGpus(const std::string& resource) {
+  if (!resource.starts_with("nvidia.com/gpu")) {
+    throw worker::Inconclusive("UnsupportedResource",
+                               fmt::format("without a cluster, nothing can count {}", resource));
+  }
+  worker::Stop stop(kDriverPatience);
+  stop.startClock();
+  const auto gpus = worker::requireGpus(0, worker::gpusFromNvml, stop);
+  if (gpus.empty()) throw worker::Inconclusive("NoDevices", "NVML shows no GPU on this machine");
+  return static_cast<int>(gpus.size());
+}
+
+void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, Progress& progress,
+                     Outcome& outcome) {
+  const auto& spec = *campaign.spec;
+  if (spec.steps.empty()) {
+    outcome.cause = {"NothingToRun", "every test needs several nodes"};
+    return;
+  }
+  const auto program = findWorker(options.worker);
+  stopOnSignals();
+  try {
+    if (!spec.nodes.resource.empty()) outcome.gpus = countGpus(spec.nodes.resource);
+  } catch (const worker::Inconclusive& error) {
+    outcome.cause = {error.document().reason, error.what()};
+    return;
+  }
+  drive(campaign, program, progress, outcome);
+}
+
+std::string hintFor(const std::string& reason) {
+  if (reason == "NvmlUnavailable" || reason == "NoDevices") {
+    return "check that nvidia-smi lists the GPUs, or set spec.nodes.resource to none to test the CPUs";
+  }
+  if (reason == "UnsupportedResource")
+    return "set spec.nodes.resource to nvidia.com/gpu, or to none for the CPUs";
+  if (reason == "NothingToRun") return "add 1 to groups.sizes, or apply the campaign to a cluster";
+  if (reason == "ToolMissing")
+    return "no image is used here; install the tool, or run burnin in the test's image";
+  return "";
+}
+
+}  // namespace
+
+ExitCode run(const RunOptions& options) {
+  const auto host = hostName();
+  const auto campaign = forThisMachine(readCampaignFile(options.file, options.campaign), host);
+  Outcome outcome{.campaign = campaign.name,
+                  .node = host,
+                  .seed = options.seed.value_or(std::random_device{}()),
+                  .notes = campaign.notes,
+                  .leftOut = campaign.leftOut};
+  for (const auto& step : campaign.spec->steps) outcome.tests.push_back({.name = step.test->name});
+
+  Progress progress(options.verbose);
+  for (const auto& note : outcome.notes) progress.note(note);
+  testThisMachine(campaign, options, progress, outcome);
+  outcome.hint = hintFor(outcome.cause.reason);
+  (options.format == Format::Json ? printOutcomeAsJson : printOutcome)(outcome);
+  return exitCodeOf(outcome.verdict);
+}
+
+}  // namespace burnin::cli

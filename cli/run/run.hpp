@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cli/command.hpp"
+
+namespace burnin::cli {
+
+struct RunOptions {
+  std::string file;
+  std::string campaign;
+  std::string worker;
+  std::optional<uint64_t> seed;
+  bool verbose = false;
+  Format format = Format::Table;
+};
+
+/// `burnin run`: a campaign's single-node tests on this machine.
+ExitCode run(const RunOptions& options);
+
+}  // namespace burnin::cli
