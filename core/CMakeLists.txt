@@ -8,16 +8,21 @@ if(BURNIN_OPERATOR)
   add_library(burnin_core STATIC
     api/campaign_json.cpp
     api/digest.cpp
+    api/evidence_json.cpp
     api/labels.cpp
+    api/result.cpp
     api/result_json.cpp
     api/time.cpp
     campaign/actions.cpp
     campaign/admission.cpp
     campaign/advance.cpp
+    campaign/agreement.cpp
     campaign/assessment.cpp
     campaign/campaign_status.cpp
     campaign/decide.cpp
+    campaign/election.cpp
     campaign/index.cpp
+    campaign/logs.cpp
     campaign/member.cpp
     campaign/node_marks.cpp
     campaign/observed.cpp

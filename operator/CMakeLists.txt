@@ -29,6 +29,7 @@ target_link_libraries(burnin_kube
 
 add_executable(burnin-operator
   controllers/controller.cpp
+  controllers/log_reader.cpp
   controllers/writer.cpp
   export/metrics.cpp
   main.cpp

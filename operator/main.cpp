@@ -47,7 +47,8 @@ class Operator {
         cluster_(config),
         cache_(options.workloads.ns),
         lease_(cluster_, options.workloads.ns, instance_, options.leaseDuration),
-        controller_(cache_, lease_, options.patience, writers()),
+        logs_(cluster_, cache_, options.workloads.ns),
+        controller_(cache_, lease_, options.patience, writers(), logs_),
         server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {}
 
   int run() {
@@ -69,6 +70,7 @@ class Operator {
   /// leader wrote.
   bool lead() {
     const auto watches = cache_.watch(cluster_, options_.watchTimeout);
+    const auto logReaders = logs_.start();
     const std::jthread controlling{[this] { controller_.run(stop_.get_token()); }};
     lease_.keep(stop_.get_token());
     return stop_.request_stop();
@@ -100,7 +102,9 @@ class Operator {
     if (path != "/metrics") return {404, "there are /metrics, /healthz and /readyz\n"};
     const metrics::OperatorHealth health{lease_.held(), lastDecision, cluster_.requests.counts(),
                                          cache_.lists().counts(), controller_.actions().counts()};
-    return {200, cache_.with([&](const Observed& observed) { return metrics::render(observed, health); }),
+    return {200, cache_.with([&](const Observed& observed) {
+              return metrics::render(observed, health, options_.measurementSeries);
+            }),
             "text/plain; version=0.0.4; charset=utf-8"};
   }
 
@@ -110,6 +114,7 @@ class Operator {
   kube::Cluster cluster_;
   kube::Cache cache_;
   kube::Lease lease_;
+  controllers::LogReader logs_;
   controllers::Controller controller_;
   kube::HttpServer server_;
 };

@@ -33,6 +33,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--namespace", workloads.ns,
                  "For workloads and the lease. Default: the pod's or the context's");
   app.add_option("--metrics-address", options.metricsAddress, "For /metrics, /healthz and /readyz");
+  app.add_option("--measurements-per-node", options.measurementSeries, "The most that /metrics shows")
+      ->check(CLI::Range(0, 256));
   app.add_option("--log-level", options.logLevel)->check(CLI::IsMember({"debug", "info", "warn", "error"}));
   app.add_option("--worker-image", workloads.images.worker,
                  "Holds burnin-worker; runs health, and SDC on CPUs");

@@ -36,6 +36,8 @@ podAnnotations: {}
 
 metrics:
   port: 9410
+  # The most series of gpuburnin_measurement for one node, up to 256.
+  measurementsPerNode: 26
   serviceMonitor:
     # Needs the Prometheus Operator's CRDs.
     enabled: false

@@ -36,6 +36,23 @@ struct CurrentRun {
   std::optional<Time> started;
 };
 
+enum class Agreement { Pending, Agreed, NoPeers, Outvoted, NoMajority };
+
+inline constexpr std::array<std::string_view, 5> kAgreementNames{"Pending", "Agreed", "NoPeers", "Outvoted",
+                                                                 "NoMajority"};
+
+/// The fingerprints of a run that passed its own checks, and how they compare with those of other nodes.
+struct Ballot {
+  std::string key;
+  /// Step and hash.
+  std::vector<std::pair<uint64_t, uint64_t>> hashes;
+  Agreement agreement = Agreement::Pending;
+};
+
+/// A hash as 16 hex digits, and back.
+std::string formatHash(uint64_t hash);
+uint64_t parseHash(const std::string& digits);
+
 struct FinishedRun {
   std::string test;
   int groupSize = 1;
@@ -43,13 +60,32 @@ struct FinishedRun {
   Cause cause;
   std::vector<std::string> partners;
   std::map<std::string, std::string> parameters;
+  std::optional<Ballot> ballot;
+  /// Whether some of what the worker reported is missing.
+  bool abridged = false;
+  /// The workload that is kept until its log has been read.
+  std::string pendingLog;
+
+  bool awaitsComparison() const { return ballot && ballot->agreement == Agreement::Pending; }
 };
 
+/// Of the whole node or group.
 struct Measurement {
   std::string name;
   double value = 0;
   std::string test;
   int groupSize = 1;
+};
+
+/// Whether a measurement is a throughput.
+bool isSpeed(std::string_view measurement);
+
+/// What one write adds to the findings and devices of a stored result.
+struct NewEvidence {
+  std::string test;
+  int groupSize = 1;
+  std::vector<Finding> findings;
+  std::vector<DeviceReport> devices;
 };
 
 struct Wait {
@@ -64,14 +100,18 @@ struct ResultStatus {
   Cause cause;
   bool drill = false;
   bool reservationRemoved = false;
+  /// It failed after it was freed, so it has to be reserved again for the verdict to reach it.
+  bool needsReservation = false;
   int nextStep = 0;
   int runsStarted = 0;
   std::optional<Wait> waiting;
   std::optional<CurrentRun> current;
   std::vector<FinishedRun> runs;
+  /// Written only together with new evidence.
   std::vector<Measurement> measurements;
-  std::vector<Finding> findings;
-  /// Written but never read back, to keep it out of the cache. Empty leaves the stored one alone.
+
+  /// These two are written but never read back, to keep them out of the cache. Empty changes nothing.
+  std::vector<NewEvidence> newEvidence;
   std::string logExcerpt;
 };
 

@@ -1,6 +1,7 @@
 #include "core/api/result_json.hpp"
 
 #include "core/api/digest.hpp"
+#include "core/api/evidence_json.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
 
@@ -20,13 +21,28 @@ CurrentRun readCurrentRun(const json& object) {
           .started = timeField(object, "startTime")};
 }
 
+std::optional<Ballot> readBallot(const json& object) {
+  if (object.is_null()) return std::nullopt;
+  Ballot ballot{.key = field<std::string>(object, "key"),
+                .agreement = enumField<Agreement>(object, "agreement", kAgreementNames)};
+  const auto& byStep = member(object, "byStep");
+  ballot.hashes.reserve(byStep.size());
+  for (const auto& entry : byStep.items()) {
+    ballot.hashes.emplace_back(std::stoull(entry.key()), parseHash(entry.value().get<std::string>()));
+  }
+  return ballot;
+}
+
 FinishedRun readFinishedRun(const json& object) {
   return {.test = field<std::string>(object, "test"),
           .groupSize = field<int>(object, "groupSize"),
           .verdict = verdictField(object).value_or(Verdict::Inconclusive),
           .cause = causeFields(object),
           .partners = field<std::vector<std::string>>(object, "partners"),
-          .parameters = field<std::map<std::string, std::string>>(object, "parameters")};
+          .parameters = field<std::map<std::string, std::string>>(object, "parameters"),
+          .ballot = readBallot(member(object, "fingerprints")),
+          .abridged = field<bool>(object, "abridged"),
+          .pendingLog = field<std::string>(object, "pendingLog")};
 }
 
 ResultStatus readStatus(const json& object) {
@@ -34,6 +50,7 @@ ResultStatus readStatus(const json& object) {
                       .cause = causeFields(object),
                       .drill = field<bool>(object, "drill"),
                       .reservationRemoved = field<bool>(object, "reservationRemoved"),
+                      .needsReservation = field<bool>(object, "needsReservation"),
                       .nextStep = field<int>(object, "nextStep"),
                       .runsStarted = field<int>(object, "runsStarted")};
   if (const auto& waiting = member(object, "waiting"); !waiting.is_null()) {
@@ -45,13 +62,12 @@ ResultStatus readStatus(const json& object) {
   }
   for (const auto& run : member(object, "runs")) status.runs.push_back(readFinishedRun(run));
   for (const auto& entry : member(object, "measurements")) {
+    if (entry.contains("device")) continue;
     status.measurements.push_back({field<std::string>(entry, "name"), field<double>(entry, "value"),
                                    field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
   }
-  for (const auto& entry : member(object, "findings")) {
-    status.findings.push_back({field<std::string>(entry, "device"), field<std::string>(entry, "reason"),
-                               field<std::string>(entry, "message")});
-  }
+  status.runs.shrink_to_fit();
+  status.measurements.shrink_to_fit();
   return status;
 }
 
@@ -64,6 +80,12 @@ json toJson(const CurrentRun& run) {
           {"startTime", timeOrNull(run.started)}};
 }
 
+json toJson(const Ballot& ballot) {
+  json object{{"key", ballot.key}, {"agreement", kAgreementNames.at(static_cast<size_t>(ballot.agreement))}};
+  for (const auto& [step, hash] : ballot.hashes) object["byStep"][std::to_string(step)] = formatHash(hash);
+  return object;
+}
+
 json toJson(const FinishedRun& run) {
   json object{{"test", run.test},
               {"groupSize", run.groupSize},
@@ -72,15 +94,9 @@ json toJson(const FinishedRun& run) {
   if (!run.cause.message.empty()) object["message"] = run.cause.message;
   if (!run.partners.empty()) object["partners"] = run.partners;
   if (!run.parameters.empty()) object["parameters"] = run.parameters;
-  return object;
-}
-
-json toJson(const Measurement& measurement) {
-  json object{{"name", measurement.name},
-              {"value", measurement.value},
-              {"test", measurement.test},
-              {"groupSize", measurement.groupSize}};
-  if (const auto unit = unitOf(measurement.name); !unit.empty()) object["unit"] = unit;
+  if (run.ballot) object["fingerprints"] = toJson(*run.ballot);
+  if (run.abridged) object["abridged"] = true;
+  if (!run.pendingLog.empty()) object["pendingLog"] = run.pendingLog;
   return object;
 }
 
@@ -134,26 +150,21 @@ json resultManifest(const ResultSpec& spec) {
             {"expectedDevices", spec.expectedDevices}}}};
 }
 
-json statusPatch(const ResultStatus& status) {
+json statusPatch(const ResultStatus& status, const json& stored) {
   json patch{{"verdict", status.verdict ? json(nameOf(*status.verdict)) : json()},
              {"reason", unlessDefault(status.cause.reason)},
              {"message", unlessDefault(status.cause.message)},
              {"drill", unlessDefault(status.drill)},
              {"reservationRemoved", unlessDefault(status.reservationRemoved)},
+             {"needsReservation", unlessDefault(status.needsReservation)},
              {"nextStep", status.nextStep},
              {"runsStarted", status.runsStarted},
              {"waiting", status.waiting ? toJson(*status.waiting) : json()},
              {"current", status.current ? toJson(*status.current) : json()},
-             {"runs", nullptr},
-             {"measurements", nullptr},
-             {"findings", nullptr}};
+             {"runs", nullptr}};
   for (const auto& run : status.runs) patch["runs"].push_back(toJson(run));
-  for (const auto& measurement : status.measurements) patch["measurements"].push_back(toJson(measurement));
-  for (const auto& finding : status.findings) {
-    patch["findings"].push_back(
-        {{"device", finding.device}, {"reason", finding.reason}, {"message", finding.message}});
-  }
   if (!status.logExcerpt.empty()) patch["logExcerpt"] = status.logExcerpt;
+  if (!status.newEvidence.empty()) addEvidence(patch, status, stored);
   return patch;
 }
 

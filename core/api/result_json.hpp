@@ -6,13 +6,15 @@
 
 namespace burnin {
 
+/// Leaves out the findings, the devices and their measurements.
 Result readResult(Meta meta, const nlohmann::json& object);
 
 /// A new BurnInResult, owned by its campaign.
 nlohmann::json resultManifest(const ResultSpec& spec);
 
-/// A merge patch that replaces the whole status.
-nlohmann::json statusPatch(const ResultStatus& status);
+/// A merge patch that replaces the status. New evidence joins that of the `stored` status, which is not
+/// looked at if there is none.
+nlohmann::json statusPatch(const ResultStatus& status, const nlohmann::json& stored);
 
 /// The entry of `metadata.ownerReferences` that makes a campaign the owner.
 nlohmann::json ownedByCampaign(const std::string& name, const std::string& uid);

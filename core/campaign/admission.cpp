@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
+#include "core/campaign/agreement.hpp"
 #include "core/campaign/assessment.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/verdicts.hpp"
@@ -37,17 +38,25 @@ bool canStandIn(const Context& context, const Member& member) {
          member.node->labels.find(names::kVerdictLabel) != nameOf(Verdict::Failed);
 }
 
+/// A node with no test left needs only a moment's reservation for its verdict, and need not be idle for that.
+std::optional<Obstacle> obstacleToTurn(const Context& context, const Member& member, bool resting) {
+  auto obstacle = obstacleOf(context, member);
+  const bool needsOnlyVerdict = !resting && member.status().nextStep >= context.stepCount();
+  return obstacle && obstacle->kind == Kind::Busy && needsOnlyVerdict ? std::nullopt : obstacle;
+}
+
 Queue queueOf(const Context& context, const Members& pool) {
   Queue queue;
   for (auto* member : pool) {
     const auto& status = member->status();
-    if (status.verdict && !status.current && !canStandIn(context, *member)) continue;
+    const bool resting = status.verdict || awaitsPeers(context, *member);
+    if (resting && !status.current && !canStandIn(context, *member)) continue;
     ++queue.potential;
     if (status.current) {
       queue.running.push_back(member);
-    } else if (auto obstacle = obstacleOf(context, *member); !obstacle) {
-      (status.verdict ? queue.spares : queue.available).push_back(member);
-    } else if (!status.verdict) {
+    } else if (auto obstacle = obstacleToTurn(context, *member, resting); !obstacle) {
+      (resting ? queue.spares : queue.available).push_back(member);
+    } else if (!resting) {
       queue.blocked.push_back({member, std::move(*obstacle)});
     }
   }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/campaign/agreement.hpp"
 #include "core/campaign/campaign_status.hpp"
+#include "core/campaign/logs.hpp"
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/runs.hpp"
@@ -64,7 +66,10 @@ void concludeIfOver(const Context& context, Member& member, const std::optional<
   if (!context.campaign.spec) return concludeUnfinished(member, *refusal);
 
   const auto withdrawal = whyWithdrawn(context, member);
-  if (member.status().nextStep >= context.stepCount() && member.claimed()) {
+  const bool through = member.status().nextStep >= context.stepCount();
+  if (through && std::ranges::any_of(member.status().runs, &FinishedRun::awaitsComparison)) {
+    if (!withdrawal) return;
+  } else if (through && member.claimed()) {
     // A node that lost a GPU or went down during the last test must not be passed.
     const auto obstacle = obstacleOf(context, member);
     if (!obstacle || obstacle->kind == Obstacle::Kind::Busy) return concludeFromRuns(member);
@@ -97,6 +102,7 @@ void writeResults(const Context& context, const std::vector<Member>& members, Ac
     auto& action = actions[position];
     std::get<UpdateResults>(action.change)
         .updates.push_back({member.result->meta, member.status(), member.witness});
+    action.urgent = action.urgent || member.urgent;
     addVerdictEvent(context, member, action);
   }
 }
@@ -107,7 +113,13 @@ void writeNodes(const Context& context, const std::vector<Member>& members, int 
   auto claims = std::ranges::count_if(members, &Member::claimed);
   for (const auto& member : members) {
     const auto& stored = member.result->status;
-    if (member.claimed()) {
+    if (stored.needsReservation) {
+      // This runs nothing and ends in the verdict, so it does not wait for a slot.
+      if (member.claim != Claim::Free || !member.status().needsReservation) continue;
+      taken.insert(member.name());
+      actions.push_back(reserve(*member.node, context.campaign.meta.uid));
+      actions.back().urgent = true;
+    } else if (member.claimed()) {
       const bool inUse = member.wanted || member.edited() || stored.current ||
                          context.index.nodesWithOurLivePods.contains(member.name());
       if (stored.verdict == Verdict::Failed || !inUse) actions.push_back(handBack(context, member));
@@ -130,10 +142,16 @@ Progress testNodes(const Context& context, TakenNodes& taken, Actions& actions) 
   const bool stopping = context.spec.suspend || campaign.meta.deleted;
 
   followRuns(context, all, stopping, actions);
+  compareNodes(context, all);
   for (auto& member : members) {
+    takeLogs(context, member);
     concludeIfOver(context, member, refusal);
     // Time spent suspended is not time spent waiting.
-    if (stopping) member.stopWaiting();
+    if (stopping) {
+      member.stopWaiting();
+    } else {
+      noteWaitForPeers(context, member);
+    }
   }
   if (!stopping && !refusal) schedule(context, all, cap);
   writeResults(context, members, actions);

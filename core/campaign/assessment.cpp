@@ -51,7 +51,6 @@ ResultDocument blamingNobody(ResultDocument report) {
   report.verdict = Verdict::Inconclusive;
   report.message = fmt::format("the group failed with {}: {}", report.reason, report.message);
   report.reason = "GroupFailed";
-  report.findings.clear();
   return report;
 }
 
@@ -134,6 +133,22 @@ std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patien
     return after(kLastWords, {"JobFailed", *evidence.job->failure});
   }
   return evidence.run.started ? assessStarted(evidence, now) : assessStarting(evidence, patience, now);
+}
+
+ResultDocument outcomeOn(std::string_view node, const RunEvidence& evidence, ResultDocument outcome) {
+  if (evidence.groupSize == 1) return outcome;
+  outcome.findings.clear();
+  outcome.devices.clear();
+  for (const auto* pod : evidence.pods) {
+    if (!pod->finished || pod->node != node) continue;
+    auto report = reportOf(*pod);
+    // The leader's failures are the whole group's.
+    std::ranges::copy_if(report.findings, std::back_inserter(outcome.findings), [&](const Finding& finding) {
+      return !pod->leads || finding.severity == Severity::Warn;
+    });
+    std::ranges::move(report.devices, std::back_inserter(outcome.devices));
+  }
+  return outcome;
 }
 
 bool allContainersStarted(const RunEvidence& evidence) {

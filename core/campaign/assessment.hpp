@@ -30,6 +30,9 @@ struct Ending {
 /// Nothing while the run is on its way. Only a single node's own report is ever Failed.
 std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patience, Time now);
 
+/// A run's `outcome` with only the findings and devices of `node`, which in a group its own pod reports.
+ResultDocument outcomeOn(std::string_view node, const RunEvidence& evidence, ResultDocument outcome);
+
 bool allContainersStarted(const RunEvidence& evidence);
 
 ResultDocument inconclusive(Cause cause);

@@ -25,6 +25,14 @@ void tally(CampaignStatus& status, std::span<const Result* const> results) {
   }
 }
 
+bool isConcluded(const Campaign& campaign, const ResultStatus& status) {
+  return status.verdict && !status.current && !status.needsReservation &&
+         std::ranges::none_of(status.runs, [&](const FinishedRun& run) {
+           // Nothing is compared without a spec.
+           return !run.pendingLog.empty() || (campaign.spec && run.awaitsComparison());
+         });
+}
+
 Phase finalPhase(const Summary& summary) {
   if (summary[Verdict::Failed] > 0) return Phase::Failed;
   return summary.total > 0 && summary[Verdict::Passed] == summary.total ? Phase::Passed : Phase::Inconclusive;
@@ -89,7 +97,7 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
   if (status.started) tally(status, results);
 
   const bool allConcluded = std::ranges::all_of(
-      results, [](const Result* result) { return result->status.verdict && !result->status.current; });
+      results, [&](const Result* result) { return isConcluded(campaign, result->status); });
   if (status.started && progress.quiet && allConcluded) {
     complete(status, progress, now);
   } else {

@@ -50,6 +50,8 @@ class Member {
   Claim claim;
   /// Whether the campaign needs it reserved.
   bool wanted = false;
+  /// Whether its write goes ahead of bulk work.
+  bool urgent = false;
   std::optional<Witness> witness;
 
  private:

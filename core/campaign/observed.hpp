@@ -88,6 +88,8 @@ struct Observed {
   bool mpiJobsServed = false;
   /// Why the API server last refused an action, by its target.
   ByName<std::string> refusals;
+  /// By a pod's UID, the document in its log; absent where that could not be read.
+  ByName<std::optional<ResultDocument>> logs;
 };
 
 }  // namespace burnin

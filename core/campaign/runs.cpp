@@ -46,9 +46,7 @@ CreateWorkload workloadFor(const Context& context, const Members& group, std::ve
           .spec = campaign.spec,
           .run = run,
           .nodes = std::move(nodes),
-          .inputs = {.devices = devicesToTest(context, first),
-                     .seed = digest(fmt::format("{}/{}", campaign.meta.uid, run.step)),
-                     .fault = drilledFault(context, first, run.step)}};
+          .inputs = inputsOf(context, first, run.step)};
 }
 
 bool canGoOn(const Context& context, const Members& group, const RunEvidence& evidence) {
@@ -57,7 +55,9 @@ bool canGoOn(const Context& context, const Members& group, const RunEvidence& ev
   if (std::ssize(group) < evidence.groupSize && !exists) return false;
   const bool launched = evidence.run.started || std::ranges::any_of(evidence.pods, &Pod::started);
   return std::ranges::all_of(group, [&](const Member* member) {
-    if (whyWithdrawn(context, *member) || !member->held()) return false;
+    if (whyWithdrawn(context, *member) || !member->held() || member->status().verdict == Verdict::Failed) {
+      return false;
+    }
     // A lost GPU looks like a pod that cannot be scheduled, so the node is asked first.
     return launched || !(obstacleOf(context, *member) || whyOffLimits(context.spec.nodes, *member->node));
   });
@@ -76,7 +76,8 @@ void endRun(const Context& context, const Members& group, const RunEvidence& evi
   for (auto* member : group) {
     if (lead != evidence.pods.end() && !(*lead)->finished)
       member->witness = {Witness::Kind::Pod, (*lead)->meta};
-    recordRun(context, *member, evidence.run.step, outcome, evidence.nodes);
+    recordRun(context, *member, evidence.run.step, outcomeOn(member->name(), evidence, outcome),
+              evidence.nodes);
   }
 }
 
@@ -115,6 +116,13 @@ void followRun(const Context& context, const Members& group, bool stopping, Acti
 }
 
 }  // namespace
+
+RunInputs inputsOf(const Context& context, const Member& member, int step) {
+  return {.devices =
+              member.node != nullptr ? devicesToTest(context, member) : member.result->spec.expectedDevices,
+          .seed = digest(fmt::format("{}/{}", context.campaign.meta.uid, step)),
+          .fault = drilledFault(context, member, step)};
+}
 
 void beginRun(const Context& context, const Members& group, int step) {
   const CurrentRun run{.name = runName(context, group, step),

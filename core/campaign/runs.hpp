@@ -4,6 +4,9 @@
 
 namespace burnin {
 
+/// The seed is the same for all of a campaign's nodes, so that they can be compared.
+RunInputs inputsOf(const Context& context, const Member& member, int step);
+
 /// Gives `group` a new run of `step`. Its workload follows once every member's result says so.
 void beginRun(const Context& context, const Members& group, int step);
 

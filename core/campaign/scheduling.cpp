@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/campaign/admission.hpp"
+#include "core/campaign/agreement.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/runs.hpp"
 #include "core/campaign/selection.hpp"
@@ -82,6 +83,7 @@ void schedule(const Context& context, const Members& members, int cap) {
     std::ranges::stable_partition(ready, passedSoFar);
     for (int step = 0; step < context.stepCount(); ++step) beginStep(context, pool, ready, step);
   }
+  holdForPeers(context, members, slots);
 }
 
 }  // namespace burnin

@@ -19,6 +19,9 @@ Accounted accountedFor(const Observed& observed, const Index& index) {
     if (campaign.status.completed) continue;
     for (const auto* result : index.resultsByCampaign[campaign.meta.uid]) {
       if (result->status.current) accounted.runs.insert(result->status.current->name);
+      for (const auto& run : result->status.runs) {
+        if (!run.pendingLog.empty()) accounted.runs.insert(run.pendingLog);
+      }
       const auto* node = findByName(observed.nodes, result->spec.node);
       if (node != nullptr && node->meta.uid == result->spec.nodeUid &&
           claimantOf(*node) == campaign.meta.uid) {

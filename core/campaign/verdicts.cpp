@@ -12,17 +12,30 @@ namespace {
 constexpr size_t kMessageBytes = 500;
 constexpr size_t kLogBytes = 2048;
 constexpr size_t kMaxPartners = 8;
-constexpr size_t kMaxFindings = 16;
 constexpr size_t kMaxMeasurements = 256;
+
+/// A node that failed its own checks has no say about others, and a group's hashes speak for no one node.
+std::optional<Ballot> ballotOf(const Step& step, const ResultDocument& outcome) {
+  const auto& fingerprints = outcome.fingerprints;
+  if (outcome.verdict != Verdict::Passed || step.groupSize > 1 || !fingerprints ||
+      fingerprints->byStep.empty()) {
+    return std::nullopt;
+  }
+  Ballot ballot{fingerprints->key};
+  for (const auto& [number, digits] : fingerprints->byStep)
+    ballot.hashes.emplace_back(number, parseHash(digits));
+  return ballot;
+}
 
 FinishedRun finishedRun(const Member& member, const Step& step, const ResultDocument& outcome,
                         std::span<const std::string> group) {
-  FinishedRun run{
-      .test = step.test->name,
-      .groupSize = step.groupSize,
-      .verdict = outcome.verdict,
-      .cause = {outcome.reason.empty() ? "Passed" : outcome.reason, head(outcome.message, kMessageBytes)},
-      .parameters = outcome.parameters};
+  FinishedRun run{.test = step.test->name,
+                  .groupSize = step.groupSize,
+                  .verdict = outcome.verdict,
+                  .cause = {outcome.reason.empty() ? "Passed" : outcome.reason},
+                  .ballot = ballotOf(step, outcome)};
+  // Keeping a group's job would keep its workers on their nodes.
+  if (outcome.abridged && step.groupSize == 1) run.pendingLog = member.status().current->name;
   for (const auto& node : group) {
     if (run.partners.size() == kMaxPartners) break;
     if (node != member.name()) run.partners.push_back(node);
@@ -43,10 +56,7 @@ void store(ResultStatus& status, FinishedRun run, const ResultDocument& outcome)
     if (status.measurements.size() == kMaxMeasurements) break;
     status.measurements.push_back({name, value, run.test, run.groupSize});
   }
-  for (const auto& finding : outcome.findings) {
-    if (status.findings.size() < kMaxFindings) status.findings.push_back(finding);
-  }
-  if (run.verdict != Verdict::Passed) status.logExcerpt = tail(outcome.log, kLogBytes);
+  keepEvidence(status, run, outcome);
   std::erase_if(status.runs, sameStep);
   status.runs.push_back(std::move(run));
 }
@@ -64,6 +74,15 @@ int stepAfter(const Context& context, int step, Verdict verdict) {
 
 }  // namespace
 
+void keepEvidence(ResultStatus& status, FinishedRun& run, const ResultDocument& document) {
+  // A comparison with other nodes may have overruled the document.
+  if (run.verdict == document.verdict) run.cause.message = head(document.message, kMessageBytes);
+  run.parameters = document.parameters;
+  run.abridged = document.abridged;
+  status.newEvidence.push_back({run.test, run.groupSize, document.findings, document.devices});
+  if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);
+}
+
 void recordRun(const Context& context, Member& member, int step, const ResultDocument& outcome,
                std::span<const std::string> group) {
   auto& status = member.edit();
@@ -71,6 +90,8 @@ void recordRun(const Context& context, Member& member, int step, const ResultDoc
   status.nextStep = std::max(status.nextStep, stepAfter(context, step, outcome.verdict));
   status.current.reset();
   status.waiting.reset();
+  // It was outvoted on an earlier test while this one ran.
+  if (status.verdict == Verdict::Failed) return;
   status.drill = outcome.verdict == Verdict::Failed && !drilledFault(context, member, step).empty();
   if (outcome.verdict == Verdict::Failed || (status.verdict && outcome.verdict != Verdict::Passed)) {
     concludeFromRuns(member);

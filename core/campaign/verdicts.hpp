@@ -10,6 +10,9 @@ namespace burnin {
 void recordRun(const Context& context, Member& member, int step, const ResultDocument& outcome,
                std::span<const std::string> group);
 
+/// Stores all of a run's `document` that its verdict does not rest on.
+void keepEvidence(ResultStatus& status, FinishedRun& run, const ResultDocument& document);
+
 /// Gives a member that has been through every step the verdict of its runs.
 void concludeFromRuns(Member& member);
 

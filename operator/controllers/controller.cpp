@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/campaign/logs.hpp"
 #include "operator/kube/log.hpp"
 
 namespace burnin::controllers {
@@ -37,8 +38,8 @@ std::string explain(const Action& action, const ApiError& refusal) {
 }  // namespace
 
 Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
-                       std::vector<Writer> writers)
-    : cache_(cache), lease_(lease), patience_(patience), writers_(std::move(writers)) {}
+                       std::vector<Writer> writers, LogReader& logs)
+    : cache_(cache), lease_(lease), patience_(patience), writers_(std::move(writers)), logs_(logs) {}
 
 void Controller::run(const std::stop_token& stop) {
   while (kube::sleepFor(kCoalescing, stop)) {
@@ -49,6 +50,7 @@ void Controller::run(const std::stop_token& stop) {
 
 Actions Controller::decideWhatIsDue() {
   const auto now = kube::now();
+  logs_.want(cache_.with(logsWanted));
   auto actions = cache_.with([&](const Observed& observed) { return decide(observed, patience_, now); });
   lastDecision_ = now;
   if (setbacks_.empty()) return actions;

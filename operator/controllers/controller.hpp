@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/campaign/decide.hpp"
+#include "operator/controllers/log_reader.hpp"
 #include "operator/controllers/writer.hpp"
 #include "operator/kube/lease.hpp"
 
@@ -12,7 +13,7 @@ namespace burnin::controllers {
 class Controller {
  public:
   Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
-             std::vector<Writer> writers);
+             std::vector<Writer> writers, LogReader& logs);
 
   void run(const std::stop_token& stop);
 
@@ -34,6 +35,7 @@ class Controller {
   const kube::Lease& lease_;
   Patience patience_;
   std::vector<Writer> writers_;
+  LogReader& logs_;
   std::mutex setbacksMutex_;
   std::unordered_map<std::string, Setback> setbacks_;
   std::atomic<Time> lastDecision_;

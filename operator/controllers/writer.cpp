@@ -96,8 +96,12 @@ void Writer::write(const CreateResult& change) {
 void Writer::write(const UpdateResults& change) {
   for (const auto& [result, status, witness] : change.updates) {
     if (witness) confirm(*witness);
-    patch(Resource::Results, pathOf(paths::kResults, result) + "/status", result.version,
-          {{"status", statusPatch(status)}});
+    const auto path = pathOf(paths::kResults, result) + "/status";
+    // The cache holds no evidence. The patch's version makes sure that this is what it adds to.
+    const auto stored =
+        status.newEvidence.empty() ? json() : json::parse(client_.send({.path = path}, stop_));
+    patch(Resource::Results, path, result.version,
+          {{"status", statusPatch(status, member(stored, "status"))}});
   }
 }
 

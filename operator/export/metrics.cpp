@@ -73,7 +73,24 @@ std::map<std::string_view, const Result*> newestResults(const Observed& observed
   return newest;
 }
 
-void writeResults(std::ostream& out, const Observed& observed) {
+/// The steps take turns, each with its speeds first.
+std::vector<const Measurement*> chooseMeasurements(const std::vector<Measurement>& all, size_t most) {
+  std::map<std::pair<std::string_view, int>, int> turns;
+  std::multimap<int, const Measurement*> byTurn;
+  for (const bool speeds : {true, false}) {
+    for (const auto& measurement : all) {
+      if (isSpeed(measurement.name) != speeds) continue;
+      byTurn.emplace(turns[{measurement.test, measurement.groupSize}]++, &measurement);
+    }
+  }
+  std::vector<const Measurement*> chosen;
+  for (const auto& [turn, measurement] : byTurn) {
+    if (chosen.size() < most) chosen.push_back(measurement);
+  }
+  return chosen;
+}
+
+void writeResults(std::ostream& out, const Observed& observed, size_t measurementSeries) {
   Family verdicts{"node_verdict", "1, labelled with a node's newest verdict."};
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return status.verdict.has_value(); })) {
@@ -89,14 +106,14 @@ void writeResults(std::ostream& out, const Observed& observed) {
   Family measurements{"measurement", "A measurement from the newest campaign that measured the node."};
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return !status.measurements.empty(); })) {
-    for (const auto& measurement : result->status.measurements) {
+    for (const auto* measurement : chooseMeasurements(result->status.measurements, measurementSeries)) {
       measurements.add({{"node", result->spec.node},
                         {"campaign", result->spec.campaign},
-                        {"test", measurement.test},
-                        {"group_size", std::to_string(measurement.groupSize)},
-                        {"measurement", measurement.name},
-                        {"unit", std::string{unitOf(measurement.name)}}},
-                       measurement.value);
+                        {"test", measurement->test},
+                        {"group_size", std::to_string(measurement->groupSize)},
+                        {"measurement", measurement->name},
+                        {"unit", std::string{unitOf(measurement->name)}}},
+                       measurement->value);
     }
   }
   measurements.writeTo(out);
@@ -145,11 +162,11 @@ void writeHealth(std::ostream& out, const OperatorHealth& health) {
 
 }  // namespace
 
-std::string render(const Observed& observed, const OperatorHealth& health) {
+std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries) {
   std::ostringstream out;
   writeHealth(out, health);
   writeCampaigns(out, observed);
-  writeResults(out, observed);
+  writeResults(out, observed, measurementSeries);
   writeTaints(out, observed);
   return std::move(out).str();
 }

@@ -14,6 +14,7 @@ struct OperatorHealth {
 };
 
 /// Prometheus' text format. It is made from the cache at each scrape, so no series outlives its object.
-std::string render(const Observed& observed, const OperatorHealth& health);
+/// A node has at most `measurementSeries` series of measurements.
+std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries);
 
 }  // namespace burnin::metrics

@@ -55,13 +55,13 @@ class Cache::TypedFeed final : public Feed {
   void watched(const Element& object, bool deleted) override {
     auto decoded = deleted ? std::nullopt : decode(object);
     const std::scoped_lock lock{cache_.mutex_};
-    if (store_.watched(keyOf(object), versionOf(object), std::move(decoded))) notify();
+    if (store_.watched(keyOf(object), versionOf(object), std::move(decoded))) cache_.notify();
   }
 
   uint64_t written(const Element& object) override {
     auto decoded = decode(object);
     const std::scoped_lock lock{cache_.mutex_};
-    if (store_.written(keyOf(object), versionOf(object), std::move(decoded))) notify();
+    if (store_.written(keyOf(object), versionOf(object), std::move(decoded))) cache_.notify();
     return versionOf(object);
   }
 
@@ -90,12 +90,7 @@ class Cache::TypedFeed final : public Feed {
   void setServed(bool served) {
     if (collection.optional) cache_.observed_.mpiJobsServed = served;
     synced = true;
-    notify();
-  }
-
-  void notify() {
-    cache_.changed_ = true;
-    cache_.changes_.notify_all();
+    cache_.notify();
   }
 
   Cache& cache_;
@@ -108,7 +103,8 @@ Cache::Cache(std::string ourNamespace) : namespace_(std::move(ourNamespace)) {
     feeds_[resource] = std::make_unique<TypedFeed<T>>(*this, std::move(source), objects, decode);
   };
   add(Resource::Campaigns, {paths::kCampaigns}, observed_.campaigns, decodeCampaign);
-  add(Resource::Results, {paths::kResults}, observed_.results, decodeResult);
+  // A result with its evidence is several times the size of a node.
+  add(Resource::Results, {.path = paths::kResults, .pageSize = 20}, observed_.results, decodeResult);
   add(Resource::Nodes, {paths::kNodes}, observed_.nodes, decodeNode);
   add(Resource::Pods, {paths::kAllPods}, observed_.pods,
       [this](const Element& object) { return decodePod(object, namespace_); });
@@ -146,6 +142,17 @@ void Cache::waitForChange(Duration timeout, const std::stop_token& stop) {
 uint64_t Cache::written(Resource resource, const std::string& reply) {
   simdjson::dom::parser parser;
   return feeds_.at(resource)->written(parse(parser, reply));
+}
+
+void Cache::logRead(const std::string& podUid, std::optional<ResultDocument> document) {
+  const std::scoped_lock lock{mutex_};
+  observed_.logs[podUid] = std::move(document);
+  notify();
+}
+
+void Cache::notify() {
+  changed_ = true;
+  changes_.notify_all();
 }
 
 void Cache::deleting(WorkloadKind kind, const Meta& object) {

@@ -43,12 +43,18 @@ class Cache {
   /// Notes a deletion that the watch has yet to show.
   void deleting(WorkloadKind kind, const Meta& object);
 
+  /// Answers for a pod's log.
+  void logRead(const std::string& podUid, std::optional<ResultDocument> document);
+
   const Tally& lists() const { return lists_; }
 
  private:
   class Feed;
   template <typename T>
   class TypedFeed;
+
+  /// Needs the lock.
+  void notify();
 
   std::string namespace_;
   mutable std::mutex mutex_;

@@ -118,10 +118,18 @@ Campaign decodeCampaign(const Element& object) {
 }
 
 Result decodeResult(const Element& object) {
-  nlohmann::json parts;
-  for (const auto* part : {"spec", "status"}) {
-    if (object[part]) parts[part] = nlohmann::json::parse(object[part].json());
-  }
+  const auto copyOf = [](const Element& part) { return nlohmann::json::parse(part.json()); };
+  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  // The evidence is most of the object, and is not read back.
+  object["status"].forEachField([&](std::string_view name, const Element& value) {
+    if (name == "measurements") {
+      value.forEachItem([&](const Element& entry) {
+        if (!entry["device"]) parts["status"]["measurements"].push_back(copyOf(entry));
+      });
+    } else if (name != "findings" && name != "devices" && name != "logExcerpt") {
+      parts["status"][std::string{name}] = copyOf(value);
+    }
+  });
   return readResult(decodeMeta(object), parts);
 }
 

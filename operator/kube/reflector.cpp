@@ -12,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kPageSize = 100;
 constexpr size_t kMaxEventBytes = size_t{16} << 20U;
 constexpr Duration kSilenceMargin = 3s;
 constexpr Duration kDiscoveryInterval = 5s;
@@ -30,7 +29,8 @@ class Reflector {
     std::string continuation;
     uint64_t version = 0;
     do {
-      const auto query = fmt::format("limit={}&continue={}", kPageSize, escapeQueryValue(continuation));
+      const auto query =
+          fmt::format("limit={}&continue={}", collection_.pageSize, escapeQueryValue(continuation));
       const auto page = parse(parser, client_.send({.path = pathWith(query), .timeout = 60s}, stop_));
       if (continuation.empty()) {
         version = parseVersion(page["metadata"]["resourceVersion"].view());

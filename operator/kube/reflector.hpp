@@ -24,6 +24,7 @@ struct Collection {
   std::string path;
   std::string labelSelector;
   bool optional = false;
+  int pageSize = 100;
 };
 
 /// Keeps `sink` up to date until stopped: a paged list, then one watch after another, and a new list

@@ -35,7 +35,12 @@ def test_hpl_runs_the_stock_image_with_the_worker_copied_in(api, fleet):
 
 def test_health_and_sdc_get_their_images_settings_and_the_drivers_libraries(api, fleet):
     fleet.add("a")
-    settings = {"kernels": ["known-fp8", "memory"], "load": "pulsed", "memoryPercent": 50, "hangTimeout": "2m"}
+    settings = {
+        "kernels": ["known-fp8", "memory"],
+        "load": "pulsed",
+        "memoryPercent": 50,
+        "hangTimeout": "2m",
+    }
     on_cpus = {"name": "cpus", "sdc": {"backend": "cpu"}}
     tests = [{"name": "health", "health": {}}, {"name": "sdc", "sdc": settings}, on_cpus]
     api.start(tests=tests, drill={"node": "a", "fault": "lost-write"})

@@ -69,6 +69,9 @@ spec:
                 reservationRemoved:
                   description: Whether somebody removed the node's reservation, which is then not made again.
                   type: boolean
+                needsReservation:
+                  description: Whether the node failed after it was freed, and the verdict has yet to reach it.
+                  type: boolean
                 nextStep:
                   description: How many steps, each one test at one group size, lie behind the node.
                   type: integer
@@ -115,8 +118,27 @@ spec:
                         description: What is needed to repeat the run, such as its seed or problem size.
                         type: object
                         additionalProperties: {type: string}
+                      fingerprints:
+                        description: Hashes of what the node computed, on which like nodes must agree.
+                        type: object
+                        properties:
+                          key: {description: "Nodes with the same key had the same devices, software and work.", type: string}
+                          byStep:
+                            description: The hash of all the work up to each of the test's steps.
+                            type: object
+                            additionalProperties: {type: string, pattern: "^[0-9a-f]{16}$"}
+                          agreement:
+                            description: How they compare with those of the campaign's other nodes.
+                            type: string
+                            enum: [Pending, Agreed, NoPeers, Outvoted, NoMajority]
+                      abridged:
+                        description: Whether some of the run's report is missing, as when its log could not be read.
+                        type: boolean
+                      pendingLog: {description: The workload that is kept until its log has been read., type: string}
                 measurements:
-                  description: What the runs measured. A group's figures stand in each member's result.
+                  description: >-
+                    What the runs measured: first for the node or its group, and then for up to 32 devices in
+                    each step, by preference the faulty and the slowest.
                   type: array
                   items:
                     type: object
@@ -124,15 +146,41 @@ spec:
                       name: {description: Such as gflopsPerNode., type: string}
                       value: {description: The figure., type: number}
                       unit: {description: Its unit; absent for a count., type: string}
+                      device: {description: The device; absent for the whole node or group., type: string}
                       test: *test
                       groupSize: *groupSize
                 findings:
-                  description: Up to 16 faults, by device.
+                  description: Up to 32 faults and warnings, the faults first.
                   type: array
                   items:
                     type: object
                     properties:
-                      device: {description: The device., type: string}
+                      device: {description: The device; empty for the whole node., type: string}
+                      severity: {description: A warning fails nothing., type: string, enum: [Fail, Warn]}
                       reason: *reason
                       message: *message
+                      test: *test
+                      groupSize: *groupSize
+                      details:
+                        description: The evidence, for programs, such as uuid, kernel, seed, place and replay.
+                        type: object
+                        additionalProperties: {type: string}
+                devices:
+                  description: Up to 64 of the devices that the tests saw, those with findings first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {description: "As findings and measurements name it, such as gpu0.", type: string}
+                      model: {description: The product's name., type: string}
+                      uuid: {description: Its UUID or GUID., type: string}
+                      serial: {description: The serial number., type: string}
+                      pciAddress: {description: "Such as 0000:18:00.0.", type: string}
+                omitted:
+                  description: How many entries were left out of each list to keep the object small.
+                  type: object
+                  properties:
+                    findings: {description: Of findings., type: integer}
+                    devices: {description: Of devices., type: integer}
+                    measurements: {description: Of measurements., type: integer}
                 logExcerpt: {description: The end of the log of the last run that did not pass., type: string}

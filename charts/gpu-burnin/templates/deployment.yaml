@@ -38,6 +38,7 @@ spec:
           imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - --metrics-address=:{{ .Values.metrics.port }}
+            - --measurements-per-node={{ .Values.metrics.measurementsPerNode }}
             - --log-level={{ .Values.logLevel }}
             - --worker-image={{ include "gpu-burnin.image" (list . "worker") }}
             - --worker-cuda-image={{ include "gpu-burnin.image" (list . "workerCuda") }}

@@ -14,7 +14,8 @@ metadata:
 rules:
   - {apiGroups: [gpuburnin.io], resources: [burnincampaigns], verbs: [list, watch, patch]}
   - {apiGroups: [gpuburnin.io], resources: [burninresults], verbs: [list, watch, create]}
-  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status, burninresults/status], verbs: [patch]}
+  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status], verbs: [patch]}
+  - {apiGroups: [gpuburnin.io], resources: [burninresults/status], verbs: [get, patch]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # To see whether a node's GPUs are in use.
@@ -30,6 +31,8 @@ metadata:
   labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, create, delete]}
+  # A termination message is too small for every device's figures.
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   # An Indexed Job needs an SSH key and a headless Service.
   - {apiGroups: [""], resources: [secrets, services], verbs: [create, delete]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}

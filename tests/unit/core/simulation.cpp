@@ -4,6 +4,8 @@
 
 #include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
+#include "core/api/result_json.hpp"
+#include "core/campaign/logs.hpp"
 #include "core/campaign/node_marks.hpp"
 
 namespace burnin::testing {
@@ -13,11 +15,10 @@ using namespace std::chrono_literals;
 
 constexpr const char* kProduct = "nvidia.com/gpu.product";
 
-ContainerExit exitOf(bool failed) {
-  return {failed ? 1 : 0, "",
-          formatSummary({.verdict = failed ? Verdict::Failed : Verdict::Passed,
-                         .reason = failed ? "DataCorruption" : "Passed",
-                         .measurements = {{"seconds", 1}}})};
+ResultDocument plainReport(bool failed) {
+  return {.verdict = failed ? Verdict::Failed : Verdict::Passed,
+          .reason = failed ? "DataCorruption" : "Passed",
+          .measurements = {{"seconds", 1}}};
 }
 
 }  // namespace
@@ -86,7 +87,12 @@ void Simulation::apply(const CreateResult& change) {
 void Simulation::apply(const UpdateResults& change) {
   for (const auto& update : change.updates) {
     auto& result = observed.results.at(update.result.name);
-    if (supersede(result.meta, update.result)) result.status = update.status;
+    if (!supersede(result.meta, update.result)) continue;
+    auto& object = statuses_[update.result.name];
+    if (!object) object = std::make_shared<nlohmann::json>();
+    auto& status = (*object)["status"];
+    status.merge_patch(statusPatch(update.status, status));
+    result.status = readResult({}, *object).status;
   }
 }
 
@@ -129,7 +135,8 @@ void Simulation::apply(const CreateWorkload& change) {
     const auto name = std::string{run}.append("/").append(node);
     const bool leads = node == change.nodes.front();
     observed.pods[name] = {newMeta(name), node, {}, run, change.campaign.uid, leads, true};
-    endings_[name] = {now + length, exitOf(fails && leads)};
+    endings_[name] = {now + length, report && change.nodes.size() == 1 ? report(node, change)
+                                                                       : plainReport(fails && leads)};
   }
 }
 
@@ -141,13 +148,28 @@ void Simulation::apply(const DeleteWorkload& change) {
 
 void Simulation::finishPods() {
   for (auto& [name, pod] : observed.pods) {
-    if (pod.run.empty() || now < endings_.at(name).first) continue;
+    if (pod.run.empty() || pod.finished || now < endings_.at(name).first) continue;
     pod.finished = true;
-    pod.exit = endings_.at(name).second;
+    const auto& document = endings_.at(name).second;
+    pod.exit = {document.verdict == Verdict::Passed ? 0 : 1, "", formatSummary(document)};
+  }
+}
+
+void Simulation::readLogs() {
+  observed.logs.clear();
+  for (const auto& pod : logsWanted(observed)) {
+    if (silentKubelets.contains(observed.pods.at(pod.name).node)) continue;
+    auto& answer = observed.logs[pod.uid];
+    try {
+      answer = documentInLog(editLog("sdc: 50%\n" + formatDocument(endings_.at(pod.name).second) + "\n"));
+    } catch (const std::invalid_argument&) {
+      answer.reset();
+    }
   }
 }
 
 void Simulation::step() {
+  readLogs();
   auto actions = decide(observed, {}, now);
   std::ranges::shuffle(actions, random);
   crashed_ = false;
@@ -178,6 +200,10 @@ const ResultStatus& Simulation::result(const std::string& node, const std::strin
 std::string Simulation::verdict(const std::string& node, const std::string& campaign) const {
   const auto& status = result(node, campaign);
   return status.verdict ? std::string{nameOf(*status.verdict)} + "/" + status.cause.reason : "none";
+}
+
+nlohmann::json Simulation::stored(const std::string& node, const std::string& campaign) const {
+  return statuses_.at(campaign + "/" + node)->at("status");
 }
 
 std::set<std::string> Simulation::tainted(std::string_view key) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <functional>
 #include <random>
 
@@ -32,6 +34,8 @@ class Simulation {
   const ResultStatus& result(const std::string& node, const std::string& campaign = "burn") const;
   /// Such as "Failed/DataCorruption".
   std::string verdict(const std::string& node, const std::string& campaign = "burn") const;
+  /// The status as the API server has it, with its evidence.
+  nlohmann::json stored(const std::string& node, const std::string& campaign = "burn") const;
   std::set<std::string> tainted(std::string_view key) const;
 
   Observed observed;
@@ -44,6 +48,12 @@ class Simulation {
 
   /// A run fails if it includes one of these.
   std::set<std::string> badNodes;
+  /// If set, it gives the report of each run on a single node.
+  std::function<ResultDocument(const std::string& node, const CreateWorkload&)> report;
+  /// Nodes whose kubelet never answers for a log.
+  std::set<std::string> silentKubelets;
+  /// Changes what a kubelet has as a pod's log.
+  std::function<std::string(std::string)> editLog = [](std::string log) { return log; };
   /// The chance that the operator dies before any one write.
   double crashRate = 0;
   int longestRunSeconds = 3;
@@ -62,10 +72,12 @@ class Simulation {
   bool supersede(Meta& stored, const Meta& seen);
   Meta newMeta(const std::string& name);
   void finishPods();
+  void readLogs();
 
   uint64_t version_ = 0;
   bool crashed_ = false;
-  std::map<std::string, std::pair<Time, ContainerExit>> endings_;
+  std::map<std::string, std::pair<Time, ResultDocument>> endings_;
+  std::map<std::string, std::shared_ptr<nlohmann::json>> statuses_;
 };
 
 }  // namespace burnin::testing

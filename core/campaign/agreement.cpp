@@ -1,0 +1,199 @@
+#include "core/campaign/agreement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/campaign/election.hpp"
+#include "core/campaign/obstacles.hpp"
+#include "core/campaign/runs.hpp"
+#include "core/campaign/verdicts.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr const char* kAwaitingPeers = "AwaitingPeers";
+
+/// The nodes that reported one key in one step.
+struct Electorate {
+  Members members;
+  std::vector<const Ballot*> ballots;
+
+  void add(Member* member, const Ballot* ballot) {
+    members.push_back(member);
+    ballots.push_back(ballot);
+  }
+};
+
+bool isPending(const Ballot* ballot) { return ballot->agreement == Agreement::Pending; }
+
+auto findRun(auto& runs, const Step& step) {
+  return std::ranges::find_if(runs, [&](const FinishedRun& run) {
+    return run.groupSize == step.groupSize && run.test == step.test->name;
+  });
+}
+
+const Ballot* ballotOf(const ResultStatus& status, const Step& step) {
+  const auto run = findRun(status.runs, step);
+  return run != status.runs.end() && run->ballot ? &*run->ballot : nullptr;
+}
+
+bool isDrilled(const Context& context, const Member& member, int step) {
+  return !drilledFault(context, member, step).empty();
+}
+
+bool mayYetVote(const Context& context, const Member& member, int step) {
+  const auto& stored = member.result->status;
+  return !stored.verdict && stored.nextStep <= step && !isDrilled(context, member, step);
+}
+
+Finding findingOf(const Context& context, const Member& member, int step, const Ruling& ruling,
+                  const std::string& peer) {
+  const auto inputs = inputsOf(context, member, step);
+  const auto replay = fmt::format(
+      "burnin-worker {}", fmt::join(context.step(step).test->kind->invocation(inputs, {}).arguments, " "));
+  Finding finding{.details = {{"step", std::to_string(ruling.step)},
+                              {"seed", std::to_string(inputs.seed)},
+                              {"fingerprint", formatHash(ruling.own)},
+                              {"comparedNodes", std::to_string(ruling.voters)},
+                              {"agreeingNodes", std::to_string(ruling.holders)},
+                              {"replay", replay}}};
+  if (ruling.agreement == Agreement::NoMajority) {
+    finding.reason = "NoMajority";
+    finding.severity = Severity::Warn;
+    finding.message =
+        fmt::format("{} like nodes differ from step {} of seed {}, and at most {} of them agree",
+                    ruling.voters, ruling.step, inputs.seed, ruling.holders);
+    return finding;
+  }
+  finding.reason = "DataCorruption";
+  finding.details.insert({{"expected", formatHash(ruling.common)}, {"peer", peer}});
+  finding.message = fmt::format(
+      "from step {} of seed {}, its results differ from those on which {} like nodes agree: its fingerprint "
+      "is "
+      "{} and theirs {}; replay with `{}`",
+      ruling.step, inputs.seed, ruling.holders, formatHash(ruling.own), formatHash(ruling.common), replay);
+  return finding;
+}
+
+void record(const Context& context, Member& member, int step, const Ruling& ruling, const std::string& peer) {
+  auto& status = member.edit();
+  auto& run = *findRun(status.runs, context.step(step));
+  run.ballot->agreement = ruling.agreement;
+  const bool outvoted = ruling.agreement == Agreement::Outvoted;
+  if (!outvoted && ruling.agreement != Agreement::NoMajority) return;
+
+  const auto finding = findingOf(context, member, step, ruling, peer);
+  run.verdict = outvoted ? Verdict::Failed : Verdict::Inconclusive;
+  run.cause = {finding.reason, finding.message};
+  status.newEvidence.push_back({run.test, run.groupSize, {finding}});
+  if (!outvoted || status.verdict == Verdict::Failed) return;
+  status.drill = isDrilled(context, member, step);
+  status.needsReservation = !member.claimed() && !whyWithdrawn(context, member);
+  concludeFromRuns(member);
+}
+
+/// Records the rulings of the members from position `first` on.
+void judge(const Context& context, int step, const Electorate& electorate, size_t outstanding, size_t first) {
+  const auto& [members, ballots] = electorate;
+  if (std::ranges::none_of(std::span{ballots}.subspan(first), isPending)) return;
+  const auto rulings = elect(ballots, outstanding);
+  for (size_t i = first; i < members.size(); ++i) {
+    if (!isPending(ballots[i]) || rulings[i].agreement == Agreement::Pending) continue;
+    record(context, *members[i], step, rulings[i], members[rulings[i].holder]->name());
+  }
+}
+
+void compareStep(const Context& context, const Members& members, int step) {
+  std::map<std::string_view, Electorate> byKey;
+  Electorate drilled;
+  size_t outstanding = 0;
+  for (auto* member : members) {
+    if (const auto* ballot = ballotOf(member->result->status, context.step(step))) {
+      (isDrilled(context, *member, step) ? drilled : byKey[ballot->key]).add(member, ballot);
+    } else if (mayYetVote(context, *member, step)) {
+      ++outstanding;
+    }
+  }
+  for (const auto& [key, electorate] : byKey) judge(context, step, electorate, outstanding, 0);
+
+  // A drill's node is judged like any other, but has no say about them.
+  if (drilled.members.empty()) return;
+  auto& electorate = byKey[drilled.ballots.front()->key];
+  electorate.add(drilled.members.front(), drilled.ballots.front());
+  judge(context, step, electorate, outstanding, electorate.members.size() - 1);
+}
+
+/// The steps in which some member's comparison is pending.
+std::vector<int> pendingSteps(const Context& context, const Members& members) {
+  std::unordered_set<std::string_view> tests;
+  for (const auto* member : members) {
+    for (const auto& run : member->status().runs) {
+      if (run.awaitsComparison()) tests.insert(run.test);
+    }
+  }
+  std::vector<int> steps;
+  for (int step = 0; step < context.stepCount(); ++step) {
+    if (context.step(step).groupSize == 1 && tests.contains(context.step(step).test->name))
+      steps.push_back(step);
+  }
+  return steps;
+}
+
+bool isBeingTested(const Member& member) {
+  return member.result->status.current || (member.wanted && !member.status().waiting);
+}
+
+}  // namespace
+
+void compareNodes(const Context& context, const Members& members) {
+  for (const int step : pendingSteps(context, members)) compareStep(context, members, step);
+  for (auto* member : members) {
+    if (member->result->status.needsReservation && (member->claimed() || whyWithdrawn(context, *member))) {
+      member->edit().needsReservation = false;
+      member->urgent = true;
+    }
+  }
+}
+
+bool awaitsPeers(const Context& context, const Member& member) {
+  const auto& status = member.status();
+  if (status.verdict || status.current || status.nextStep < context.stepCount() ||
+      std::ranges::none_of(status.runs, &FinishedRun::awaitsComparison)) {
+    return false;
+  }
+  // A GPU that was lost in the last test is a matter of its own.
+  const auto obstacle = member.held() ? obstacleOf(context, member) : std::nullopt;
+  return !obstacle || obstacle->kind != Obstacle::Kind::MissingDevices;
+}
+
+void noteWaitForPeers(const Context& context, Member& member) {
+  const auto& waiting = member.status().waiting;
+  if (awaitsPeers(context, member)) {
+    // A count in the message would rewrite every waiting result at each report.
+    member.waitFor({kAwaitingPeers, "its results have yet to be compared with those of other nodes"},
+                   context.now);
+  } else if (waiting && waiting->cause.reason == kAwaitingPeers) {
+    member.stopWaiting();
+  }
+}
+
+void holdForPeers(const Context& context, const Members& members, int slots) {
+  for (const int step : pendingSteps(context, members)) {
+    if (std::ranges::none_of(members, [&](const Member* member) {
+          return mayYetVote(context, *member, step) && isBeingTested(*member);
+        })) {
+      continue;
+    }
+    for (auto* member : members) {
+      if (slots <= 0) return;
+      if (member->wanted || !member->held() || !awaitsPeers(context, *member)) continue;
+      const auto* ballot = ballotOf(member->status(), context.step(step));
+      if (ballot == nullptr || !isPending(ballot)) continue;
+      member->wanted = true;
+      --slots;
+    }
+  }
+}
+
+}  // namespace burnin

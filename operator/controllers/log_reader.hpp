@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "operator/kube/cache.hpp"
+#include "operator/kube/clock.hpp"
+
+namespace burnin::controllers {
+
+/// Reads result documents from pods' logs into the cache. It has threads of its own, so no write ever
+/// waits for a kubelet.
+class LogReader {
+ public:
+  LogReader(kube::Cluster& cluster, kube::Cache& cache, std::string ns);
+
+  /// Reads for as long as the threads live.
+  [[nodiscard]] std::vector<std::jthread> start();
+
+  /// Has each of `pods` answered for in bounded time, in this order, and forgets all others.
+  void want(const std::vector<Meta>& pods);
+
+ private:
+  struct Request {
+    enum class State { Queued, Held, Unreadable };
+
+    kube::SteadyClock::time_point since;
+    State state = State::Queued;
+  };
+
+  void serve(const std::stop_token& stop);
+  std::optional<Meta> next(const std::stop_token& stop);
+  std::optional<ResultDocument> read(kube::Client& client, const Meta& pod,
+                                     const std::stop_token& stop) const;
+
+  kube::Cluster& cluster_;
+  kube::Cache& cache_;
+  std::string namespace_;
+  std::mutex mutex_;
+  std::condition_variable_any changes_;
+  /// By the pod's UID.
+  std::unordered_map<std::string, Request> requests_;
+  std::deque<Meta> queue_;
+  /// Documents that are being read or have yet to be stored.
+  size_t held_ = 0;
+};
+
+}  // namespace burnin::controllers
