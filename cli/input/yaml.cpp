@@ -59,6 +59,7 @@ YamlValue::Scalar typed(const std::string& text) {
 class Builder final : public YAML::EventHandler {
  public:
   YamlDocuments documents;
+  int lastLine = 1;
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchored_.clear(); }
   void OnDocumentEnd() override {}
@@ -115,6 +116,7 @@ class Builder final : public YAML::EventHandler {
   };
 
   void spend(const YAML::Mark& mark, const Cost& cost) {
+    lastLine = mark.line + 1;
     spent_.values += cost.values;
     spent_.bytes += cost.bytes;
     if (open_.size() + cost.depth > kMaxDepth) {
@@ -210,6 +212,15 @@ class Builder final : public YAML::EventHandler {
   int lastDocumentAt_ = -1;
 };
 
+/// yaml-cpp lets a quote that is never closed swallow the rest of a file, tests and all, unless it meets
+/// the end of a document.
+std::string withDocumentEnd(const std::string& bytes) {
+  using namespace std::string_literals;
+  if (bytes.starts_with("\xFF\xFE")) return bytes + "\n\0.\0.\0.\0\n\0"s;
+  if (bytes.starts_with("\xFE\xFF")) return bytes + "\0\n\0.\0.\0.\0\n"s;
+  return bytes + "\n...\n";
+}
+
 }  // namespace
 
 std::string formatPath(const FieldPath& path) {
@@ -246,7 +257,7 @@ int YamlValue::lineOf(const FieldPath& path) const {
 }
 
 YamlDocuments parseYaml(const Source& source) {
-  std::istringstream stream(source.bytes);
+  std::istringstream stream(withDocumentEnd(source.bytes));
   Builder builder;
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
@@ -254,6 +265,10 @@ YamlDocuments parseYaml(const Source& source) {
   } catch (const Refusal& error) {
     throw UsageError(fmt::format("{}:{}: {}", source.name, error.mark.line + 1, printable(error.msg)));
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+      throw UsageError(
+          fmt::format("{}:{}: a quote here or just below is never closed", source.name, builder.lastLine));
+    }
     throw UsageError(fmt::format("{}:{}: cannot read the YAML: {}", source.name, error.mark.line + 1,
                                  printable(error.msg)));
   }

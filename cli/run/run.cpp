@@ -3,17 +3,15 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
 #include <csignal>
 #include <random>
 
 #include "cli/run/driver.hpp"
 #include "workload-images/worker/gpu/gpus.hpp"
+#include "workload-images/worker/gpu/nvml.hpp"
 
 namespace burnin::cli {
 namespace {
-
-constexpr Duration kDriverPatience = std::chrono::minutes{2};
 
 std::string hostName() {
   utsname system{};
@@ -27,15 +25,31 @@ void stopOnSignals() {
   if (underNohup) std::signal(SIGHUP, SIG_IGN);
 }
 
+/// Unlike gpusFromNvml, this includes a GPU that does not answer, so that the worker gets to fail it.
+std::vector<worker::Gpu> installedGpus() {
+  namespace nvml = worker::nvml;
+  try {
+    const worker::Nvml library;
+    unsigned count = 0;
+    library.require(nvml::kCount, &count);
+    std::vector<worker::Gpu> gpus;
+    for (unsigned index = 0; index < count; ++index) {
+      nvml::Device device = nullptr;
+      if (library.call(nvml::kByIndex, index, &device) != nvml::Status::NoPermission) gpus.emplace_back();
+    }
+    return gpus;
+  } catch (const std::runtime_error& error) {
+    throw worker::nvmlUnavailable(error.what());
+  }
+}
+
 /// At least one, or it throws worker::Inconclusive.
 int countGpus(const std::string& resource) {
   if (!resource.starts_with("nvidia.com/gpu")) {
     throw worker::Inconclusive("UnsupportedResource",
                                fmt::format("without a cluster, nothing can count {}", resource));
   }
-  worker::Stop stop(kDriverPatience);
-  stop.startClock();
-  const auto gpus = worker::requireGpus(0, worker::gpusFromNvml, stop);
+  const auto gpus = worker::requireGpus(0, installedGpus, worker::Stop{});
   if (gpus.empty()) throw worker::Inconclusive("NoDevices", "NVML shows no GPU on this machine");
   return static_cast<int>(gpus.size());
 }
@@ -59,7 +73,7 @@ void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, P
 }
 
 std::string hintFor(const std::string& reason) {
-  if (reason == "NvmlUnavailable" || reason == "NoDevices") {
+  if (reason == "NvmlUnavailable" || reason == "NvmlHung" || reason == "NoDevices") {
     return "check that nvidia-smi lists the GPUs, or set spec.nodes.resource to none to test the CPUs";
   }
   if (reason == "UnsupportedResource")

@@ -133,6 +133,14 @@ def test_a_mistake_is_named_with_its_line(burnin, old, new, error):
     assert f"error: campaign.yaml:{error}" in burnin.refusal(CLEAN.replace(old, new))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_an_open_quote_does_not_swallow_the_later_tests(burnin, encoding):
+    rest = '      pod:\n        annotations:\n          owner: "me\n    - {name: last, sdc: {}}\n'
+    refusal = burnin.refusal(("\ufeff" + CLEAN + rest).encode(encoding))
+
+    assert "campaign.yaml:16: a quote here or just below is never closed" in refusal
+
+
 def test_all_mistakes_are_listed_in_the_files_order(burnin):
     refusal = burnin.refusal(CLEAN.replace("none", "gpu").replace("50", "100") + "  launcher: Slurm\n")
 

@@ -122,6 +122,13 @@ def test_the_worker_is_asked_to_test_every_gpu(burnin):
     assert [flag(burnin.calls()[0], name) for name in ("--backend", "--devices")] == ["cuda", "4"]
 
 
+@pytest.mark.parametrize(("gpu", "verdict"), [("81920", "Passed/AllTestsPassed"), ("lost", "Failed/GpuLost")])
+def test_the_real_worker_judges_the_gpus_health(burnin, gpu, verdict):
+    burnin.has_gpus("81920", gpu)
+
+    assert verdicts(burnin.outcome(campaign_manifest(tests=[{"name": "health", "health": {}}])))[0] == verdict
+
+
 def test_fewer_gpus_than_expected_fail_the_machine(burnin):
     burnin.has_gpus(*["81920"] * 7)
     burnin.has_scripted_worker()
