@@ -6,6 +6,8 @@
 #include <set>
 #include <span>
 
+#include "core/api/result.hpp"
+
 namespace burnin::cli {
 namespace {
 
@@ -37,7 +39,7 @@ struct Spread {
   /// Rising, each with its device.
   std::vector<std::pair<double, std::string>> values;
 
-  bool isSpeed() const { return unit == "GFLOPS" || unit == "GOPS" || unit == "GB/s"; }
+  bool isSpeed() const { return burnin::isSpeed(name); }
 
   /// Of two in the middle, the healthier: half of the devices can then stand out.
   double median() const { return values[(values.size() - (isSpeed() ? 0 : 1)) / 2].first; }

@@ -66,7 +66,8 @@ class Driver {
   void apply(const UpdateResults& change) {
     const auto before = std::exchange(result().status, change.updates.at(0).status);
     const auto& current = result().status.current;
-    if (before.current && (!current || current->name != before.current->name)) record(before);
+    if (before.current && (!current || current->name != before.current->name)) record(*before.current);
+    result().status.newEvidence.clear();
   }
 
   void apply(const EditNode& change) {
@@ -116,6 +117,8 @@ class Driver {
     auto& pod = observed_.pods.at(kPod);
     pod.finished = true;
     pod.trouble = interruption_;
+    // The exit carries the whole document, so the log has nothing to add.
+    observed_.logs[pod.meta.uid] = std::nullopt;
     if (const auto& exit = run_->exitStatus()) {
       const int code = exit->signal != 0 ? 128 + exit->signal : exit->code;
       pod.exit = {code, exit->signal != 0 ? exit->describe() : "", run_->documentText()};
@@ -134,12 +137,12 @@ class Driver {
     campaign().spec = spec;
   }
 
-  /// Notes the end of the run that was current in `before`. A stored result is bounded; ours is whole.
-  void record(const ResultStatus& before) {
+  /// The verdict is the campaign's, and the rest is the worker's whole document.
+  void record(const CurrentRun& ended) {
     const auto& status = result().status;
-    const auto finished = std::ranges::find(status.runs, before.current->test, &FinishedRun::test);
+    const auto finished = std::ranges::find(status.runs, ended.test, &FinishedRun::test);
     if (finished == status.runs.end()) return;
-    auto& test = outcome_.tests.at(static_cast<size_t>(before.current->step));
+    auto& test = outcome_.tests.at(static_cast<size_t>(ended.step));
     auto& document = test.document;
     if (run_) {
       test.time = run_->elapsed();
@@ -152,13 +155,8 @@ class Driver {
       document.message = finished->cause.message;
     }
     document.reason = finished->cause.reason;
-    for (const auto& finding : status.findings) {
-      const auto isSame = [&](const Finding& other) {
-        return other.device == finding.device && other.reason == finding.reason;
-      };
-      if (std::ranges::none_of(before.findings, isSame) && std::ranges::none_of(document.findings, isSame)) {
-        document.findings.push_back(finding);
-      }
+    for (const auto& evidence : status.newEvidence) {
+      if (evidence.test == test.name) document.findings = evidence.findings;
     }
     progress_.end(test);
   }

@@ -113,6 +113,13 @@ def test_standard_error_after_the_document_does_not_hide_it(burnin):
     assert burnin.outcome(on_cpus())["verdict"] == "Passed"
 
 
+def test_one_machine_waits_for_no_peers_and_no_log(burnin):
+    fingerprints = {"key": "0123456789abcdef", "byStep": [[1, "00000000000000ff"]]}
+    burnin.has_scripted_worker({"document": {"fingerprints": fingerprints, "abridged": True}})
+
+    assert verdicts(burnin.outcome(on_cpus(tests=TWO_TESTS))) == ["Passed/AllTestsPassed", PASSED, PASSED]
+
+
 def test_the_worker_is_asked_to_test_every_gpu(burnin):
     burnin.has_gpus(*["81920"] * 4)
     burnin.has_scripted_worker()
