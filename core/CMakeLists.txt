@@ -10,6 +10,7 @@ if(BURNIN_OPERATOR)
     api/digest.cpp
     api/evidence_json.cpp
     api/labels.cpp
+    api/measurements.cpp
     api/result.cpp
     api/result_json.cpp
     api/time.cpp

@@ -18,6 +18,7 @@ constexpr size_t kFindingsBytes = 24'000;
 constexpr size_t kMaxFindings = 32;
 constexpr size_t kFindingMessageBytes = 1000;
 constexpr size_t kMaxIdentities = 64;
+constexpr size_t kMaxNodeMeasurements = 256;
 constexpr size_t kMaxDevicesInStep = 32;
 
 /// As an item of a list, and as the API server writes it: it spells each of <, > and & in six bytes.
@@ -275,9 +276,9 @@ void addEvidence(json& patch, const ResultStatus& status, const json& stored) {
   put(patch, stored, "devices", firstThatFit(identities, kMaxIdentities, room), identities.size());
 
   List measurements;
-  for (const auto& measurement : status.measurements) measurements.push_back(toJson(measurement));
+  for (const auto& measurement : status.measurements.unpack()) measurements.push_back(toJson(measurement));
   auto offered = measurements.size();
-  measurements = firstThatFit(std::move(measurements), offered, room);
+  measurements = firstThatFit(std::move(measurements), kMaxNodeMeasurements, room);
   auto byDevice = mergeFigures(stored, status.newEvidence);
   for (auto* figures : mostTellingFirst(byDevice, suspicion)) {
     figures->kept = room.take(entriesOf(*figures));

@@ -8,9 +8,4 @@ std::string formatHash(uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 uint64_t parseHash(const std::string& digits) { return std::stoull(digits, nullptr, 16); }
 
-bool isSpeed(std::string_view measurement) {
-  const auto unit = unitOf(measurement);
-  return unit == "GFLOPS" || unit == "GOPS" || unit == "GB/s";
-}
-
 }  // namespace burnin

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/api/measurements.hpp"
 #include "core/api/meta.hpp"
 #include "core/api/result_document.hpp"
 
@@ -69,17 +70,6 @@ struct FinishedRun {
   bool awaitsComparison() const { return ballot && ballot->agreement == Agreement::Pending; }
 };
 
-/// Of the whole node or group.
-struct Measurement {
-  std::string name;
-  double value = 0;
-  std::string test;
-  int groupSize = 1;
-};
-
-/// Whether a measurement is a throughput.
-bool isSpeed(std::string_view measurement);
-
 /// What one write adds to the findings and devices of a stored result.
 struct NewEvidence {
   std::string test;
@@ -108,7 +98,7 @@ struct ResultStatus {
   std::optional<CurrentRun> current;
   std::vector<FinishedRun> runs;
   /// Written only together with new evidence.
-  std::vector<Measurement> measurements;
+  Measurements measurements;
 
   /// These two are written but never read back, to keep them out of the cache. Empty changes nothing.
   std::vector<NewEvidence> newEvidence;

@@ -63,11 +63,11 @@ ResultStatus readStatus(const json& object) {
   for (const auto& run : member(object, "runs")) status.runs.push_back(readFinishedRun(run));
   for (const auto& entry : member(object, "measurements")) {
     if (entry.contains("device")) continue;
-    status.measurements.push_back({field<std::string>(entry, "name"), field<double>(entry, "value"),
-                                   field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
+    status.measurements.add({field<std::string>(entry, "name"), field<double>(entry, "value"),
+                             field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
   }
   status.runs.shrink_to_fit();
-  status.measurements.shrink_to_fit();
+  status.measurements.shrink();
   return status;
 }
 

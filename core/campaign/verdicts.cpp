@@ -12,7 +12,6 @@ namespace {
 constexpr size_t kMessageBytes = 500;
 constexpr size_t kLogBytes = 2048;
 constexpr size_t kMaxPartners = 8;
-constexpr size_t kMaxMeasurements = 256;
 
 /// A node that failed its own checks has no say about others, and a group's hashes speak for no one node.
 std::optional<Ballot> ballotOf(const Step& step, const ResultDocument& outcome) {
@@ -51,10 +50,9 @@ void store(ResultStatus& status, FinishedRun run, const ResultDocument& outcome)
   const auto earlier = std::ranges::find_if(status.runs, sameStep);
   if (earlier != status.runs.end() && run.verdict == Verdict::Passed) return;
 
-  std::erase_if(status.measurements, sameStep);
+  status.measurements.eraseStep(run.test, run.groupSize);
   for (const auto& [name, value] : outcome.measurements) {
-    if (status.measurements.size() == kMaxMeasurements) break;
-    status.measurements.push_back({name, value, run.test, run.groupSize});
+    status.measurements.add({name, value, run.test, run.groupSize});
   }
   keepEvidence(status, run, outcome);
   std::erase_if(status.runs, sameStep);

@@ -106,7 +106,8 @@ void writeResults(std::ostream& out, const Observed& observed, size_t measuremen
   Family measurements{"measurement", "A measurement from the newest campaign that measured the node."};
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return !status.measurements.empty(); })) {
-    for (const auto* measurement : chooseMeasurements(result->status.measurements, measurementSeries)) {
+    const auto all = result->status.measurements.unpack();
+    for (const auto* measurement : chooseMeasurements(all, measurementSeries)) {
       measurements.add({{"node", result->spec.node},
                         {"campaign", result->spec.campaign},
                         {"test", measurement->test},

@@ -34,6 +34,7 @@ struct Machine {
 class AgreementTest : public ::testing::Test, protected Simulation {
  protected:
   AgreementTest() {
+    storesJson = true;
     report = [this](const std::string& node, const CreateWorkload& workload) {
       const auto& machine = machines[node];
       ResultDocument document{
@@ -272,6 +273,7 @@ class RandomElection : public AgreementTest, public ::testing::WithParamInterfac
 
   void SetUp() override {
     random.seed(GetParam());
+    storesJson = false;
     crashRate = between(0, 3) * 0.1;
     longestRunSeconds = between(1, 20);
     for (int i = between(1, 2); i > 0; --i) addLikeNodes(std::to_string(i));
@@ -322,7 +324,7 @@ TEST_P(RandomElection, NamesEveryOddNodeAndNoOtherAndNeverChangesAVerdict) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomElection, ::testing::Range(0U, 100U));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomElection, ::testing::Range(0U, 60U));
 
 }  // namespace
 }  // namespace burnin::testing

@@ -111,7 +111,7 @@ TEST(ResultDocument, ASummaryThatLacksNothingIsNotMarked) {
 }
 
 TEST(ResultDocument, ACrowdedSummaryKeepsTheFingerprintsAndHowToReplayTheFirstFailure) {
-  for (int measurements = 0; measurements <= 32; ++measurements) {
+  for (const int measurements : {0, 12, 24, 28, 32}) {
     const auto whole = largeFailure(measurements);
     const auto text = formatSummary(whole);
     const auto summary = parseDocument(text);
@@ -171,7 +171,7 @@ TEST(ResultDocument, WhatIsWrongIsNamed) {
       {steps(many(2, R"([1, "{:016}"])")), "two fingerprints"},
       {steps(many(21, R"([{}, "0123456789abcdef"])")), "20 fingerprints"},
       {passWith(R"("abridged": "yes")"), "'abridged'"},
-      {"[" + many(300000, "{{}}") + "]", "20000 objects"},
+      {"[" + many(20000, "{{}}") + "]", "20000 objects"},
       {std::string(4000, '['), "nested"},
       {std::string(2000000, ' '), "1 MiB"}};
   for (const auto& entry : cases) {

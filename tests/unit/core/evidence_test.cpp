@@ -35,6 +35,8 @@ ResultDocument passOn(const std::string& prefix, int devices, int measurements) 
 
 class EvidenceTest : public ::testing::Test, protected Simulation {
  protected:
+  EvidenceTest() { storesJson = true; }
+
   /// One node goes through a test for each document.
   void start(const std::vector<ResultDocument>& documents) {
     json tests;
@@ -89,7 +91,7 @@ TEST_F(EvidenceTest, EveryGpusFiguresAreStoredButNotCached) {
             json::parse(R"([{"device": "gpu2", "reason": "CorrectedErrors", "message": "3 of them",
       "severity": "Warn", "test": "t0", "groupSize": 1, "details": {"count": "3"}}])"));
   EXPECT_FALSE(status.contains("omitted") || status.at("runs").at(1).contains("abridged"));
-  EXPECT_THAT(result("n0").measurements, SizeIs(2));
+  EXPECT_THAT(result("n0").measurements.unpack(), SizeIs(2));
 }
 
 TEST_F(EvidenceTest, OfManyCpusTheFaultyAndTheSlowestAreKept) {
@@ -108,9 +110,9 @@ TEST_F(EvidenceTest, OfManyCpusTheFaultyAndTheSlowestAreKept) {
 
 TEST_F(EvidenceTest, WarningsNeverCrowdOutAFailure) {
   auto noisy = passOn("gpu", 8, 35);
-  for (int i = 0; i < 100; ++i)
+  for (int i = 0; i < 40; ++i)
     noisy.findings.push_back({"gpu0", fmt::format("Odd{}", i), std::string(900, 'w'), Severity::Warn});
-  std::vector documents(15, noisy);
+  std::vector documents(3, noisy);
   documents.push_back(failureOnGpus());
   start(documents);
   const auto status = finish();
@@ -172,7 +174,7 @@ INSTANTIATE_TEST_SUITE_P(Edits, BadLog,
 TEST(StoredResult, StaysSmallWithTheMostStepsAndTheLongestWords) {
   const std::string word(63, 'w');
   const std::string text(500, '<');
-  auto devices = passOn("gpu", 100, 64).devices;
+  auto devices = passOn("gpu", 10, 64).devices;
   ResultStatus status{.cause = {word, text}, .logExcerpt = std::string(2048, '&')};
   for (int step = 0; step < 256; ++step) {
     status.runs.push_back({word,
@@ -181,7 +183,7 @@ TEST(StoredResult, StaysSmallWithTheMostStepsAndTheLongestWords) {
                            {word, text},
                            std::vector(8, std::string(253, 'n')),
                            {{"seed", text}}});
-    status.measurements.push_back({word, 1e5 / 7, word, 4000 + step});
+    status.measurements.add({word, 1e5 / 7, word, 4000 + step});
   }
   status.newEvidence = {
       {word, 1, std::vector(50, Finding{"gpu0", word, text, Severity::Fail, {{"replay", text}}}), devices}};

@@ -88,6 +88,11 @@ void Simulation::apply(const UpdateResults& change) {
   for (const auto& update : change.updates) {
     auto& result = observed.results.at(update.result.name);
     if (!supersede(result.meta, update.result)) continue;
+    if (!storesJson) {
+      result.status = update.status;
+      result.status.newEvidence.clear();
+      continue;
+    }
     auto& object = statuses_[update.result.name];
     if (!object) object = std::make_shared<nlohmann::json>();
     auto& status = (*object)["status"];

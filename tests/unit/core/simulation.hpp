@@ -34,7 +34,7 @@ class Simulation {
   const ResultStatus& result(const std::string& node, const std::string& campaign = "burn") const;
   /// Such as "Failed/DataCorruption".
   std::string verdict(const std::string& node, const std::string& campaign = "burn") const;
-  /// The status as the API server has it, with its evidence.
+  /// The status as the API server has it, with its evidence. Needs `storesJson`.
   nlohmann::json stored(const std::string& node, const std::string& campaign = "burn") const;
   std::set<std::string> tainted(std::string_view key) const;
 
@@ -54,6 +54,8 @@ class Simulation {
   std::set<std::string> silentKubelets;
   /// Changes what a kubelet has as a pod's log.
   std::function<std::string(std::string)> editLog = [](std::string log) { return log; };
+  /// Whether statuses go through their JSON, which is slower but keeps the evidence.
+  bool storesJson = false;
   /// The chance that the operator dies before any one write.
   double crashRate = 0;
   int longestRunSeconds = 3;
