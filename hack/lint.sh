@@ -15,7 +15,7 @@ sources() {
   done
 }
 
-cpp_sources() { sources '*.cpp' '*.hpp' '*.c' '*.h'; }
+cpp_sources() { sources '*.cpp' '*.hpp' '*.cu' '*.c' '*.h'; }
 
 run_format() {
   cpp_sources | xargs -0 clang-format-19 -i && ruff format --quiet .

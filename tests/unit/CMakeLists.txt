@@ -13,6 +13,7 @@ function(burnin_unit_test name)
 endfunction()
 
 add_subdirectory(formats)
+add_subdirectory(sdc)
 add_subdirectory(worker)
 if(BURNIN_OPERATOR)
   add_subdirectory(core)

@@ -21,34 +21,21 @@ add_library(burnin_worker STATIC
   hpl/hpl.cpp
   hpl/mpirun.cpp
   hpl/verdict.cpp
-  sdc/faults.cpp
-  sdc/known_product.cpp
-  sdc/sdc.cpp
-  sdc/tally.cpp
   system/files.cpp
   system/process.cpp
   system/resources.cpp
   system/stop.cpp)
 target_link_libraries(burnin_worker PUBLIC burnin_formats Threads::Threads ${CMAKE_DL_LIBS})
-# Time spent making and checking operands is time without load on the vector units.
-set_source_files_properties(sdc/known_product.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+add_subdirectory(sdc)
 
 add_executable(burnin-worker main.cpp)
-target_link_libraries(burnin-worker PRIVATE burnin_worker CLI11::CLI11)
+target_link_libraries(burnin-worker PRIVATE burnin_sdc CLI11::CLI11)
 target_compile_definitions(burnin-worker PRIVATE BURNIN_VERSION="${PROJECT_VERSION}")
-
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
-if(CBLAS_INCLUDE_DIR)
-  add_library(burnin-sdc-cpu MODULE sdc/cpu_backend.cpp)
-  target_include_directories(burnin-sdc-cpu SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
-  target_link_libraries(burnin-sdc-cpu PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  add_dependencies(burnin-worker burnin-sdc-cpu)
-else()
-  message(STATUS "No cblas.h: burnin-worker is built without its CPU back end")
-endif()
+add_dependencies(burnin-worker burnin_sdc_modules)
 
 # These are compiled into the worker, so the image must carry their notices.
-foreach(package libcli11-dev libfmt-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     configure_file(/usr/share/doc/${package}/copyright ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/licenses/${package}
                    COPYONLY)

@@ -19,13 +19,15 @@ namespace {
 
 constexpr int kMaxDevices = 64;
 constexpr int kMaxNodes = 10000;
+// The rest is for mailboxes and for code that is loaded later.
+constexpr int kMostMemoryPercent = 97;
 
 struct Arguments {
   std::optional<Duration> timeout;
   std::string terminationLog;
   std::string destination;
   WatchOptions watch;
-  SdcOptions sdc;
+  sdc::Options sdc;
   HplOptions hpl;
   GroupOptions group;
   int nodes = 0;
@@ -150,23 +152,45 @@ void addHealth(CLI::App& app, Arguments& arguments) {
   command.callback([&] { runTest(arguments, [&](Stop& stop) { return runHealth(arguments.watch, stop); }); });
 }
 
+void addSdcWork(CLI::App& command, sdc::Options& options) {
+  using sdc::Load;
+  static const std::map<std::string, Load> loads{
+      {"mixed", Load::Mixed}, {"steady", Load::Steady}, {"pulsed", Load::Pulsed}};
+  options.seed = std::random_device{}();
+  addParsed(command, "--seed", options.seed, between<uint64_t>(0, UINT64_MAX),
+            "First seed; random by default");
+  command.add_flag("--hold-seed", options.holdSeed, "Use that seed in every iteration, to replay a finding");
+  command.add_option("--kernels", options.kernels, "Run only these")
+      ->delimiter(',')
+      ->check(CLI::IsMember(sdc::kernelNames()));
+  addParsed(
+      command, "--load", options.load, [](const std::string& name) { return loads.at(name); },
+      "mixed by default")
+      ->check(CLI::IsMember(loads));
+  addParsed(command, "--memory-percent", options.memoryPercent, between(1, kMostMemoryPercent),
+            "Share of free memory to test; 94 on GPUs");
+}
+
 void addSdc(CLI::App& app, Arguments& arguments) {
   auto& command = addTest(app, "sdc", "Look for silent data corruption", arguments);
-  auto& sdc = arguments.sdc;
-  sdc.seed = std::random_device{}();
-  command.add_option("--backend", sdc.backend, "What to test")
+  auto& options = arguments.sdc;
+  command.add_option("--backend", options.backend, "What to test")
       ->required()
       ->check(CLI::IsMember({"cpu", "cuda"}));
-  addParsed(command, "--duration", sdc.duration, positiveDuration, "Time under load, such as 90s")
+  addParsed(command, "--duration", options.duration, positiveDuration, "Time under load, such as 90s")
       ->required();
-  addParsed(command, "--seed", sdc.seed, between<uint64_t>(0, UINT64_MAX), "First seed; random by default");
-  command.add_option("--inject", sdc.fault, "Fault to plant, as a drill")->check(CLI::IsMember(faultNames()));
+  addSdcWork(command, options);
+  addParsed(command, "--hang-timeout", options.hangTimeout, positiveDuration,
+            "For a device that finishes nothing; 2m");
+  command.add_option("--inject", options.fault, "Fault to plant, as a drill")
+      ->check(CLI::IsMember(sdc::faultNames()));
   addDevices(command, arguments)->required(false)->description("GPUs that the cuda back end must find");
   command.callback([&] {
-    if (sdc.backend == "cpu") arguments.watch.devices = 0;
+    if (options.backend == "cpu") arguments.watch.devices = 0;
+    options.devices = arguments.watch.devices.value_or(0);
     runAlone(arguments, [&](const Stop& stop, Watch& watch) {
-      return runSdc(sdc, openBackend(sdc.backend), stop,
-                    [&](const ResultDocument& failure) { watch.reportOnCrash(failure); });
+      const auto keep = [&](const ResultDocument& failure) { watch.reportOnCrash(failure); };
+      return sdc::runSdc(options, stop, {printLine, keep});
     });
   });
 }

@@ -1,5 +1,5 @@
 burnin_unit_test(worker_test
-  SOURCES hpl_verdict_test.cpp known_product_test.cpp sdc_test.cpp system_test.cpp
+  SOURCES hpl_verdict_test.cpp system_test.cpp
   LIBRARIES burnin_worker)
 
 burnin_unit_test(worker_health_test SOURCES health_test.cpp LIBRARIES burnin_worker)

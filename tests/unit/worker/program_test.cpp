@@ -19,17 +19,20 @@ TEST_F(WorkerProgram, SdcPassesOnThisMachinesCpus) {
   EXPECT_EQ(document.parameters.at("seed"), "18446744073709551615");
 }
 
-TEST_F(WorkerProgram, SdcFailsOnAnInjectedFlipAndTheSeedRepeatsIt) {
+TEST_F(WorkerProgram, SdcFailsOnAnInjectedFlipAndItsReplayCommandRepeatsIt) {
   const auto* const arguments = "sdc --backend cpu --duration 1ms --seed 7 --inject bitflip";
   const auto document = startTest(arguments).document();
   EXPECT_EQ(document.verdict, Verdict::Failed);
   EXPECT_EQ(document.reason, "DataCorruption");
-  ASSERT_EQ(document.findings.size(), 1);
-  EXPECT_THAT(document.findings[0].message, HasSubstr("seed 8, row "));
-  EXPECT_EQ(startTest(arguments).document().findings, document.findings);
+  EXPECT_THAT(document.findings.at(0).message, HasSubstr("seed 7: row "));
+
+  auto replay = document.findings[0].details.at("replay");
+  replay.erase(0, replay.find("sdc"));
+  EXPECT_EQ(startTest(replay).document().findings.at(0), document.findings[0]);
 }
 
 TEST_F(WorkerProgram, SdcNeverFallsBackFromCuda) {
+  environment_["CUDA_VISIBLE_DEVICES"] = "";
   const auto document = startTest("sdc --backend cuda --duration 1s").document();
   EXPECT_EQ(document.reason, "BackendUnavailable");
   EXPECT_THAT(document.message, HasSubstr("backend: cpu"));
@@ -59,6 +62,9 @@ TEST_F(WorkerProgram, WrongUsageIsNamedAndExitsWithTwo) {
       {"sdc --backend cpu --duration 1s --seed 18446744073709551616", "--seed"},
       {"sdc --backend cpu --duration 1s --inject fire", "--inject"},
       {"sdc --backend cpu --duration 1s --fast", "--fast"},
+      {"sdc --backend cpu --duration 1s --kernels memory,fp4", "fp4 not in"},
+      {"sdc --backend cpu --duration 1s --load heavy", "heavy not in"},
+      {"sdc --backend cpu --duration 1s --memory-percent 100", "from 1 to 97"},
       {"health", "--devices"},
       {"health --devices 1 --watch-period 0s", "longer than zero"},
       {"sdc --backend cuda --duration 1s --devices 65", "--devices"},

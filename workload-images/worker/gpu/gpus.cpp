@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <future>
-#include <thread>
 #include <utility>
 
 #include "workload-images/worker/gpu/nvml.hpp"
+#include "workload-images/worker/system/detached.hpp"
 
 namespace burnin::worker {
 
@@ -43,16 +42,7 @@ Inconclusive gpusMissing(size_t shown, size_t expected) {
 }
 
 std::vector<Gpu> requireGpus(int wanted, const GpuSource& source, const Stop& stop) {
-  std::packaged_task<std::vector<Gpu>()> query(source);
-  auto answer = query.get_future();
-  std::thread(std::move(query)).detach();
-  const auto deadline = Clock::now() + kNvmlPatience;
-  while (answer.wait_for(kTick) != std::future_status::ready) {
-    stop.throwIfDue();
-    if (Clock::now() > deadline) throw nvmlHung();
-  }
-
-  auto gpus = answer.get();
+  auto gpus = awaitDetached(source, stop, kNvmlPatience, nvmlHung());
   if (std::cmp_less(gpus.size(), wanted)) throw gpusMissing(gpus.size(), wanted);
   return gpus;
 }

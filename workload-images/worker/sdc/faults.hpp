@@ -1,19 +1,23 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/catalog.hpp"
 
-namespace burnin::worker {
+namespace burnin::sdc {
 
-/// What `--inject` accepts.
+class Device;
+
 std::vector<std::string> faultNames();
 
-/// `device`, made to miscompute in the named way; `seed` chooses where.
-/// Throws std::invalid_argument for an unknown name.
-std::unique_ptr<Device> withFault(std::unique_ptr<Device> device, const std::string& fault, uint64_t seed);
+/// Whether a run with this fault, if any, must fail.
+bool corrupts(const std::string& fault);
 
-}  // namespace burnin::worker
+/// Puts a fault on a device's data path, where no check knows of it. The seed chooses its place, and the
+/// one of `kernels` that it strikes. It shows in the first iteration.
+std::unique_ptr<Device> withFault(std::unique_ptr<Device> device, const std::string& fault, Word seed,
+                                  const Kernels& kernels);
+
+}  // namespace burnin::sdc

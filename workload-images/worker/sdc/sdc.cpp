@@ -3,167 +3,166 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <limits>
-#include <mutex>
-#include <thread>
+#include <utility>
 
-#include "core/formats/lines.hpp"
-#include "workload-images/worker/bundle.hpp"
-#include "workload-images/worker/report.hpp"
+#include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
-#include "workload-images/worker/sdc/tally.hpp"
-#include "workload-images/worker/system/shared_library.hpp"
+#include "workload-images/worker/sdc/session.hpp"
+#include "workload-images/worker/sdc/verdict.hpp"
+#include "workload-images/worker/system/detached.hpp"
 
-namespace burnin::worker {
+namespace burnin::sdc {
 namespace {
 
-// However short the run: an injected fault strikes the second product.
-constexpr uint64_t kLeastProducts = 2;
+using namespace std::chrono_literals;
+using namespace worker;
+
 // Other bad devices get a moment to show. Any longer, and a suspended campaign could lose the failure.
-constexpr Duration kAfterFailure = std::chrono::seconds{2};
+constexpr Duration kAfterFailure = 2s;
+constexpr Duration kBetweenProgressLines = 10s;
 
-/// Drives one device. Its thread shares ownership, so that a hung device can be left behind.
-class DeviceRun {
+Inconclusive hung(const Options& options) {
+  return {"DeviceHung", "no work finished for " + formatDuration(options.hangTimeout)};
+}
+
+/// One stage of a session on all its devices, each on a thread.
+class Stage {
  public:
-  explicit DeviceRun(std::unique_ptr<Device> device)
-      : device_(std::move(device)), tally_{.device = device_->name()} {}
-
-  void work(const SdcOptions& options, Clock::time_point end) {
-    try {
-      multiplyUntil(options, end);
-    } catch (const std::exception& error) {
-      const std::scoped_lock lock(mutex_);
-      tally_.error = error.what();
+  Stage(const std::shared_ptr<Session>& session, void (Session::*work)(size_t)) : session_(*session) {
+    for (size_t device = 0; device < session->size(); ++device) {
+      busy_.emplace(device, Busy{startDetached([session, work, device] { (*session.*work)(device); })});
     }
-    finished_ = true;
   }
 
-  void cancel() { cancelled_ = true; }
-  bool finished() const { return finished_; }
-
-  DeviceTally tally() const {
-    const std::scoped_lock lock(mutex_);
-    return tally_;
+  /// Waits for a tick at most, and tells whether a device is still busy and not hung.
+  bool goesOn(const Options& options) {
+    if (!busy_.empty()) busy_.begin()->second.end.wait_for(kTick);
+    std::erase_if(
+        busy_, [](const auto& entry) { return entry.second.end.wait_for(0s) == std::future_status::ready; });
+    for (auto& [device, busy] : busy_) {
+      // Counting ticks, not time, leaves out a spell in which the whole process was frozen.
+      const auto heartbeats = session_.heartbeats(device);
+      busy.silence =
+          std::exchange(busy.heartbeats, heartbeats) == heartbeats ? busy.silence + kTick : Duration{};
+      if (busy.silence > options.hangTimeout) session_.setTrouble(device, hung(options));
+    }
+    std::erase_if(busy_, [&](const auto& entry) { return entry.second.silence > options.hangTimeout; });
+    return !busy_.empty();
   }
 
  private:
-  void multiplyUntil(const SdcOptions& options, Clock::time_point end) {
-    device_->attach();
-    KnownProduct known(options.order, options.seed);
-    std::vector<double> product(options.order * options.order);
-    for (uint64_t done = 0; !cancelled_ && (done < kLeastProducts || Clock::now() < end); ++done) {
-      const uint64_t seed = options.seed + done;
-      known.draw(seed);
-      // A write that is lost must not leave a plausible value behind.
-      std::ranges::fill(product, std::numeric_limits<double>::quiet_NaN());
-      device_->multiply(options.order, known.a(), known.b(), product);
-      record(seed, known.check(product));
+  struct Busy {
+    std::future<void> end;
+    uint64_t heartbeats = 0;
+    Duration silence{};
+  };
+
+  Session& session_;
+  std::map<size_t, Busy> busy_;
+};
+
+std::string progressOf(const Options& options, const Record& record) {
+  uint64_t products = 0;
+  uint64_t iteration = 0;
+  for (const auto& device : record.devices) {
+    products += device.products;
+    iteration = std::max(iteration,
+                         device.next.iteration - (device.next > Case{} && device.next.kernel == 0 ? 1 : 0));
+  }
+  return fmt::format("sdc: {:.0f}s of {}, seeds {} to {}, {} products checked", record.elapsed.count(),
+                     formatDuration(options.duration), options.seed, options.seedOf(iteration), products);
+}
+
+class Run {
+ public:
+  Run(const Options& options, Backend backend, const Stop& stop, const Listener& listener)
+      : options_(options),
+        build_(std::move(backend.build)),
+        session_(std::make_shared<Session>(options, std::move(backend.devices))),
+        stop_(stop),
+        listener_(listener) {}
+
+  ResultDocument judge() {
+    for (Stage preparing(session_, &Session::prepare); preparing.goesOn(options_) && !mustStop();) continue;
+    if (!endedEarly_ && !session_->hasTrouble()) work();
+    session_->close();
+
+    auto record = session_->record();
+    record.endedEarly = endedEarly_;
+    listener_.onProgress(progressOf(options_, record));
+    if (session_->blamesADevice()) listener_.onFailure(verdictOn(options_, record, build_));
+    if (!endedEarly_ && !session_->hasTrouble()) explainOutvoted(record.rulings);
+    return verdictOn(options_, record, build_);
+  }
+
+ private:
+  bool mustStop() { return (endedEarly_ = stop_.cause()).has_value(); }
+
+  void work() {
+    session_->begin();
+    std::optional<Clock::time_point> cancelAt;
+    bool failed = false;
+    auto nextLine = Clock::now() + kBetweenProgressLines;
+    for (Stage working(session_, &Session::work); working.goesOn(options_) && !mustStop();) {
+      const auto now = Clock::now();
+      if (!failed && session_->blamesADevice()) {
+        failed = true;
+        listener_.onFailure(verdictOn(options_, session_->record(), build_));
+      }
+      if (!cancelAt && (failed || session_->hasTrouble())) cancelAt = now + kAfterFailure;
+      if (cancelAt && now > *cancelAt) session_->cancel();
+      if (now < nextLine) continue;
+      nextLine += kBetweenProgressLines;
+      listener_.onProgress(progressOf(options_, session_->record()));
     }
   }
 
-  void record(uint64_t seed, const std::optional<Mismatch>& mismatch) {
-    const std::scoped_lock lock(mutex_);
-    ++tally_.products;
-    if (mismatch && tally_.wrongProducts++ == 0) tally_.firstWrong = WrongProduct{seed, *mismatch};
+  /// Only the first of each device, as it takes a while. The verdict stands without it.
+  void explainOutvoted(std::vector<Ruling>& rulings) {
+    std::vector<bool> explained(session_->size());
+    try {
+      for (auto& ruling : rulings) {
+        if (ruling.kind != Ruling::Kind::Outvoted || explained[ruling.device]) continue;
+        explained[ruling.device] = true;
+        ruling.corruption = awaitDetached([session = session_, ruling] { return session->explain(ruling); },
+                                          stop_, options_.hangTimeout, hung(options_));
+      }
+    } catch (const std::exception& error) {
+      listener_.onProgress(fmt::format("sdc: cannot find where the results differ: {}", error.what()));
+    }
   }
 
-  std::unique_ptr<Device> device_;
-  mutable std::mutex mutex_;
-  DeviceTally tally_;
-  std::atomic<bool> cancelled_;
-  std::atomic<bool> finished_;
+  const Options& options_;
+  std::string build_;
+  std::shared_ptr<Session> session_;
+  const Stop& stop_;
+  const Listener& listener_;
+  std::optional<Inconclusive> endedEarly_;
 };
-
-using DeviceRuns = std::vector<std::shared_ptr<DeviceRun>>;
-
-DeviceRuns startAll(const SdcOptions& options, Devices devices) {
-  const auto end = Clock::now() + options.duration;
-  DeviceRuns runs;
-  for (auto& device : devices) {
-    runs.push_back(std::make_shared<DeviceRun>(std::move(device)));
-    std::thread(&DeviceRun::work, runs.back(), options, end).detach();
-  }
-  return runs;
-}
-
-std::string describe(const DeviceTally& tally, uint64_t seed) {
-  return fmt::format("{}: {} products with consecutive seeds from {}, {} wrong", tally.device, tally.products,
-                     seed, tally.wrongProducts);
-}
-
-ResultDocument judge(const SdcOptions& options, const SdcTally& tally) {
-  auto document = judgeSdc(tally);
-  document.parameters = {{"backend", options.backend},
-                         {"seed", std::to_string(options.seed)},
-                         {"order", std::to_string(options.order)}};
-  if (tally.faultInjected) document.parameters["inject"] = options.fault;
-  if (document.verdict != Verdict::Passed) {
-    LogTail log;
-    for (const auto& device : tally.devices) log.add(describe(device, options.seed));
-    document.log = log.text();
-  }
-  return document;
-}
-
-Devices openModule(const std::filesystem::path& module) {
-  Devices devices;
-  try {
-    SharedLibrary(module).function<OpenDevices>(kOpenDevicesSymbol)(devices);
-  } catch (const std::exception& error) {
-    throw Inconclusive("BackendUnavailable",
-                       fmt::format("{} cannot start: {}", module.string(), error.what()));
-  }
-  return devices;
-}
 
 }  // namespace
 
-Devices openBackend(const std::string& backend) {
-  const auto file = fmt::format("libburnin-sdc-{}.so", backend);
-  // The worker image keeps the modules outside the bundle, since they need that image's libraries.
-  for (const auto& folder : {bundleRoot() / "lib", std::filesystem::path{"/usr/lib/burnin"}}) {
-    if (std::filesystem::exists(folder / file)) return openModule(folder / file);
+ResultDocument runSdc(const Options& options, Backend backend, const Stop& stop, const Listener& listener) {
+  auto& devices = backend.devices;
+  if (std::cmp_less(devices.size(), options.devices)) {
+    throw Inconclusive("GpusMissing",
+                       fmt::format("CUDA shows {} of the {} GPUs expected", devices.size(), options.devices));
   }
-  throw Inconclusive(
-      "BackendUnavailable",
-      backend == "cuda"
-          ? "this worker has no CUDA back end, so no GPU was tested; `backend: cpu` tests the CPUs"
-          : fmt::format("{} is missing; the worker image has it", file));
-}
-
-ResultDocument runSdc(const SdcOptions& options, Devices devices, const Stop& stop,
-                      const std::function<void(const ResultDocument&)>& onFailure) {
-  printLine(fmt::format("sdc: {} {} devices for {}, seed {}", devices.size(), options.backend,
-                        formatDuration(options.duration), options.seed));
-  SdcTally tally{.order = options.order, .faultInjected = !options.fault.empty()};
-  if (tally.faultInjected && !devices.empty()) {
+  listener.onProgress(fmt::format("sdc: {} {} devices for {}, seed {}", devices.size(), options.backend,
+                                  formatDuration(options.duration), options.seed));
+  if (!options.fault.empty() && !devices.empty()) {
     auto& victim = devices[options.seed % devices.size()];
-    victim = withFault(std::move(victim), options.fault, options.seed);
+    victim = withFault(std::move(victim), options.fault, options.seed, kernelsNamed(options.kernels));
   }
-
-  const auto start = Clock::now();
-  const auto runs = startAll(options, std::move(devices));
-  ResultDocument document;
-  std::optional<Clock::time_point> failedAt;
-  for (bool finished = false; !finished && !tally.endedEarly;) {
-    std::this_thread::sleep_for(kTick);
-    finished = std::ranges::all_of(runs, &DeviceRun::finished);
-    if (!finished) tally.endedEarly = stop.cause();
-    tally.seconds = secondsSince(start);
-    tally.devices.clear();
-    for (const auto& run : runs) tally.devices.push_back(run->tally());
-
-    document = judge(options, tally);
-    if (!failedAt && document.verdict == Verdict::Failed) {
-      failedAt = Clock::now();
-      if (onFailure) onFailure(document);
-    }
-    finished = finished || (failedAt && Clock::now() - *failedAt > kAfterFailure);
-  }
-  for (const auto& run : runs) run->cancel();
-  for (const auto& device : tally.devices) printLine(describe(device, options.seed));
-  return document;
+  return Run(options, std::move(backend), stop, listener).judge();
 }
 
-}  // namespace burnin::worker
+ResultDocument runSdc(const Options& options, const Stop& stop, const Listener& listener) {
+  const Inconclusive stuck("DeviceHung",
+                           "the back end did not start within " + formatDuration(options.hangTimeout));
+  auto backend =
+      awaitDetached([name = options.backend] { return openBackend(name); }, stop, options.hangTimeout, stuck);
+  return runSdc(options, std::move(backend), stop, listener);
+}
+
+}  // namespace burnin::sdc

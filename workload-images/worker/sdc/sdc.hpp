@@ -1,32 +1,27 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <string>
+#include <string_view>
 
 #include "core/api/result_document.hpp"
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/options.hpp"
 #include "workload-images/worker/system/stop.hpp"
 
-namespace burnin::worker {
+namespace burnin::sdc {
 
-struct SdcOptions {
-  std::string backend;
-  Duration duration{};
-  /// Each device's products use seed, seed + 1, and so on.
-  uint64_t seed = 0;
-  /// One of faultNames(), or empty.
-  std::string fault;
-  /// Three such matrices take 14 MB on each device.
-  size_t order = 767;
+struct Backend;
+
+struct Listener {
+  std::function<void(std::string_view)> onProgress = [](std::string_view /*line*/) {};
+  /// Hears of the first wrong answer at once, in case the run never gets to its end.
+  std::function<void(const ResultDocument&)> onFailure = [](const ResultDocument& /*document*/) {};
 };
 
-/// Loads a back end's module. Throws Inconclusive; never substitutes another back end.
-Devices openBackend(const std::string& backend);
+/// Runs the chosen kernels on all devices at once, and checks every result. Returns even if one hangs.
+ResultDocument runSdc(const Options& options, Backend backend, const worker::Stop& stop,
+                      const Listener& listener = {});
 
-/// Keeps all devices multiplying at once, and checks every product.
-/// `onFailure` hears of the first wrong answer at once, in case the run never gets to its end.
-ResultDocument runSdc(const SdcOptions& options, Devices devices, const Stop& stop,
-                      const std::function<void(const ResultDocument&)>& onFailure = {});
+/// The same on the back end that the options name. Throws Inconclusive if it cannot start.
+ResultDocument runSdc(const Options& options, const worker::Stop& stop, const Listener& listener);
 
-}  // namespace burnin::worker
+}  // namespace burnin::sdc

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+/// Each prints a Markdown table, and returns whether the targets were met.
+namespace burnin::sdc {
+
+struct DetectionOptions {
+  std::string backend;
+  unsigned trials = 100;
+  unsigned cleanTrials = 1000;
+  bool small = false;
+};
+
+bool benchmarkDetection(const DetectionOptions& options);
+
+struct LoadOptions {
+  std::string backend;
+  unsigned rounds = 10;
+  double turnSeconds = 1;
+};
+
+bool benchmarkLoad(const LoadOptions& options);
+
+}  // namespace burnin::sdc

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+#include "bench/bench.hpp"
+#include "workload-images/worker/gpu/power_meter.hpp"
+#include "workload-images/worker/sdc/backend.hpp"
+#include "workload-images/worker/sdc/forwarding_device.hpp"
+#include "workload-images/worker/sdc/rig.hpp"
+
+namespace burnin::sdc {
+namespace {
+
+constexpr double kLeastPowerShare = 0.95;
+
+/// Remembers the latest product, so that the plain loop can have its very operands.
+class Remembering : public ForwardingDevice {
+ public:
+  using ForwardingDevice::ForwardingDevice;
+
+  void multiply(const Product& product) override { ForwardingDevice::multiply(latest = product); }
+
+  Product latest;
+};
+
+/// One device's part. All of a turn's time counts, whatever it was spent on.
+class Contestant {
+ public:
+  explicit Contestant(std::unique_ptr<Device> device, size_t peers) {
+    auto remembering = std::make_unique<Remembering>(std::move(device));
+    device_ = remembering.get();
+    rig_.emplace(std::move(remembering), kernelsNamed({}), std::nullopt, peers);
+    if (!rig_->info().uuid.empty()) meter_.emplace(rig_->info().uuid);
+  }
+
+  const Rig& rig() const { return *rig_; }
+
+  struct Score {
+    Rate checked;
+    Rate plain;
+    /// Of the limit, as a mean over the ends of the checked turns.
+    double powerShare = 0;
+  };
+
+  Score compete(size_t kernel, const LoadOptions& options) {
+    device_->attach();
+    Score score;
+    const Seconds turn{options.turnSeconds};
+    runChecked(kernel);
+    for (unsigned round = 1; round <= options.rounds; ++round) {
+      while (score.checked.time < round * turn) add(score.checked, timeOf([&] { runChecked(kernel); }));
+      const auto power = meter_ ? meter_->read() : std::nullopt;
+      if (power) score.powerShare += power->drawWatts / power->limitWatts / options.rounds;
+      while (score.plain.time < round * turn)
+        add(score.plain, timeOf([&] { device_->multiply(device_->latest); }));
+    }
+    return score;
+  }
+
+ private:
+  void runChecked(size_t kernel) {
+    const auto outcome = rig_->check(kernel).run({++seed_, kSteadySlice});
+    if (outcome.wrong > 0 || outcome.unstable)
+      throw std::runtime_error("a product was wrong on " + rig_->info().name);
+  }
+
+  void add(Rate& rate, Seconds time) const {
+    rate.amount += device_->latest.shape.operations() * static_cast<double>(device_->latest.repeats);
+    rate.time += time;
+  }
+
+  Remembering* device_;
+  std::optional<Rig> rig_;
+  std::optional<worker::PowerMeter> meter_;
+  Word seed_ = 0;
+};
+
+double gigasOf(const Rate& rate) { return rate.amount / rate.time.count() / 1e9; }
+
+}  // namespace
+
+bool benchmarkLoad(const LoadOptions& options) {
+  auto devices = openBackend(options.backend).devices;
+  std::vector<std::unique_ptr<Contestant>> contestants;
+  for (auto& device : devices)
+    contestants.push_back(std::make_unique<Contestant>(std::move(device), devices.size() - 1));
+  const auto& rig = contestants.at(0)->rig();
+  std::erase_if(contestants, [&](const auto& other) { return other->rig().platform() != rig.platform(); });
+  const auto count = static_cast<double>(contestants.size());
+  const bool onGpus = options.backend == "cuda";
+  fmt::print("{} × {}; {}. The mean of a device:\n\n", contestants.size(), rig.info().model,
+             rig.info().software);
+  fmt::print("| Kernel | Plain loop, GFLOPS | Checked, GFLOPS | Ratio |{}\n|---|---|---|---|{}\n",
+             onGpus ? " Of the power limit |" : "", onGpus ? "---|" : "");
+
+  bool met = true;
+  double hottest = 0;
+  for (size_t kernel = 0; kernel < rig.kernels().size(); ++kernel) {
+    if (!rig.kernels()[kernel].isProduct()) continue;
+    std::vector<std::future<Contestant::Score>> scores;
+    scores.reserve(contestants.size());
+    for (auto& contestant : contestants) {
+      scores.push_back(
+          std::async(std::launch::async, &Contestant::compete, contestant.get(), kernel, options));
+    }
+    double plain = 0;
+    double checked = 0;
+    double power = 0;
+    for (auto& future : scores) {
+      const auto score = future.get();
+      plain += gigasOf(score.plain) / count;
+      checked += gigasOf(score.checked) / count;
+      power += score.powerShare / count;
+    }
+    fmt::print("| `{}` | {:.1f} | {:.1f} | {:.1f}% |{}\n", rig.kernels()[kernel].name, plain, checked,
+               100 * checked / plain, onGpus ? fmt::format(" {:.1f}% |", 100 * power) : "");
+    std::fflush(stdout);
+    met = met && checked >= (onGpus ? 0.95 : 0.9) * plain;
+    hottest = std::max(hottest, power);
+  }
+  return met && (!onGpus || hottest >= kLeastPowerShare);
+}
+
+}  // namespace burnin::sdc

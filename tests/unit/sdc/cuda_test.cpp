@@ -1,0 +1,113 @@
+// The CUDA back end's own source, on stand-in GPUs.
+
+#include <gmock/gmock.h>
+
+#include "tests/fixtures/cuda/stand_in.hpp"
+#include "tests/fixtures/small_device.hpp"
+#include "workload-images/worker/sdc/backend.hpp"
+#include "workload-images/worker/sdc/faults.hpp"
+#include "workload-images/worker/sdc/sdc.hpp"
+
+namespace burnin::sdc {
+
+extern "C" OpenDevices burninOpenDevices;
+
+namespace {
+
+using stand_in::Gpu;
+using testing::HasSubstr;
+
+ResultDocument runOn(const std::vector<Gpu>& gpus, Options options = {}) {
+  stand_in::install(gpus);
+  Backend backend;
+  burninOpenDevices(backend.devices, 0);
+  // Neither side fills its last warp or block.
+  for (auto& gpu : backend.devices) gpu = std::make_unique<SmallDevice>(std::move(gpu), Shape{12, 48, 48});
+  options.backend = "cuda";
+  options.duration = Duration{1};
+  options.memoryPercent = options.memoryPercent.value_or(5);
+  return runSdc(options, std::move(backend), worker::Stop{});
+}
+
+TEST(Cuda, RunsEveryKernelOnHealthyGpus) {
+  const auto document = runOn({{}, {}, {}});
+  ASSERT_EQ(document.verdict, Verdict::Passed) << document.message;
+  EXPECT_THAT(document.message, HasSubstr("kernels on each: " + std::to_string(kernelNames().size())));
+  const auto& gpu = document.devices.at(1);
+  EXPECT_EQ(gpu.name, "gpu1");
+  EXPECT_EQ(gpu.uuid, "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
+  EXPECT_EQ(gpu.pciAddress, "0000:1c:00.0");
+  for (const auto* name : {"gflopsAgreeFp8", "gopsKnownInt8", "gopsSharedMemory", "bandwidthFromPeer"}) {
+    EXPECT_GT(gpu.measurements.at(name), 0) << name;
+  }
+  EXPECT_EQ(parseDocument(formatDocument(document)), document);
+}
+
+TEST(Cuda, TestsNineTenthsOfFreeMemoryByDefault) {
+  stand_in::install({{}});
+  Backend backend;
+  burninOpenDevices(backend.devices, 0);
+  backend.devices[0] = std::make_unique<SmallDevice>(std::move(backend.devices[0]), Shape{});
+  const auto document =
+      runSdc({.duration = Duration{1}, .kernels = {"memory"}}, std::move(backend), worker::Stop{});
+  EXPECT_GE(document.devices.at(0).measurements.at("memoryTestedPercent"), 90);
+}
+
+TEST(Cuda, LeavesOutThePrecisionsThatAGpuOrItsLibraryLacks) {
+  const auto document = runOn({{.capability = 70}, {.capability = 80}, {.capability = 103}},
+                              {.kernels = {"known-fp16", "known-tf32", "known-fp8", "known-int8"}});
+  EXPECT_EQ(document.verdict, Verdict::Passed);
+  const auto measured = [&](size_t gpu) {
+    std::string names;
+    for (const auto& [name, value] : document.devices.at(gpu).measurements) names += name + ' ';
+    return names;
+  };
+  EXPECT_EQ(measured(0), "gflopsKnownFp16 ");
+  EXPECT_EQ(measured(1), "gflopsKnownFp16 gflopsKnownTf32 gopsKnownInt8 ");
+  EXPECT_EQ(measured(2), "gflopsKnownFp16 gflopsKnownFp8 gflopsKnownTf32 ");
+}
+
+TEST(Cuda, CatchesEveryCorruptingFaultOnALoneGpu) {
+  uint64_t seed = 0;
+  for (const auto& fault : faultNames()) {
+    if (!corrupts(fault)) continue;
+    const auto document =
+        runOn({{}}, {.seed = ++seed,
+                     .kernels = {"known-fp8", "known-int8", "agree-bf16", "integer", "memory"},
+                     .fault = fault});
+    ASSERT_EQ(document.reason, "DataCorruption") << fault << ": " << document.message;
+    EXPECT_EQ(document.findings.at(0).details.at("uuid"), document.devices.at(0).uuid);
+  }
+}
+
+TEST(Cuda, NamesTheSmWithABadShuffle) {
+  const auto document = runOn({{}, {.unitWithBadShuffle = 2}}, {.kernels = {"shuffle"}});
+  ASSERT_EQ(document.verdict, Verdict::Failed);
+  EXPECT_THAT(document.message, HasSubstr("gpu1: shuffle, seed 0: SM 2, item 2, lane 5, parity is wrong"));
+  EXPECT_THAT(document.message, HasSubstr("flipped bits 0x40; wrong SMs: 1 of 4"));
+}
+
+TEST(Cuda, NamesBothEndsOfABadLink) {
+  const auto document = runOn({{}, {.badLink = true}}, {.kernels = {"copy-peer"}});
+  ASSERT_EQ(document.verdict, Verdict::Failed);
+  EXPECT_THAT(document.message,
+              testing::ContainsRegex("gpu0: copy-peer.* a copy to gpu1 and back.* bits 0x2;"));
+}
+
+TEST(Cuda, WarnsOfSmsThatGotNoWork) {
+  const auto document = runOn({{.usableUnits = 3}}, {.kernels = {"integer"}});
+  EXPECT_EQ(document.verdict, Verdict::Passed);
+  EXPECT_EQ(document.findings.at(0).message, "a kernel reached only 3 of 4 SMs");
+}
+
+TEST(Cuda, AnErrorOfCudasBlamesNobody) {
+  const auto lost = runOn({{.lostAfter = 3}});
+  EXPECT_EQ(lost.verdict, Verdict::Inconclusive);
+  EXPECT_EQ(lost.reason, "BackendError");
+  EXPECT_THAT(lost.message, testing::ContainsRegex("gpu0: known-fp64.*cudaErrorLaunchFailure"));
+
+  EXPECT_THAT(runOn({{}, {.memoryBytes = 1000}}).message, HasSubstr("gpu1: allocating 32 MiB"));
+}
+
+}  // namespace
+}  // namespace burnin::sdc

@@ -1,0 +1,49 @@
+#include "workload-images/worker/sdc/backend.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/api/digest.hpp"
+#include "workload-images/worker/bundle.hpp"
+#include "workload-images/worker/inconclusive.hpp"
+#include "workload-images/worker/system/files.hpp"
+#include "workload-images/worker/system/resources.hpp"
+#include "workload-images/worker/system/shared_library.hpp"
+
+namespace burnin::sdc {
+namespace {
+
+using namespace worker;
+
+size_t freeHostBytes() {
+  const auto free = static_cast<uint64_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return std::min(free, usableResources().memoryBytes);
+}
+
+std::filesystem::path findModule(const std::string& backend) {
+  const auto file = fmt::format("libburnin-sdc-{}.so", backend);
+  // Images keep the modules outside the bundle, since they need that image's libraries.
+  for (const auto& folder : {bundleRoot() / "lib", std::filesystem::path{"/usr/lib/burnin"}}) {
+    if (std::filesystem::exists(folder / file)) return folder / file;
+  }
+  throw std::runtime_error(
+      fmt::format("{} is missing; the {} image has it", file, backend == "cuda" ? "worker-cuda" : "worker"));
+}
+
+}  // namespace
+
+Backend openBackend(const std::string& name) {
+  try {
+    const auto module = findModule(name);
+    Backend backend{.build = shortDigest(readFile("/proc/self/exe")) + shortDigest(readFile(module))};
+    SharedLibrary(module).function<OpenDevices>(kOpenDevicesSymbol)(backend.devices, freeHostBytes());
+    return backend;
+  } catch (const std::exception& error) {
+    throw Inconclusive(
+        "BackendUnavailable",
+        fmt::format("the {} back end cannot start: {}{}", name, error.what(),
+                    name == "cuda" ? ". No GPU was tested; `backend: cpu` tests the CPUs" : ""));
+  }
+}
+
+}  // namespace burnin::sdc

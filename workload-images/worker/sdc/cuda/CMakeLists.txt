@@ -1,0 +1,33 @@
+# CMake 3.25.1 can neither compile CUDA as C++20 nor find a toolkit of version 12.9.
+set(in_toolkit PATHS ${BURNIN_CUDA}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux ${BURNIN_CUDA} NO_DEFAULT_PATH REQUIRED)
+find_path(CUDA_HEADERS cublasLt.h ${in_toolkit} PATH_SUFFIXES include)
+find_library(CUDA_RUNTIME cudart_static ${in_toolkit} PATH_SUFFIXES lib lib64)
+find_library(CUBLAS_LT cublasLt ${in_toolkit} PATH_SUFFIXES lib lib64)
+
+set(gencode)
+foreach(architecture ${BURNIN_CUDA_ARCHITECTURES})
+  list(APPEND gencode -gencode=arch=compute_${architecture},code=sm_${architecture})
+endforeach()
+# A newer GPU's driver compiles this.
+list(GET BURNIN_CUDA_ARCHITECTURES 0 oldest)
+list(APPEND gencode -gencode=arch=compute_${oldest},code=compute_${oldest})
+
+if(BURNIN_WERROR)
+  set(strictness -Werror=all-warnings)
+endif()
+
+add_custom_command(OUTPUT kernels.o
+  COMMAND ${BURNIN_CUDA}/bin/nvcc -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fmad=false ${gencode}
+          -Wno-deprecated-gpu-targets -Xcompiler=-fPIC,-Wall,-Wextra ${strictness}
+          -I${PROJECT_SOURCE_DIR} -MD -MF kernels.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
+          -o ${CMAKE_CURRENT_BINARY_DIR}/kernels.o
+  DEPENDS kernels.cu
+  DEPFILE kernels.d
+  VERBATIM)
+
+add_library(burnin-sdc-cuda MODULE backend.cpp products.cpp kernels.o)
+target_include_directories(burnin-sdc-cuda SYSTEM PRIVATE ${CUDA_HEADERS})
+target_link_libraries(burnin-sdc-cuda
+  PRIVATE ${CUDA_RUNTIME} ${CUBLAS_LT} fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} rt)
+target_link_options(burnin-sdc-cuda PRIVATE -Wl,--no-undefined)
+add_dependencies(burnin_sdc_modules burnin-sdc-cuda)

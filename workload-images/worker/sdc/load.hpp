@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+
+namespace burnin::sdc {
+
+using Seconds = std::chrono::duration<double>;
+
+enum class Load { Mixed, Steady, Pulsed };
+
+inline constexpr Seconds kSteadySlice{0.25};
+
+/// When a device works next, and for how long.
+struct Turn {
+  Seconds wait{};
+  Seconds slice = kSteadySlice;
+  bool pulsed = false;
+};
+
+/// It follows from the time alone, so that all devices start and stop their pulses together.
+Turn turnAt(Load load, Seconds duration, Seconds elapsed);
+
+}  // namespace burnin::sdc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "workload-images/worker/inconclusive.hpp"
+#include "workload-images/worker/sdc/jury.hpp"
+
+namespace burnin::sdc {
+
+/// A rate over many passes.
+struct Pace {
+  double amount = 0;
+  Seconds time{};
+  size_t passes = 0;
+};
+
+/// What one device has done so far.
+struct DeviceRecord {
+  DeviceInfo info;
+  std::string platform;
+  Kernels kernels;
+  double memoryPercent = 0;
+
+  /// The case that it is at, or would do next.
+  Case next;
+  uint64_t products = 0;
+  uint64_t wrongProducts = 0;
+  /// By measurement and path.
+  std::map<std::pair<std::string, std::string>, Pace> paces;
+  /// The fewest SMs that a probe has reached.
+  std::optional<size_t> unitsReached;
+  /// Why it stopped working, if it did.
+  std::optional<worker::Inconclusive> trouble;
+
+  /// Takes the outcome of `next`, and moves on. Only `timed` passes count toward its pace.
+  void add(const Outcome& outcome, bool timed);
+};
+
+/// All that a verdict is made from.
+struct Record {
+  std::vector<DeviceRecord> devices;
+  std::vector<Ruling> rulings;
+  /// Each platform's.
+  std::map<std::string, std::map<uint64_t, Word>> fingerprints;
+  Seconds elapsed{};
+  std::optional<worker::Inconclusive> endedEarly;
+};
+
+}  // namespace burnin::sdc

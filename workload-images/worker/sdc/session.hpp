@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "workload-images/worker/sdc/options.hpp"
+#include "workload-images/worker/sdc/record.hpp"
+#include "workload-images/worker/sdc/rig.hpp"
+#include "workload-images/worker/system/stop.hpp"
+
+namespace burnin::sdc {
+
+/// What the devices' threads share with the one that watches them. Each of them owns it in part, so that
+/// a hung device can be left behind.
+///
+/// All devices are prepared before any works. What either stage throws becomes the device's `trouble`.
+class Session {
+ public:
+  Session(Options options, Devices devices);
+
+  size_t size() const { return slots_.size(); }
+
+  void prepare(size_t device);
+  /// Once, between the stages.
+  void begin();
+  void work(size_t device);
+  /// Finds where an outvoted device differs, by doing the work again on it and on one of the majority.
+  /// No device may be working.
+  std::optional<Corruption> explain(const Ruling& outvoted);
+
+  /// Lets each device finish the pass that it is in.
+  void cancel() { cancelled_ = true; }
+  /// Takes no more outcomes, and rules on all that it has.
+  void close();
+  void setTrouble(size_t device, const worker::Inconclusive& trouble);
+
+  /// Grows for as long as the device gets on.
+  uint64_t heartbeats(size_t device) const { return slots_[device].heartbeats; }
+  bool hasTrouble() const;
+  bool blamesADevice() const;
+  Record record() const;
+
+ private:
+  struct Slot {
+    std::unique_ptr<Device> unprepared;
+    std::unique_ptr<Rig> rig;
+    std::atomic<uint64_t> heartbeats;
+  };
+
+  Word seedOf(const Rig& rig, const Case& at) const;
+  void runUntilTheEnd(size_t device);
+  void catchingTrouble(size_t device, const std::function<void()>& stage);
+
+  const Options options_;
+  std::vector<Slot> slots_;
+  worker::Clock::time_point start_;
+  std::atomic<bool> cancelled_;
+  std::atomic<uint64_t> furthestIteration_;
+
+  mutable std::mutex mutex_;
+  bool closed_ = false;
+  Record record_;
+  std::map<std::string, Jury> juries_;
+};
+
+}  // namespace burnin::sdc

@@ -1,0 +1,140 @@
+#include "workload-images/worker/sdc/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/api/digest.hpp"
+#include "workload-images/worker/sdc/faults.hpp"
+#include "workload-images/worker/sdc/findings.hpp"
+
+namespace burnin::sdc {
+namespace {
+
+using worker::Inconclusive;
+
+// A broken device fails most kernels, and more of its findings would only hide another's.
+constexpr size_t kFindingsForEachDevice = 3;
+
+/// Four digits say all that a timing can, and keep the document short.
+double rounded(double value) { return std::stod(fmt::format("{:.4g}", value)); }
+
+DeviceReport reportOf(const DeviceRecord& device) {
+  const auto& info = device.info;
+  DeviceReport report{
+      .name = info.name, .model = info.model, .uuid = info.uuid, .pciAddress = info.pciAddress};
+  for (const auto& [key, pace] : device.paces) {
+    if (pace.time <= Seconds{}) continue;
+    const double rate = rounded(pace.amount / pace.time.count() / 1e9);
+    auto& slowest = report.measurements.try_emplace(key.first, rate).first->second;
+    slowest = std::min(slowest, rate);
+  }
+  if (report.measurements.contains("bandwidthMemory")) {
+    report.measurements["memoryTestedPercent"] = rounded(device.memoryPercent);
+  }
+  return report;
+}
+
+std::map<std::string, double> measurementsOf(const Record& record, const std::vector<DeviceReport>& reports) {
+  std::map<std::string, double> totals{{"seconds", rounded(record.elapsed.count())}};
+  for (const auto& device : record.devices) {
+    totals["productsChecked"] += static_cast<double>(device.products);
+    totals["wrongProducts"] += static_cast<double>(device.wrongProducts);
+    const auto iterations = static_cast<double>(device.next.iteration);
+    auto& fewest = totals.try_emplace("iterations", iterations).first->second;
+    fewest = std::min(fewest, iterations);
+  }
+  for (const auto& report : reports) {
+    const auto fp64 = report.measurements.find("gflopsKnownFp64");
+    if (fp64 != report.measurements.end()) totals["gflopsPerNode"] += fp64->second;
+  }
+  if (totals.contains("gflopsPerNode")) totals["gflopsPerNode"] = rounded(totals["gflopsPerNode"]);
+  return totals;
+}
+
+/// The steps that every platform has reached.
+std::optional<Fingerprints> fingerprintsOf(const Options& options, const Record& record,
+                                           const std::string& build) {
+  auto identity = fmt::format("{} {} {}", build, options.seed, options.holdSeed);
+  std::map<uint64_t, std::vector<Word>> byStep;
+  for (const auto& [platform, steps] : record.fingerprints) {
+    identity += '\n' + platform;
+    for (const auto& [step, hash] : steps) byStep[step].push_back(hash);
+  }
+  Fingerprints fingerprints{fmt::format("{:016x}", digest(identity))};
+  for (const auto& [step, hashes] : byStep) {
+    if (hashes.size() < record.fingerprints.size()) continue;
+    fingerprints.byStep[step] = fmt::format("{:016x}", digest(fmt::format("{}", fmt::join(hashes, " "))));
+  }
+  return fingerprints.byStep.empty() ? std::nullopt : std::optional{fingerprints};
+}
+
+/// Failures come first, and among them those that name an SM. Doubts matter only while there is none.
+std::vector<Finding> findingsOfRulings(const Options& options, const Record& record) {
+  auto rulings = record.rulings;
+  if (std::ranges::any_of(rulings, &Ruling::blames)) std::erase_if(rulings, std::not_fn(&Ruling::blames));
+  std::ranges::stable_sort(rulings, {}, [](const Ruling& ruling) {
+    return std::tuple{!(ruling.corruption && ruling.corruption->unit), ruling.at, ruling.device};
+  });
+  std::vector<Finding> findings;
+  std::map<size_t, size_t> countByDevice;
+  for (const auto& ruling : rulings) {
+    if (countByDevice[ruling.device]++ < kFindingsForEachDevice)
+      findings.push_back(findingOf(options, record, ruling));
+  }
+  return findings;
+}
+
+std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Record& record) {
+  if (record.endedEarly) return record.endedEarly;
+  if (record.devices.empty()) return Inconclusive("NoWork", "the back end offers no device");
+  for (const auto& device : record.devices) {
+    if (device.next.iteration > 0) continue;
+    return Inconclusive("NoWork", device.info.name + " can run none of the chosen kernels");
+  }
+  if (corrupts(options.fault)) return Inconclusive("FaultMissed", "the injected fault went unnoticed");
+  return std::nullopt;
+}
+
+/// Precisions that a device lacks are not in its count.
+std::string describePass(const Record& record) {
+  size_t kernels = SIZE_MAX;
+  for (const auto& device : record.devices) kernels = std::min(kernels, device.kernels.size());
+  return fmt::format("every result was right; devices: {}, kernels on each: {}", record.devices.size(),
+                     kernels);
+}
+
+void decide(const Options& options, const Record& record, ResultDocument& document) {
+  if (!document.findings.empty()) {
+    const auto& first = document.findings.front();
+    document.verdict = first.severity == Severity::Fail ? Verdict::Failed : Verdict::Inconclusive;
+    document.reason = first.reason;
+    document.message = fmt::format("{}: {}", first.device, first.message);
+  } else if (const auto doubt = reasonToDoubtAPass(options, record)) {
+    document = doubt->document();
+  } else {
+    document = {.verdict = Verdict::Passed, .message = describePass(record)};
+  }
+}
+
+}  // namespace
+
+ResultDocument verdictOn(const Options& options, const Record& record, const std::string& build) {
+  ResultDocument document{.findings = findingsOfRulings(options, record)};
+  for (const auto& device : record.devices) {
+    if (device.trouble) document.findings.push_back(troubleFinding(options, device));
+  }
+  decide(options, record, document);
+
+  for (const auto& device : record.devices) document.devices.push_back(reportOf(device));
+  document.measurements = measurementsOf(record, document.devices);
+  std::ranges::move(warningsOf(record, document.devices), std::back_inserter(document.findings));
+  if (document.verdict == Verdict::Passed) document.fingerprints = fingerprintsOf(options, record, build);
+
+  document.parameters = {{"backend", options.backend}, {"seed", std::to_string(options.seed)}};
+  if (!options.fault.empty()) document.parameters["inject"] = options.fault;
+  if (!record.devices.empty()) document.parameters["software"] = record.devices.front().info.software;
+  return document;
+}
+
+}  // namespace burnin::sdc
