@@ -5,28 +5,34 @@ export REGISTRY BUILDER BASE
 
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
-.PHONY: build build-tests images push demo demo-down format lint \
-	test test-unit test-controller test-cluster clean
+.PHONY: build build-cuda build-tests images push demo demo-down format lint \
+	test test-unit test-cli test-controller test-cluster bench gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
 JOBS ?= $(shell nproc)
 CONFIGURE := cmake -G Ninja -B build --log-level=WARNING
+WITH_CUDA := -DBURNIN_CUDA=$(CURDIR)/.tools/conda/cuda
 
 build:
 	@hack/setup.sh build
-	$(CONFIGURE) -DBURNIN_TESTS=OFF
+	$(CONFIGURE) -DBURNIN_TESTS=OFF -DBURNIN_BENCH=OFF
 	cmake --build build --parallel $(JOBS)
+
+build-cuda:
+	@hack/setup.sh build cuda
+	$(CONFIGURE) -DBURNIN_TESTS=OFF -DBURNIN_BENCH=OFF $(WITH_CUDA)
+	cmake --build build --parallel $(JOBS) --target all burnin-cuda-files
 
 build-tests:
-	@hack/setup.sh build
-	$(CONFIGURE) -DBURNIN_TESTS=ON
-	cmake --build build --parallel $(JOBS)
+	@hack/setup.sh build cuda
+	$(CONFIGURE) -DBURNIN_TESTS=ON -DBURNIN_BENCH=ON $(WITH_CUDA)
+	cmake --build build --parallel $(JOBS) --target all burnin-cuda-files
 
-images: build
+images: build-cuda
 	@hack/setup.sh images
 	hack/images.sh
 
-push: build
+push: build-cuda
 	@hack/setup.sh images push
 	hack/images.sh --push
 
@@ -36,10 +42,14 @@ demo:
 demo-down:
 	@hack/cluster.sh down
 
-test: test-unit test-controller test-cluster
+test: test-unit test-cli test-controller test-cluster
 
 test-unit: build-tests
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-cli: build-tests
+	@hack/setup.sh test
+	.tools/bin/pytest tests/cli -n 2
 
 test-controller: build-tests
 	@hack/setup.sh test mpi-operator
@@ -53,13 +63,26 @@ test-cluster: build-tests
 	hack/images.sh --tests
 	.tools/bin/pytest tests/cluster
 
+bench:
+	@hack/setup.sh build
+	$(CONFIGURE) -DBURNIN_BENCH=ON
+	cmake --build build --parallel $(JOBS) --target burnin-bench
+	build/bin/burnin-bench load --backend cpu
+	build/bin/burnin-bench detection --backend cpu
+
+gpu-headers:
+	@hack/gpu-check.sh headers
+
+gpu-check:
+	@hack/gpu-check.sh
+
 format:
 	@hack/setup.sh lint
 	hack/lint.sh format
 
 lint:
-	@hack/setup.sh build lint
-	$(CONFIGURE) -DBURNIN_TESTS=ON
+	@hack/setup.sh build cuda lint
+	$(CONFIGURE) -DBURNIN_TESTS=ON -DBURNIN_BENCH=ON $(WITH_CUDA)
 	hack/lint.sh
 
 # Image layers belong to root.

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds images from their Dockerfiles into build/images/NAME.tar.
 #
-# Usage: hack/images.sh [NAME...]   operator, worker and hpl-cpu (the default), or a folder's
-#                                   name in tests/images
+# Usage: hack/images.sh [NAME...]   operator, worker, worker-cuda and hpl-cpu (the default), or a
+#                                   folder's name in tests/images
 #        hack/images.sh --tests     every image in tests/images
 #        hack/images.sh --base      only fetch or bootstrap the base image
 #        hack/images.sh --push      build the default images and push them to $REGISTRY
@@ -18,7 +18,7 @@ source "$ROOT/hack/images/builder.sh"
 # shellcheck source=hack/images/base.sh
 source "$ROOT/hack/images/base.sh"
 
-PRODUCT_IMAGES=(operator worker hpl-cpu)
+PRODUCT_IMAGES=(operator worker worker-cuda hpl-cpu)
 ARCHIVES=build/images
 
 image_name() { echo "${REGISTRY:+${REGISTRY%/}/}gpu-burnin/$1:$(project_version)"; }
@@ -44,7 +44,7 @@ copied_paths() {
 fingerprint() {
   local pattern inputs=("$1")
   while read -r pattern; do
-    compgen -G "$pattern" >/dev/null || die "$1 copies $pattern, which is missing; run 'make build'"
+    compgen -G "$pattern" >/dev/null || die "$1 copies $pattern, which is missing; run 'make images'"
     mapfile -t -O "${#inputs[@]}" inputs < <(compgen -G "$pattern")
   done < <(copied_paths "$1")
   {
@@ -76,7 +76,14 @@ build_images() {
   choose_builder
   base=$(provide_base)
   base_id=$(builder_image_id "$base")
-  for name; do build_image "$name" "$base" "$base_id"; done
+  for name; do
+    if [[ $name == worker-cuda ]]; then
+      build_image worker "$base" "$base_id"
+      build_image "$name" "$(image_name worker)" "$(builder_image_id "$(image_name worker)")"
+    else
+      build_image "$name" "$base" "$base_id"
+    fi
+  done
 }
 
 # skopeo runs as the user and reads the logins of all three builders.

@@ -2,7 +2,7 @@
 # Installs what the project needs on Debian 12: packages with apt, and tools into .tools/.
 #
 # Usage: hack/setup.sh [PART...]     (default: every part but push)
-# Parts: build cluster images mpi-operator test lint push
+# Parts: build cuda cluster images mpi-operator test lint push
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -13,12 +13,15 @@ KUBERNETES_VERSION=1.34.3
 MPI_OPERATOR_MODULE=github.com/kubeflow/mpi-operator
 MPI_OPERATOR_VERSION=v0.8.2
 GO_VERSION=1.26
+# Programs built with it run on any driver for CUDA 12.
+CUDA_VERSION=12.9
 
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
     nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
     libfmt-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
     liburiparser-dev libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
+  [cuda]="ca-certificates curl jq"
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
@@ -30,6 +33,14 @@ declare -A DEBIAN_PACKAGES=(
 install_helm() {
   once helm conda_create helm kubernetes-helm=4.2.0
   link_tools conda/helm/bin helm
+}
+
+create_cuda() {
+  local prefix=$TOOLS/conda/cuda package
+  conda_create cuda "cuda-version=$1" cuda-nvcc-{tools,impl} cuda-cudart-{dev,static} libcublas-dev
+  # The image must carry the licence, which conda leaves in its cache.
+  package=$(jq --raw-output .extracted_package_dir "$prefix"/conda-meta/libcublas-[0-9]*.json)
+  cp "$package/info/licenses/LICENSE" "$prefix/EULA.txt"
 }
 
 install_cluster() {
@@ -96,7 +107,7 @@ main() {
     apt_only=yes
     shift
   fi
-  (($#)) || set -- build cluster images mpi-operator test lint
+  (($#)) || set -- build cuda cluster images mpi-operator test lint
   for part; do
     [[ -v DEBIAN_PACKAGES[$part] ]] || die "unknown part '$part'; choose from ${!DEBIAN_PACKAGES[*]}"
     mapfile -t -O "${#packages[@]}" packages < <(xargs -n 1 <<<"${DEBIAN_PACKAGES[$part]}")
@@ -106,6 +117,7 @@ main() {
   [[ $apt_only == no ]] || return 0
   for part; do
     case $part in
+      cuda) once cuda create_cuda "$CUDA_VERSION" ;;
       cluster) install_cluster ;;
       mpi-operator) install_mpi_operator ;;
       test) install_test ;;

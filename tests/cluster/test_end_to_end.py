@@ -1,6 +1,8 @@
 """Real kubelets, images, workers and HPL, under the chart."""
 
 import base64
+import json
+import subprocess
 
 import pytest
 
@@ -39,7 +41,9 @@ def assert_demo_outcome(api):
     healthy = ["node1", "node2", "node4"]
     assert api.verdicts("demo") == dict.fromkeys(healthy, PASSED) | {"node3": "Failed/DataCorruption"}
     assert api.quarantined() == {"node3": "DataCorruption"}
-    assert "flipped bits" in results["node3"]["findings"][0]["message"]
+    finding = results["node3"]["findings"][0]
+    assert finding["device"] in [device["name"] for device in results["node3"]["devices"]]
+    assert {"kernel", "seed", "place", "flippedBits", "replay"} <= finding["details"].keys()
     for node in healthy:
         speeds = hpl_speeds(results[node])
         assert sorted(speeds) == [1, 2]
@@ -57,6 +61,34 @@ def test_the_demo_under_the_mpi_operator(api):
     metrics = parse_metrics(api.must_kubectl("get", "--raw", proxy))
     assert metrics['gpuburnin_node_quarantined{node="node3",reason="DataCorruption"}'] == 1
     assert any(event["reason"] == "Quarantined" for event in api.items(EVENTS))
+
+
+def test_a_drilled_device_is_named_with_a_command_that_replays_it(api):
+    drill = {"node": "node2", "fault": "one-unit"}
+    tests = [{"name": "health", "health": {}}, SDC]
+    api.start(nodes=on_cpus("node1", "node2", "node4"), drill=drill, tests=tests)
+
+    assert api.finish(timeout=PATIENCE)["phase"] == "Failed"
+    assert api.verdicts() == {"node1": PASSED, "node2": "Failed/DataCorruption", "node4": PASSED}
+    results = api.results()
+    [finding] = [finding for finding in results["node2"]["findings"] if finding["reason"] == "DataCorruption"]
+    # Too much for the termination message, so these came from the pod's log.
+    assert {m["name"] for m in results["node1"]["measurements"] if "device" in m} >= {"gopsShuffle"}
+
+    program, *arguments = finding["details"]["replay"].split()
+    replayed = subprocess.run([ROOT / "build/bin" / program, *arguments], capture_output=True, check=False)
+    again = json.loads(replayed.stdout.splitlines()[-1])["findings"][0]
+    assert (again["device"], again["details"]) == (finding["device"], finding["details"])
+
+
+def test_the_cuda_image_loads_its_back_end_and_finds_no_driver(cluster, api):
+    cluster.control("load", ROOT / "build/images/worker-cuda.tar")
+    offer(api, ["node1"], "example.com/gpu")
+    api.start(nodes={"names": ["node1"], "resource": "example.com/gpu"}, tests=[SDC])
+
+    assert api.finish(timeout=PATIENCE)["phase"] == "Inconclusive"
+    assert api.verdicts() == {"node1": "Inconclusive/BackendUnavailable"}
+    assert "no NVIDIA driver was found" in api.results()["node1"]["message"]
 
 
 def test_one_node_as_an_mpijob(api):

@@ -7,7 +7,8 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
 
 COPY workload-images/worker/make-bundle.sh build/bin/burnin-worker /tmp/bundle/
-COPY build/lib/ /usr/lib/burnin/
+COPY build/lib/libburnin-sdc-cpu.so /usr/lib/burnin/
+COPY build/lib/licenses/ /usr/lib/burnin/licenses/
 RUN sh /tmp/bundle/make-bundle.sh /tmp/bundle/burnin-worker /usr/lib/burnin/licenses \
  && rm -r /tmp/bundle \
  && /burnin/bin/burnin-worker --version

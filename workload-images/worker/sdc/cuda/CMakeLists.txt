@@ -31,3 +31,11 @@ target_link_libraries(burnin-sdc-cuda
   PRIVATE ${CUDA_RUNTIME} ${CUBLAS_LT} fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} rt)
 target_link_options(burnin-sdc-cuda PRIVATE -Wl,--no-undefined)
 add_dependencies(burnin_sdc_modules burnin-sdc-cuda)
+
+# For the image, whose build sees only our own tree.
+file(REAL_PATH ${CUBLAS_LT} library)
+string(REGEX MATCH "libcublasLt\\.so\\.[0-9]+" soname ${library})
+add_custom_target(burnin-cuda-files
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_BINARY_DIR}/cuda/licenses
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${library} ${CMAKE_BINARY_DIR}/cuda/${soname}
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${BURNIN_CUDA}/EULA.txt ${CMAKE_BINARY_DIR}/cuda/licenses/cuda)
