@@ -30,7 +30,7 @@ run_helm() { helm lint --strict charts/gpu-burnin; }
 run_ruff() { ruff check . && ruff format --check .; }
 
 run_clang-tidy() {
-  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet 2>&1 |
+  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 

@@ -26,7 +26,7 @@ declare -A DEBIAN_PACKAGES=(
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
   [test]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
-  [lint]="ca-certificates curl clang-format-19 clang-tidy-19 git shellcheck"
+  [lint]="ca-certificates curl clang-format-19 git shellcheck"
   [push]="ca-certificates skopeo"
 )
 
@@ -67,6 +67,9 @@ install_lint() {
   install_helm
   once ruff conda_create ruff ruff=0.16.9
   link_tools conda/ruff/bin ruff
+  # From version 22 on it skips system headers, which makes it three times as fast as Debian's.
+  once clang-tidy conda_create clang-tidy clang-tools=22.1.0 clang-22=22.1.5
+  link_tools conda/clang-tidy/bin clang-tidy
 }
 
 build_mpi_operator() {
