@@ -31,7 +31,11 @@ class Contestant {
     auto remembering = std::make_unique<Remembering>(std::move(device));
     device_ = remembering.get();
     rig_.emplace(std::move(remembering), kernelsNamed({}), std::nullopt, peers);
-    if (!rig_->info().uuid.empty()) meter_.emplace(rig_->info().uuid);
+    try {
+      if (!rig_->info().uuid.empty()) meter_.emplace(rig_->info().uuid);
+    } catch (const std::runtime_error& error) {
+      fmt::print(stderr, "the power of {} is not measured: {}\n", rig_->info().name, error.what());
+    }
   }
 
   const Rig& rig() const { return *rig_; }

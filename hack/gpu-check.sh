@@ -19,6 +19,8 @@ BACKEND=${BACKEND:-cuda}
 BUILD=build-gpu
 OUT=${OUT:-$BUILD/logs}
 CORRUPTING_FAULTS=(bitflip repeating nan lost-write swap cancelling one-unit value-dependent memory)
+# Seconds for everything, the build included.
+BUDGET=590
 failed=()
 
 gather_headers() {
@@ -54,10 +56,12 @@ build() {
   quietly cmake --build "$BUILD" --parallel "$(nproc)"
 }
 
+seconds_left() { echo $((BUDGET - SECONDS > 1 ? BUDGET - SECONDS : 1)); }
+
 # expect NAME PATTERN ARGUMENT...: runs the worker, whose document must match the pattern.
 expect() {
   local name=$1 pattern=$2 log=$OUT/$1.log outcome=ok
-  "$BUILD/bin/burnin-worker" "${@:3}" --timeout 3m &>"$log" || true
+  timeout --kill-after 5 "$(seconds_left)" "$BUILD/bin/burnin-worker" "${@:3}" &>"$log" || true
   if ! tail -n 1 "$log" | grep -Eq "$pattern"; then
     outcome=UNEXPECTED
     failed+=("$name")
@@ -69,7 +73,9 @@ expect() {
 # benchmark NAME ARGUMENT...
 benchmark() {
   echo
-  timeout 4m "$BUILD/bin/burnin-bench" "$@" --backend "$BACKEND" 2>&1 | tee "$OUT/$1.md" || failed+=("$1")
+  timeout --kill-after 5 "$(seconds_left)" "$BUILD/bin/burnin-bench" "$@" --backend "$BACKEND" 2>&1 |
+    tee "$OUT/$1.md" || failed+=("$1")
+  echo
 }
 
 first_fingerprint() { tail -n 1 "$OUT/$1.log" | grep -Eo '"byStep":\[\[1,"[0-9a-f]+"'; }
@@ -79,17 +85,19 @@ check() {
   mkdir -p "$OUT"
   [[ $BACKEND == cpu ]] || gpus=$(nvidia-smi --list-gpus | grep -c '^GPU')
   expect health "$passed" health --devices "$gpus"
-  expect clean "$passed" "${sdc[@]}" --devices "$gpus" --duration 60s --seed 1
+  expect clean "$passed" "${sdc[@]}" --devices "$gpus" --duration 40s --seed 1
+  ! grep -Eq 'KernelsSkipped|UnitsMissed' "$OUT/clean.log" || failed+=(coverage)
   expect clean-again "$passed" "${sdc[@]}" --duration 1s --seed 1
   # Nodes can be compared only if two processes get the same bits.
   [[ -n $(first_fingerprint clean) && $(first_fingerprint clean) == "$(first_fingerprint clean-again)" ]] ||
     failed+=(fingerprints)
+  benchmark load --rounds 2 --turn-seconds 1.5
   for fault in "${CORRUPTING_FAULTS[@]}"; do
     expect "$fault" '"reason":"DataCorruption","schema":1,"verdict":"Failed"' \
       "${sdc[@]}" --duration 1ms --seed $((++seed)) --inject "$fault"
   done
   expect slow "$passed" "${sdc[@]}" --duration 5s --load steady --inject slow
-  benchmark load --rounds 2 --turn-seconds 2
+  ((gpus < 2)) || grep -q SlowDevice "$OUT/slow.log" || failed+=(slow)
   benchmark detection --small --trials 10 --clean-trials 50
 }
 

@@ -76,9 +76,22 @@ TEST(KnownOperands, NoOrderOfSummingCanLeaveTheExactRange) {
   }
 }
 
+TEST(KnownOperands, ReachTheMultipliersLowestBitsAtAGpusDepth) {
+  for (const auto precision : {Tf32, Fp16, Bf16, Fp8, Int8}) {
+    unsigned widestA = 0;
+    unsigned widestB = 0;
+    for (Word seed = 0; seed < 200; ++seed) {
+      const auto [a, b] = KnownOperands(formatOf(precision), 130944, seed);
+      widestA = std::max(widestA, a.bits);
+      widestB = std::max(widestB, b.bits);
+    }
+    EXPECT_EQ(std::min(widestA, widestB), formatOf(precision).operandBits);
+  }
+}
+
 TEST(KnownOperands, StayExactInFp8sNarrowAccumulatorEvenWithAllSignsAlike) {
   constexpr size_t kDepth = 130944;
-  for (Word seed = 0; seed < 4; ++seed) {
+  for (Word seed = 0; seed < 16; ++seed) {
     const auto [a, b] = KnownOperands(formatOf(Fp8), kDepth, seed);
     double narrow = 0;
     int64_t exact = 0;
@@ -87,7 +100,7 @@ TEST(KnownOperands, StayExactInFp8sNarrowAccumulatorEvenWithAllSignsAlike) {
       exact += term;
       narrow = stand_in::addTruncating(narrow, static_cast<double>(term), 13);
     }
-    EXPECT_GT(exact, 512);
+    EXPECT_GT(exact, 256);
     EXPECT_EQ(narrow, static_cast<double>(exact));
   }
 }

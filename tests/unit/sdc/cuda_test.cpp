@@ -65,6 +65,9 @@ TEST(Cuda, LeavesOutThePrecisionsThatAGpuOrItsLibraryLacks) {
   EXPECT_EQ(measured(0), "gflopsKnownFp16 ");
   EXPECT_EQ(measured(1), "gflopsKnownFp16 gflopsKnownTf32 gopsKnownInt8 ");
   EXPECT_EQ(measured(2), "gflopsKnownFp16 gflopsKnownFp8 gflopsKnownTf32 ");
+  ASSERT_EQ(document.findings.size(), 1);
+  EXPECT_EQ(document.findings[0].device, "gpu2");
+  EXPECT_EQ(document.findings[0].message, "its library offers no algorithm for known-int8");
 }
 
 TEST(Cuda, CatchesEveryCorruptingFaultOnALoneGpu) {
@@ -91,7 +94,16 @@ TEST(Cuda, NamesBothEndsOfABadLink) {
   const auto document = runOn({{}, {.badLink = true}}, {.kernels = {"copy-peer"}});
   ASSERT_EQ(document.verdict, Verdict::Failed);
   EXPECT_THAT(document.message,
-              testing::ContainsRegex("gpu0: copy-peer.* a copy to gpu1 and back.* bits 0x2;"));
+              testing::ContainsRegex("gpu0-gpu1: copy-peer.* from gpu0 to gpu1 and back.* bits 0x2;"));
+}
+
+TEST(Cuda, NamesTheGpuThatAllBadCopiesShareAndNotThoseThatSentThem) {
+  const auto document = runOn({{}, {}, {.badLink = true}, {}}, {.kernels = {"copy-peer"}});
+  ASSERT_EQ(document.verdict, Verdict::Failed);
+  for (const auto& finding : document.findings) {
+    EXPECT_EQ(finding.device, "gpu2");
+    EXPECT_EQ(finding.details.at("uuid"), document.devices.at(2).uuid);
+  }
 }
 
 TEST(Cuda, WarnsOfSmsThatGotNoWork) {

@@ -222,6 +222,25 @@ TEST_F(Sdc, ALibraryThatWritesNothingTaintsNobody) {
   }
 }
 
+TEST_F(Sdc, ALoneDeviceThatSpoilsAWholeOperandOnceHasFailed) {
+  addDevices(1)[0]->afterRun = [struck = false](const RowJob& job, auto&) mutable {
+    const auto* write = std::get_if<WriteSequence>(&job);
+    if (write != nullptr && !std::exchange(struck, true)) write->words[50] = bitsAs<Word>(12345.0);
+  };
+  const auto document = run();
+  EXPECT_EQ(document.reason, "DataCorruption");
+  EXPECT_THAT(document.message, HasSubstr("wrong rows: 24"));
+}
+
+TEST_F(Sdc, AVerdictDoesNotWaitForADeviceThatCannotBeClosed) {
+  std::promise<void> release;
+  const auto never = release.get_future().share();
+  const auto closing = [never](void* /*nothing*/) { never.wait(); };
+  addDevices(1)[0]->afterMultiply = [guard = std::shared_ptr<void>(nullptr, closing)](const Product&) {};
+  EXPECT_EQ(run().verdict, Verdict::Passed);
+  release.set_value();
+}
+
 TEST_F(Sdc, ACheckerThatSeesNothingIsFoundOut) {
   for (const auto* kernel : {"known-fp32", "agree-fp32", "memory", "copy-host"}) {
     options_.kernels = {kernel};

@@ -22,6 +22,8 @@ struct Shape {
   size_t depth = 0;
   /// How the library computes it, where it has a choice. That decides the rounding.
   std::string algorithm;
+  /// An empty shape of a precision that the device should have, but its library does not offer.
+  bool refused = false;
 
   size_t elements() const { return rows * columns; }
   double operations() const { return 2.0 * static_cast<double>(elements()) * static_cast<double>(depth); }
@@ -56,6 +58,8 @@ struct Scale {
   unsigned probeBlocks = 0;
   unsigned probeSteps = 0;
   size_t copyBytes = 0;
+  /// Free memory that must stay free.
+  size_t reserveBytes = 0;
   /// The part of its free memory that is tested by default; with zero, only what the products need.
   int memoryPercent = 0;
 };

@@ -189,6 +189,7 @@ constexpr std::array<NamedFault, 10> kFaults{{{"bitflip", make<ProductFault, fli
 
 std::vector<std::string> faultNames() {
   std::vector<std::string> names;
+  names.reserve(kFaults.size());
   for (const auto& fault : kFaults) names.emplace_back(fault.name);
   return names;
 }

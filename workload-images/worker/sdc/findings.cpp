@@ -1,8 +1,9 @@
 #include "workload-images/worker/sdc/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace burnin::sdc {
 namespace {
@@ -48,6 +49,28 @@ void addEvidence(Finding& finding, const Corruption& corruption) {
   if (!corruption.extent.empty()) text += "; " + corruption.extent;
 }
 
+/// The device that is an end of every bad copy between peers, if there are several and just one is.
+const DeviceRecord* commonEndOfBadCopies(const Record& record) {
+  std::set<std::set<std::string>> links;
+  for (const auto& ruling : record.rulings) {
+    if (!ruling.corruption) continue;
+    for (const auto& peer : ruling.corruption->peers)
+      links.insert({record.devices[ruling.device].info.name, peer});
+  }
+  const auto common = std::ranges::find_if(record.devices, [&](const DeviceRecord& device) {
+    return std::ranges::all_of(links, [&](const auto& ends) { return ends.contains(device.info.name); });
+  });
+  return links.size() > 1 && common != record.devices.end() ? &*common : nullptr;
+}
+
+/// Whom a ruling is about. One bad copy between two devices accuses neither in particular.
+DeviceInfo subjectOf(const Record& record, const Ruling& ruling) {
+  const auto& own = record.devices.at(ruling.device).info;
+  if (!ruling.corruption || ruling.corruption->peers.empty()) return own;
+  if (const auto* common = commonEndOfBadCopies(record)) return common->info;
+  return {.name = own.name + '-' + ruling.corruption->peers.front()};
+}
+
 double medianOf(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
@@ -85,7 +108,8 @@ std::optional<Finding> slownessOf(const Record& record, const std::vector<Device
 
 Finding findingOf(const Options& options, const Record& record, const Ruling& ruling) {
   const auto& device = record.devices.at(ruling.device);
-  auto finding = about(device.info, kDataCorruption, "", ruling.blames() ? Severity::Fail : Severity::Warn);
+  auto finding = about(subjectOf(record, ruling), kDataCorruption, "",
+                       ruling.blames() ? Severity::Fail : Severity::Warn);
   if (ruling.kind == Ruling::Kind::Outvoted) {
     finding.message = fmt::format("it differs from {} like devices that agree", ruling.majority.size());
   } else if (ruling.kind == Ruling::Kind::NoMajority) {
@@ -110,6 +134,11 @@ std::vector<Finding> warningsOf(const Record& record, const std::vector<DeviceRe
   for (size_t index = 0; index < reports.size(); ++index) {
     if (auto slow = slownessOf(record, reports, index)) warnings.push_back(std::move(*slow));
     const auto& device = record.devices[index];
+    if (!device.refusedKernels.empty()) {
+      const auto message =
+          fmt::format("its library offers no algorithm for {}", fmt::join(device.refusedKernels, ", "));
+      warnings.push_back(about(device.info, "KernelsSkipped", message, Severity::Warn));
+    }
     if (device.unitsReached.value_or(SIZE_MAX) >= device.info.units) continue;
     warnings.push_back(
         about(device.info, "UnitsMissed",

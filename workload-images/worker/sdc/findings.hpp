@@ -14,7 +14,7 @@ Finding findingOf(const Options& options, const Record& record, const Ruling& ru
 /// For a device that has `trouble`.
 Finding troubleFinding(const Options& options, const DeviceRecord& device);
 
-/// Warns of each device that is far behind its like siblings, or whose SMs were not all reached.
+/// Warns of each device that is far behind its like siblings, or that was not tested in full.
 std::vector<Finding> warningsOf(const Record& record, const std::vector<DeviceReport>& reports);
 
 }  // namespace burnin::sdc

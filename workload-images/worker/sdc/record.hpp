@@ -17,6 +17,7 @@ struct DeviceRecord {
   DeviceInfo info;
   std::string platform;
   Kernels kernels;
+  std::vector<std::string> refusedKernels;
   double memoryPercent = 0;
 
   /// The case that it is at, or would do next.

@@ -49,6 +49,9 @@ Rig::Rig(std::unique_ptr<Device> device, const Kernels& kernels, std::optional<i
     : device_(std::move(device)), workspace_{.device = device_.get(), .info = device_->info()} {
   device_->attach();
   kernels_ = kernelsOf(*device_, kernels);
+  for (const auto& kernel : kernels) {
+    if (kernel.isProduct() && device_->shapeFor(kernel.precision).refused) refused_.push_back(kernel.name);
+  }
   if (peers == 0)
     std::erase_if(kernels_, [](const Kernel& kernel) { return kernel.family == Family::PeerCopy; });
 
@@ -56,7 +59,10 @@ Rig::Rig(std::unique_ptr<Device> device, const Kernels& kernels, std::optional<i
   const size_t free = device_->freeBytes();
   const int percent = memoryPercent.value_or(scale.memoryPercent);
   const size_t forProducts = bytesForProducts(percent == 0 ? scale.mostRepeats : kLeastRepeats);
-  const size_t arenaBytes = wholeRows(std::max({free / 100 * percent, forProducts, scale.copyBytes}));
+  const size_t forMailboxes = info().copiesToPeers ? free / 100 * kMailboxPercent : 0;
+  const size_t available = free - std::min(free, forMailboxes + scale.reserveBytes);
+  const size_t arenaBytes =
+      wholeRows(std::max({std::min(free / 100 * percent, available), forProducts, scale.copyBytes}));
   workspace_.arena = keep(device_->allocate(arenaBytes), arenaBytes);
   workspace_.onHost = keep(device_->allocateOnHost(scale.copyBytes), scale.copyBytes);
   memoryPercent_ = 100 * static_cast<double>(arenaBytes) / static_cast<double>(std::max(free, arenaBytes));
@@ -67,7 +73,7 @@ Rig::Rig(std::unique_ptr<Device> device, const Kernels& kernels, std::optional<i
     shapes_ +=
         fmt::format(" {}/{}x{}x{}/{}", kernel.name, shape.rows, shape.columns, shape.depth, shape.algorithm);
     while (kernel.family == Family::PeerCopy && freeMailboxes_.size() < peers) {
-      const size_t bytes = wholeRows(free / 100 * kMailboxPercent / peers);
+      const size_t bytes = wholeRows(forMailboxes / peers);
       freeMailboxes_.push_back(keep(device_->allocate(bytes), bytes));
     }
   }

@@ -20,6 +20,8 @@ class Rig {
   void receiveFrom(Rig& sender);
 
   const Kernels& kernels() const { return kernels_; }
+  /// The kernels that it should have, but its library does not offer.
+  const std::vector<std::string>& refused() const { return refused_; }
   Check& check(size_t kernel) { return *checks_.at(kernel); }
   Workspace& workspace() { return workspace_; }
   const DeviceInfo& info() const { return workspace_.info; }
@@ -35,6 +37,7 @@ class Rig {
 
   std::unique_ptr<Device> device_;
   Kernels kernels_;
+  std::vector<std::string> refused_;
   std::vector<Buffer> memory_;
   std::vector<std::span<std::byte>> freeMailboxes_;
   Workspace workspace_;

@@ -19,6 +19,7 @@ using namespace worker;
 
 // Other bad devices get a moment to show. Any longer, and a suspended campaign could lose the failure.
 constexpr Duration kAfterFailure = 2s;
+constexpr Duration kLongestCleanUp = 2s;
 constexpr Duration kBetweenProgressLines = 10s;
 
 Inconclusive hung(const Options& options) {
@@ -81,6 +82,11 @@ class Run {
         session_(std::make_shared<Session>(options, std::move(backend.devices))),
         stop_(stop),
         listener_(listener) {}
+
+  /// Freeing a wedged GPU's memory may never return, and the verdict has yet to be reported.
+  ~Run() {
+    startDetached([session = std::move(session_)]() mutable { session.reset(); }).wait_for(kLongestCleanUp);
+  }
 
   ResultDocument judge() {
     for (Stage preparing(session_, &Session::prepare); preparing.goesOn(options_) && !mustStop();) continue;
@@ -145,8 +151,10 @@ class Run {
 ResultDocument runSdc(const Options& options, Backend backend, const Stop& stop, const Listener& listener) {
   auto& devices = backend.devices;
   if (std::cmp_less(devices.size(), options.devices)) {
-    throw Inconclusive("GpusMissing",
-                       fmt::format("CUDA shows {} of the {} GPUs expected", devices.size(), options.devices));
+    throw Inconclusive(
+        "GpusMissing",
+        fmt::format("CUDA shows {} of the {} GPUs expected; MIG slices and time-sliced replicas count as one",
+                    devices.size(), options.devices));
   }
   listener.onProgress(fmt::format("sdc: {} {} devices for {}, seed {}", devices.size(), options.backend,
                                   formatDuration(options.duration), options.seed));

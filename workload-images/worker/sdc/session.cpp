@@ -27,6 +27,7 @@ void Session::prepare(size_t device) {
     auto& record = record_.devices[device];
     record.platform = slot.rig->platform();
     record.kernels = slot.rig->kernels();
+    record.refusedKernels = slot.rig->refused();
     record.memoryPercent = slot.rig->memoryPercent();
   });
 }
@@ -61,7 +62,13 @@ void Session::runUntilTheEnd(size_t device) {
     if (!first && elapsed + turn.wait >= duration) return;
     std::this_thread::sleep_for(turn.wait);
 
-    const auto outcome = rig.check(at.kernel).run({seedOf(rig, at), turn.slice, first});
+    auto& check = rig.check(at.kernel);
+    auto outcome = check.run({seedOf(rig, at), turn.slice, first});
+    // Repeats share their operands, so an error in those looks like software's until all is done again.
+    if (outcome.corruption && outcome.corruption->consistent) {
+      ++slots_[device].heartbeats;
+      outcome.corruption->consistent = check.run({seedOf(rig, at), turn.slice}).corruption.has_value();
+    }
     ++slots_[device].heartbeats;
     const std::scoped_lock lock(mutex_);
     if (closed_) return;

@@ -77,10 +77,10 @@ std::vector<Finding> findingsOfRulings(const Options& options, const Record& rec
     return std::tuple{!(ruling.corruption && ruling.corruption->unit), ruling.at, ruling.device};
   });
   std::vector<Finding> findings;
-  std::map<size_t, size_t> countByDevice;
+  std::map<std::string, size_t> countByDevice;
   for (const auto& ruling : rulings) {
-    if (countByDevice[ruling.device]++ < kFindingsForEachDevice)
-      findings.push_back(findingOf(options, record, ruling));
+    auto finding = findingOf(options, record, ruling);
+    if (countByDevice[finding.device]++ < kFindingsForEachDevice) findings.push_back(std::move(finding));
   }
   return findings;
 }

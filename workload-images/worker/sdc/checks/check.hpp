@@ -45,6 +45,8 @@ struct Corruption {
   std::string extent;
   /// The SM, where that is known.
   std::optional<unsigned> unit;
+  /// Of copies between devices: the other end of each bad one.
+  std::vector<std::string> peers;
   /// No repeat of the work was right. Software that is at fault behaves like that too.
   bool consistent = false;
   /// Too much is wrong to suggest one part of the hardware.

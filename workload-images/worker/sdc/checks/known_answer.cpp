@@ -6,10 +6,15 @@
 namespace burnin::sdc {
 namespace {
 
-// Rather than go below this, A is thinned out with zeros.
 constexpr int kLeastProductBits = 3;
+// Even the widest products leave room for a sum of 2^4 of them.
+constexpr int kLeastTermBits = 4;
 
-enum Stream : Word { SplitStream, AStream, BStream, RowStream, ColumnStream };
+enum Stream : Word { WidthStream, SplitStream, AStream, BStream, RowStream, ColumnStream };
+
+int between(int least, int most, Word random) {
+  return least + static_cast<int>(random % (most - least + 1));
+}
 
 std::vector<int64_t> valuesOf(const Sequence& sequence, size_t count) {
   std::vector<int64_t> values(count);
@@ -45,11 +50,14 @@ std::vector<Word> weighRows(const std::vector<int64_t>& values, std::span<const 
 KnownOperands::KnownOperands(const Format& format, size_t depth, Word seed) {
   const auto widest = static_cast<int>(format.operandBits);
   const int forEachTerm = static_cast<int>(format.sumBits) - static_cast<int>(std::bit_width(depth - 1));
-  const int productBits = std::clamp(forEachTerm, kLeastProductBits, 2 * widest);
-  // The seed divides the bits between the operands, so that in time each is as wide as it can be.
-  const int least = std::max(0, productBits - widest);
-  const int choices = std::min(widest, productBits) - least + 1;
-  const auto aBits = static_cast<unsigned>(least + randomWord(seed, SplitStream) % choices);
+  // Wider products are paid for with zeros in A. Half the seeds make them as dense as can be; the others
+  // take the multipliers' low bits in turn.
+  const int densest = std::clamp(forEachTerm, kLeastProductBits, 2 * widest);
+  const int sparsest = std::clamp(static_cast<int>(format.sumBits) - kLeastTermBits, densest, 2 * widest);
+  const Word width = randomWord(seed, WidthStream);
+  const int productBits = width % 2 == 0 ? densest : between(densest, sparsest, width / 2);
+  const auto aBits = static_cast<unsigned>(between(
+      std::max(0, productBits - widest), std::min(widest, productBits), randomWord(seed, SplitStream)));
   a = {randomWord(seed, AStream), aBits,
        Word{1} << static_cast<unsigned>(std::max(0, productBits - forEachTerm))};
   b = {randomWord(seed, BStream), productBits - aBits};

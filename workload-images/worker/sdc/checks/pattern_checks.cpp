@@ -126,14 +126,20 @@ class PeerCopyCheck : public PatternCheck {
       const auto onDevice = workspace_.arena.first(std::min(mailbox.size(), workspace_.arena.size()));
       const auto onPeer = mailbox.first(onDevice.size());
       const Pattern pattern{.seed = seed = mix(seed)};
+      device_.poison(onDevice.data(), onDevice.size());
+      device_.copy(onPeer.data(), onDevice.data(), onDevice.size());
       sweep<WritePattern>(onDevice, pattern);
       outcome.rates.push_back(timedCopy("bandwidthToPeer", onPeer, onDevice, peer));
       device_.poison(onDevice.data(), onDevice.size());
       outcome.rates.push_back(timedCopy("bandwidthFromPeer", onDevice, onPeer, peer));
-      record(sweep<ReadPattern>(onDevice, pattern), onDevice, pattern, "a copy to " + peer + " and back",
-             outcome);
+      const auto read = sweep<ReadPattern>(onDevice, pattern);
+      record(read, onDevice, pattern,
+             fmt::format("a copy from {} to {} and back", workspace_.info.name, peer), outcome);
+      if (read.strays > 0) outcome.corruption->peers.push_back(peer);
       proveChecker(pass, onDevice, pattern, outcome);
     }
+    // Software would not pick on some of the peers.
+    if (outcome.corruption && outcome.wrong < outcome.checked) outcome.corruption->widespread = false;
     return outcome;
   }
 };

@@ -2,7 +2,6 @@
 
 #include <cblas.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -19,8 +18,6 @@ namespace {
 using worker::SharedLibrary;
 
 constexpr std::align_val_t kPage{4096};
-// What each CPU takes besides the memory under test, most of it OpenBLAS's.
-constexpr size_t kOverheadBytes = size_t{48} << 20U;
 
 // OpenBLAS has a fixed table of work buffers, one for each caller at a time.
 std::counting_semaphore<> freeBuffers{128};
@@ -68,8 +65,10 @@ class Cpu : public Device {
             .software = software_,
             .scale = {.mostRepeats = 16,
                       .probeBlocks = 3 * kProbeItems,
-                      .probeSteps = 256,
-                      .copyBytes = size_t{4} << 20U}};
+                      .probeSteps = 128,
+                      .copyBytes = size_t{4} << 20U,
+                      // Most of it is for OpenBLAS.
+                      .reserveBytes = size_t{48} << 20U}};
   }
 
   void attach() override { worker::pinThisThread(index_); }
@@ -146,7 +145,7 @@ extern "C" void burninOpenDevices(Devices& devices, size_t freeHostBytes) {
   const auto blas = loadOpenBlas();
   const auto cpus = worker::allowedCpus();
   auto models = cpuModels();
-  const size_t share = std::max(freeHostBytes / cpus.size(), kOverheadBytes) - kOverheadBytes;
+  const size_t share = freeHostBytes / cpus.size();
   for (const int cpu : cpus) devices.push_back(std::make_unique<Cpu>(cpu, models[cpu], blas, share));
 }
 

@@ -4,6 +4,13 @@ find_path(CUDA_HEADERS cublasLt.h ${in_toolkit} PATH_SUFFIXES include)
 find_library(CUDA_RUNTIME cudart_static ${in_toolkit} PATH_SUFFIXES lib lib64)
 find_library(CUBLAS_LT cublasLt ${in_toolkit} PATH_SUFFIXES lib lib64)
 
+file(REAL_PATH ${CUBLAS_LT} library)
+string(REGEX MATCH "libcublasLt\\.so\\.[0-9]+" soname ${library})
+if(NOT soname STREQUAL libcublasLt.so.12)
+  # CUDA 13 has dropped Volta.
+  list(REMOVE_ITEM BURNIN_CUDA_ARCHITECTURES 70)
+endif()
+
 set(gencode)
 foreach(architecture ${BURNIN_CUDA_ARCHITECTURES})
   list(APPEND gencode -gencode=arch=compute_${architecture},code=sm_${architecture})
@@ -33,8 +40,6 @@ target_link_options(burnin-sdc-cuda PRIVATE -Wl,--no-undefined)
 add_dependencies(burnin_sdc_modules burnin-sdc-cuda)
 
 # For the image, whose build sees only our own tree.
-file(REAL_PATH ${CUBLAS_LT} library)
-string(REGEX MATCH "libcublasLt\\.so\\.[0-9]+" soname ${library})
 add_custom_target(burnin-cuda-files
   COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_BINARY_DIR}/cuda/licenses
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${library} ${CMAKE_BINARY_DIR}/cuda/${soname}

@@ -81,8 +81,10 @@ class Gpu : public Device {
             .fastDenormals = true,
             .scale = {.mostRepeats = 64,
                       .probeBlocks = units * kBlocksForEachSm,
-                      .probeSteps = 8192,
+                      .probeSteps = 32768,
                       .copyBytes = size_t{64} << 20U,
+                      // Kernels are loaded at their first use.
+                      .reserveBytes = size_t{256} << 20U,
                       // An integrated GPU's memory is the host's.
                       .memoryPercent = properties_.integrated != 0 ? 50 : 94}};
   }
@@ -101,7 +103,7 @@ class Gpu : public Device {
     const auto [leastCapability, depth] = sizeOf(precision);
     if (properties_.major * 10 + properties_.minor < leastCapability) return {};
     const auto algorithm = products_->algorithmFor(precision, {kOrder, kOrder, depth});
-    return algorithm ? Shape{kOrder, kOrder, depth, *algorithm} : Shape{};
+    return algorithm ? Shape{kOrder, kOrder, depth, *algorithm} : Shape{.refused = true};
   }
 
   size_t freeBytes() override {

@@ -136,15 +136,19 @@ std::optional<std::string> Products::algorithmFor(Precision precision, const Sha
   const auto& algorithm = state_->planFor(precision, shape).algorithm;
   if (!algorithm) return std::nullopt;
   std::string description;
-  for (const auto attribute :
-       {CUBLASLT_ALGO_CONFIG_ID, CUBLASLT_ALGO_CONFIG_TILE_ID, CUBLASLT_ALGO_CONFIG_STAGES_ID,
-        CUBLASLT_ALGO_CONFIG_SPLITK_NUM, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION}) {
-    uint32_t value = 0;
+  const auto describe = [&](cublasLtMatmulAlgoConfigAttributes_t attribute, auto value) {
     size_t written = 0;
     require(cublasLtMatmulAlgoConfigGetAttribute(&*algorithm, attribute, &value, sizeof value, &written),
             "asking about an algorithm");
     description += std::to_string(value) + '.';
+  };
+  for (const auto attribute : {CUBLASLT_ALGO_CONFIG_ID, CUBLASLT_ALGO_CONFIG_TILE_ID,
+                               CUBLASLT_ALGO_CONFIG_STAGES_ID, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
+                               CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION}) {
+    describe(attribute, uint32_t{});
   }
+  describe(CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID, uint16_t{});
+  describe(CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID, uint16_t{});
   return description;
 }
 

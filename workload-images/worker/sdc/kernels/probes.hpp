@@ -13,6 +13,8 @@ enum class Probe { Fp32, Fp64, Integer, Transcendental, Shuffle, SharedMemory };
 inline constexpr unsigned kWarpLanes = 32;
 inline constexpr unsigned kBlockLanes = 256;
 inline constexpr unsigned kProbeItems = 7;
+/// Gives the floating-point cores about as much to do as making and absorbing the operands gives the others.
+inline constexpr unsigned kChainLinks = 32;
 /// Each lane leaves its parity and its hash.
 inline constexpr size_t kBlockWords = size_t{2} * kBlockLanes;
 
@@ -55,6 +57,15 @@ BURNIN_PORTABLE double doubleFrom(Word random) {
   return bitsAs<double>((random & 0x80ffffffffffffff) + (Word{1016} << 52U));
 }
 
+/// The same sign and mantissa, with a magnitude from 1 to 2.
+BURNIN_PORTABLE float gainFrom(float value) {
+  return bitsAs<float>((bitsAs<uint32_t>(value) & 0x807fffffU) | 0x3f800000U);
+}
+
+BURNIN_PORTABLE double gainFrom(double value) {
+  return bitsAs<double>((bitsAs<Word>(value) & 0x800fffffffffffff) | 0x3ff0000000000000);
+}
+
 BURNIN_PORTABLE Word bitsOf(float value) { return bitsAs<uint32_t>(value); }
 BURNIN_PORTABLE Word bitsOf(double value) { return bitsAs<Word>(value); }
 
@@ -66,8 +77,11 @@ BURNIN_PORTABLE void computeFloats(Lane& lane, Number a, Number b, Number denorm
   lane.absorb(bitsOf(a + b));
   // The product's rounding error, which comes from the low half of the multiplier.
   lane.absorb(bitsOf(std::fma(a, b, -product)));
-  lane.absorb(bitsOf(std::fma(product, a, b)));
-  lane.absorb(bitsOf(std::fma(b, b, product)));
+  // A gain of one to two keeps an error from fading along the chain, and the chain from overflowing.
+  const Number gain = gainFrom(a);
+  Number chain = product;
+  for (unsigned link = 0; link < kChainLinks; ++link) chain = std::fma(chain, gain, b);
+  lane.absorb(bitsOf(chain));
   if (step % 8 != 0) return;
   lane.absorb(bitsOf(a / b));
   lane.absorb(bitsOf(std::sqrt(std::fabs(product))));
