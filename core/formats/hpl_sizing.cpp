@@ -19,6 +19,9 @@ constexpr double kGpuMatrixShare = 0.817;
 constexpr double kGpuOverheadMiB = 8192;
 // NVIDIA's own size for one GPU is that much smaller than its size for eight.
 constexpr double kLoneGpuFactor = 0.975;
+// Fitted to HPL-NVIDIA 25.04's memory reports: what it takes at any size, and its panels for each dimension.
+constexpr double kGpuFixedMiB = 6760;
+constexpr double kGpuPanels = 2;
 
 constexpr int kCpuBlock = 192;
 constexpr double kCpuMatrixShare = 0.25;
@@ -56,27 +59,75 @@ int largestOrder(double matrixMiB, int block) {
   return blocks * block;
 }
 
-HplProblem size(int ranks, double matrixMiBPerRank, int defaultBlock, const HplChoices& choices) {
+HplGrid gridFor(int ranks, const std::optional<HplGrid>& chosen) {
+  if (!chosen) {
+    auto columns = static_cast<int>(std::sqrt(ranks));
+    while (ranks % columns != 0) --columns;
+    return {ranks / columns, columns};
+  }
+  if (chosen->p < 1 || int64_t{chosen->p} * chosen->q != ranks) {
+    throw std::invalid_argument(
+        fmt::format("a grid of {}x{} does not have the job's {} ranks", chosen->p, chosen->q, ranks));
+  }
+  return *chosen;
+}
+
+HplProblem size(int ranks, double memoryMiB, double matrixMiB, int defaultBlock, const HplChoices& choices) {
   const int block = choices.nb.value_or(defaultBlock);
   if (ranks < 1 || block < 1) throw std::invalid_argument("HPL needs a rank and a block size of at least 1");
-  auto columns = static_cast<int>(std::sqrt(ranks));
-  while (ranks % columns != 0) --columns;
-  return {.n = choices.n ? *choices.n : largestOrder(matrixMiBPerRank * ranks, block),
-          .nb = block,
-          .p = ranks / columns,
-          .q = columns};
+  if (const auto fraction = choices.memoryFraction) {
+    if (!(*fraction > 0 && *fraction <= 1)) {
+      throw std::invalid_argument("the memory fraction must be above 0 and at most 1");
+    }
+    matrixMiB = memoryMiB * *fraction;
+  }
+  const auto [p, q] = gridFor(ranks, choices.grid);
+  return {.n = choices.n ? *choices.n : largestOrder(matrixMiB * ranks, block), .nb = block, .p = p, .q = q};
+}
+
+double blocksAndPanelsMiB(const HplProblem& problem) {
+  const double blocks = std::ceil(static_cast<double>(problem.n) / problem.nb);
+  const double rows = std::ceil(blocks / problem.p);
+  const double columns = std::ceil(blocks / problem.q);
+  return (rows * columns + kGpuPanels * (rows + columns)) * problem.nb * problem.nb * sizeof(double) / kMiB;
+}
+
+/// An even share is not enough: a long, thin grid or a large NB loads some GPUs more, and has larger panels.
+HplProblem shrinkToFit(HplProblem problem, double memoryMiB) {
+  // Nothing is known of cards too small for the fixed part, so they are not refused for it.
+  const double roomMiB = memoryMiB - std::min(kGpuFixedMiB, memoryMiB / 2);
+  int fitting = 0;
+  for (int most = problem.n / problem.nb; fitting < most;) {
+    const int blocks = most - (most - fitting) / 2;
+    problem.n = blocks * problem.nb;
+    if (blocksAndPanelsMiB(problem) <= roomMiB) {
+      fitting = blocks;
+    } else {
+      most = blocks - 1;
+    }
+  }
+  if (fitting == 0) {
+    throw std::invalid_argument(
+        fmt::format("a GPU of {:.0f} MiB holds no block of size {} with its panels", memoryMiB, problem.nb));
+  }
+  problem.n = fitting * problem.nb;
+  return problem;
 }
 
 }  // namespace
 
 HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choices) {
-  const auto matrixMiB = gpuMatrixMiB(static_cast<double>(bytesPerGpu) / kMiB);
-  return size(gpus, gpus == 1 ? matrixMiB * kLoneGpuFactor : matrixMiB, kGpuBlock, choices);
+  const auto memoryMiB = static_cast<double>(bytesPerGpu) / kMiB;
+  const auto matrixMiB = gpuMatrixMiB(memoryMiB) * (gpus == 1 ? kLoneGpuFactor : 1);
+  const auto problem = size(gpus, memoryMiB, matrixMiB, kGpuBlock, choices);
+  return choices.n || choices.memoryFraction ? problem : shrinkToFit(problem, memoryMiB);
 }
 
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices) {
-  const auto shareMiB = static_cast<double>(bytesPerCpu) / kMiB * kCpuMatrixShare;
-  return size(cpus, std::min(shareMiB, kCpuMatrixMiB), kCpuBlock, choices);
+  const auto memoryMiB = static_cast<double>(bytesPerCpu) / kMiB;
+  return size(cpus, memoryMiB, std::min(memoryMiB * kCpuMatrixShare, kCpuMatrixMiB), kCpuBlock, choices);
 }
+
+double hplMiBPerGpu(const HplProblem& problem) { return kGpuFixedMiB + blocksAndPanelsMiB(problem); }
 
 }  // namespace burnin

@@ -53,6 +53,29 @@ TEST(HplSizing, AlwaysFitsAndUsesTheSquarestGrid) {
   }));
 }
 
+TEST(HplSizing, EstimatesALittleMoreThanRealRunsUsed) {
+  // The fullest GPU in HPL-NVIDIA 25.04's memory reports.
+  const std::vector<std::pair<HplProblem, double>> usedGiB{{{46784, 1088, 2, 2}, 11.637},
+                                                           {{249984, 384, 4, 4}, 35.785},
+                                                           {{249856, 512, 4, 4}, 35.804},
+                                                           {{255744, 384, 4, 4}, 37.413},
+                                                           {{199936, 256, 2, 4}, 43.374}};
+  for (const auto& [problem, used] : usedGiB) {
+    EXPECT_GE(hplMiBPerGpu(problem) / 1024, used) << problem.n;
+    EXPECT_LE(hplMiBPerGpu(problem) / 1024, used + 1.5) << problem.n;
+  }
+}
+
+TEST(HplSizing, LeavesRoomForTheFullestGpuOfAnyGrid) {
+  EXPECT_EQ(sizeHplForGpus(8, 40960 * kMiB).n, 182272);
+  EXPECT_LT(sizeHplForGpus(64, 81559 * kMiB, {.grid = HplGrid{64, 1}}).n, sizeHplForGpus(64, 81559 * kMiB).n);
+  EXPECT_TRUE(rc::check([] {
+    const auto memoryMiB = *rc::gen::inRange<uint64_t>(15000, 300000);
+    const auto problem = sizeHplForGpus(*rc::gen::inRange(1, 4097), memoryMiB * kMiB);
+    RC_ASSERT(hplMiBPerGpu(problem) <= static_cast<double>(memoryMiB));
+  }));
+}
+
 TEST(HplSizing, KeepsCpuRunsModest) {
   EXPECT_EQ(sizeHplForCpus(2, 100000 * kMiB), (HplProblem{8064, 192, 2, 1}));
   EXPECT_EQ(sizeHplForCpus(2, 256 * kMiB).n, 4032);
@@ -60,12 +83,16 @@ TEST(HplSizing, KeepsCpuRunsModest) {
 
 TEST(HplSizing, TakesTheUsersSizesAsGiven) {
   EXPECT_EQ(sizeHplForCpus(6, kMiB, {.n = 2000, .nb = 96}), (HplProblem{2000, 96, 3, 2}));
+  EXPECT_EQ(sizeHplForGpus(8, 65536 * kMiB, {.grid = HplGrid{2, 4}, .memoryFraction = 0.25}),
+            (HplProblem{131072, 1024, 2, 4}));
 }
 
 TEST(HplSizing, RefusesWhatCannotRun) {
   EXPECT_THROW(sizeHplForGpus(1, 0), std::invalid_argument);
   EXPECT_THROW(sizeHplForGpus(0, 81559 * kMiB), std::invalid_argument);
   EXPECT_THROW(sizeHplForGpus(1, 81559 * kMiB, {.nb = 100000}), std::invalid_argument);
+  EXPECT_THROW(sizeHplForGpus(8, 81559 * kMiB, {.grid = HplGrid{3, 2}}), std::invalid_argument);
+  EXPECT_THROW(sizeHplForGpus(8, 81559 * kMiB, {.memoryFraction = 1.01}), std::invalid_argument);
 }
 
 TEST(HplDat, PutsEachValueOnTheLineWhereHplReadsIt) {
