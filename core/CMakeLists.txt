@@ -4,6 +4,7 @@ add_library(burnin_document STATIC
 target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only)
 
 add_subdirectory(formats)
+add_subdirectory(topology)
 
 if(BURNIN_OPERATOR)
   add_library(burnin_core STATIC

@@ -14,6 +14,7 @@ endfunction()
 
 add_subdirectory(formats)
 add_subdirectory(sdc)
+add_subdirectory(topology)
 add_subdirectory(worker)
 if(BURNIN_OPERATOR)
   add_subdirectory(core)

@@ -1,0 +1,2 @@
+add_library(burnin_topology STATIC cpu_set.cpp matrix_reader.cpp placement.cpp rank_plan.cpp topology.cpp)
+target_link_libraries(burnin_topology PUBLIC burnin_formats)

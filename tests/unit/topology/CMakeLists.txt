@@ -1,0 +1,1 @@
+burnin_unit_test(topology_test SOURCES topology_test.cpp LIBRARIES burnin_topology)
