@@ -8,6 +8,8 @@ configure_file(input/campaign_crd.cpp.in campaign_crd.cpp @ONLY)
 
 add_executable(burnin
   ${CMAKE_CURRENT_BINARY_DIR}/campaign_crd.cpp
+  cpus/cpus.cpp
+  hpl_dat/hpl_dat.cpp
   input/campaign_file.cpp
   input/cel.cpp
   input/cel_syntax.cpp
@@ -25,8 +27,11 @@ add_executable(burnin
   run/outcome_text.cpp
   run/progress.cpp
   run/run.cpp
-  run/worker_run.cpp)
-target_link_libraries(burnin PRIVATE burnin_core burnin_worker yaml-cpp CLI11::CLI11)
+  run/worker_run.cpp
+  topo/report_json.cpp
+  topo/report_text.cpp
+  topo/topo.cpp)
+target_link_libraries(burnin PRIVATE burnin_core burnin_topology burnin_worker yaml-cpp CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BURNIN_VERSION="${PROJECT_VERSION}")
 add_custom_command(TARGET burnin POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink burnin $<TARGET_FILE_DIR:burnin>/kubectl-burnin)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/topology/rank_plan.hpp"
+
+namespace burnin::cli {
+
+struct TopoReport {
+  Topology topology;
+  /// Empty without --pick.
+  std::vector<int> picked;
+  std::vector<RankPlan> ranks;
+};
+
+void printTopo(const TopoReport& report);
+void printTopoAsJson(const TopoReport& report);
+
+}  // namespace burnin::cli

@@ -1,0 +1,90 @@
+#include "cli/topo/topo.hpp"
+
+#include <algorithm>
+
+#include "cli/input/source.hpp"
+#include "cli/output/console.hpp"
+#include "cli/topo/report.hpp"
+#include "core/api/text.hpp"
+#include "core/topology/matrix_reader.hpp"
+#include "workload-images/worker/system/cpus.hpp"
+#include "workload-images/worker/system/files.hpp"
+#include "workload-images/worker/system/process.hpp"
+#include "workload-images/worker/system/stop.hpp"
+
+namespace burnin::cli {
+namespace {
+
+constexpr size_t kMaxMebibytes = 16;
+constexpr std::chrono::minutes kDriverTimeout{2};
+
+Source askNvidiaSmi() {
+  const auto program = worker::findOnPath("nvidia-smi");
+  if (!program) {
+    throw UsageError(
+        "nvidia-smi is not on PATH; give a file with the output of 'nvidia-smi topo -m', or - to read "
+        "standard input");
+  }
+  Source source{.name = "nvidia-smi topo -m"};
+  worker::stopOnSignals();
+  worker::Stop stop(kDriverTimeout);
+  stop.startClock();
+  const worker::Process process({.arguments = {*program, "topo", "-m"}},
+                                [&](std::string_view line) { source.bytes.append(line) += '\n'; });
+  while (!process.exitStatus()) {
+    if (const auto cause = stop.cause())
+      throw std::runtime_error(source.name + " did not finish: " + cause->what());
+    if (source.bytes.size() > kMaxMebibytes << 20U) {
+      throw UsageError(source.name + " printed more than the limit of " + std::to_string(kMaxMebibytes) +
+                       " MiB");
+    }
+    worker::Process::serviceAll(worker::kTick);
+  }
+  if (!process.exitStatus()->succeeded()) {
+    throw UsageError(source.name + " " + process.exitStatus()->describe() + "\n" + tail(source.bytes, 500));
+  }
+  return source;
+}
+
+Topology topologyIn(const Source& source) {
+  try {
+    return readMatrix(source.bytes);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(source.name + ": " + printable(error.what()));
+  }
+}
+
+std::vector<int> chooseGpus(const Topology& topology, const TopoOptions& options) {
+  const auto all = topology.allGpus();
+  const auto available = options.available.value_or(std::set(all.begin(), all.end()));
+  try {
+    return pickGpus(topology, options.pick.value_or(std::ssize(available)), options.policy, available);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace
+
+ExitCode topo(const TopoOptions& options) {
+  auto plan = options.plan;
+  if (plan.cpuset && plan.cpuset->empty()) throw UsageError("--cpuset has no CPU");
+  if (!options.file && !plan.cpuset) {
+    const auto allowed = worker::allowedCpus();
+    plan.cpuset.emplace(allowed.begin(), allowed.end());
+  }
+  TopoReport report{topologyIn(options.file ? readSource(*options.file, kMaxMebibytes) : askNvidiaSmi())};
+  const auto gpus = chooseGpus(report.topology, options);
+  if (options.pick) report.picked = gpus;
+  report.ranks = planRanks(report.topology, gpus, plan);
+  (options.format == Format::Json ? printTopoAsJson : printTopo)(report);
+  return ExitCode::Passed;
+}
+
+PlacementPolicy parsePolicy(const std::string& name) {
+  if (name == "pack") return PlacementPolicy::Pack;
+  if (name == "spread") return PlacementPolicy::Spread;
+  throw std::invalid_argument("'" + name + "' is neither pack nor spread");
+}
+
+}  // namespace burnin::cli
