@@ -15,6 +15,7 @@ using Bits = std::bitset<kMaxCpus>;
 constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
 /// The kernel prints a mask in groups of 32 bits.
 constexpr size_t kGroupDigits = 8;
+constexpr size_t kMaxBytes = 65536;
 
 [[noreturn]] void refuse(std::string_view part, const std::string& why) {
   throw std::invalid_argument("'" + head(part, 40) + "' " + why);
@@ -72,6 +73,7 @@ Bits bitsOfRange(std::string_view part) {
 }  // namespace
 
 CpuSet parseCpus(std::string_view text) {
+  if (text.size() > kMaxBytes) refuse(text, "begins a list that is longer than the limit of 64 KiB");
   std::string spaced{text};
   std::ranges::replace(spaced, ',', ' ');
   const auto parts = wordsOf(spaced);

@@ -134,6 +134,9 @@ class MatrixReader {
       refuse(fmt::format("a second matrix begins before the row for {}; give one node's at a time",
                          nextLabel()));
     }
+    if (++matrices_ > kMaxMatrixCopies) {
+      refuse(fmt::format("the matrices are more than the limit of {}", kMaxMatrixCopies));
+    }
     if (!topology_.labels.empty()) earlier_ = finish();
     if (header.labels.size() > kMaxMatrixDevices) {
       refuse(fmt::format("{} devices are over the limit of {}", header.labels.size(), kMaxMatrixDevices));
@@ -239,15 +242,18 @@ class MatrixReader {
 
   void readNicName(Words words) {
     if (words.size() < 2 || !words[words.size() - 2].ends_with(':')) return;
-    for (int nic = 0; nic < topology_.nics(); ++nic) {
-      // A legend that stops before its last NIC may have stopped within a name.
-      if (!terminated_ && nic + 1 < topology_.nics()) continue;
-      if (topology_.nicNames[nic].empty() && wordsAfter(topology_.nicLabel(nic) + ':', words.last(2))) {
-        topology_.nicNames[nic] = words.back();
-      }
-    }
+    const auto key = words[words.size() - 2];
+    const auto start = key.rfind("NIC");
+    if (start == kNowhere) return;
+    const auto nics = std::span(topology_.labels).last(topology_.nicNames.size());
+    const auto nic = std::ranges::find(nics, key.substr(start, key.size() - start - 1));
+    // A legend that stops before its last NIC may have stopped within a name.
+    if (nic == nics.end() || (!terminated_ && nic + 1 != nics.end())) return;
+    auto& name = topology_.nicNames[nic - nics.begin()];
+    if (name.empty()) name = words.back();
   }
 
+  size_t matrices_ = 0;
   size_t line_ = 0;
   bool terminated_ = true;
   std::optional<Header> previous_;

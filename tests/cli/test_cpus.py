@@ -54,6 +54,7 @@ def test_people_get_the_same_facts():
         (["0x1" + "0" * 2048], "limit of 8191"),
         (["0-13:14-27"], "not a number or a range"),
         (["\x1b[2J"], r"'\x1b[2J'"),
+        (["1," * 40000], "limit of 64 KiB"),
         ([""], "empty"),
         (["0-3", "--near", "8"], "none of the CPUs 0-3 is in --near 8"),
     ],

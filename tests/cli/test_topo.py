@@ -153,6 +153,7 @@ BROKEN = {
     "line 13: this matrix differs": MATRIX + MATRIX.replace("NV4", "NV3"),
     "a second matrix begins": "".join(line * 2 for line in MATRIX.splitlines(keepends=True)),
     "limit of 256": " ".join(f"GPU{i}" for i in range(257)) + " CPU Affinity\n",
+    "limit of 128": MATRIX * 129,
     "limit of 16 MiB": " " * (17 << 20),
 }
 
