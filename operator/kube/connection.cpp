@@ -109,7 +109,7 @@ Connection::Connection(const Server& server, const Identity& identity, Duration 
   auto& stream = *stream_;
   const auto deadline = SteadyClock::now() + timeout;
   expectName(stream.socket.native_handle(), server.tlsName);
-  const auto addresses = Tcp::resolver{stream.io}.resolve(server.url.host, server.url.port, {});
+  const auto addresses = Tcp::resolver{stream.io}.resolve(server.url.host, server.url.port);
   asio::async_connect(stream.socket.next_layer(), addresses, stream.completion());
   stream.await("connecting to", deadline, stop);
   stream.socket.next_layer().set_option(Tcp::no_delay{true});
