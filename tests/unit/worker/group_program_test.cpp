@@ -123,6 +123,18 @@ TEST_F(WorkerGroup, TheFirstPodOfAnIndexedJobReportsItsOwnHardwareFault) {
   EXPECT_EQ(startTest(hpl() + " --nodes 1 --job job --domain test").document().reason, "UncorrectedEcc");
 }
 
+TEST_F(WorkerGroup, TheFirstPodsOnlyFindingsUnderAWrongResultAreItsHardwares) {
+  environment_["JOB_COMPLETION_INDEX"] = "0";
+  const auto arguments = hpl() + " --nodes 1 --job job --domain test";
+  setMpirun(kFailedLog);
+  EXPECT_THAT(startTest(arguments).document().findings, testing::IsEmpty());
+
+  setMpirun(kFailedLog, "echo 81559 81559,uncorrected=1 >" + file("gpus").string());
+  const auto document = startTest(arguments).document();
+  EXPECT_EQ(document.reason, "WrongResult");
+  EXPECT_EQ(document.findings.at(0).reason, "UncorrectedEcc");
+}
+
 TEST_F(WorkerGroup, AnInterruptedLauncherReleasesItsNodes) {
   setMpirun(kBanner, "sleep 9999");
   const auto& node = startNode();

@@ -249,7 +249,7 @@ TEST_F(WorkerHealth, PortsAreWatchedUnderATest) {
     addPort(kPort, "4: ACTIVE");
     return findingsOf(during([&] { setSysfs(kPort + name, value); }));
   };
-  EXPECT_THAT(after("state", "1: DOWN"), ElementsAre("mlx5_0/1 Fail PortDown"));
+  EXPECT_THAT(after("state", "1: DOWN"), ElementsAre("mlx5_0/1 Warn PortDown"));
   EXPECT_THAT(after("state", "2: INIT"), ElementsAre("mlx5_0/1 Warn PortInactive"));
   EXPECT_THAT(after("counters/symbol_error", "65535"),
               ElementsAre("mlx5_0/1 Warn PortErrors", "mlx5_0/1 Warn PortCounterFull"));

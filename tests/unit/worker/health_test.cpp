@@ -73,6 +73,10 @@ Change uncorrected(std::optional<uint64_t> count) {
   return [=](GpuReading& reading) { reading.snapshot->uncorrected = count; };
 }
 
+Change recovery(RecoveryAction action) {
+  return [=](GpuReading& reading) { reading.snapshot->recovery = action; };
+}
+
 Change access(GpuAccess state) {
   return [=](GpuReading& reading) { reading = {.access = state}; };
 }
@@ -110,6 +114,14 @@ TEST(Health, GpusAreJudgedByTheirReadingsAndTheirSiblings) {
        "gpu0 Warn EarlierEccErrors"},
       {"old ECC errors, cleared", {{{1, uncorrected(2)}, {1}}}, "gpu0 Warn EarlierEccErrors"},
       {"a new ECC error, cleared", {{{1}, {1, uncorrected(1)}, {1}}}, "gpu0 Fail UncorrectedEcc"},
+      {"a failed remapping, told once",
+       {{{1, [](GpuReading& r) { r.snapshot->remapFailed = true; }}, {1}}},
+       "gpu0 Fail RowRemapFailed"},
+      {"the SRAM threshold, told once",
+       {{{1, [](GpuReading& r) { r.snapshot->sramThresholdExceeded = true; }}, {1}}},
+       "gpu0 Fail SramThresholdExceeded"},
+      {"a reset, asked for once", {{{1, recovery(RecoveryAction::Reset)}, {1}}}, "gpu0 Fail ResetRequired"},
+      {"a drain that is over", {{{1, recovery(RecoveryAction::DrainPeers)}, {1}}}, ""},
       {"a moment's slowdown", {{{2, slowed(Slowdown::Hardware)}, {20}}}, ""},
       {"a short brake", {{{9, brake}, {20}}}, "gpu0 Warn PowerBrake"},
       {"a long brake", {{{10, brake}, {900}}}, "gpu0 Fail PowerBrake"},
@@ -135,10 +147,33 @@ TEST(Health, GpusAreJudgedByTheirReadingsAndTheirSiblings) {
       {"a link fewer than siblings", {{{2, links(3)}}, kHealthy, kHealthy}, "gpu0 Fail NvlinkDown"},
       {"a link more than siblings", {kHealthy, {{2, links(3)}}, {{2, links(3)}}}, ""},
       {"links come up late", {{{1, links(0)}, {1}}, kHealthy}, ""},
+      {"one GPU loses a link to a switch",
+       {{{1, links(4, true)}, {1, links(3, true)}}, switched},
+       "gpu0 Fail NvlinkDown"},
       {"a link goes down", {{{1}, {1, links(3)}}}, "gpu0 Fail NvlinkDown"}};
   for (const auto& [name, gpus, findings] : cases) {
     EXPECT_EQ(findingsOf(judgeHealth(nodeOf(gpus)).findings), findings) << name;
   }
+}
+
+TEST(Health, AnNvlinkSwitchThatGoesDownNeitherPassesNorFailsANode) {
+  const Phases cutOff{{1, links(4, true)}, {1, links(3, true)}};
+  const auto document = withHealth({.verdict = Verdict::Passed}, judgeHealth(nodeOf({cutOff, cutOff})));
+  EXPECT_EQ(document.verdict, Verdict::Inconclusive);
+  EXPECT_EQ(findingsOf(document.findings), "gpu0 Warn NvlinkDown, gpu1 Warn NvlinkDown");
+}
+
+TEST(Health, ARealFaultComesBeforeADrillsEvenInTheSummary) {
+  const ResultDocument drill{
+      .verdict = Verdict::Failed,
+      .reason = "DataCorruption",
+      .parameters = {{"inject", "nan"}},
+      .findings = std::vector(3, Finding{"gpu0", "DataCorruption", std::string(900, 'x')})};
+  const auto merged = withHealth(drill, judgeHealth(nodeOf({{{1}, {1, uncorrected(1)}}})));
+  const auto summary = parseDocument(formatSummary(merged));
+  EXPECT_EQ(summary.reason, "UncorrectedEcc");
+  EXPECT_EQ(summary.findings.at(0).reason, "UncorrectedEcc");
+  EXPECT_EQ(withHealth(drill, judgeHealth(nodeOf({kHealthy}))).reason, "DataCorruption");
 }
 
 TEST(Health, AnotherModelIsNoSibling) {
@@ -178,6 +213,8 @@ TEST(Health, PortsAreJudgedByWhatChanges) {
     const char* name;
     std::vector<PortReading> readings;
     const char* findings;
+    /// Why a test that passed is Inconclusive.
+    const char* doubt = "";
   };
   auto virtualFunction = port(Active);
   virtualFunction.virtualFunction = true;
@@ -188,27 +225,34 @@ TEST(Health, PortsAreJudgedByWhatChanges) {
       {"counters cleared", {port(Active, 9, 99), port(Active)}, ""},
       {"unreadable", {port(Active), port(Unknown)}, ""},
       {"errors after clearing", {port(Active, 0, 99), port(Active, 0, 3)}, "p Warn PortErrors"},
-      {"goes down", {port(Active), port(Down, 1, 0, 10)}, "p Fail PortDown"},
+      {"goes down", {port(Active), port(Down, 1, 0, 10)}, "p Warn PortDown", "PortDown"},
       {"a virtual function goes down", {virtualFunction, port(Down)}, "p Warn PortDown"},
       {"drops once", {port(Active), port(Down, 1), port(Active, 1)}, "p Warn PortFlapped"},
-      {"flaps between readings", {port(Active, 4), port(Active, 7)}, "p Fail PortFlapped"},
-      {"comes back slower", {port(Active), port(Active, 1, 0, 100)}, "p Fail PortSlow, p Warn PortFlapped"},
+      {"flaps between readings", {port(Active, 4), port(Active, 7)}, "p Warn PortFlapped", "PortFlapped"},
+      {"comes back slower",
+       {port(Active), port(Active, 1, 0, 100)},
+       "p Warn PortFlapped, p Warn PortSlow",
+       "PortSlow"},
       {"slower with no drop", {port(Active), port(Active, 0, 0, 200)}, "p Warn PortSlow"},
       {"no subnet manager", {port(Waiting)}, "p Warn PortInactive"}};
-  for (const auto& [name, readings, findings] : cases) {
+  for (const auto& [name, readings, findings, doubt] : cases) {
     NodeHistory node;
     for (const auto& reading : readings) node.add({reading});
-    EXPECT_EQ(findingsOf(judgeHealth(node).findings), findings) << name;
+    const auto document = withHealth({.verdict = Verdict::Passed}, judgeHealth(node));
+    EXPECT_EQ(findingsOf(document.findings), findings) << name;
+    EXPECT_EQ(document.reason, doubt) << name;
+    EXPECT_EQ(document.verdict, document.reason.empty() ? Verdict::Passed : Verdict::Inconclusive) << name;
   }
 }
 
-TEST(Health, APortSlowerThanItsTwinOrGoneIsAWarning) {
+TEST(Health, APortSlowerThanItsTwinIsAWarningAndOneThatIsGoneIsDown) {
   auto slow = port(PortState::Active, 0, 0, 100);
   slow.identity.name = "q";
   NodeHistory node;
   node.add({port(PortState::Active), slow});
   node.add({slow});
-  EXPECT_EQ(findingsOf(judgeHealth(node).findings), "p Warn PortInactive, q Warn PortSlow");
+  EXPECT_EQ(findingsOf(judgeHealth(node).findings), "p Warn PortDown, q Warn PortSlow");
+  EXPECT_EQ(withHealth({.verdict = Verdict::Passed}, judgeHealth(node)).verdict, Verdict::Inconclusive);
 }
 
 TEST(Health, TheWatchOverrulesATestOnlyUpwards) {

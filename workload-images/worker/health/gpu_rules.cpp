@@ -134,6 +134,14 @@ bool lacksItsSiblingsLinks(const GpuHistory& gpu, const NodeHistory& node) {
   });
 }
 
+/// The switch is then the suspect, and it may serve a whole rack.
+bool allLostALinkToASwitch(const NodeHistory& node) {
+  return std::ranges::all_of(node.gpus, [](const GpuHistory& gpu) {
+    return std::ranges::any_of(gpu.nvlinks,
+                               [](const auto& link) { return link.second.toSwitch && !link.second.up; });
+  });
+}
+
 void judgeNvlinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings) {
   // MIG turns the links off.
   if (gpu.snapshot.migEnabled) return;
@@ -145,7 +153,9 @@ void judgeNvlinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings
     recoveries += link.recoveries.total();
     errors += link.errors.total();
   }
-  if (!dropped.empty()) {
+  if (!dropped.empty() && allLostALinkToASwitch(node)) {
+    findings.doubt("NvlinkDown", "NVLinks that went down, as some did on every GPU: " + dropped);
+  } else if (!dropped.empty()) {
     findings.fail("NvlinkDown", "NVLinks that went down during the test: " + dropped);
   } else if (lacksItsSiblingsLinks(gpu, node)) {
     findings.fail("NvlinkDown", fmt::format("{} of {} NVLinks are up, fewer than its siblings have",

@@ -1,6 +1,7 @@
 #include "workload-images/worker/health/history.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace burnin::worker {
 namespace {
@@ -13,7 +14,12 @@ void raise(std::optional<Number>& highest, std::optional<Number> value) {
 }
 
 void addSnapshot(GpuHistory& gpu, const GpuSnapshot& snapshot) {
-  gpu.snapshot = snapshot;
+  const auto earlier = std::exchange(gpu.snapshot, snapshot);
+  // These do not heal during a test, but a failing GPU may stop telling of them.
+  gpu.snapshot.remapFailed |= earlier.remapFailed;
+  gpu.snapshot.sramThresholdExceeded |= earlier.sramThresholdExceeded;
+  if (earlier.recovery >= RecoveryAction::Reset)
+    gpu.snapshot.recovery = std::max(earlier.recovery, snapshot.recovery);
   gpu.corrected.add(snapshot.corrected);
   gpu.uncorrected.add(snapshot.uncorrected);
   gpu.lifetimeCorrected.add(snapshot.lifetimeCorrected);

@@ -44,13 +44,13 @@ DeviceReport reportOf(const PortHistory& port) {
 }
 
 // NVML often calls a GPU that fell off the bus an unknown error, as it does a broken container runtime.
-void blameThoseOffTheBus(const NodeHistory& node, std::vector<Finding>& findings) {
+void blameThoseOffTheBus(const NodeHistory& node, HealthReport& report) {
   for (const auto& address : node.offTheBus) {
     DeviceReport device{.name = address, .pciAddress = address};
     for (const auto& gpu : node.gpus) {
       if (gpu.identity.pciAddress == address) device = gpu.identity;
     }
-    DeviceFindings(device, findings).fail(kGpuLost, "the GPU does not answer on the PCI bus");
+    DeviceFindings(device, report).fail(kGpuLost, "the GPU does not answer on the PCI bus");
   }
 }
 
@@ -73,25 +73,32 @@ void DeviceFindings::add(Severity severity, const char* reason, const std::strin
     details[key] = value;
     identity += (identity.empty() ? "" : ", ") + (label + value);
   }
-  findings_.push_back({device_.name, reason, identity.empty() ? message : message + " (" + identity + ")",
-                       severity, std::move(details)});
+  report_.findings.push_back({device_.name, reason,
+                              identity.empty() ? message : message + " (" + identity + ")", severity,
+                              std::move(details)});
+}
+
+void DeviceFindings::doubt(const char* reason, const std::string& message) {
+  warn(reason, message);
+  if (!report_.doubt)
+    report_.doubt = Inconclusive(reason, device_.name + ": " + report_.findings.back().message);
 }
 
 HealthReport judgeHealth(const NodeHistory& node) {
   HealthReport report{.expectedGpus = node.expectedGpus};
   for (const auto& gpu : node.gpus) {
-    judgeGpu(gpu, node, {gpu.identity, report.findings});
+    judgeGpu(gpu, node, {gpu.identity, report});
     report.gpus.push_back(reportOf(gpu));
   }
   for (const auto& [name, port] : node.ports) {
-    judgePort(port, node, {port.identity, report.findings});
+    judgePort(port, node, {port.identity, report});
     report.ports.push_back(reportOf(port));
   }
 
   const auto answering =
       static_cast<size_t>(std::ranges::count(node.gpus, GpuAccess::Answers, &GpuHistory::access));
   const auto expected = std::max(node.expectedGpus, node.gpus.size());
-  if (answering < expected || node.nvmlHung) blameThoseOffTheBus(node, report.findings);
+  if (answering < expected || node.nvmlHung) blameThoseOffTheBus(node, report);
   if (node.nvmlHung) {
     report.doubt = nvmlHung();
   } else if (node.sysfsHung) {

@@ -11,7 +11,7 @@ struct HealthReport {
   std::vector<DeviceReport> gpus;
   std::vector<DeviceReport> ports;
   size_t expectedGpus = 0;
-  /// Why no test can pass, though the hardware is not to blame.
+  /// Why no test can pass, though nothing proves the node faulty.
   std::optional<Inconclusive> doubt;
   /// Why the GPUs went unwatched. A test with evidence of its own may still pass.
   std::optional<Inconclusive> unwatched;

@@ -80,7 +80,10 @@ ResultDocument withHealth(ResultDocument test, HealthReport health) {
 
   const auto fails = [](const Finding& finding) { return finding.severity == Severity::Fail; };
   const auto failure = std::ranges::find_if(health.findings, fails);
-  if (failure != health.findings.end() && test.verdict != Verdict::Failed) {
+  // A drill's failure must not hide a real one.
+  const bool overrules = failure != health.findings.end() &&
+                         (test.verdict != Verdict::Failed || test.parameters.contains("inject"));
+  if (overrules) {
     overrule(test, Verdict::Failed, failure->reason, failure->device + ": " + failure->message);
   } else if (doubt && test.verdict == Verdict::Passed) {
     const auto cause = doubt->document();
@@ -92,7 +95,8 @@ ResultDocument withHealth(ResultDocument test, HealthReport health) {
   }
 
   // The summary keeps the first findings.
-  test.findings.insert(test.findings.end(), health.findings.begin(), health.findings.end());
+  test.findings.insert(overrules ? test.findings.begin() : test.findings.end(), health.findings.begin(),
+                       health.findings.end());
   std::ranges::stable_partition(test.findings, fails);
   return test;
 }

@@ -4,7 +4,8 @@
 
 namespace burnin::worker {
 
-/// A test's document, with what the watch saw. The test's names for its GPUs stand, and so does its failure.
+/// A test's document, with what the watch saw. The test's names for its GPUs stand, and so does its failure
+/// unless it is a drill.
 ResultDocument withHealth(ResultDocument test, HealthReport health);
 
 }  // namespace burnin::worker

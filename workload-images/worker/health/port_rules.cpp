@@ -11,26 +11,29 @@ namespace {
 constexpr uint64_t kFlappingDrops = 3;
 
 void judgeLink(const PortHistory& port, const NodeHistory& node, DeviceFindings& findings) {
-  // A virtual function goes down with the pod that has it.
-  const auto severity = port.virtualFunction ? Severity::Warn : Severity::Fail;
+  // No port fails its node, since a switch that goes down or flaps does the same to a whole rack.
+  const auto note = [&](bool serious, const char* reason, const std::string& message) {
+    // A virtual function goes down with the pod that has it.
+    serious && !port.virtualFunction ? findings.doubt(reason, message) : findings.warn(reason, message);
+  };
   const auto isFasterTwin = [&](const auto& other) {
     return other.second.identity.model == port.identity.model && other.second.gigabits > port.gigabits;
   };
   if (port.gone) {
-    if (!port.virtualFunction) findings.warn("PortInactive", "the port left sysfs during the test");
+    if (!port.virtualFunction) findings.doubt("PortDown", "the port left sysfs during the test");
   } else if (port.state == PortState::Down) {
-    findings.add(severity, "PortDown", "the port went down during the test");
+    note(true, "PortDown", "the port went down during the test");
   } else if (port.state == PortState::Disabled) {
     findings.warn("PortInactive", "the port was switched off during the test");
   } else if (port.drops() > 0) {
-    findings.add(port.drops() >= kFlappingDrops ? severity : Severity::Warn, "PortFlapped",
-                 fmt::format("times that the link went down and came back: {}", port.drops()));
+    note(port.drops() >= kFlappingDrops, "PortFlapped",
+         fmt::format("times that the link went down and came back: {}", port.drops()));
   }
   if (port.gone || port.state != PortState::Active || !port.gigabits) return;
   if (port.gigabits < port.bestGigabits) {
     // A bond's rate is the sum of its members', and a member may have been taken out on purpose.
-    findings.add(port.drops() > 0 ? severity : Severity::Warn, "PortSlow",
-                 fmt::format("the rate fell from {} to {} Gb/s", *port.bestGigabits, *port.gigabits));
+    note(port.drops() > 0, "PortSlow",
+         fmt::format("the rate fell from {} to {} Gb/s", *port.bestGigabits, *port.gigabits));
   } else if (std::ranges::any_of(node.ports, isFasterTwin)) {
     findings.warn("PortSlow",
                   fmt::format("{} Gb/s is less than another port of its kind has", *port.gigabits));

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "workload-images/worker/health/history.hpp"
+#include "workload-images/worker/health/judge.hpp"
 
-// A Fail taints a node, so it needs evidence that no healthy machine gives. The rest is a Warn.
+// A Fail taints a node, so it needs evidence that no healthy machine gives, even behind a faulty switch.
 namespace burnin::worker {
 
 inline constexpr auto kGpuLost = "GpuLost";
@@ -11,17 +11,18 @@ inline constexpr auto kResetRequired = "ResetRequired";
 /// Collects the findings about one device.
 class DeviceFindings {
  public:
-  DeviceFindings(const DeviceReport& device, std::vector<Finding>& findings)
-      : device_(device), findings_(findings) {}
+  DeviceFindings(const DeviceReport& device, HealthReport& report) : device_(device), report_(report) {}
 
   void add(Severity severity, const char* reason, const std::string& message,
            std::map<std::string, std::string> details = {});
   void fail(const char* reason, const std::string& message) { add(Severity::Fail, reason, message); }
   void warn(const char* reason, const std::string& message) { add(Severity::Warn, reason, message); }
+  /// A warning that keeps the test from passing: the fault is real, but may lie outside the node.
+  void doubt(const char* reason, const std::string& message);
 
  private:
   const DeviceReport& device_;
-  std::vector<Finding>& findings_;
+  HealthReport& report_;
 };
 
 void judgeGpu(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings findings);
