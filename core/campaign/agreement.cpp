@@ -38,18 +38,15 @@ const Ballot* ballotOf(const ResultStatus& status, const Step& step) {
   return run != status.runs.end() && run->ballot ? &*run->ballot : nullptr;
 }
 
-bool isDrilled(const Context& context, const Member& member, int step) {
-  return !drilledFault(context, member, step).empty();
-}
-
-bool mayYetVote(const Context& context, const Member& member, int step) {
+bool mayYetVote(const Member& member, int step) {
   const auto& stored = member.result->status;
-  return !stored.verdict && stored.nextStep <= step && !isDrilled(context, member, step);
+  return !stored.verdict && stored.nextStep <= step;
 }
 
 Finding findingOf(const Context& context, const Member& member, int step, const Ruling& ruling,
                   const std::string& peer) {
-  const auto inputs = inputsOf(context, member, step);
+  auto inputs = inputsOf(context, member, step);
+  inputs.fault.clear();
   const auto replay = fmt::format(
       "burnin-worker {}", fmt::join(context.step(step).test->kind->invocation(inputs, {}).arguments, " "));
   Finding finding{.details = {{"step", std::to_string(ruling.step)},
@@ -70,8 +67,7 @@ Finding findingOf(const Context& context, const Member& member, int step, const 
   finding.details.insert({{"expected", formatHash(ruling.common)}, {"peer", peer}});
   finding.message = fmt::format(
       "from step {} of seed {}, its results differ from those on which {} like nodes agree: its fingerprint "
-      "is "
-      "{} and theirs {}; replay with `{}`",
+      "is {} and theirs {}; replay with `{}`",
       ruling.step, inputs.seed, ruling.holders, formatHash(ruling.own), formatHash(ruling.common), replay);
   return finding;
 }
@@ -88,17 +84,16 @@ void record(const Context& context, Member& member, int step, const Ruling& ruli
   run.cause = {finding.reason, finding.message};
   status.newEvidence.push_back({run.test, run.groupSize, {finding}});
   if (!outvoted || status.verdict == Verdict::Failed) return;
-  status.drill = isDrilled(context, member, step);
+  // This is never a drill: a worker does not pass a run that it has corrupted.
   status.needsReservation = !member.claimed() && !whyWithdrawn(context, member);
   concludeFromRuns(member);
 }
 
-/// Records the rulings of the members from position `first` on.
-void judge(const Context& context, int step, const Electorate& electorate, size_t outstanding, size_t first) {
+void judge(const Context& context, int step, const Electorate& electorate, size_t outstanding) {
   const auto& [members, ballots] = electorate;
-  if (std::ranges::none_of(std::span{ballots}.subspan(first), isPending)) return;
+  if (std::ranges::none_of(ballots, isPending)) return;
   const auto rulings = elect(ballots, outstanding);
-  for (size_t i = first; i < members.size(); ++i) {
+  for (size_t i = 0; i < members.size(); ++i) {
     if (!isPending(ballots[i]) || rulings[i].agreement == Agreement::Pending) continue;
     record(context, *members[i], step, rulings[i], members[rulings[i].holder]->name());
   }
@@ -106,22 +101,15 @@ void judge(const Context& context, int step, const Electorate& electorate, size_
 
 void compareStep(const Context& context, const Members& members, int step) {
   std::map<std::string_view, Electorate> byKey;
-  Electorate drilled;
   size_t outstanding = 0;
   for (auto* member : members) {
     if (const auto* ballot = ballotOf(member->result->status, context.step(step))) {
-      (isDrilled(context, *member, step) ? drilled : byKey[ballot->key]).add(member, ballot);
-    } else if (mayYetVote(context, *member, step)) {
+      byKey[ballot->key].add(member, ballot);
+    } else if (mayYetVote(*member, step)) {
       ++outstanding;
     }
   }
-  for (const auto& [key, electorate] : byKey) judge(context, step, electorate, outstanding, 0);
-
-  // A drill's node is judged like any other, but has no say about them.
-  if (drilled.members.empty()) return;
-  auto& electorate = byKey[drilled.ballots.front()->key];
-  electorate.add(drilled.members.front(), drilled.ballots.front());
-  judge(context, step, electorate, outstanding, electorate.members.size() - 1);
+  for (const auto& [key, electorate] : byKey) judge(context, step, electorate, outstanding);
 }
 
 /// The steps in which some member's comparison is pending.
@@ -181,7 +169,7 @@ void noteWaitForPeers(const Context& context, Member& member) {
 void holdForPeers(const Context& context, const Members& members, int slots) {
   for (const int step : pendingSteps(context, members)) {
     if (std::ranges::none_of(members, [&](const Member* member) {
-          return mayYetVote(context, *member, step) && isBeingTested(*member);
+          return mayYetVote(*member, step) && isBeingTested(*member);
         })) {
       continue;
     }

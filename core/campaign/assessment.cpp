@@ -14,6 +14,8 @@ using namespace std::chrono_literals;
 constexpr Duration kLongestStart = 1h;
 // Lets the worker report its own timeout, with the log, and lets a group's other pods report.
 constexpr Duration kLastWords = 10s;
+// A node of a group asks NVML before and after the test, and gives a call that hangs 90 seconds.
+constexpr Duration kSlowestNode = 2min;
 
 Ending final(ResultDocument outcome) { return {.outcome = std::move(outcome)}; }
 
@@ -54,34 +56,73 @@ ResultDocument blamingNobody(ResultDocument report) {
   return report;
 }
 
-std::optional<Ending> assessReports(const RunEvidence& evidence) {
+/// In a group, all pods do but an MPIJob's launcher, which sits on any of the nodes.
+bool hasReportedItsNode(const Pod& pod, const RunEvidence& evidence) {
+  return pod.finished && !(pod.leads && evidence.run.kind == WorkloadKind::MPIJob);
+}
+
+/// The fault of its own node in the `report` of a group's pod.
+std::optional<Cause> ownFault(const Pod& pod, const ResultDocument& report, const RunEvidence& evidence) {
+  if (report.verdict != Verdict::Failed || !hasReportedItsNode(pod, evidence)) return std::nullopt;
+  if (!pod.leads) return {{report.reason, report.message}};
+  // Its verdict may be the whole group's, but its findings come only from the watch on its node.
+  const auto finding = std::ranges::find(report.findings, Severity::Fail, &Finding::severity);
+  if (finding == report.findings.end()) return std::nullopt;
+  if (finding->reason.empty() || finding->reason == report.reason) return {{report.reason, report.message}};
+  return {{finding->reason, fmt::format("{}: {}", finding->device, finding->message)}};
+}
+
+/// What a group's members are told, unless they have a fault of their own.
+ResultDocument sharedOutcome(ResultDocument report, const std::optional<Cause>& fault) {
+  if (fault) {
+    const auto ended = fmt::format("; the test ended with {}: {}", report.reason, report.message);
+    report.message = fault->message + (report.reason == fault->reason ? "" : ended);
+    report.reason = fault->reason;
+    report.verdict = Verdict::Failed;
+  }
+  return blamingNobody(std::move(report));
+}
+
+std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
   std::optional<ResultDocument> lead;
   std::optional<ResultDocument> dissent;
+  std::optional<Cause> fault;
   for (const auto* pod : evidence.pods) {
     if (!pod->finished) continue;
     auto report = reportOf(*pod);
+    if (const auto own = ownFault(*pod, report, evidence); own && !fault) {
+      fault = {own->reason, fmt::format("on {}: {}", pod->node, own->message)};
+    }
     if (pod->leads) {
       lead = std::move(report);
     } else if (report.verdict != Verdict::Passed && !dissent) {
       report.message = fmt::format("on {}: {}", pod->node, report.message);
-      dissent = blamingNobody(std::move(report));
+      dissent = std::move(report);
     }
   }
-  if (lead && evidence.groupSize == 1) return final(*lead);
-  if (lead && lead->verdict != Verdict::Passed) return final(blamingNobody(*lead));
-  if (lead && dissent) return final(*dissent);
   if (!lead && !dissent) return std::nullopt;
-  const bool allReported = lead && std::ranges::all_of(evidence.pods, &Pod::finished);
-  return Ending{lead ? *lead : *dissent,
-                allReported ? Duration{} : kLastWords,
+  const bool leadTells = lead && (lead->verdict != Verdict::Passed || !dissent);
+  Ending ending{sharedOutcome(leadTells ? *lead : *dissent, fault),
+                lead ? kSlowestNode : kLastWords,
                 {"Finishing", "the group's other pods have yet to report"}};
+  if (lead && std::ranges::all_of(evidence.pods, &Pod::finished)) ending.patience = {};
+  ending.keptIfStopped = lead && ending.outcome.verdict != Verdict::Passed;
+  return ending;
+}
+
+std::optional<Ending> assessReports(const RunEvidence& evidence) {
+  if (evidence.groupSize > 1) return assessGroupReports(evidence);
+  const auto pod = std::ranges::find_if(evidence.pods, &Pod::finished);
+  return pod == evidence.pods.end() ? std::nullopt : std::optional{final(reportOf(**pod))};
 }
 
 std::optional<Ending> assessStarted(const RunEvidence& evidence, Time now) {
   if (std::ranges::none_of(evidence.pods, &Pod::leads)) {
     return after({}, {"PodLost", fmt::format("the pod of run {} was deleted", evidence.run.name)});
   }
-  if (now - *evidence.run.started > evidence.timeout + kLastWords) {
+  // A launcher's clock starts when its nodes have answered, and they report only once it has given up.
+  const auto allowance = evidence.groupSize > 1 ? kSlowestNode : kLastWords;
+  if (now - *evidence.run.started > evidence.timeout + allowance) {
     return after({}, {"TimedOut", fmt::format("no result within {}", formatDuration(evidence.timeout))});
   }
   return std::nullopt;
@@ -139,16 +180,21 @@ ResultDocument outcomeOn(std::string_view node, const RunEvidence& evidence, Res
   if (evidence.groupSize == 1) return outcome;
   outcome.findings.clear();
   outcome.devices.clear();
+  bool reported = false;
   for (const auto* pod : evidence.pods) {
-    if (!pod->finished || pod->node != node) continue;
+    if (pod->node != node || !hasReportedItsNode(*pod, evidence)) continue;
+    reported = true;
     auto report = reportOf(*pod);
-    // The leader's failures are the whole group's.
-    std::ranges::copy_if(report.findings, std::back_inserter(outcome.findings), [&](const Finding& finding) {
-      return !pod->leads || finding.severity == Severity::Warn;
-    });
+    if (auto fault = ownFault(*pod, report, evidence)) {
+      outcome.verdict = Verdict::Failed;
+      outcome.reason = std::move(fault->reason);
+      outcome.message = std::move(fault->message);
+    }
+    std::ranges::move(report.findings, std::back_inserter(outcome.findings));
     std::ranges::move(report.devices, std::back_inserter(outcome.devices));
   }
-  return outcome;
+  if (reported || outcome.verdict != Verdict::Passed) return outcome;
+  return inconclusive({"NoResult", "its group passed, but its own pod did not report on its health"});
 }
 
 bool allContainersStarted(const RunEvidence& evidence) {

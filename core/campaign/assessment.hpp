@@ -25,12 +25,15 @@ struct Ending {
   Duration patience{};
   /// What is waited for.
   Cause meanwhile;
+  /// Whether the test is over and did not pass, so that stopping the run must not erase it.
+  bool keptIfStopped = false;
 };
 
 /// Nothing while the run is on its way. Only a single node's own report is ever Failed.
 std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patience, Time now);
 
-/// A run's `outcome` with only the findings and devices of `node`, which in a group its own pod reports.
+/// A run's `outcome` for one node. In a group, its own pod gives its findings and devices, can fail it, and
+/// has to report for it to pass.
 ResultDocument outcomeOn(std::string_view node, const RunEvidence& evidence, ResultDocument outcome);
 
 bool allContainersStarted(const RunEvidence& evidence);

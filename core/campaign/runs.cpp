@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/api/digest.hpp"
 #include "core/api/text.hpp"
@@ -70,18 +71,51 @@ bool hasOutlasted(const Members& group, const Ending& ending, Time now) {
   return waited >= ending.patience;
 }
 
+/// Includes those whose part in the run is already recorded.
+std::vector<std::string> nodesOf(const RunEvidence& evidence) {
+  std::set<std::string> nodes(evidence.nodes.begin(), evidence.nodes.end());
+  for (const auto* pod : evidence.pods) {
+    if (std::ssize(nodes) < evidence.groupSize && !pod->node.empty()) nodes.insert(pod->node);
+  }
+  return {nodes.begin(), nodes.end()};
+}
+
+/// The pod whose report a member goes without: the leader, or else its own.
+std::optional<Witness> silentPod(const Member& member, const RunEvidence& evidence) {
+  std::optional<Witness> silent;
+  for (const auto* pod : evidence.pods) {
+    if (pod->finished) continue;
+    if (pod->leads) return {{Witness::Kind::Pod, pod->meta}};
+    if (pod->node == member.name()) silent = {Witness::Kind::Pod, pod->meta};
+  }
+  return silent;
+}
+
 void endRun(const Context& context, const Members& group, const RunEvidence& evidence,
             const ResultDocument& outcome) {
-  const auto lead = std::ranges::find_if(evidence.pods, &Pod::leads);
+  const auto nodes = nodesOf(evidence);
   for (auto* member : group) {
-    if (lead != evidence.pods.end() && !(*lead)->finished)
-      member->witness = {Witness::Kind::Pod, (*lead)->meta};
-    recordRun(context, *member, evidence.run.step, outcomeOn(member->name(), evidence, outcome),
-              evidence.nodes);
+    const auto own = outcomeOn(member->name(), evidence, outcome);
+    if (own.verdict != Verdict::Failed) member->witness = silentPod(*member, evidence);
+    recordRun(context, *member, evidence.run.step, own, nodes);
   }
 }
 
-void followRun(const Context& context, const Members& group, bool stopping, Actions& actions) {
+/// A node's own failure waits for nobody, as its pod could be deleted meanwhile. Returns the others.
+Members endForFailed(const Context& context, const Members& group, const RunEvidence& evidence,
+                     const ResultDocument& outcome) {
+  if (outcome.verdict == Verdict::Passed) return group;
+  Members failed;
+  Members others;
+  for (auto* member : group) {
+    const bool fails = outcomeOn(member->name(), evidence, outcome).verdict == Verdict::Failed;
+    (fails ? failed : others).push_back(member);
+  }
+  endRun(context, failed, evidence, outcome);
+  return others;
+}
+
+void followRun(const Context& context, Members group, bool stopping, Actions& actions) {
   const auto& run = *group.front()->result->status.current;
   if (run.step >= context.stepCount()) return giveUp(group);
   std::vector<std::string> nodes;
@@ -98,9 +132,12 @@ void followRun(const Context& context, const Members& group, bool stopping, Acti
 
   // What a run has found is kept even when it is being stopped.
   const auto ending = assess(evidence, context.patience, context.now);
+  if (ending) group = endForFailed(context, group, evidence, ending->outcome);
+  if (group.empty()) return;
   const bool isFinal = ending && ending->patience == Duration{};
-  if (!isFinal && (stopping || !canGoOn(context, group, evidence))) return giveUp(group);
-  if (isFinal || (ending && hasOutlasted(group, *ending, context.now))) {
+  const bool mustStop = stopping || !canGoOn(context, group, evidence);
+  if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
+  if (ending && (isFinal || mustStop || hasOutlasted(group, *ending, context.now))) {
     return endRun(context, group, evidence, ending->outcome);
   }
 
@@ -142,7 +179,7 @@ void followRuns(const Context& context, const Members& members, bool stopping, A
   for (auto* member : members) {
     if (const auto& run = member->result->status.current) groups[run->name].push_back(member);
   }
-  for (const auto& [name, group] : groups) followRun(context, group, stopping, actions);
+  for (auto& [name, group] : groups) followRun(context, std::move(group), stopping, actions);
 }
 
 }  // namespace burnin

@@ -70,6 +70,16 @@ int stepAfter(const Context& context, int step, Verdict verdict) {
   return next;
 }
 
+/// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
+bool isInjected(const ResultDocument& outcome, std::string_view fault) {
+  constexpr std::string_view kCorruption = "DataCorruption";
+  const auto isReal = [&](const Finding& finding) {
+    return finding.severity == Severity::Fail && finding.reason != kCorruption;
+  };
+  return !fault.empty() && fault != "slow" && outcome.verdict == Verdict::Failed &&
+         outcome.reason == kCorruption && std::ranges::none_of(outcome.findings, isReal);
+}
+
 }  // namespace
 
 void keepEvidence(ResultStatus& status, FinishedRun& run, const ResultDocument& document) {
@@ -90,7 +100,7 @@ void recordRun(const Context& context, Member& member, int step, const ResultDoc
   status.waiting.reset();
   // It was outvoted on an earlier test while this one ran.
   if (status.verdict == Verdict::Failed) return;
-  status.drill = outcome.verdict == Verdict::Failed && !drilledFault(context, member, step).empty();
+  status.drill = isInjected(outcome, drilledFault(context, member, step));
   if (outcome.verdict == Verdict::Failed || (status.verdict && outcome.verdict != Verdict::Passed)) {
     concludeFromRuns(member);
   }

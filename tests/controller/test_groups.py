@@ -4,11 +4,13 @@ import socket
 import pytest
 
 from support import mpi_operator
-from support.api import JOBS, MPIJOBS, SDC, SECRETS, SERVICES, hpl
+from support.api import JOBS, MPIJOBS, PODS, SDC, SECRETS, SERVICES, hpl
 from support.common import NAMESPACE, ROOT, eventually
 from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, node_of, reports
 
 PASSED = "Passed/AllTestsPassed"
+LOST = {"device": "gpu3", "reason": "GpuLost", "message": "Xid 79"}
+LOSES_A_GPU = reports("Failed", "GpuLost", message="gpu3: Xid 79", findings=[LOST])
 # The MPI Operator always binds :8080 on every interface, so only one can run at a time.
 pytestmark = pytest.mark.xdist_group("mpi-operator")
 
@@ -91,6 +93,37 @@ def test_a_failed_group_blames_nobody(api, fleet, launcher):
     api.wait_until_clean()
 
 
+def test_a_node_that_reports_its_fault_after_the_launcher_has_failed_is_tainted_alone(api, fleet, launcher):
+    fleet.add(*"abc")
+    fleet.behave = lambda pod: reports("Inconclusive", "ToolFailed") if leads(pod) else RUNNING
+    api.start(tests=[hpl(3)])
+    # Both controllers have then acted on the failure, and must have left the other pods alone.
+    eventually(lambda: any(job["status"].get("failed") for job in api.items(JOBS)))
+    if launcher == "MPIJob":
+        eventually(lambda: api.items(MPIJOBS)[0]["status"].get("completionTime"))
+    faulty = eventually(lambda: [node_of(p) for p in api.items(PODS) if not leads(p) and node_of(p)])[0]
+    fleet.on(**{faulty: LOSES_A_GPU})
+
+    assert api.finish()["phase"] == "Failed"
+    assert api.verdicts() == dict.fromkeys("abc", "Inconclusive/GroupFailed") | {faulty: "Failed/GpuLost"}
+    assert api.quarantined() == {faulty: "GpuLost"}
+    for node, result in api.results().items():
+        assert [f["device"] for f in result.get("findings", [])] == (["gpu3"] if node == faulty else [])
+        assert node == faulty or f"on {faulty}: gpu3: Xid 79" in result["message"]
+    api.wait_until_clean()
+
+
+def test_the_first_pod_of_a_job_is_blamed_for_its_own_hardware(api, fleet, operator):
+    fleet.add("a", "b")
+    run_groups(fleet, lambda pod: reports("Failed", "WrongResult", findings=[LOST]))
+    api.start(tests=[hpl(2)])
+    api.finish()
+
+    (first,) = {node_of(pod) for pod in fleet.pods.values() if leads(pod)}
+    assert api.verdicts() == dict.fromkeys("ab", "Inconclusive/GroupFailed") | {first: "Failed/GpuLost"}
+    assert api.quarantined() == {first: "GpuLost"}
+
+
 def test_a_job_gets_a_key_and_a_headless_service(api, fleet, operator):
     fleet.add("a", "b")
     fleet.hang()
@@ -122,6 +155,21 @@ def test_launcher_mpijob_covers_single_nodes(api, fleet, mpi_controller, operato
         assert "NVIDIA_VISIBLE_DEVICES" not in [
             entry["name"] for entry in pod["spec"]["containers"][0]["env"]
         ]
+
+
+def test_a_single_nodes_mpijob_is_one_pod_that_watches_its_gpus(api, fleet, mpi_controller, operator):
+    fleet.add("a")
+    fleet.behave = lambda pod: LOSES_A_GPU if label_of(pod, "test") == "hpl" else PASSES
+    api.start(launcher="MPIJob", tests=[{"name": "health", "health": {}}, SDC, hpl(1)])
+    api.finish()
+
+    assert api.quarantined() == {"a": "GpuLost"}
+    containers = [pod["spec"]["containers"][0] for pod in fleet.pods.values()]
+    assert [container["args"][0] for container in containers] == ["health", "sdc", "hpl"]
+    for container in containers:
+        # With a hostfile, the worker only launches.
+        assert "--hostfile" not in container["args"]
+        assert container["resources"]["limits"] == {GPU: "8"}
 
 
 def test_launcher_mpijob_without_the_crd_is_inconclusive(api, fleet, operator):

@@ -21,6 +21,11 @@ def start_hanging(api, fleet, test=SDC):
 @each_workload
 def test_a_timeout(api, fleet, test):
     start_hanging(api, fleet, test | {"timeout": "1s"})
+    if test["groups"]["sizes"] != [1]:
+        # A group gets two more minutes, which need not be sat out. The first node's time counts.
+        for result in sorted(api.items(RESULTS), key=lambda r: r["spec"]["node"], reverse=True):
+            path = f"{RESULTS}/{result['metadata']['name']}/status"
+            api.patch(path, {"status": {"current": {"startTime": "2020-01-01T00:00:00Z"}}})
     api.finish()
 
     assert set(api.verdicts().values()) == {"Inconclusive/TimedOut"}

@@ -229,20 +229,21 @@ TEST_F(AgreementTest, AnExcludedNodeIsNamedButLeftAlone) {
   EXPECT_THAT(tainted(names::kFailedTaint), IsEmpty());
 }
 
-TEST_F(AgreementTest, ADrillsNodeCannotPutItsOnlyPeerInDoubt) {
+TEST_F(AgreementTest, ADrillsNodeThatIsOutvotedHasARealFault) {
   machines["n0"] = {.wrongFrom = 1};
-  start(2, 2, kSdc, R"("drill": {"node": "n0"}, )");
-
-  EXPECT_THAT(finish(), ElementsAre(kNoMajority, kPassed));
-}
-
-TEST_F(AgreementTest, ADrillThatOnlyPeersCatchIsMarkedAsOne) {
-  machines["n0"] = {.wrongFrom = 1};
-  start(3, 3, kSdc, R"("drill": {"node": "n0", "fault": "repeating"}, )");
+  start(3, 3, kSdc, R"("drill": {"node": "n0", "fault": "slow"}, )");
 
   EXPECT_THAT(finish(), ElementsAre(kOutvoted, kPassed, kPassed));
-  EXPECT_TRUE(result("n0").drill);
-  EXPECT_THAT(result("n0").cause.message, HasSubstr("drill in test sdc: from step 1"));
+  EXPECT_FALSE(result("n0").drill);
+  const std::string replay = stored("n0").at("findings").at(0).at("details").at("replay");
+  EXPECT_THAT(replay, ::testing::Not(HasSubstr("--inject")));
+}
+
+TEST_F(AgreementTest, ADrillsNodeThatPassesHasAVote) {
+  machines["n1"] = {.wrongFrom = 1};
+  start(3, 1, kSdc, R"("drill": {"node": "n2", "fault": "slow"}, )");
+
+  EXPECT_THAT(finish(), ElementsAre(kPassed, kOutvoted, kPassed));
 }
 
 TEST_F(AgreementTest, WaitingWritesNothingRunningOrSuspended) {

@@ -227,6 +227,30 @@ TEST_F(CampaignTest, ADrillLeavesARealQuarantineAsItIs) {
   EXPECT_EQ(node.quarantinedBy, "real");
 }
 
+TEST(Drill, OnlyAFailureThatItCouldCauseIsMarkedAsOne) {
+  struct Case {
+    std::string fault, reason, finding;
+    bool drill;
+  };
+  for (const auto& test :
+       {Case{"nan", "DataCorruption", "DataCorruption", true}, Case{"nan", "GpuLost", "GpuLost", false},
+        Case{"nan", "DataCorruption", "UncorrectedEcc", false},
+        Case{"slow", "DataCorruption", "DataCorruption", false}}) {
+    Simulation fleet;
+    fleet.addNode("a");
+    fleet.report = [&](const std::string&, const CreateWorkload&) {
+      return ResultDocument{
+          .verdict = Verdict::Failed, .reason = test.reason, .findings = {{"gpu0", test.finding}}};
+    };
+    fleet.addCampaign("burn", R"({"tests": [{"name": "sdc", "sdc": {}}], "drill": {"node": "a", "fault": ")" +
+                                  test.fault + R"("}})");
+
+    ASSERT_TRUE(fleet.runToEnd());
+    EXPECT_EQ(fleet.verdict("a"), "Failed/" + test.reason);
+    EXPECT_EQ(fleet.result("a").drill, test.drill) << test.fault << " " << test.finding;
+  }
+}
+
 TEST_F(CampaignTest, AnInconclusiveCampaignLeavesTheStandingVerdict) {
   addNodes(1);
   addCampaign("first", kSdc);

@@ -127,7 +127,10 @@ void Simulation::apply(const CreateWorkload& change) {
   if (!survives()) return;
   const auto& run = change.run.name;
   runs.push_back({change.campaign.name, change.run, change.nodes});
-  if (change.run.kind != WorkloadKind::Pod) observed.jobs[run] = {newMeta(run), change.campaign.uid};
+  const bool isMpiJob = change.run.kind == WorkloadKind::MPIJob;
+  if (change.run.kind != WorkloadKind::Pod)
+    (isMpiJob ? observed.mpiJobs : observed.jobs)[run] = {newMeta(run), change.campaign.uid};
+  const bool hasLauncher = isMpiJob && change.nodes.size() > 1;
   const bool fails =
       std::ranges::any_of(change.nodes, [&](const auto& node) { return badNodes.contains(node); });
   const std::chrono::seconds length{std::uniform_int_distribution{1, longestRunSeconds}(random)};
@@ -138,16 +141,21 @@ void Simulation::apply(const CreateWorkload& change) {
     trespassed = trespassed || claimOn(observed.nodes.at(node), change.campaign.uid) != Claim::Ours ||
                  std::ranges::any_of(observed.pods, isOnNode);
     const auto name = std::string{run}.append("/").append(node);
-    const bool leads = node == change.nodes.front();
+    const bool leads = !hasLauncher && node == change.nodes.front();
     observed.pods[name] = {newMeta(name), node, {}, run, change.campaign.uid, leads, true};
     endings_[name] = {now + length, report && change.nodes.size() == 1 ? report(node, change)
                                                                        : plainReport(fails && leads)};
   }
+  if (!hasLauncher) return;
+  const auto name = run + "/launcher";
+  observed.pods[name] = {newMeta(name), change.nodes.front(), {}, run, change.campaign.uid, true, true};
+  endings_[name] = {now + length, plainReport(fails)};
 }
 
 void Simulation::apply(const DeleteWorkload& change) {
   if (!survives()) return;
   observed.jobs.erase(change.object.name);
+  observed.mpiJobs.erase(change.object.name);
   observed.pods.erase(change.object.name);
 }
 
