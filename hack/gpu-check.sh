@@ -83,7 +83,7 @@ first_fingerprint() { tail -n 1 "$OUT/$1.log" | grep -Eo '"byStep":\[\[1,"[0-9a-
 check() {
   local fault seed=0 gpus=0 passed='"verdict":"Passed"' sdc=(sdc --backend "$BACKEND")
   mkdir -p "$OUT"
-  [[ $BACKEND == cpu ]] || gpus=$(nvidia-smi --list-gpus | grep -c '^GPU')
+  [[ $BACKEND == cpu ]] || gpus=$(nvidia-smi --list-gpus | grep -c '^GPU') || die "nvidia-smi shows no GPU"
   expect health "$passed" health --devices "$gpus"
   expect clean "$passed" "${sdc[@]}" --devices "$gpus" --duration 40s --seed 1
   ! grep -Eq 'KernelsSkipped|UnitsMissed' "$OUT/clean.log" || failed+=(coverage)
