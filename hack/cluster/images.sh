@@ -5,18 +5,19 @@ node_ctr() {
   in_cluster ctr --address "$INNER_STATE/nodes/$1/containerd.sock" --namespace k8s.io "${@:2}"
 }
 
+# load_image ARCHIVE [NODE]
 load_image() {
-  local archive=$1 manifest tags record node pids=() pid failed=no
+  local archive=$1 only=${2:-} manifest tags record node pids=() pid failed=no
   manifest=$(tar -xOf "$archive" manifest.json 2>/dev/null) ||
     die "$archive is not an image archive as 'docker save' writes them"
   tags=$(jq -r '[.[].RepoTags[]?] | join(" ")' <<<"$manifest")
   [[ -n $tags ]] || die "the image in $archive has no name"
   # The manifest names the image's content by digest.
-  record=$STATE/loaded/$(sha256sum <<<"$tags" | cut -c 1-16)
+  record=$STATE/loaded/$(sha256sum <<<"$tags$only" | cut -c 1-16)
   [[ -f $record && $(<"$record") == "$manifest" ]] && return
   [[ $tags == "$PAUSE_IMAGE" ]] || say "Loading $tags"
   rm -f "$record"
-  for node in $(node_names); do
+  for node in ${only:-$(node_names)}; do
     quietly node_ctr "$node" images import --snapshotter "$(<"$STATE/snapshotter")" - <"$archive" &
     pids+=($!)
   done

@@ -1,5 +1,6 @@
 import pytest
-from cli.test_topo import answer, refusal, text_of
+
+from support.burnin import answer, refusal, text_of
 
 
 @pytest.mark.parametrize(

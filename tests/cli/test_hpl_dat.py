@@ -1,5 +1,6 @@
 import pytest
-from cli.test_topo import answer, call, refusal, samples, text_of
+
+from support.burnin import answer, call, refusal, samples, text_of
 
 H100S = ("hpl-dat", "--gpus", 8, "--gpu-memory", "81559Mi")
 

@@ -1,15 +1,11 @@
 import csv
-import json
 import os
-import subprocess
 from collections import defaultdict
 from statistics import mean, median
 
 import pytest
 
-from support.common import ROOT
-
-SAMPLES = ROOT.parent / "shared/samples"
+from support.burnin import SAMPLES, answer, refusal, samples, text_of
 
 MATRIX = """\
 \tGPU0\tGPU1\tGPU2\tGPU3\tNIC0\tNIC1\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID
@@ -26,41 +22,6 @@ NIC Legend:
   NIC1: mlx5_bond_0
 """
 OLD_MATRIX = "GPU0 GPU1 CPU Affinity\nGPU0 X SYS 0-3,8-11\nGPU1 SYS X 4-7,12-15"
-
-
-def call(*arguments, stdin="", **options):
-    command = [ROOT / "build/bin/burnin", *map(str, arguments)]
-    data = stdin.encode() if isinstance(stdin, str) else stdin
-    done = subprocess.run(command, input=data, capture_output=True, timeout=180, **options)
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-
-def text_of(*arguments, **options):
-    code, output, errors = call(*arguments, **options)
-    assert (code, errors) == (0, ""), errors
-    return output
-
-
-def answer(*arguments, **options):
-    return json.loads(text_of(*arguments, "-o", "json", **options))
-
-
-def refusal(*arguments, **options):
-    code, output, errors = call(*arguments, **options)
-    assert (code, output) == (2, ""), errors
-    return errors
-
-
-def samples(folder):
-    """Maps each file of `folder` to its expected answer."""
-    if not SAMPLES.exists():
-        pytest.skip("../shared is absent, so no real sample was read")
-    index = json.loads((SAMPLES / "expected.json").read_text())
-    found = {
-        SAMPLES / each["file"]: each["expect"] for each in index if each["file"].startswith(folder + "/")
-    }
-    assert found
-    return found
 
 
 def topo(*flags, text=MATRIX):

@@ -82,7 +82,7 @@ def test_a_drilled_device_is_named_with_a_command_that_replays_it(api):
 
 
 def test_the_cuda_image_loads_its_back_end_and_finds_no_driver(cluster, api):
-    cluster.control("load", ROOT / "build/images/worker-cuda.tar")
+    cluster.control("load-on", "node1", ROOT / "build/images/worker-cuda.tar")
     offer(api, ["node1"], "example.com/gpu")
     api.start(nodes={"names": ["node1"], "resource": "example.com/gpu"}, tests=[SDC])
 
