@@ -14,6 +14,7 @@ add_library(burnin_sdc STATIC
   faults.cpp
   findings.cpp
   jury.cpp
+  kernels/on_host.cpp
   load.cpp
   record.cpp
   rig.cpp
@@ -27,7 +28,7 @@ add_custom_target(burnin_sdc_modules)
 
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 if(CBLAS_INCLUDE_DIR)
-  add_library(burnin-sdc-cpu MODULE cpu/backend.cpp)
+  add_library(burnin-sdc-cpu MODULE cpu/backend.cpp kernels/on_host.cpp)
   target_compile_options(burnin-sdc-cpu PRIVATE -O3)
   target_include_directories(burnin-sdc-cpu SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
   target_link_libraries(burnin-sdc-cpu PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

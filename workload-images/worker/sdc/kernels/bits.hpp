@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-/// Everything in this folder is compiled for the host and for the GPU.
+/// Marks what is compiled for the host and for the GPU.
 #ifdef __CUDACC__
 #define BURNIN_PORTABLE __host__ __device__ inline
 #else

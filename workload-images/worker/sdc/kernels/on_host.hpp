@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 
 #include "workload-images/worker/sdc/kernels/probes.hpp"
@@ -16,23 +15,7 @@ Tally runOnHost(const RowJob& job, size_t firstRow, size_t rows) {
   return total;
 }
 
-inline void runBlockOnHost(const ProbeLaunch& launch, unsigned block, std::span<Word> words) {
-  std::array<Lane, kBlockLanes> lanes;
-  std::array<Word, kBlockLanes> offered{};
-  for (unsigned lane = 0; lane < kBlockLanes; ++lane) lanes[lane] = startLane(launch, block, lane);
-  for (unsigned step = 0; step < launch.steps; ++step) {
-    if (!exchanges(launch.probe)) {
-      for (auto& lane : lanes) compute(launch.probe, lane, step);
-      continue;
-    }
-    for (unsigned lane = 0; lane < kBlockLanes; ++lane) offered[lane] = lanes[lane].next();
-    for (unsigned lane = 0; lane < kBlockLanes; ++lane)
-      lanes[lane].absorb(offered[sourceOf(launch, lane, step)]);
-  }
-  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-    words[lane] = lanes[lane].parity;
-    words[kBlockLanes + lane] = lanes[lane].hash;
-  }
-}
+/// Writes kBlockWords.
+void runBlockOnHost(const ProbeLaunch& launch, unsigned block, std::span<Word> words);
 
 }  // namespace burnin::sdc
