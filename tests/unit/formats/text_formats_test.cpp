@@ -36,6 +36,19 @@ TEST(LineSplitter, CutsAnEndlessLineAndGoesOn) {
   EXPECT_TRUE(linesOf({longest, longest, "\nnext\n"}) == (std::vector<std::string>{longest, "next"}));
 }
 
+TEST(LineSplitter, SaysWhenItHasCutALine) {
+  LineSplitter splitter([](std::string_view) {}, 3);
+  splitter.feed("abc\nabc");
+  EXPECT_FALSE(splitter.hasDroppedBytes());
+  splitter.feed("d\n");
+  EXPECT_TRUE(splitter.hasDroppedBytes());
+}
+
+TEST(WithoutColours, RemovesEachKindOfEscapeAndNoText) {
+  EXPECT_EQ(withoutColours("\x1b[38:5:1ma\x1b(Bb\x1b]0;title\ac\x1b]8;;\x1b\\d"), "abcd");
+  EXPECT_EQ(withoutColours("\x1b]FAILED"), "]FAILED");
+}
+
 TEST(LogTail, KeepsTheEndWithoutColours) {
   LogTail tail;
   for (int line = 0; line < 10000; ++line) tail.add("\x1b[31mline " + std::to_string(line));

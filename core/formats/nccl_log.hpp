@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/formats/cause.hpp"
+#include "core/formats/log_status.hpp"
+
+namespace burnin {
+
+/// One run of a program of nccl-tests. What it did not print is empty.
+struct NcclTest {
+  /// Such as "all_reduce_perf".
+  std::string name;
+  LogStatus status = LogStatus::Incomplete;
+  std::optional<uint64_t> ranks;
+  /// In GB/s. The peak is of both halves of the table.
+  std::optional<double> avgBusBandwidth;
+  std::optional<double> peakBusBandwidth;
+  /// The closing count of values that were out of bounds.
+  std::optional<uint64_t> wrong;
+  /// Whether any row's values were checked. If not, a `wrong` of 0 proves nothing.
+  bool validated = false;
+};
+
+struct NcclReport {
+  static constexpr size_t kMaxTests = 200;
+
+  /// The worst of all tests.
+  LogStatus status = LogStatus::Incomplete;
+  /// The first test that failed; otherwise the last that printed a row; otherwise the last.
+  NcclTest main;
+  /// The first kMaxTests of `testCount`.
+  std::vector<NcclTest> tests;
+  uint64_t testCount = 0;
+  /// Why the status is not Passed, for a person.
+  std::string problem;
+  /// Set if the status is Incomplete.
+  std::optional<DeathCause> cause;
+  HostNames hosts;
+};
+
+/// Reads the output of nccl-tests, line by line and in bounded memory. Colours and line prefixes are
+/// ignored. Tests may follow one another.
+class NcclLogReader {
+ public:
+  void read(std::string_view line);
+  /// The line just read was the last and had no newline, so a figure at its end may have lost digits.
+  void noteUnfinishedLine();
+
+  /// Whether any line so far was from nccl-tests.
+  bool recognises() const { return recognised_; }
+  /// What the lines so far amount to.
+  NcclReport report() const;
+
+ private:
+  /// The parts of a test's output, in order.
+  enum class Stage { None, Version, Name, Settings, Table, WrongCount, Average, Concluded };
+
+  struct Progress {
+    NcclTest test;
+    Stage stage = Stage::None;
+    /// Old versions print the largest rounding error where newer ones count wrong values.
+    bool countsWrong = false;
+    /// The halves of the current row that are still to come: other output can split a row.
+    size_t halvesDue = 0;
+    std::string failure;
+  };
+
+  void enter(Stage stage);
+  void readRank(std::string_view line);
+  void readRow(std::string_view line);
+  void readHalf(double busBandwidth, std::string_view wrong);
+  void readWrongCount(std::string_view line);
+  void readAverage(std::string_view line);
+  void endTest();
+  NcclReport finish();
+
+  Progress current_;
+  NcclReport report_;
+  CauseFinder causes_;
+  std::string firstFailure_;
+  std::string firstGap_;
+  bool endsInAverage_ = false;
+  bool sawError_ = false;
+  bool recognised_ = false;
+};
+
+}  // namespace burnin
