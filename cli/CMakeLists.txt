@@ -30,7 +30,11 @@ add_executable(burnin
   run/worker_run.cpp
   topo/report_json.cpp
   topo/report_text.cpp
-  topo/topo.cpp)
+  topo/topo.cpp
+  verify/logs.cpp
+  verify/verification_json.cpp
+  verify/verification_text.cpp
+  verify/verify.cpp)
 target_link_libraries(burnin PRIVATE burnin_core burnin_topology burnin_worker yaml-cpp CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BURNIN_VERSION="${PROJECT_VERSION}")
 add_custom_command(TARGET burnin POST_BUILD

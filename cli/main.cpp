@@ -9,6 +9,7 @@
 #include "cli/output/console.hpp"
 #include "cli/run/run.hpp"
 #include "cli/topo/topo.hpp"
+#include "cli/verify/verify.hpp"
 #include "core/formats/lines.hpp"
 
 namespace burnin::cli {
@@ -150,6 +151,21 @@ void addCpus(CLI::App& app, ExitCode& exitCode) {
               "  burnin cpus 0xfff000000000fff --near 6-11,54-59 -o json\n");
 }
 
+void addVerify(CLI::App& app, ExitCode& exitCode) {
+  const auto [command, options] =
+      addCommand(app, "verify", "Judge saved HPL, NCCL, DCGM and kernel (Xid) logs", verify, exitCode);
+  command.add_option("PATH", options.paths, "Log files, or folders of them; - for standard input")
+      ->required()
+      ->type_name("");
+  addParsed(command, "--slow-factor", "F", options.slowFactor, parseSlowFactor,
+            "An HPL run is slow over F times the best time; 1.05 by default");
+  addFormat(command, options.format);
+  addExamples(command,
+              "  burnin verify results/\n"
+              "  burnin verify hpl-*.out --slow-factor 1.03 -o json\n"
+              "  dmesg | burnin verify -\n");
+}
+
 ExitCode complain(const std::string& message, ExitCode exitCode) {
   std::istringstream lines(message);
   for (std::string line; std::getline(lines, line);) Console{stderr}.print({{"error: ", Style::Bad}, line});
@@ -162,7 +178,7 @@ ExitCode dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(std::string{"'burnin COMMAND --help' shows a command's options and examples.\n"} + kExitCodes);
   auto exitCode = ExitCode::Usage;
-  for (const auto add : {addRun, addHplDat, addTopo, addCpus}) add(app, exitCode);
+  for (const auto add : {addRun, addHplDat, addTopo, addCpus, addVerify}) add(app, exitCode);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) std::cerr << app.help();

@@ -1,0 +1,139 @@
+#include "cli/verify/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/output/console.hpp"
+#include "cli/verify/verification.hpp"
+#include "core/formats/lines.hpp"
+
+namespace burnin::cli {
+namespace {
+
+template <typename Report>
+void adopt(const Report& report, std::string_view kind, JudgedLog& judged) {
+  judged.kind = kind;
+  judged.status = report.status;
+  judged.problem = report.problem;
+  judged.verdict = Verdict::Inconclusive;
+  if (report.status == LogStatus::Passed) judged.verdict = Verdict::Passed;
+  if (report.status == LogStatus::Failed) judged.verdict = Verdict::Failed;
+}
+
+void judge(const Unreadable& unreadable, JudgedLog& judged) {
+  judged.kind = "unknown";
+  judged.problem = unreadable.problem;
+}
+
+void judge(const HplReport& report, JudgedLog& judged) {
+  adopt(report, "hpl", judged);
+  judged.cause = report.cause;
+  if (!report.gpuWarning.empty()) judged.notes.push_back("HPL warned about a GPU: " + report.gpuWarning);
+  if (!report.laterRuns.empty()) {
+    judged.notes.push_back(fmt::format(
+        "only the first {} runs are listed, and the count of slow ones may be too low", HplReport::kMaxRuns));
+  }
+}
+
+void judge(const NcclReport& report, JudgedLog& judged) {
+  adopt(report, "nccl", judged);
+  judged.cause = report.cause;
+  if (std::ranges::any_of(report.tests, [](const auto& test) {
+        return test.status == LogStatus::Passed && !test.validated;
+      })) {
+    judged.notes.emplace_back("values were not checked, so corruption would not show; run with -c 1");
+  }
+  if (report.testCount > report.tests.size()) {
+    judged.notes.push_back(
+        fmt::format("only the first {} of {} tests are listed", report.tests.size(), report.testCount));
+  }
+}
+
+void judge(const DcgmReport& report, JudgedLog& judged) {
+  adopt(report, "dcgm", judged);
+  if (report.status == LogStatus::Failed && !report.blamesHardware) {
+    judged.verdict = Verdict::Inconclusive;
+    judged.notes.emplace_back(
+        "only the set-up is at fault, not the hardware; put it right and run DCGM again");
+  }
+  for (const auto result : {DcgmResult::Warn, DcgmResult::Skip}) {
+    std::string names;
+    for (const auto& test : report.tests) {
+      if (test.result == result) names += (names.empty() ? "" : ", ") + test.name;
+    }
+    if (!names.empty())
+      judged.notes.push_back((result == DcgmResult::Warn ? "DCGM warned in " : "DCGM skipped ") + names);
+  }
+}
+
+void judge(const KernelReport& report, JudgedLog& judged) {
+  adopt(report, "xid", judged);
+  if (report.eventCount > report.events.size()) {
+    judged.notes.push_back(
+        fmt::format("only the first {} of {} events are listed", report.events.size(), report.eventCount));
+  }
+}
+
+void compareHplSpeeds(Verification& verification) {
+  std::vector<JudgedLog*> logs;
+  std::vector<const HplReport*> reports;
+  for (auto& judged : verification.logs) {
+    if (const auto* report = std::get_if<HplReport>(&judged.log.report)) {
+      logs.push_back(&judged);
+      reports.push_back(report);
+    }
+  }
+  auto summary = summariseHpl(reports, verification.slowFactor);
+  verification.hpl = std::move(summary.configurations);
+  for (size_t i = 0; i < logs.size(); ++i) {
+    const auto [runs, factor] = summary.slowness[i];
+    if (runs == 0) continue;
+    auto& judged = *logs[i];
+    const auto slow =
+        fmt::format("slow: {} {:.3f} times the best time of its configuration",
+                    runs == 1 ? "a run took" : fmt::format("the worst of {} runs took", runs), factor);
+    judged.problem += (judged.problem.empty() ? "" : "; ") + slow;
+    judged.verdict = Verdict::Failed;
+    judged.slowRuns = runs;
+  }
+}
+
+}  // namespace
+
+size_t Verification::count(Verdict verdict) const {
+  return static_cast<size_t>(std::ranges::count(logs, verdict, &JudgedLog::verdict));
+}
+
+Verdict Verification::verdict() const {
+  if (count(Verdict::Failed) > 0) return Verdict::Failed;
+  return count(Verdict::Passed) == logs.size() ? Verdict::Passed : Verdict::Inconclusive;
+}
+
+double parseSlowFactor(const std::string& text) {
+  const auto factor = numberIn<double>(text).value_or(0);
+  if (std::isfinite(factor) && factor >= 1) return factor;
+  throw std::invalid_argument("'" + text + "' is not a number of at least 1, such as 1.05");
+}
+
+ExitCode verify(const VerifyOptions& options) {
+  Verification verification{.slowFactor = options.slowFactor};
+  for (auto& log : readLogs(options.paths)) {
+    auto& judged = verification.logs.emplace_back(JudgedLog{std::move(log)});
+    std::visit([&](const auto& report) { judge(report, judged); }, judged.log.report);
+  }
+  compareHplSpeeds(verification);
+
+  (options.format == Format::Json ? printVerificationAsJson : printVerification)(verification);
+  std::fflush(stdout);
+  for (const auto& judged : verification.logs) {
+    if (judged.status) continue;
+    const auto& file = judged.log.file;
+    Console{stderr}.print(
+        {{"error: ", Style::Bad}, file == "-" ? "standard input" : file, " ", judged.problem});
+  }
+  return verification.count(Verdict::Untested) > 0 ? ExitCode::Usage : exitCodeOf(verification.verdict());
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "core/formats/hpl_summary.hpp"
+
+namespace burnin::cli {
+
+struct VerifyOptions {
+  /// Files, folders, or "-" for standard input.
+  std::vector<std::string> paths;
+  double slowFactor = kDefaultSlowFactor;
+  Format format = Format::Table;
+};
+
+/// Throws std::invalid_argument.
+double parseSlowFactor(const std::string& text);
+
+/// `burnin verify`: judges saved logs. A file that cannot be read is named, and the others are still judged.
+ExitCode verify(const VerifyOptions& options);
+
+}  // namespace burnin::cli
