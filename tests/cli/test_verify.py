@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
+from support.burnin import SAMPLES
 from support.common import ROOT
 
 PROGRAM = ROOT / "build/bin/burnin"
-SAMPLES = ROOT.parent / "shared/samples"
 KINDS = ("hpl", "nccl", "dcgm", "xid")
 
 NCCL = """\
