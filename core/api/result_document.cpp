@@ -7,6 +7,7 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "core/api/statistics.hpp"
 #include "core/api/text.hpp"
 
 namespace burnin {
@@ -29,6 +30,9 @@ constexpr size_t kMaxDetailBytes = 2048;
 constexpr size_t kMaxKeyBytes = 64;
 constexpr size_t kMaxSteps = 20;
 constexpr size_t kHashDigits = 16;
+constexpr size_t kMaxTraits = 4;
+constexpr size_t kMaxTraitBytes = 80;
+constexpr size_t kMaxRanges = 8;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw std::invalid_argument(std::string{problem});
@@ -162,6 +166,31 @@ Fingerprints fingerprintsFrom(const json& object) {
   return fingerprints;
 }
 
+std::map<std::string, std::string> traitsFrom(const json& owner) {
+  auto traits = field<std::map<std::string, std::string>>(owner, "traits");
+  require(traits.size() <= kMaxTraits, "it has more than 4 traits");
+  for (const auto& [name, value] : traits) {
+    require(isWord(name), "a trait's name is not one word of at most 63 letters and digits");
+    require(value.size() <= kMaxTraitBytes, "a trait is longer than 80 bytes");
+  }
+  return traits;
+}
+
+/// A list, to save room in the summary.
+using PackedRange = std::tuple<std::string, double, std::string, double, double, int>;
+
+std::map<std::string, DeviceRange> rangesFrom(const json& owner) {
+  std::map<std::string, DeviceRange> ranges;
+  for (const auto& [name, packed] : field<std::map<std::string, PackedRange>>(owner, "ranges")) {
+    ranges[name] = std::apply([](const auto&... parts) { return DeviceRange{parts...}; }, packed);
+    require(
+        std::max(ranges[name].lowestDevice.size(), ranges[name].highestDevice.size()) <= kMaxIdentityBytes,
+        "a range's device is longer than 256 bytes");
+  }
+  require(ranges.size() <= kMaxRanges, "it has more than 8 ranges");
+  return ranges;
+}
+
 }  // namespace
 
 std::string formatDocument(const ResultDocument& document) {
@@ -174,6 +203,11 @@ std::string formatDocument(const ResultDocument& document) {
   for (const auto& finding : document.findings) object["findings"].push_back(toJson(finding));
   for (const auto& device : document.devices) object["devices"].push_back(toJson(device));
   if (document.fingerprints) object["fingerprints"] = toJson(*document.fingerprints);
+  if (!document.traits.empty()) object["traits"] = document.traits;
+  for (const auto& [name, range] : document.ranges) {
+    object["ranges"][name] = PackedRange{range.lowestDevice, range.lowest, range.highestDevice,
+                                         range.highest,      range.median, range.devices};
+  }
   if (!document.log.empty()) object["log"] = document.log;
   if (document.abridged) object["abridged"] = true;
   return toLine(object);
@@ -192,12 +226,35 @@ ResultDocument parseDocument(std::string_view text) {
                           .parameters = field<std::map<std::string, std::string>>(object, "parameters"),
                           .findings = listFrom(object, "findings", kMaxFindings, findingFrom),
                           .devices = listFrom(object, "devices", kMaxDevices, deviceFrom),
+                          .traits = traitsFrom(object),
+                          .ranges = rangesFrom(object),
                           .log = field<std::string>(object, "log"),
                           .abridged = field<bool>(object, "abridged")};
   if (object.contains("fingerprints")) document.fingerprints = fingerprintsFrom(object["fingerprints"]);
   require(isWord(document.reason) || (verdict == Verdict::Passed && document.reason.empty()),
           "'reason' is not one word of at most 63 letters and digits");
   return document;
+}
+
+void addRanges(ResultDocument& document, const std::vector<std::string>& measurements) {
+  for (const auto& name : measurements) {
+    std::vector<std::pair<double, std::string>> figures;
+    std::vector<double> values;
+    for (const auto& device : document.devices) {
+      const auto found = device.measurements.find(name);
+      if (found == device.measurements.end()) continue;
+      figures.emplace_back(found->second, device.name);
+      values.push_back(found->second);
+    }
+    if (figures.empty()) continue;
+    const auto [lowest, highest] = std::ranges::minmax(figures);
+    document.ranges[name] = {lowest.second,
+                             significant(lowest.first),
+                             highest.second,
+                             significant(highest.first),
+                             significant(medianOf(values)),
+                             static_cast<int>(figures.size())};
+  }
 }
 
 std::string_view unitOf(std::string_view measurement) {

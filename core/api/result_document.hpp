@@ -52,6 +52,19 @@ struct Fingerprints {
   bool operator==(const Fingerprints&) const = default;
 };
 
+/// One measurement across a node's devices.
+struct DeviceRange {
+  std::string lowestDevice;
+  double lowest = 0;
+  std::string highestDevice;
+  double highest = 0;
+  /// Of all the devices that have the measurement.
+  double median = 0;
+  int devices = 0;
+
+  bool operator==(const DeviceRange&) const = default;
+};
+
 /// What a worker reports about one run.
 struct ResultDocument {
   Verdict verdict = Verdict::Inconclusive;
@@ -64,6 +77,10 @@ struct ResultDocument {
   std::vector<Finding> findings;
   std::vector<DeviceReport> devices;
   std::optional<Fingerprints> fingerprints;
+  /// What like nodes should have in common, such as `powerLimit` and `links`: up to 4, of 80 bytes each.
+  std::map<std::string, std::string> traits;
+  /// Of the devices' measurements that limits apply to, since a summary has no room for all.
+  std::map<std::string, DeviceRange> ranges;
   /// The end of the tool's output.
   std::string log;
   /// Set in a summary that left something out.
@@ -75,12 +92,15 @@ struct ResultDocument {
 /// The whole document, on one line.
 std::string formatDocument(const ResultDocument& document);
 
-/// The document within kSummaryBytes. Verdict, reason, measurements and fingerprints are never cut, and the
-/// first failure's device, place and replay command are the last to go.
+/// The document within kSummaryBytes. Verdict, reason, measurements, fingerprints, traits and ranges are
+/// never cut, and the first failure's device, place and replay command are the last to go.
 std::string formatSummary(ResultDocument document);
 
 /// Reads either form. Throws std::invalid_argument, which says what is wrong.
 ResultDocument parseDocument(std::string_view text);
+
+/// Adds the range of each of `measurements` that the document's devices have.
+void addRanges(ResultDocument& document, const std::vector<std::string>& measurements);
 
 /// The unit of a measurement; empty for a count or an unknown name.
 std::string_view unitOf(std::string_view measurement);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/api/duration.hpp"
+#include "core/api/limit.hpp"
 
 namespace burnin {
 
@@ -36,13 +37,28 @@ struct Invocation {
   bool usesMpi = false;
 };
 
+/// What a node is tested on.
+struct Hardware {
+  /// The node's product label, such as NVIDIA-H100-80GB-HBM3; empty if it has none.
+  std::string_view product;
+  /// Zero where the CPUs are tested.
+  int devices = 0;
+};
+
 /// One kind of test, with the settings that a campaign gave it.
 class TestKind {
  public:
   virtual ~TestKind() = default;
 
   virtual Duration defaultTimeout() const = 0;
+  /// About how long one run takes, for plans.
+  virtual Duration usualDuration(int /*groupSize*/) const { return defaultTimeout(); }
+  virtual bool loadsTheNode() const { return true; }
   virtual bool canInjectFaults() const { return false; }
+  /// False where there is nothing to test, as for a collective on one GPU. Such a step is skipped.
+  virtual bool appliesTo(const Hardware& /*hardware*/, int /*groupSize*/) const { return true; }
+  /// For a test that has no `limits`.
+  virtual std::vector<Limit> defaultLimits(const Hardware& /*hardware*/) const { return {}; }
   virtual Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const = 0;
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/api/statistics.hpp"
+
 namespace burnin::sdc {
 namespace {
 
@@ -69,11 +71,6 @@ DeviceInfo subjectOf(const Record& record, const Ruling& ruling) {
   if (!ruling.corruption || ruling.corruption->peers.empty()) return own;
   if (const auto* common = commonEndOfBadCopies(record)) return common->info;
   return {.name = own.name + '-' + ruling.corruption->peers.front()};
-}
-
-double medianOf(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
 
 /// The median of a measurement over the other devices of the same platform.
