@@ -1,31 +1,6 @@
-add_library(burnin_worker STATIC
-  bundle.cpp
-  report.cpp
-  gpu/gpus.cpp
-  gpu/nvml.cpp
-  gpu/nvml_probe.cpp
-  gpu/power_meter.cpp
-  group/group.cpp
-  group/node.cpp
-  group/node_facts.cpp
-  group/ssh.cpp
-  health/gpu_rules.cpp
-  health/health.cpp
-  health/history.cpp
-  health/judge.cpp
-  health/merge.cpp
-  health/port_rules.cpp
-  health/sampler.cpp
-  health/sysfs.cpp
-  health/watch.cpp
-  hpl/hpl.cpp
-  hpl/mpirun.cpp
-  hpl/verdict.cpp
-  system/files.cpp
-  system/process.cpp
-  system/resources.cpp
-  system/stop.cpp)
-target_link_libraries(burnin_worker PUBLIC burnin_formats Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB sources CONFIGURE_DEPENDS gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp system/*.cpp)
+add_library(burnin_worker STATIC bundle.cpp report.cpp ${sources})
+target_link_libraries(burnin_worker PUBLIC burnin_formats burnin_topology Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(sdc)
 

@@ -11,9 +11,8 @@ foreach(name nvml old_nvml)
 endforeach()
 target_compile_definitions(stand_in_old_nvml PRIVATE OLD_DRIVER)
 
-burnin_unit_test(worker_program_test
-  SOURCES group_program_test.cpp health_program_test.cpp program_fixture.cpp program_test.cpp
-  LIBRARIES burnin_worker)
+file(GLOB program_tests CONFIGURE_DEPENDS *program_test.cpp)
+burnin_unit_test(worker_program_test SOURCES program_fixture.cpp ${program_tests} LIBRARIES burnin_worker)
 target_compile_definitions(worker_program_test PRIVATE
   WORKER_PROGRAM="$<TARGET_FILE:burnin-worker>" STAND_IN_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_nvml>"
   OLD_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_old_nvml>")

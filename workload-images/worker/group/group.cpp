@@ -93,8 +93,8 @@ Group::~Group() {
   }
 }
 
-NodeFacts Group::assemble(int devices) const {
-  std::vector<std::pair<std::string, ResultDocument>> answered;
+std::vector<NodeFacts> Group::assemble(int devices) const {
+  std::map<std::string, ResultDocument> answered;
   auto nextReminder = Clock::now();
   for (auto awaited = hosts_; !awaited.empty();) {
     const auto answers = runAll(peerCommands(awaited, fmt::format("describe --devices {}", devices)),
@@ -104,7 +104,7 @@ NodeFacts Group::assemble(int devices) const {
     std::vector<std::string> silent;
     for (size_t i = 0; i < awaited.size(); ++i) {
       if (answers[i].document) {
-        answered.emplace_back(awaited[i], *answers[i].document);
+        answered.emplace(awaited[i], *answers[i].document);
         continue;
       }
       silent.push_back(awaited[i]);
@@ -116,12 +116,12 @@ NodeFacts Group::assemble(int devices) const {
   // Judged only now, because a node that has yet to start could not be released.
   std::vector<NodeFacts> facts;
   facts.reserve(answered.size());
-  for (const auto& [host, document] : answered) facts.push_back(factsFrom(host, document));
-  return leastOf(facts);
+  for (const auto& host : hosts_) facts.push_back(factsFrom(host, answered.at(host)));
+  return facts;
 }
 
 void Group::distribute(const std::filesystem::path& file) const {
-  auto commands = peerCommands(hosts_, "store");
+  auto commands = peerCommands(hosts_, "store " + file.filename().string());
   for (auto& command : commands) command.inputFile = file;
   const auto answers = runAll(commands, kAnswerLimit, checkpoint_);
   for (size_t i = 0; i < hosts_.size(); ++i) {

@@ -18,11 +18,11 @@ class Group {
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
 
-  /// Waits until every node answers, and returns what all can offer.
+  /// Waits until every node answers, and returns what each offers, in the order of the hosts.
   /// Throws Inconclusive, naming the node, when one lacks its devices.
-  NodeFacts assemble(int devices) const;
+  std::vector<NodeFacts> assemble(int devices) const;
 
-  /// Puts the content of `file` at groupInputFile() on every node.
+  /// Copies `file`, whose name is a plain word, into groupFolder() on every node.
   void distribute(const std::filesystem::path& file) const;
 
   const std::vector<std::string>& hosts() const { return hosts_; }

@@ -32,8 +32,7 @@ Environment listenForRelease() {
 
 }  // namespace
 
-Node::Node(int devices, GpuSource gpus, const SshKey& key)
-    : devices_(devices), gpus_(std::move(gpus)), server_(key, listenForRelease()) {}
+Node::Node(int devices, const SshKey& key) : devices_(devices), server_(key, listenForRelease()) {}
 
 // A node without its GPUs serves all the same: the launcher must hear of that, or it would wait for ever.
 ResultDocument Node::serveUntilReleased(const Stop& stop) const {
@@ -53,18 +52,18 @@ ResultDocument Node::serveUntilReleased(const Stop& stop) const {
 
 ResultDocument Node::report(const Stop& stop) const {
   return documentOf([&] {
-    examineThisNode(devices_, gpus_, stop);
+    examineThisNode(devices_, stop);
     return ResultDocument{.verdict = Verdict::Passed,
                           .message = "served its group to the end",
                           .measurements = {{"seconds", secondsSince(started_)}}};
   });
 }
 
-std::filesystem::path groupInputFile() { return bundleRoot() / "run/input"; }
+std::filesystem::path groupFolder() { return bundleRoot() / "run"; }
 
-void storeGroupInput(std::istream& input) {
-  std::filesystem::create_directories(groupInputFile().parent_path());
-  writeFile(groupInputFile(), std::string{std::istreambuf_iterator<char>{input}, {}});
+void storeGroupInput(const std::string& name, std::istream& input) {
+  std::filesystem::create_directories(groupFolder());
+  writeFile(groupFolder() / name, std::string{std::istreambuf_iterator<char>{input}, {}});
 }
 
 void releaseThisNode() {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "workload-images/worker/gpu/gpus.hpp"
 #include "workload-images/worker/group/ssh.hpp"
 
 namespace burnin::worker {
@@ -10,7 +9,7 @@ namespace burnin::worker {
 /// This pod's part in a multi-node job: it serves SSH from construction on.
 class Node {
  public:
-  Node(int devices, GpuSource gpus, const SshKey& key);
+  Node(int devices, const SshKey& key);
 
   /// Waits for the launcher's word, then reports on this node.
   ResultDocument serveUntilReleased(const Stop& stop) const;
@@ -22,16 +21,15 @@ class Node {
 
  private:
   int devices_;
-  GpuSource gpus_;
   Clock::time_point started_ = Clock::now();
   SshServer server_;
 };
 
-/// Where every node keeps the input that the launcher sent for the ranks.
-std::filesystem::path groupInputFile();
+/// Where every node keeps what the launcher sent for the ranks.
+std::filesystem::path groupFolder();
 
 /// What the launcher runs on a node over SSH: `peer store` and `peer release`.
-void storeGroupInput(std::istream& input);
+void storeGroupInput(const std::string& name, std::istream& input);
 void releaseThisNode();
 
 }  // namespace burnin::worker

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "workload-images/worker/gpu/gpus.hpp"
 #include "workload-images/worker/system/resources.hpp"
 
 namespace burnin::worker {
 
-NodeFacts examineThisNode(int devices, const GpuSource& gpus, const Stop& stop) {
+NodeFacts examineThisNode(int devices, const Stop& stop) {
   const bool hasRdma = std::filesystem::exists("/dev/infiniband");
   if (devices == 0) {
     const auto [cpus, memoryBytes] = usableResources();
     return {cpus, memoryBytes / cpus, hasRdma};
   }
-  const auto smallest = std::ranges::min(requireGpus(devices, gpus, stop), {}, &Gpu::memoryBytes);
+  const auto smallest = std::ranges::min(requireGpus(devices, gpusFromNvml, stop), {}, &Gpu::memoryBytes);
   return {devices, smallest.memoryBytes, hasRdma};
 }
 

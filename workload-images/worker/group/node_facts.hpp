@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/api/result_document.hpp"
-#include "workload-images/worker/gpu/gpus.hpp"
+#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
 
@@ -18,7 +18,7 @@ struct NodeFacts {
 };
 
 /// `devices` is the number of GPUs to use, or 0 for the CPUs. Throws Inconclusive when they are not there.
-NodeFacts examineThisNode(int devices, const GpuSource& gpus, const Stop& stop);
+NodeFacts examineThisNode(int devices, const Stop& stop);
 
 /// What every one of `nodes` can offer.
 NodeFacts leastOf(const std::vector<NodeFacts>& nodes);

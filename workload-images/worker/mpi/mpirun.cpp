@@ -1,4 +1,4 @@
-#include "workload-images/worker/hpl/mpirun.hpp"
+#include "workload-images/worker/mpi/mpirun.hpp"
 
 #include <fmt/format.h>
 
@@ -31,11 +31,13 @@ Environment settingsAcrossNodes(const Command& ssh, int nodes) {
 
 }  // namespace
 
-Command mpirunCommand(const MpiJob& job) {
+Command mpirunCommand(const Mpirun& job) {
   Command command{{openMpiProgram("mpirun"), "--allow-run-as-root", "--bind-to", "none", "--map-by", "slot",
                    "-np", std::to_string(job.ranks), "--hostfile", job.hostfile, "-x", "PATH"}};
   auto& [arguments, environment, inputFile] = command;
-  for (const auto& variable : job.variables) arguments.insert(arguments.end(), {"-x", variable});
+  for (const auto& [name, value] : job.variables)
+    arguments.insert(arguments.end(), {"-x", fmt::format("{}={}", name, value)});
+  arguments.insert(arguments.end(), job.options.begin(), job.options.end());
   arguments.insert(arguments.end(), job.program.begin(), job.program.end());
 
   if (job.ssh != nullptr) {

@@ -8,20 +8,24 @@
 
 namespace burnin::worker {
 
-struct MpiJob {
+using Variables = std::map<std::string, std::string>;
+
+struct Mpirun {
   /// What each rank runs.
   std::vector<std::string> program;
   /// In Open MPI's spelling, with slots for all the ranks.
   std::filesystem::path hostfile;
   int nodes = 1;
   int ranks = 1;
-  /// Variables for every rank, as NAME=VALUE.
-  std::vector<std::string> variables;
+  /// For every rank.
+  Variables variables;
+  /// The user's own words for mpirun.
+  std::vector<std::string> options;
   /// The SSH client that reaches the hosts; null when the only host is this one.
   const Command* ssh = nullptr;
 };
 
 /// Open MPI 4's command for `job`. Throws Inconclusive when the image lacks Open MPI.
-Command mpirunCommand(const MpiJob& job);
+Command mpirunCommand(const Mpirun& job);
 
 }  // namespace burnin::worker

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "core/formats/hostfile.hpp"
+#include "workload-images/worker/commands/test.hpp"
+#include "workload-images/worker/group/group.hpp"
+#include "workload-images/worker/group/node.hpp"
+#include "workload-images/worker/mpi/launch.hpp"
+
+namespace burnin::worker {
+
+inline constexpr int kMaxNodes = 10000;
+
+/// What every test takes that can run under MPI.
+struct MpiTestOptions {
+  TestOptions test;
+  MpiOptions mpi;
+  GroupOptions group;
+  int nodes = 0;
+  std::string job;
+  std::string domain;
+};
+
+inline std::string hostName(const std::string& text) {
+  if (!isHostName(text)) throw std::invalid_argument("'" + text + "' is no DNS name");
+  return text;
+}
+
+inline int completionIndex(int nodes) {
+  const char* index = std::getenv("JOB_COMPLETION_INDEX");
+  try {
+    return between(0, nodes - 1)(index != nullptr ? index : "");
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError("JOB_COMPLETION_INDEX", error.what());
+  }
+}
+
+// Unguarded, because a node that left early would keep the rest of its group waiting.
+[[noreturn]] inline void runInGroup(const TestOptions& options,
+                                    const std::function<ResultDocument(Stop&)>& test) {
+  runTest(options, [&](Stop& stop) {
+    Watch watch(options.watch, stop);
+    return watch.conclude(documentOf([&] { return test(stop); }), stop);
+  });
+}
+
+[[noreturn]] inline void serveAsNode(const TestOptions& options, const std::string& sshKey) {
+  runInGroup(options, [&](const Stop& stop) {
+    const SshKey key(sshKey, stop);
+    return Node(*options.watch.devices, key).serveUntilReleased(stop);
+  });
+}
+
+inline CLI::Option* addSshKey(CLI::App& command, std::string& sshKey) {
+  return command.add_option("--ssh-key", sshKey, "The job's private key")->check(CLI::ExistingFile);
+}
+
+inline void addGroupOptions(CLI::App& command, MpiTestOptions& options) {
+  auto* key = addSshKey(command, options.group.sshKey);
+  const auto readHosts = [](const std::string& file) { return parseHostfile(readFile(file)); };
+  auto* hostfile = addParsed(command, "--hostfile", options.group.hosts, readHosts, "MPIJob: the hosts");
+  auto* nodes = addParsed(command, "--nodes", options.nodes, between(1, kMaxNodes), "Indexed Job: its pods");
+  auto* job = addParsed(command, "--job", options.job, hostName, "Indexed Job: its name");
+  auto* domain = addParsed(command, "--domain", options.domain, hostName, "Indexed Job: its Service's name");
+  hostfile->needs(key)->excludes(nodes);
+  nodes->needs(key, job, domain);
+  job->needs(nodes);
+  domain->needs(nodes);
+}
+
+inline void addRankOptions(CLI::App& command, MpiOptions& mpi) {
+  static const std::map<std::string, PlacementPolicy> policies{{"pack", PlacementPolicy::Pack},
+                                                               {"spread", PlacementPolicy::Spread}};
+  auto* pick = addParsed(command, "--pick", mpi.pick, between(1, kMaxDevices),
+                         "Use only this many of each node's GPUs");
+  addParsed(
+      command, "--policy", mpi.policy, [](const std::string& name) { return policies.at(name); },
+      "Pick the best- or the worst-connected; pack by default")
+      ->check(CLI::IsMember(policies))
+      ->needs(pick);
+  addList(command, "--mpirun-option", mpi.mpirunOptions, "One more word for mpirun; may be repeated");
+  const auto keepVariable = [&mpi](const std::string& text) {
+    const auto equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw std::invalid_argument("'" + text + "' is not NAME=VALUE");
+    mpi.variables[text.substr(0, equals)] = text.substr(equals + 1);
+  };
+  addRepeated(command, "--env", keepVariable, "NAME=VALUE for every rank; may be repeated");
+}
+
+/// A test with --devices and all the options of a launch. Its callback should call runMpiTest.
+inline CLI::App& addMpiTest(CLI::App& app, const std::string& name, const std::string& description,
+                            MpiTestOptions& options) {
+  auto& command = addTest(app, name, description, options.test);
+  addDevices(command, options.test);
+  addGroupOptions(command, options);
+  addRankOptions(command, options.mpi);
+  return command;
+}
+
+/// Runs `tool` alone, as an MPIJob's launcher or in an Indexed Job, whose other pods only serve.
+[[noreturn]] inline void runMpiTest(MpiTestOptions& options, const MpiTool& tool) {
+  auto& mpi = options.mpi;
+  auto& group = options.group;
+  mpi.devices = *options.test.watch.devices;
+  if (options.nodes > 0) {
+    if (completionIndex(options.nodes) > 0) serveAsNode(options.test, group.sshKey);
+    group.hosts = indexedJobHosts(options.job, options.domain, options.nodes);
+    runInGroup(options.test, [&](Stop& stop) { return serveAndLaunch(tool, mpi, group, stop); });
+  }
+  if (!group.hosts.empty()) runTest(options.test, [&](Stop& stop) { return launch(tool, mpi, group, stop); });
+  if (!group.sshKey.empty()) throw CLI::RequiresError("--ssh-key", "--hostfile or --nodes");
+  runAlone(options.test, [&](Stop& stop, Watch& /*watch*/) { return runOnThisNode(tool, mpi, stop); });
+}
+
+}  // namespace burnin::worker

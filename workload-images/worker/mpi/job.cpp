@@ -1,0 +1,102 @@
+#include "workload-images/worker/mpi/job.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <numeric>
+
+#include "core/formats/hostfile.hpp"
+#include "workload-images/worker/group/group.hpp"
+#include "workload-images/worker/group/node.hpp"
+#include "workload-images/worker/report.hpp"
+
+namespace burnin::worker {
+namespace {
+
+/// With the program's path in place of its name.
+std::vector<std::string> resolved(std::vector<std::string> arguments) {
+  auto& name = arguments.at(0);
+  const auto path = hasText(name, "/") ? std::optional<std::filesystem::path>{name} : findOnPath(name);
+  if (!path || access(path->c_str(), X_OK) != 0 || std::filesystem::is_directory(*path)) {
+    throw Inconclusive("ToolMissing", name + " is not a program in this image");
+  }
+  name = *path;
+  return arguments;
+}
+
+}  // namespace
+
+MpiJob::MpiJob(const MpiOptions& options, const Group* group, Stop& stop)
+    : options_(options),
+      group_(group),
+      stop_(stop),
+      hosts_(isGroup() ? group->hosts() : std::vector<std::string>{"localhost"}),
+      facts_(isGroup() ? group->assemble(options.devices)
+                       : std::vector{examineThisNode(options.devices, stop)}) {
+  stop.startClock();
+  if (options.pick > options.devices) {
+    throw Inconclusive("InvalidPlacement",
+                       fmt::format("cannot pick {} of {} GPUs", *options.pick, options.devices));
+  }
+  for (auto& node : facts_) node.ranks = options.pick.value_or(node.ranks);
+}
+
+std::optional<std::string> MpiJob::variable(const std::string& name) const {
+  if (options_.variables.contains(name)) return options_.variables.at(name);
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>{value} : std::nullopt;
+}
+
+std::filesystem::path MpiJob::distribute(const std::string& name, std::string_view content) {
+  auto file = folder_.path() / name;
+  writeFile(file, content);
+  if (!isGroup()) return file;
+  group_->distribute(file);
+  return groupFolder() / name;
+}
+
+ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
+  const int ranksPerNode = program.rail ? 1 : program.ranksPerNode.value_or(least().ranks);
+  const auto hostfile = folder_.path() / "hostfile";
+  writeFile(hostfile, formatHostfile(hosts_, ranksPerNode));
+  return await(mpirunCommand({.program = resolved(program.arguments),
+                              .hostfile = hostfile,
+                              .nodes = nodes(),
+                              .ranks = nodes() * ranksPerNode,
+                              .variables = variablesFor(program),
+                              .options = options_.mpirunOptions,
+                              .ssh = isGroup() ? &group_->client().command() : nullptr}),
+               onLine);
+}
+
+ProgramRun MpiJob::runWithoutMpi(const Program& program, const LineHandler& onLine) {
+  const auto variables = variablesFor(program);
+  return await({resolved(program.arguments), {variables.begin(), variables.end()}}, onLine);
+}
+
+Variables MpiJob::variablesFor(const Program& program) const {
+  auto variables = options_.variables;
+  variables.insert(program.variables.begin(), program.variables.end());
+  if (options_.devices > 0 && (program.rail || options_.pick)) {
+    std::vector<int> gpus(program.rail ? 1 : gpusPerNode());
+    std::iota(gpus.begin(), gpus.end(), program.rail.value_or(0));
+    variables["CUDA_VISIBLE_DEVICES"] = fmt::format("{}", fmt::join(gpus, ","));
+  }
+  return variables;
+}
+
+ProgramRun MpiJob::await(const Command& command, const LineHandler& onLine) const {
+  ProgramRun run;
+  Process process(command, [&](std::string_view line) {
+    printLine(line);
+    if (onLine) onLine(line);
+  });
+  while (!process.exitStatus() && !(run.endedEarly = stop_.cause())) Process::serviceAll(kTick);
+  process.terminate();
+  run.exit = process.exitStatus().value_or(ExitStatus{});
+  run.log = process.logTail();
+  return run;
+}
+
+}  // namespace burnin::worker

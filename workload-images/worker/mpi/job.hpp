@@ -1,0 +1,93 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/topology/placement.hpp"
+#include "workload-images/worker/group/node_facts.hpp"
+#include "workload-images/worker/mpi/mpirun.hpp"
+#include "workload-images/worker/system/files.hpp"
+#include "workload-images/worker/system/stop.hpp"
+
+namespace burnin::worker {
+
+class Group;
+
+/// The user's choices, which hold for any tool.
+struct MpiOptions {
+  /// GPUs on each node; 0 runs on the CPUs.
+  int devices = 0;
+  /// How many of them to use.
+  std::optional<int> pick;
+  PlacementPolicy policy = PlacementPolicy::Pack;
+  std::vector<std::string> mpirunOptions;
+  /// These win over a tool's.
+  Variables variables;
+};
+
+/// What a tool runs. Ranks see the GPUs in use through CUDA_VISIBLE_DEVICES, and a node's i-th rank is
+/// placed for the i-th of them.
+struct Program {
+  /// The first is a path, or a name on PATH.
+  std::vector<std::string> arguments;
+  Variables variables;
+  /// By default one for each GPU in use, or for each CPU.
+  std::optional<int> ranksPerNode;
+  /// Runs one rank on each node, which has only the rail-th GPU in use and that GPU's nearest NIC.
+  std::optional<int> rail;
+};
+
+/// How a program ended.
+struct ProgramRun {
+  ExitStatus exit;
+  /// Set if it was ended for a timeout, a signal or a lost GPU; `exit` then tells nothing.
+  std::optional<Inconclusive> endedEarly;
+  /// The end of its output.
+  std::string log;
+};
+
+/// The nodes on which a tool runs: this one alone, or a group whose nodes have all answered.
+/// Every method throws Inconclusive for what keeps a program from starting.
+class MpiJob {
+ public:
+  /// Without `group`, the job is this node. Starts the clock of `stop` once the nodes are there.
+  MpiJob(const MpiOptions& options, const Group* group, Stop& stop);
+
+  const std::vector<std::string>& hosts() const { return hosts_; }
+  int nodes() const { return static_cast<int>(hosts_.size()); }
+  bool isGroup() const { return group_ != nullptr; }
+
+  /// By host. Only the GPUs in use count as ranks.
+  const std::vector<NodeFacts>& facts() const { return facts_; }
+  /// What every node can offer.
+  NodeFacts least() const { return leastOf(facts_); }
+  /// The GPUs in use; 0 on CPUs.
+  int gpusPerNode() const { return options_.devices > 0 ? least().ranks : 0; }
+
+  /// What the user has set for the ranks, with --env or in the container.
+  std::optional<std::string> variable(const std::string& name) const;
+
+  /// Puts a file on every node, and returns its path there. `name` is a plain word such as HPL.dat.
+  std::filesystem::path distribute(const std::string& name, std::string_view content);
+
+  /// Runs `program` under mpirun to its end. Each line of its output is printed, and handed to `onLine`.
+  ProgramRun run(const Program& program, const LineHandler& onLine);
+
+  /// The same for one process on this node, with no MPI, which sees all the GPUs in use.
+  ProgramRun runWithoutMpi(const Program& program, const LineHandler& onLine);
+
+ private:
+  Variables variablesFor(const Program& program) const;
+  ProgramRun await(const Command& command, const LineHandler& onLine) const;
+
+  const MpiOptions& options_;
+  const Group* group_;
+  const Stop& stop_;
+  std::vector<std::string> hosts_;
+  std::vector<NodeFacts> facts_;
+  ScratchFolder folder_;
+};
+
+}  // namespace burnin::worker
