@@ -34,10 +34,7 @@ if(BURNIN_OPERATOR)
     campaign/scheduling.cpp
     campaign/selection.cpp
     campaign/sweep.cpp
-    campaign/verdicts.cpp
-    kinds/health.cpp
-    kinds/hpl.cpp
-    kinds/sdc.cpp
-    kinds/test_kind.cpp)
+    campaign/verdicts.cpp)
   target_link_libraries(burnin_core PUBLIC burnin_document)
+  add_subdirectory(kinds)
 endif()

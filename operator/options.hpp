@@ -22,7 +22,8 @@ struct Options {
   workloads::Settings workloads{.images = {.worker = "gpu-burnin/worker:" BURNIN_VERSION,
                                            .hpl = "nvcr.io/nvidia/hpc-benchmarks:25.04",
                                            .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION,
-                                           .workerCuda = "gpu-burnin/worker-cuda:" BURNIN_VERSION}};
+                                           .workerCuda = "gpu-burnin/worker-cuda:" BURNIN_VERSION,
+                                           .dcgm = "nvcr.io/nvidia/cloud-native/dcgm:4.4.2-1-ubuntu22.04"}};
 };
 
 /// The options, or the exit code once help or a mistake has been printed.

@@ -9,6 +9,7 @@ images:
   workerCuda: {registry: "", repository: gpu-burnin/worker-cuda, tag: ""}
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
   hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
+  dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
 
 # Both hold for the operator and for every workload. The Secrets are in the release's namespace.
 imagePullPolicy: IfNotPresent

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "cli/input/cel_syntax.hpp"
-#include "cli/input/pattern.hpp"
 #include "core/api/duration.hpp"
+#include "core/formats/regex.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -36,7 +36,7 @@ json applyToTwo(const std::string& function, const json& left, const json& right
   if (function == ">=") return left >= right;
   if (function == "+") return left.get<int64_t>() + right.get<int64_t>();
   if (function == "in") return std::find(right.begin(), right.end(), left) != right.end();
-  if (function == "matches") return Pattern{text(right)}.isIn(text(left));
+  if (function == "matches") return Regex{text(right)}.isIn(text(left));
   if (function == "startsWith") return text(left).starts_with(text(right));
   if (function == "endsWith") return text(left).ends_with(text(right));
   throw std::logic_error("unknown function " + function);

@@ -18,6 +18,7 @@ struct DefaultImages {
   std::string hplCpu;
   /// The worker's image with the CUDA back end and its libraries.
   std::string workerCuda;
+  std::string dcgm;
 };
 
 /// What differs between runs of one test.
@@ -35,6 +36,10 @@ struct Invocation {
   std::vector<std::string> arguments;
   /// MPI needs root, for SSH, and a large /dev/shm.
   bool usesMpi = false;
+  /// It runs as its image's user, unless it needs root for something else.
+  bool runsUsersCommand = false;
+  /// It needs root with SYS_ADMIN.
+  bool administersGpus = false;
 };
 
 /// What a node is tested on.

@@ -5,11 +5,19 @@ from support.api import CAMPAIGNS, SDC, campaign_manifest, hpl
 from support.common import ROOT
 
 ALL = {"selector": {}}
+CUSTOM = {"command": ["burn"], "pass": ["OK"]}
+SPEED = {"name": "speed", "pattern": "([0-9]+) GB/s"}
+
+
+def one_test(**fields):
+    return {"tests": [{"name": "x"} | fields]}
+
+
 MISTAKES = [
     ({"tests": []}, "spec.tests"),
     ({"tests": None}, "spec.tests: Required"),
-    ({"tests": [{"name": "x"}]}, "exactly one of health, sdc and hpl"),
-    ({"tests": [SDC | {"health": {}}]}, "exactly one of health, sdc and hpl"),
+    ({"tests": [{"name": "x"}]}, "exactly one of health, sdc, hpl"),
+    ({"tests": [SDC | {"health": {}}]}, "exactly one of health, sdc, hpl"),
     ({"tests": [{"name": "x", "health": {}, "groups": {"sizes": [2]}}]}, "spec.tests[0].groups"),
     ({"tests": [{"name": "x", "sdc": {"kernels": ["known-fp4"]}}]}, "spec.tests[0].sdc.kernels[0]"),
     ({"tests": [{"name": "x", "sdc": {"kernels": []}}]}, "spec.tests[0].sdc.kernels"),
@@ -42,6 +50,29 @@ MISTAKES = [
     ({"drill": {"node": "a", "fault": "fire"}}, "spec.drill.fault"),
     ({"launcher": "Slurm"}, "spec.launcher"),
     ({"name": "c" * 64}, "metadata.name"),
+    (one_test(hpl={"dat": "text", "grid": {"p": 1, "q": 1}}), "takes the place of"),
+    (one_test(hpl={"dat": "text", "variant": "MxP"}), "MxP reads no HPL.dat"),
+    (one_test(hpl={"sloppyType": "FP8"}), "spec.tests[0].hpl.sloppyType"),
+    (one_test(hpl={"problemSize": 1000, "memoryPercent": 50}), "spec.tests[0].hpl.memoryPercent"),
+    (one_test(hpl={"affinity": {"cpus": ["0-3:4-7"]}}), "spec.tests[0].hpl.affinity.cpus[0]"),
+    (one_test(hpl={"affinity": {"gpus": ["0"]}}, devices={"count": 1}), "already says which GPUs"),
+    (one_test(dcgm={}, devices={"count": 1}), "spec.tests[0].devices"),
+    (one_test(nccl={}, devices={"count": 2}) | {"nodes": ALL | {"resource": "none"}}, "cannot pick devices"),
+    (one_test(nccl={}, devices={"count": 8}) | {"nodes": ALL | {"expectedDevices": 4}}, "devices.count"),
+    (one_test(nccl={}, dcgm={}), "exactly one of health, sdc, hpl"),
+    (one_test(nccl={"messageSize": "8GB"}), "spec.tests[0].nccl.messageSize"),
+    (one_test(dcgm={"level": 5}), "spec.tests[0].dcgm.level"),
+    (one_test(dcgm={"parameters": ["duration"]}), "spec.tests[0].dcgm.parameters[0]"),
+    (one_test(dcgm={}, groups={"sizes": [2]}), "spec.tests[0].groups"),
+    (one_test(dcgm={}, pod={"hostNetwork": True}), "spec.tests[0].pod"),
+    (one_test(custom=CUSTOM, groups={"sizes": [2]}), "custom with mpi"),
+    (one_test(custom={"command": ["true"]}), "an exit code alone proves nothing"),
+    (one_test(custom=CUSTOM | {"fail": ["(FAULTY"]}), "spec.tests[0].custom.fail[0]"),
+    (one_test(custom=CUSTOM | {"fail": ["FAULTY|"]}), "spec.tests[0].custom.fail[0]"),
+    (one_test(custom=CUSTOM | {"pass": [r"(a)\1"]}), "spec.tests[0].custom.pass[0]"),
+    (one_test(custom=CUSTOM | {"measurements": [SPEED, SPEED]}), "a name of its own"),
+    ({"pod": {"sharedMemory": "16GB"}}, "spec.pod.sharedMemory"),
+    ({"pod": {"rdma": {"resource": "infiniband"}}}, "spec.pod.rdma.resource"),
 ]
 
 
@@ -51,6 +82,25 @@ def test_a_mistake_is_refused_at_apply(api, spec, named):
 
     assert applied.returncode != 0
     assert named in applied.stderr
+
+
+def test_every_kind_applies_with_all_its_settings(api):
+    launch = {"pin": False, "mpirunOptions": ["--mca", "pml", "ucx"]}
+    affinity = {"gpus": ["1", "0"], "cpus": ["0-3", "4-7,12"], "memory": ["0", "1"], "nics": ["mlx5_0"] * 2}
+    patterns = {"fail": [r"GPU (?P<device>\d+): FAULTY"], "crash": ["DIED"], "measurements": [SPEED]}
+    kinds = [
+        {"hpl": launch | {"variant": "MxP", "sloppyType": "FP8", "memoryPercent": 50, "affinity": affinity}},
+        {"hpl": {"dat": "text", "ucxTransports": ["^tcp"]}, "devices": {"count": 2, "policy": "Spread"}},
+        {"nccl": launch | {"collectives": ["AllToAll"], "messageSize": "1Gi"}, "groups": {"sizes": [2]}},
+        {"dcgm": {"level": 3, "parameters": ["diagnostic.test_duration=300"]}},
+        {"custom": CUSTOM | patterns | {"mpi": launch}, "groups": {"sizes": [2]}},
+    ]
+    pod = {"rdma": {"resource": "rdma/ib"}, "lockMemory": True, "sharedMemory": "16Gi", "hostNetwork": True}
+    manifest = campaign_manifest(tests=[{"name": f"t{i}"} | kind for i, kind in enumerate(kinds)], pod=pod)
+
+    applied = api.kubectl("apply", "--dry-run=server", "-f", "-", stdin=manifest)
+
+    assert applied.returncode == 0, applied.stderr
 
 
 def test_only_some_fields_can_change(api):

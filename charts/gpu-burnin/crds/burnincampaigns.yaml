@@ -64,6 +64,15 @@ spec:
                     self.tests.all(t, !has(t.sdc) || !has(t.sdc.backend) || t.sdc.backend == 'cpu')
                   fieldPath: .tests
                   message: sdc.backend must be cpu when spec.nodes.resource is none
+                - rule: >-
+                    self.nodes.resource != 'none' || !has(self.tests) || self.tests.all(t, !has(t.devices))
+                  fieldPath: .tests
+                  message: a test cannot pick devices when spec.nodes.resource is none
+                - rule: >-
+                    !has(self.nodes.expectedDevices) || !has(self.tests) ||
+                    self.tests.all(t, !has(t.devices) || t.devices.count <= self.nodes.expectedDevices)
+                  fieldPath: .tests
+                  message: devices.count is more than spec.nodes.expectedDevices
                 - rule: has(self.drill) == has(oldSelf.drill) && (!has(self.drill) || self.drill == oldSelf.drill)
                   fieldPath: .drill
                   message: &fixed it cannot be changed; create a new campaign
@@ -269,7 +278,7 @@ spec:
                               enum: [NoSchedule, PreferNoSchedule, NoExecute]
                             tolerationSeconds: {description: How long to bear NoExecute., type: integer}
                       resources:
-                        description: What to ask for on each node besides its devices, such as an RDMA resource.
+                        description: What to ask for on each node besides its devices, such as CPUs and memory.
                         type: object
                         properties:
                           limits:
@@ -342,9 +351,46 @@ spec:
                         description: Replaces the chart's class, which never preempts other pods.
                         <<: *objectName
                       securityContext:
-                        description: Merged into that of the test's container, for example to add IPC_LOCK.
+                        description: Merged into that of the test's container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      rdma:
+                        description: >-
+                          For hpl, nccl and custom: the nodes must have working RDMA, which is checked before the
+                          run. Between nodes, nccl is Inconclusive if it falls back to TCP.
+                        type: object
+                        properties:
+                          resource:
+                            description: >-
+                              The extended resource that brings the devices, such as rdma/ib. Leave it out
+                              where they come another way, or ask for several in resources.
+                            type: string
+                            maxLength: 317
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                          count:
+                            description: How many of the resource each node asks for. In a test, 0 undoes spec.pod.rdma.
+                            type: integer
+                            default: 1
+                            minimum: 0
+                            maximum: 1024
+                      lockMemory:
+                        description: >-
+                          For hpl, nccl and custom: runs as root with IPC_LOCK, and checks before the run that
+                          memory can be locked. The default is true with rdma. With false, rdma needs a container
+                          runtime that lifts the limit on locked memory.
+                        type: boolean
+                      sharedMemory:
+                        description: >-
+                          For hpl, nccl and custom: the size of /dev/shm, such as 16Gi, which is checked before the
+                          run. By default only the pod's memory bounds it.
+                        type: string
+                        maxLength: 16
+                        pattern: ^[1-9][0-9]{0,6}[MG]i?$
+                      hostNetwork:
+                        description: >-
+                          For hpl, nccl and custom: uses the nodes' own network. A group then needs port 2222 to
+                          be free on each node, which is checked before the run.
+                        type: boolean
                 tests:
                   description: The tests, in order. Each node goes at its own pace, and stops at its first failure.
                   type: array
@@ -359,11 +405,28 @@ spec:
                     type: object
                     required: [name]
                     x-kubernetes-validations:
-                      - rule: "[has(self.health), has(self.sdc), has(self.hpl)].exists_one(given, given)"
-                        message: "give exactly one of health, sdc and hpl; for the defaults, write hpl: {}"
-                      - rule: "!has(self.groups) || has(self.hpl)"
+                      - rule: >-
+                          [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
+                          has(self.custom)].exists_one(given, given)
+                        message: >-
+                          give exactly one of health, sdc, hpl, nccl, dcgm and custom; for the defaults, write hpl: {}
+                      - rule: >-
+                          !has(self.groups) || has(self.hpl) || has(self.nccl) ||
+                          (has(self.custom) && has(self.custom.mpi))
                         fieldPath: .groups
-                        message: only hpl runs on groups of nodes
+                        message: only hpl, nccl and custom with mpi run on groups of nodes
+                      - rule: "!has(self.devices) || has(self.hpl) || has(self.nccl) || has(self.custom)"
+                        fieldPath: .devices
+                        message: only hpl, nccl and custom run on part of a node
+                      - rule: "!has(self.devices) || !has(self.hpl) || !has(self.hpl.affinity) || !has(self.hpl.affinity.gpus)"
+                        fieldPath: .devices
+                        message: hpl.affinity.gpus already says which GPUs to use
+                      - rule: >-
+                          !has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.custom) ||
+                          !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
+                          has(self.pod.hostNetwork))
+                        fieldPath: .pod
+                        message: only hpl, nccl and custom take rdma, lockMemory, sharedMemory and hostNetwork
                       - rule: >-
                           !has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(self.sdc.duration)
                         fieldPath: .timeout
@@ -420,12 +483,38 @@ spec:
                       hpl:
                         description: Solves a dense linear system with HPL, checks the residual and measures speed.
                         type: object
+                        x-kubernetes-validations:
+                          - rule: >-
+                              !has(self.dat) ||
+                              !(has(self.problemSize) || has(self.blockSize) || has(self.memoryPercent) || has(self.grid))
+                            fieldPath: .dat
+                            message: it takes the place of problemSize, blockSize, memoryPercent and grid
+                          - rule: "!has(self.dat) || !has(self.variant) || self.variant != 'MxP'"
+                            fieldPath: .dat
+                            message: MxP reads no HPL.dat
+                          - rule: "!has(self.sloppyType) || (has(self.variant) && self.variant == 'MxP')"
+                            fieldPath: .sloppyType
+                            message: "it needs variant: MxP"
+                          - rule: "!has(self.problemSize) || !has(self.memoryPercent)"
+                            fieldPath: .memoryPercent
+                            message: it has no effect once problemSize is given
                         properties:
                           image:
                             description: An image with mpirun and /workspace/hpl.sh. The default is the chart's.
+                            <<: &image
+                              type: string
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          variant:
+                            description: HPL, the default, works in FP64. MxP works in mixed precision, on GPUs only.
                             type: string
-                            maxLength: 512
-                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            maxLength: 8
+                            enum: [HPL, MxP]
+                          sloppyType:
+                            description: MxP's low precision, as the image spells it, such as FP16 or "2".
+                            type: string
+                            maxLength: 16
+                            pattern: ^[A-Za-z0-9]+$
                           problemSize:
                             description: HPL's N, for every group size. The default fills the GPUs' memory.
                             type: integer
@@ -436,6 +525,208 @@ spec:
                             type: integer
                             minimum: 1
                             maximum: 8192
+                          memoryPercent:
+                            description: The share of each rank's memory that the matrix takes, from which N follows.
+                            type: integer
+                            minimum: 1
+                            maximum: 99
+                          grid:
+                            description: >-
+                              HPL's process grid, with one place for each rank of the job. The default is the
+                              closest pair of factors, with p the larger.
+                            type: object
+                            required: [p, q]
+                            properties:
+                              p: {description: Its rows., type: integer, minimum: 1, maximum: 1000000}
+                              q: {description: Its columns., type: integer, minimum: 1, maximum: 1000000}
+                          dat:
+                            description: A whole HPL.dat, in place of the one that would be made.
+                            type: string
+                            minLength: 1
+                            maxLength: 8192
+                          affinity:
+                            description: >-
+                              What each rank of a node gets, with an item for each rank, in order. A list that is
+                              left out follows from the node's topology.
+                            type: object
+                            properties:
+                              gpus:
+                                description: GPU indices, in quotes, such as ["0", "1"].
+                                type: array
+                                minItems: 1
+                                maxItems: 1024
+                                items: {type: string, maxLength: 4, pattern: "^[0-9]+$"}
+                              cpus:
+                                description: Lists of CPUs, such as ["0-13", "14-27,70-83"].
+                                <<: &numberLists
+                                  type: array
+                                  minItems: 1
+                                  maxItems: 1024
+                                  items:
+                                    type: string
+                                    maxLength: 256
+                                    pattern: ^[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*$
+                              memory:
+                                description: NUMA nodes, in quotes, such as ["0", "1"].
+                                <<: *numberLists
+                              nics:
+                                description: RDMA devices, without a port, such as [mlx5_0, mlx5_1].
+                                type: array
+                                minItems: 1
+                                maxItems: 1024
+                                items: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9][-A-Za-z0-9_.]*$"}
+                          pin: &pin
+                            description: Whether each rank is bound to the CPUs, memory and NIC near its GPU.
+                            type: boolean
+                            default: true
+                          ucxTransports:
+                            description: What UCX may use, such as [rc, cuda_copy]. The default is UCX's own choice.
+                            type: array
+                            minItems: 1
+                            maxItems: 32
+                            items: {type: string, maxLength: 32, pattern: "^[A-Za-z0-9_^]+$"}
+                          mpirunOptions: &mpirunOptions
+                            description: More arguments for Open MPI's mpirun, one an item, such as [--mca, pml, ucx].
+                            type: array
+                            maxItems: 64
+                            items: {type: string, minLength: 1, maxLength: 1024}
+                      nccl:
+                        description: >-
+                          Runs collectives of nccl-tests within or between nodes, checks their values and measures
+                          bus bandwidth. It is skipped on CPUs, and on one node with one GPU.
+                        type: object
+                        properties:
+                          image:
+                            description: >-
+                              An image with Open MPI 4, and nccl-tests built for MPI. The default is the chart's
+                              image for HPL.
+                            <<: *image
+                          collectives:
+                            description: The collectives to run. The default is all three.
+                            type: array
+                            minItems: 1
+                            maxItems: 3
+                            x-kubernetes-list-type: set
+                            items: {type: string, maxLength: 16, enum: [AllReduce, AllGather, AllToAll]}
+                          messageSize:
+                            description: The largest message, at which bandwidth is taken. The default is 4Gi.
+                            type: string
+                            maxLength: 8
+                            pattern: ^[1-9][0-9]{0,3}[MG]i$
+                          rails:
+                            description: >-
+                              Between nodes, also runs an all-reduce on each rail alone: one GPU of each node, and
+                              its NIC.
+                            type: boolean
+                            default: true
+                          pin: *pin
+                          mpirunOptions: *mpirunOptions
+                      dcgm:
+                        description: Runs NVIDIA's dcgmi diag, as root with SYS_ADMIN. It is skipped on CPUs.
+                        type: object
+                        properties:
+                          image:
+                            description: An image with dcgmi, nv-hostengine and their plugins. The default is the chart's.
+                            <<: *image
+                          level:
+                            description: >-
+                              Each adds to the one before. 1 checks the software, 2 memory and PCIe, 3 speed and
+                              power under stress, and 4 memory in depth and power pulses.
+                            type: integer
+                            default: 2
+                            minimum: 1
+                            maximum: 4
+                          parameters:
+                            description: Settings of DCGM's tests, such as [diagnostic.test_duration=300].
+                            type: array
+                            maxItems: 64
+                            items: {type: string, maxLength: 256, pattern: "^[A-Za-z][^=;]*[.][^=;]+=[^;]+$"}
+                      custom:
+                        description: >-
+                          Runs any command and judges its output, line by line, with patterns in RE2's syntax. An
+                          exit code of 0 is needed for a pass, but is not enough.
+                        type: object
+                        required: [command]
+                        x-kubernetes-validations:
+                          - rule: has(self.pass) || has(self.measurements)
+                            message: give pass or measurements, since an exit code alone proves nothing
+                        properties:
+                          image:
+                            description: Any image. The default is the chart's image for HPL.
+                            <<: *image
+                          command:
+                            description: >-
+                              The program and its arguments. No shell reads them, and $(NAME) is not expanded. The
+                              node's name is in the variable BURNIN_NODE.
+                            type: array
+                            minItems: 1
+                            maxItems: 128
+                            items: {type: string, maxLength: 16384}
+                          mpi:
+                            description: >-
+                              Runs the command under the image's Open MPI 4, once for each device, or for each CPU
+                              where the resource is none. For the defaults, write mpi: {}.
+                            type: object
+                            properties:
+                              pin: *pin
+                              mpirunOptions: *mpirunOptions
+                          pass:
+                            description: A pass needs each of these to match some line.
+                            <<: &patterns
+                              type: array
+                              minItems: 1
+                              maxItems: 16
+                              items: &pattern
+                                type: string
+                                minLength: 1
+                                maxLength: 1024
+                                x-kubernetes-validations:
+                                  - rule: "!''.matches(self)"
+                                    message: it must be a regular expression in RE2's syntax, and not match empty text
+                          fail:
+                            description: >-
+                              A line that matches one of these fails the node, so name only wrong answers and
+                              hardware faults. A group (?P<device>...) says which device it was.
+                            <<: *patterns
+                          crash:
+                            description: A line that matches one of these makes the run a crash, whatever its exit code.
+                            <<: *patterns
+                          measurements:
+                            description: Numbers to take from the output. A pass needs each of them to be there.
+                            type: array
+                            minItems: 1
+                            maxItems: 16
+                            x-kubernetes-validations:
+                              - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                                message: each measurement needs a name of its own
+                            items:
+                              type: object
+                              required: [name, pattern]
+                              properties:
+                                name:
+                                  description: Its name in results, limits and metrics, such as gflopsPerDevice.
+                                  type: string
+                                  maxLength: 32
+                                  pattern: ^[a-z][A-Za-z0-9]*$
+                                pattern:
+                                  description: Its first group, in parentheses, is the number.
+                                  <<: *pattern
+                                take:
+                                  description: What to make of several matches. The default is the last.
+                                  type: string
+                                  enum: [Last, Min, Max, Mean, Sum]
+                      devices:
+                        description: >-
+                          Runs hpl, nccl or custom on only some of each node's GPUs. The pod still asks for all.
+                        type: object
+                        required: [count]
+                        properties:
+                          count: {description: How many GPUs of each node., type: integer, minimum: 1, maximum: 64}
+                          policy:
+                            description: Pack takes the best connected GPUs, and Spread the worst connected.
+                            type: string
+                            default: Pack
+                            enum: [Pack, Spread]
                       groups:
                         description: Runs the test on groups of like nodes. The default is single nodes.
                         type: object
@@ -460,8 +751,8 @@ spec:
                       timeout:
                         description: >-
                           How long one run may take once its containers have started, after which it is
-                          Inconclusive. The default is 5m for health, 1h for hpl, and for sdc 5m more than its
-                          duration and any hangTimeout.
+                          Inconclusive. The default is 5m for health; 1h for hpl, nccl and custom; 10m, 30m, 2h
+                          or 6h for dcgm, by level; and for sdc 5m more than its duration and any hangTimeout.
                         <<: *duration
                       pod:
                         description: Additions to this test's pods, on top of spec.pod.

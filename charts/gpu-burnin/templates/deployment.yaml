@@ -44,6 +44,7 @@ spec:
             - --worker-cuda-image={{ include "gpu-burnin.image" (list . "workerCuda") }}
             - --hpl-image={{ include "gpu-burnin.image" (list . "hpl") }}
             - --hpl-cpu-image={{ include "gpu-burnin.image" (list . "hplCpu") }}
+            - --dcgm-image={{ include "gpu-burnin.image" (list . "dcgm") }}
             - --image-pull-policy={{ .Values.imagePullPolicy }}
             {{- range .Values.imagePullSecrets }}
             - {{ printf "--image-pull-secret=%s" .name | quote }}

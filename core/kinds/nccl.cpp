@@ -1,0 +1,60 @@
+#include "core/kinds/flags.hpp"
+#include "core/kinds/readers.hpp"
+
+namespace burnin {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Nccl final : public TestKind {
+ public:
+  explicit Nccl(const nlohmann::json& settings)
+      : image_(optionalField<std::string>(settings, "image")), rails_(field(settings, "rails", true)) {
+    addEach(flags_, "--collective", settings, "collectives");
+    if (const auto size = optionalField<std::string>(settings, "messageSize")) {
+      flags_.insert(flags_.end(), {"--message-size", *size});
+    }
+    if (!rails_) flags_.emplace_back("--no-rails");
+    addLaunchFlags(flags_, settings);
+  }
+
+  Duration defaultTimeout() const override { return 1h; }
+
+  Duration usualDuration(int groupSize) const override {
+    if (groupSize == 1) return 2min;
+    return rails_ ? 6min : 3min;
+  }
+
+  bool appliesTo(const Hardware& hardware, int groupSize) const override {
+    return hardware.devices * groupSize > 1;
+  }
+
+  std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
+    if (hardware.devices == 0) return {};
+    std::vector<Limit> limits;
+    for (const auto* name :
+         {"bandwidthAllReduce", "bandwidthAllGather", "bandwidthAllToAll", "bandwidthSlowestRail"}) {
+      limits.push_back({.measurement = name, .worseThanPeers = 0.10});
+    }
+    return limits;
+  }
+
+  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
+    return {.image = image_.value_or(images.hpl),
+            .arguments = commandLine("nccl", inputs.devices, flags_),
+            .usesMpi = true};
+  }
+
+ private:
+  std::optional<std::string> image_;
+  bool rails_;
+  Flags flags_;
+};
+
+}  // namespace
+
+std::shared_ptr<const TestKind> readNccl(const nlohmann::json& settings) {
+  return std::make_shared<Nccl>(settings);
+}
+
+}  // namespace burnin
