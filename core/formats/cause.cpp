@@ -157,7 +157,53 @@ DeathCause causeInNcclWarning(const std::string& line) {
   return {kNccl.name, kNccl.hint, excerpt(message), line};
 }
 
+struct Blame {
+  std::string_view cause;
+  /// In the cause's line; empty for any.
+  std::string_view words;
+  std::string_view reason;
+};
+
+/// The first that matches counts.
+constexpr auto kBlames = std::to_array<Blame>({
+    {"out-of-memory", "", "OutOfMemory"},
+    // Nothing but the OOM killer sends it to a single rank in a pod.
+    {"signal", "on signal 9 ", "OutOfMemory"},
+    {"illegal-input", "", "InvalidInput"},
+    {"unchecked", "", "InvalidInput"},
+    {"no-work", "", "InvalidSize"},
+    {"cuda", "driver version is insufficient", "DriverMismatch"},
+    {"cuda", "forward compatibility", "DriverMismatch"},
+    {"cuda", "unsupported display driver", "DriverMismatch"},
+    {"cuda", "unsupported toolchain", "DriverMismatch"},
+    {"cuda", "no kernel image", "DriverMismatch"},
+    {"cuda", "no CUDA-capable device", "GpusMissing"},
+    {"cuda", "invalid device ordinal", "GpusMissing"},
+    {"nccl", "shared memory", "SharedMemoryTooSmall"},
+    {"nccl", "/dev/shm", "SharedMemoryTooSmall"},
+    {"nccl", "no socket interface", "LaunchFailed"},
+    {"nccl", "invalid usage", "InvalidInput"},
+    {"nccl", "invalid argument", "InvalidInput"},
+    {"nccl", "Duplicate GPU", "InvalidInput"},
+    {"ucx", "ibv_reg_mr", "MemoryLockLimited"},
+    {"ucx", "", "NetworkError"},
+    {"nvshmem", "", "NetworkError"},
+    {"launch", "ssh: ", "NodeUnreachable"},
+    {"launch", "unable to reliably start", "NodeUnreachable"},
+    {"launch", "", "LaunchFailed"},
+    {"node-lost", "", "NodeUnreachable"},
+    {"time-limit", "", "Interrupted"},
+    {"cancelled", "", "Interrupted"},
+});
+
 }  // namespace
+
+std::string_view reasonOf(const DeathCause& cause) {
+  for (const auto& [name, words, reason] : kBlames) {
+    if (cause.name == name && (words.empty() || hasText(cause.line, words))) return reason;
+  }
+  return kToolFailed;
+}
 
 DeathCause cutOff() {
   return {

@@ -18,6 +18,13 @@ struct DeathCause {
   std::string line;
 };
 
+/// The reason for a crash that may be the node's fault.
+inline constexpr std::string_view kToolFailed = "ToolFailed";
+
+/// A result document's reason for a run that died of `cause`. What a setting, the image or the pod explains
+/// is never kToolFailed.
+std::string_view reasonOf(const DeathCause& cause);
+
 /// The cause of a log that stops without an error.
 DeathCause cutOff();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace burnin {
 
@@ -16,5 +17,18 @@ struct HplProblem {
 
 /// The HPL.dat that solves `problem` once, checks the residual and reports on standard output.
 std::string formatHplDat(const HplProblem& problem);
+
+inline constexpr size_t kMaxHplDatBytes = 8192;
+
+struct HplDat {
+  /// As HPL reads it, reporting on standard output.
+  std::string text;
+  /// The first N, NB and grid.
+  HplProblem first;
+};
+
+/// Reads a user's HPL.dat, with any line ends, indentation and blank lines. Throws std::invalid_argument,
+/// with the line, unless it is whole, checks the residual, and has `ranks` in each of its grids.
+HplDat readHplDat(std::string_view text, int ranks);
 
 }  // namespace burnin

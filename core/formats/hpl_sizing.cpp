@@ -27,6 +27,12 @@ constexpr int kCpuBlock = 192;
 constexpr double kCpuMatrixShare = 0.25;
 constexpr double kCpuMatrixMiB = 256;
 
+constexpr int kMxpBlock = 2048;
+// Just below the N of 380000 in public scripts for eight 80 GB GPUs.
+constexpr double kMxpGpuShare = 0.4;
+constexpr double kMxpHostShare = 0.7;
+constexpr double kMxpBytes = 2;
+
 /// The largest share of the matrix that a class of GPU is known to hold.
 struct ProvenLoad {
   double leastMemoryMiB;
@@ -126,6 +132,16 @@ HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choi
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices) {
   const auto memoryMiB = static_cast<double>(bytesPerCpu) / kMiB;
   return size(cpus, memoryMiB, std::min(memoryMiB * kCpuMatrixShare, kCpuMatrixMiB), kCpuBlock, choices);
+}
+
+HplProblem sizeHplMxp(int gpus, uint64_t bytesPerGpu, uint64_t hostBytesPerGpu, const HplChoices& choices) {
+  // As much memory as a GPU would need if its copy were in doubles.
+  const auto memoryMiB = static_cast<double>(bytesPerGpu) / kMiB * sizeof(double) / kMxpBytes;
+  auto problem = size(gpus, memoryMiB, memoryMiB * kMxpGpuShare, kMxpBlock, choices);
+  if (choices.n) return problem;
+  const auto hostMiB = static_cast<double>(hostBytesPerGpu) / kMiB * kMxpHostShare;
+  problem.n = std::min(problem.n, largestOrder(hostMiB * gpus, problem.nb));
+  return problem;
 }
 
 double hplMiBPerGpu(const HplProblem& problem) { return kGpuFixedMiB + blocksAndPanelsMiB(problem); }

@@ -27,6 +27,11 @@ struct HplChoices {
 HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choices = {});
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices = {});
 
+/// HPL-MxP keeps a two-byte copy of the matrix on the GPUs, to which the memory fraction applies, and the
+/// matrix itself in the hosts' memory. Throws as the others do.
+HplProblem sizeHplMxp(int gpus, uint64_t bytesPerGpu, uint64_t hostBytesPerGpu,
+                      const HplChoices& choices = {});
+
 /// An estimate of the memory that HPL-NVIDIA uses on its fullest GPU.
 double hplMiBPerGpu(const HplProblem& problem);
 

@@ -1,22 +1,120 @@
+#include <cmath>
+
 #include "core/api/json_fields.hpp"
 #include "core/kinds/test_kind.hpp"
 
 namespace burnin {
 namespace {
 
+using namespace std::chrono_literals;
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+constexpr std::array<std::string_view, 2> kVariants{"HPL", "MxP"};
+enum class Variant { Plain, Mxp };
+
+constexpr double kWorseThanPeers = 0.05;
+// The published figures are for nodes of this many GPUs.
+constexpr int kPublishedDevices = 8;
+
+/// GFLOPS for each GPU: about 80% of the lowest figure in docs/hpl.md. The names must match whole, because
+/// PCIe, NVL, MIG and shared products only add to them.
+constexpr auto kFloors = std::to_array<std::pair<std::string_view, double>>({
+    {"A100-SXM4-40GB", 12000},
+    {"A100-SXM4-80GB", 12800},
+    {"H100-80GB-HBM3", 32800},
+    {"H200", 36800},
+    {"B200", 27500},
+});
+
+std::optional<double> floorOf(std::string_view product) {
+  // Older drivers leave the maker out.
+  constexpr std::string_view kMaker = "NVIDIA-";
+  if (product.starts_with(kMaker)) product.remove_prefix(kMaker.size());
+  for (const auto& [name, gflops] : kFloors) {
+    if (product == name) return gflops;
+  }
+  return std::nullopt;
+}
+
+Words sizingFlags(const json& settings) {
+  Words flags;
+  for (const auto& [name, flag] : {std::pair{"problemSize", "--problem-size"},
+                                   {"blockSize", "--block-size"},
+                                   {"memoryPercent", "--memory-percent"}}) {
+    if (const auto value = optionalField<int>(settings, name))
+      flags.insert(flags.end(), {flag, std::to_string(*value)});
+  }
+  if (const auto& grid = member(settings, "grid"); !grid.is_null()) {
+    flags.insert(flags.end(), {"--grid", std::to_string(field<int>(grid, "p")) + "x" +
+                                             std::to_string(field<int>(grid, "q"))});
+  }
+  return flags;
+}
+
+/// Empty for plain HPL at its own size.
+Words problemFlags(const json& settings) {
+  auto flags = sizingFlags(settings);
+  if (enumField<Variant>(settings, "variant", kVariants) == Variant::Mxp) {
+    flags.emplace_back("--mxp");
+    if (const auto type = field<std::string>(settings, "sloppyType"); !type.empty())
+      flags.insert(flags.end(), {"--sloppy-type", type});
+  } else if (settings.contains("sloppyType")) {
+    throw std::invalid_argument("hpl.sloppyType needs the variant MxP");
+  }
+  const auto dat = optionalField<std::string>(settings, "dat");
+  if (dat && !flags.empty()) throw std::invalid_argument("hpl.dat excludes the sizing fields and MxP");
+  return dat ? Words{"--dat-text", *dat} : flags;
+}
+
+Words launchFlags(const json& settings) {
+  Words flags;
+  const auto repeat = [&](const char* flag, const json& owner, const char* list) {
+    for (const auto& entry : field<Words>(owner, list)) flags.insert(flags.end(), {flag, entry});
+  };
+  const auto& affinity = member(settings, "affinity");
+  repeat("--gpu-affinity", affinity, "gpus");
+  repeat("--cpu-affinity", affinity, "cpus");
+  repeat("--memory-affinity", affinity, "memory");
+  repeat("--nic-affinity", affinity, "nics");
+  repeat("--mpirun-option", settings, "mpirunOptions");
+  if (!field<bool>(settings, "pin", true)) flags.emplace_back("--no-pin");
+  std::string transports;
+  for (const auto& name : field<Words>(settings, "ucxTransports"))
+    transports += (transports.empty() ? "" : ",") + name;
+  if (!transports.empty()) flags.insert(flags.end(), {"--env", "UCX_TLS=" + transports});
+  return flags;
+}
+
 class Hpl final : public TestKind {
  public:
-  explicit Hpl(const nlohmann::json& settings)
+  explicit Hpl(const json& settings)
       : image_(optionalField<std::string>(settings, "image")),
-        problemSize_(optionalField<int>(settings, "problemSize")),
-        blockSize_(optionalField<int>(settings, "blockSize")) {}
+        problem_(problemFlags(settings)),
+        launch_(launchFlags(settings)) {}
 
-  Duration defaultTimeout() const override { return std::chrono::hours{1}; }
+  Duration defaultTimeout() const override { return 1h; }
+
+  // The work grows with N cubed and N squared with the nodes, so the solve takes longer by their root.
+  Duration usualDuration(int groupSize) const override {
+    return 90s + std::chrono::duration_cast<std::chrono::seconds>(90s * std::sqrt(groupSize));
+  }
+
+  std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
+    if (hardware.devices == 0) return {};
+    std::vector<Limit> limits{{.measurement = "gflopsPerNode", .worseThanPeers = kWorseThanPeers}};
+    const auto floor = floorOf(hardware.product);
+    if (floor && problem_.empty() && hardware.devices == kPublishedDevices) {
+      limits.push_back(
+          {.measurement = "gflopsPerDevice", .min = floor, .groupSize = 1, .severity = Severity::Warn});
+    }
+    return limits;
+  }
 
   Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    std::vector<std::string> arguments{"hpl", "--devices", std::to_string(inputs.devices)};
-    if (problemSize_) arguments.insert(arguments.end(), {"--problem-size", std::to_string(*problemSize_)});
-    if (blockSize_) arguments.insert(arguments.end(), {"--block-size", std::to_string(*blockSize_)});
+    Words arguments{"hpl", "--devices", std::to_string(inputs.devices)};
+    arguments.insert(arguments.end(), problem_.begin(), problem_.end());
+    arguments.insert(arguments.end(), launch_.begin(), launch_.end());
     return {.image = image_.value_or(inputs.devices > 0 ? images.hpl : images.hplCpu),
             .arguments = std::move(arguments),
             .usesMpi = true};
@@ -24,14 +122,12 @@ class Hpl final : public TestKind {
 
  private:
   std::optional<std::string> image_;
-  std::optional<int> problemSize_;
-  std::optional<int> blockSize_;
+  Words problem_;
+  Words launch_;
 };
 
 }  // namespace
 
-std::shared_ptr<const TestKind> readHpl(const nlohmann::json& settings) {
-  return std::make_shared<Hpl>(settings);
-}
+std::shared_ptr<const TestKind> readHpl(const json& settings) { return std::make_shared<Hpl>(settings); }
 
 }  // namespace burnin

@@ -115,14 +115,15 @@ void deal(std::vector<Hand>& hands, const Cores& all) {
   }
 }
 
-std::optional<int> nearestNic(const Topology& topology, int gpu, const std::vector<RankPlan>& earlier) {
+std::optional<int> nearestNic(const Topology& topology, int gpu, const std::vector<RankPlan>& earlier,
+                              const std::set<int>& unusable) {
   std::optional<int> best;
   const auto burden = [&](int nic) {
     return std::pair{topology.linkToNic(gpu, nic).cost,
                      std::ranges::count(earlier, std::optional{nic}, &RankPlan::nic)};
   };
   for (int nic = 0; nic < topology.nics(); ++nic) {
-    if (!best || burden(nic) < burden(*best)) best = nic;
+    if (!unusable.contains(nic) && (!best || burden(nic) < burden(*best))) best = nic;
   }
   return best;
 }
@@ -151,7 +152,7 @@ std::vector<RankPlan> planRanks(const Topology& topology, const std::vector<int>
     rank.near = !rank.cpus.empty() && std::ranges::includes(affinity.cpus, rank.cpus);
     rank.shared = std::ranges::any_of(hand.held, [&](int core) { return holders[core] > 1; });
     rank.memoryNode = affinity.memoryNode;
-    rank.nic = nearestNic(topology, rank.gpu, ranks);
+    rank.nic = nearestNic(topology, rank.gpu, ranks, options.unusableNics);
     ranks.push_back(std::move(rank));
   }
   return ranks;

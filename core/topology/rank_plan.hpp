@@ -13,6 +13,8 @@ struct PlanOptions {
   /// Whether the second half of a GPU's CPUs are the second threads of the first half's cores. By default
   /// they are if the list repeats itself after a gap, as 0-15,32-47 does.
   std::optional<bool> twoThreadsPerCore;
+  /// No rank gets these.
+  std::set<int> unusableNics;
 };
 
 struct RankPlan {

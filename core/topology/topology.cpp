@@ -1,6 +1,7 @@
 #include "core/topology/topology.hpp"
 
 #include <array>
+#include <map>
 #include <numeric>
 
 #include "core/formats/lines.hpp"
@@ -24,6 +25,20 @@ std::vector<int> Topology::allGpus() const {
   std::vector<int> all(affinities.size());
   std::iota(all.begin(), all.end(), 0);
   return all;
+}
+
+std::string countGpuLinks(const Topology& topology) {
+  std::map<std::pair<int, std::string>, int> counts;
+  for (int a = 0; a < topology.gpus(); ++a) {
+    for (int b = 0; b < a; ++b) {
+      const auto& link = topology.links[a][b];
+      ++counts[{link.cost, link.name == "SOC" ? "SYS" : link.name}];
+    }
+  }
+  std::string text;
+  for (const auto& [link, count] : counts)
+    text += (text.empty() ? "" : ", ") + std::to_string(count) + " " + link.second;
+  return text.empty() ? "none" : text;
 }
 
 }  // namespace burnin

@@ -52,4 +52,8 @@ struct Topology {
   bool operator==(const Topology&) const = default;
 };
 
+/// How many pairs of GPUs have each kind of link, nearest first: "8 NV2, 8 NV1, 12 SYS", or "none". It is the
+/// same however the GPUs are numbered.
+std::string countGpuLinks(const Topology& topology);
+
 }  // namespace burnin

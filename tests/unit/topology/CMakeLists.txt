@@ -1,1 +1,1 @@
-burnin_unit_test(topology_test SOURCES topology_test.cpp LIBRARIES burnin_topology)
+burnin_unit_test(topology_test SOURCES node_plan_test.cpp topology_test.cpp LIBRARIES burnin_topology burnin_worker)

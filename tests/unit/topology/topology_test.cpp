@@ -113,6 +113,16 @@ std::vector<std::string> listsOf(const Topology& node, const PlanOptions& option
 
 using Lists = std::vector<std::string>;
 
+TEST(Links, AreCountedAlikeHoweverTheGpusAreNumbered) {
+  const auto bridged = [](int sum) {
+    return nodeWith(4, 2, [sum](int a, int b) { return a + b == sum ? "NV4" : "SYS"; });
+  };
+  EXPECT_EQ(countGpuLinks(bridged(1)), "1 NV4, 5 SYS");
+  EXPECT_EQ(countGpuLinks(bridged(2)), "1 NV4, 5 SYS");
+  EXPECT_EQ(countGpuLinks(nodeWith(2, 0, [](int, int) { return "SOC"; })), "1 SYS");
+  EXPECT_EQ(countGpuLinks(nodeWith(1, 1, [](int, int) { return "PIX"; })), "none");
+}
+
 TEST(Cpus, ListsAndMasksReadBackAsTheyWerePrinted) {
   EXPECT_TRUE(rc::check([] {
     const auto cpus = someCpus(between(0, kMaxCpus - 1));

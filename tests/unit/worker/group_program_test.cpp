@@ -5,7 +5,9 @@
 
 #include "core/formats/hpl_dat.hpp"
 #include "tests/fixtures/hpl_output.hpp"
+#include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
+#include "workload-images/worker/system/cpus.hpp"
 #include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
@@ -55,7 +57,11 @@ class WorkerGroup : public WorkerProgram {
     return run;
   }
 
-  std::string hpl() const { return "hpl --script /bin/true --devices 2 --ssh-key " + file("key").string(); }
+  std::string hpl() const {
+    return "hpl --script " + script_ + " --devices 2 --ssh-key " + file("key").string();
+  }
+
+  std::string script_ = "/bin/true";
 
  private:
   void shell(const std::string& script) {
@@ -84,6 +90,34 @@ TEST_F(WorkerGroup, RanksGetTheInputAndTheirNodesEnvironment) {
   EXPECT_THAT(launcher.output(), testing::Not(HasSubstr("could not release")));
   EXPECT_GT(node.document().measurements.at("seconds"), 0);
   EXPECT_EQ(readFile(file(".ssh/authorized_keys")), "");
+}
+
+TEST_F(WorkerGroup, ANodePlacesAndReportsItsOwnRanks) {
+  setGpus("81559,limit=600000 81559");
+  const auto cpu = std::to_string(allowedCpus().back());
+  setMatrix(matrixOf(2, nvlinks, {cpu, cpu}));
+  setMpirunToStartRanks("$OMPI_MCA_plm_rsh_agent job-0.test");
+  writeFile(file("log"), kPassedLog);
+  script_ = setProgram("hpl.sh", "echo sees $CUDA_VISIBLE_DEVICES $OWN $GIVEN; cat " + file("log").string());
+  environment_["OWN"] = "the-node's";
+  const auto& node = startNode();
+  environment_.erase("OWN");
+  const auto& launcher = startLauncher(" --pick 1 --env GIVEN=$HOME");
+  EXPECT_EQ(launcher.document().verdict, Verdict::Passed) << launcher.output();
+  EXPECT_THAT(launcher.output(), HasSubstr("sees 0 the-node's $HOME"));
+  EXPECT_EQ(launcher.document().traits, (std::map<std::string, std::string>{{"powerLimit", "600 W"}}));
+  EXPECT_EQ(node.document().traits.at("links"), "1 NV18");
+  EXPECT_THAT(node.document().parameters.at("rank0"), testing::StartsWith("gpu 0 cpus " + cpu));
+  EXPECT_EQ(node.document().devices.at(0).measurements.at("rankFirstCpu"), allowedCpus().back());
+}
+
+TEST_F(WorkerGroup, ANodeThatCannotPlaceItsRanksIsNamedBeforeAnyRuns) {
+  const auto& node = startNode();
+  const auto& launcher = startLauncher(" --cpu-affinity 8191 --cpu-affinity 8190");
+  EXPECT_EQ(launcher.document().reason, "InvalidPlacement");
+  EXPECT_THAT(launcher.document().message, testing::StartsWith("job-0.test: the CPU affinity of rank 0"));
+  EXPECT_THAT(launcher.output(), testing::Not(HasSubstr("HPLinpack")));
+  EXPECT_EQ(node.document().verdict, Verdict::Passed);
 }
 
 TEST_F(WorkerGroup, TheTimeoutStartsOnlyWhenAllHaveAnswered) {

@@ -1,6 +1,7 @@
 // The real worker, with a stand-in for NVML and a folder for sysfs.
 
 #include "tests/fixtures/hpl_output.hpp"
+#include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
 #include "workload-images/worker/gpu/power_meter.hpp"
 
@@ -84,6 +85,33 @@ TEST_F(WorkerHealth, HealthyGpusPassWithTheirIdentitiesInPciOrder) {
                             {"powerLimitWatts", 700},
                             {"slowdownPercent", 0}}};
   EXPECT_EQ(document.devices.at(0), first);
+}
+
+TEST_F(WorkerHealth, EveryDocumentOfAGpuNodeHasItsLinksAndLowestPowerLimit) {
+  setGpus("81559 81559,limit=650000 81559");
+  setMatrix(matrixOf(3, [](int a, int b) { return a + b == 1 ? "NV12" : "NV18"; }));
+  setMpirun("", "kill -SEGV $PPID");
+  for (const auto* test : {"health", "hpl --script /bin/true", "sdc --backend cuda --duration 1s"}) {
+    const auto document = startTest(std::string{test} + " --devices 3").document();
+    EXPECT_THAT(document.traits, ElementsAre(Pair("links", "2 NV18, 1 NV12"), Pair("powerLimit", "650 W")))
+        << test;
+    EXPECT_THAT(findingsOf(document), ElementsAre("gpu1 Warn PowerLimitLow")) << test;
+  }
+  EXPECT_THAT(startTest("health --devices 0").document().traits, IsEmpty());
+}
+
+TEST_F(WorkerHealth, AHungNvidiaSmiCostsOnlyTheLinks) {
+  setGpus("81559");
+  setProgram("nvidia-smi", "sleep 9999");
+  const auto document = startTest("health --devices 1 --watch-timeout 2s").document();
+  EXPECT_EQ(document.verdict, Verdict::Passed);
+  EXPECT_THAT(document.traits, ElementsAre(Pair("powerLimit", "700 W")));
+}
+
+TEST_F(WorkerHealth, JudgedMeasurementsGetTheirRanges) {
+  setGpus("81559,celsius=70 81559,celsius=50");
+  const auto ranges = startTest("health --devices 2 --judged maxTemperatureCelsius,absent").document().ranges;
+  EXPECT_THAT(ranges, ElementsAre(Pair("maxTemperatureCelsius", DeviceRange{"gpu1", 50, "gpu0", 70, 60, 2})));
 }
 
 TEST_F(WorkerHealth, StandingFaultsAreReadFromTheDriver) {

@@ -1,5 +1,6 @@
 #include "tests/unit/worker/program_fixture.hpp"
 
+#include "tests/fixtures/matrix.hpp"
 #include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
@@ -59,9 +60,12 @@ WorkerProgram::WorkerProgram() {
                   {"LD_LIBRARY_PATH", STAND_IN_NVML_FOLDER},
                   {"STAND_IN_GPUS", file("gpus")},
                   {"BURNIN_SYSFS", file("sys")},
+                  {"BURNIN_DEV", file("dev")},
+                  {"CUDA_VISIBLE_DEVICES", std::nullopt},
                   {"BURNIN_WATCH_PERIOD", "5ms"},
                   {"JOB_COMPLETION_INDEX", std::nullopt}};
   writeScript(file("orted"), "");
+  setMatrix(fixtures::matrixOf(8));
 }
 
 WorkerRun& WorkerProgram::start(const std::string& arguments) {
@@ -85,6 +89,33 @@ void WorkerProgram::setMpirun(const std::string& output, const std::string& scri
   writeFile(file("output"), output);
   writeScript(file("mpirun"), "for word; do [ \"$last\" = --dat ] && dat=$word; last=$word; done\ncat " +
                                   file("output").string() + "\n" + script);
+}
+
+void WorkerProgram::setMpirunToStartRanks(const std::string& launcher) const {
+  writeScript(file("mpirun"), R"sh(quote() { printf "'%s' " "$(printf %s "$1" | sed "s/'/'\\\\''/g")"; }
+echo "mpirun $*"
+while [ "${1#/}" = "$1" ]; do
+  case $1 in
+    --hostfile) ranks=$(sed -n '1s/.*slots=//p' "$2"); shift ;;
+    -x) case $2 in *=*) words=$words$(quote "$2") ;; esac; shift ;;
+  esac
+  shift
+done
+for word; do words=$words$(quote "$word"); done
+for rank in $(seq 0 $((ranks - 1))); do
+  )sh" + launcher + R"sh( "env OMPI_COMM_WORLD_LOCAL_RANK=$rank $words" || exit
+done
+)sh");
+}
+
+std::string WorkerProgram::setProgram(const std::string& name, const std::string& script) const {
+  writeScript(file(name), script);
+  return file(name);
+}
+
+void WorkerProgram::setMatrix(const std::string& matrix) const {
+  writeFile(file("matrix"), matrix);
+  writeScript(file("nvidia-smi"), "[ \"$*\" = 'topo -m' ] && cat " + file("matrix").string());
 }
 
 }  // namespace burnin::worker

@@ -32,7 +32,7 @@ class WorkerRun {
   Process process_;
 };
 
-/// Runs the worker with stand-ins for the two things that a test machine lacks: NVML and mpirun.
+/// Runs the worker with stand-ins for what a test machine lacks: NVML, nvidia-smi and mpirun.
 class WorkerProgram : public testing::Test {
  protected:
   WorkerProgram();
@@ -46,6 +46,14 @@ class WorkerProgram : public testing::Test {
   void setGpus(const std::string& gpus) const;
   /// mpirun will print `output` and then run `script`, in which $dat is the path given with --dat.
   void setMpirun(const std::string& output, const std::string& script = "") const;
+
+  /// mpirun will start the ranks of one node, one after the other, with the variables that it is given.
+  /// `launcher` is put before each, as an SSH client would be.
+  void setMpirunToStartRanks(const std::string& launcher = "sh -c") const;
+  /// A shell script on the worker's PATH. Returns its path.
+  std::string setProgram(const std::string& name, const std::string& script) const;
+  /// What `nvidia-smi topo -m` will print. At first, eight GPUs with NV18 between them.
+  void setMatrix(const std::string& matrix) const;
 
   std::filesystem::path file(const std::string& name) const { return folder_.path() / name; }
 

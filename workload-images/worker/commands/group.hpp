@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "workload-images/worker/commands/mpi_test.hpp"
+#include "workload-images/worker/mpi/ranks.hpp"
 
 namespace burnin::worker {
 
@@ -29,13 +30,28 @@ inline void addPeer(CLI::App& app) {
   auto& store = *peer.add_subcommand("store", "Keep standard input for the ranks");
   store.add_option("name", name)->required();
   store.callback([] { storeGroupInput(name, std::cin); });
+  peer.add_subcommand("plan", "Plan this node's ranks for the request on standard input")->callback([] {
+    runTest(options, [](const Stop& stop) { return planGroupRanks(std::cin, stop); });
+  });
   peer.add_subcommand("release", "Tell this node to report and exit")->callback(releaseThisNode);
+}
+
+inline void addRank(CLI::App& app) {
+  static std::string folder;
+  auto& command = *app.add_subcommand("rank", "What mpirun starts: FOLDER PROGRAM...");
+  command.add_option("folder", folder, "Holds this node's plan")->required();
+  command.prefix_command();
+  command.callback([&command] {
+    if (command.remaining().empty()) throw CLI::RequiredError("PROGRAM");
+    becomeRank(folder, command.remaining());
+  });
 }
 
 /// The commands that are no tests themselves, and serve those that use MPI.
 inline void addGroupCommands(CLI::App& app) {
   addNode(app);
   addPeer(app);
+  addRank(app);
 }
 
 }  // namespace burnin::worker

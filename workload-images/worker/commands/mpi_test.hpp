@@ -79,6 +79,11 @@ inline void addRankOptions(CLI::App& command, MpiOptions& mpi) {
       "Pick the best- or the worst-connected; pack by default")
       ->check(CLI::IsMember(policies))
       ->needs(pick);
+  command.add_flag_callback("--no-pin", [&mpi] { mpi.pin = false; }, "Do not place ranks near their GPUs");
+  addList(command, "--gpu-affinity", mpi.affinities.gpus, "A rank's GPU; once for each rank of a node");
+  addList(command, "--cpu-affinity", mpi.affinities.cpus, "A rank's CPUs; likewise");
+  addList(command, "--memory-affinity", mpi.affinities.memory, "A rank's NUMA nodes; likewise");
+  addList(command, "--nic-affinity", mpi.affinities.nics, "A rank's RDMA device; likewise");
   addList(command, "--mpirun-option", mpi.mpirunOptions, "One more word for mpirun; may be repeated");
   const auto keepVariable = [&mpi](const std::string& text) {
     const auto equals = text.find('=');
@@ -104,6 +109,7 @@ inline CLI::App& addMpiTest(CLI::App& app, const std::string& name, const std::s
   auto& mpi = options.mpi;
   auto& group = options.group;
   mpi.devices = *options.test.watch.devices;
+  mpi.sysfs = options.test.watch.sysfs;
   if (options.nodes > 0) {
     if (completionIndex(options.nodes) > 0) serveAsNode(options.test, group.sshKey);
     group.hosts = indexedJobHosts(options.job, options.domain, options.nodes);

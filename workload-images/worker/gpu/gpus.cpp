@@ -9,6 +9,14 @@
 
 namespace burnin::worker {
 
+std::optional<double> lowestKnown(const std::vector<std::optional<double>>& values) {
+  std::optional<double> lowest;
+  for (const auto& value : values) {
+    if (value && (!lowest || *value < *lowest)) lowest = value;
+  }
+  return lowest;
+}
+
 std::vector<Gpu> gpusFromNvml() {
   try {
     const Nvml library;
@@ -23,7 +31,11 @@ std::vector<Gpu> gpusFromNvml() {
       library.check(nvml::kByIndex.name, status);
       nvml::Memory memory{};
       library.require(nvml::kMemory, device, &memory);
-      gpus.push_back({memory.total});
+      auto& gpu = gpus.emplace_back(Gpu{memory.total});
+      if (unsigned milliwatts = 0;
+          library.call(nvml::kPowerLimit, device, &milliwatts) == nvml::Status::Success) {
+        gpu.powerLimitWatts = milliwatts / 1000.0;
+      }
     }
     return gpus;
   } catch (const std::runtime_error& error) {

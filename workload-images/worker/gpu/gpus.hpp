@@ -13,7 +13,10 @@ inline constexpr Duration kNvmlPatience = std::chrono::seconds{90};
 
 struct Gpu {
   uint64_t memoryBytes = 0;
+  std::optional<double> powerLimitWatts;
 };
+
+std::optional<double> lowestKnown(const std::vector<std::optional<double>>& values);
 
 /// Lists the GPUs that this container sees, or throws Inconclusive.
 using GpuSource = std::function<std::vector<Gpu>()>;

@@ -71,8 +71,8 @@ std::string inOneLine(const std::string& output) {
   return tail(line, 300);
 }
 
-NodeFacts factsFrom(const std::string& host, const ResultDocument& document) {
-  if (document.verdict == Verdict::Passed) return factsIn(document);
+const ResultDocument& requirePassed(const std::string& host, const ResultDocument& document) {
+  if (document.verdict == Verdict::Passed) return document;
   throw Inconclusive(document.reason, fmt::format("{}: {}", host, document.message));
 }
 
@@ -116,16 +116,23 @@ std::vector<NodeFacts> Group::assemble(int devices) const {
   // Judged only now, because a node that has yet to start could not be released.
   std::vector<NodeFacts> facts;
   facts.reserve(answered.size());
-  for (const auto& host : hosts_) facts.push_back(factsFrom(host, answered.at(host)));
+  for (const auto& host : hosts_) facts.push_back(factsIn(requirePassed(host, answered.at(host))));
   return facts;
 }
 
 void Group::distribute(const std::filesystem::path& file) const {
-  auto commands = peerCommands(hosts_, "store " + file.filename().string());
+  send("store " + file.filename().string(), file);
+}
+
+void Group::plan(const std::filesystem::path& file) const { send("plan", file); }
+
+void Group::send(const std::string& words, const std::filesystem::path& file) const {
+  auto commands = peerCommands(hosts_, words);
   for (auto& command : commands) command.inputFile = file;
   const auto answers = runAll(commands, kAnswerLimit, checkpoint_);
   for (size_t i = 0; i < hosts_.size(); ++i) {
     if (answers[i].succeeded) continue;
+    if (answers[i].document) requirePassed(hosts_[i], *answers[i].document);
     throw Inconclusive("NodeUnreachable", fmt::format("cannot send the input to {}: {}", hosts_[i],
                                                       inOneLine(answers[i].output)));
   }

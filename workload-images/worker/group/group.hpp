@@ -25,10 +25,16 @@ class Group {
   /// Copies `file`, whose name is a plain word, into groupFolder() on every node.
   void distribute(const std::filesystem::path& file) const;
 
+  /// Has every node plan its ranks for the request in `file`. Throws Inconclusive, naming one that cannot.
+  void plan(const std::filesystem::path& file) const;
+
   const std::vector<std::string>& hosts() const { return hosts_; }
   const SshClient& client() const { return client_; }
 
  private:
+  /// Runs `burnin-worker peer WORDS` on every node, with `file` as its input.
+  void send(const std::string& words, const std::filesystem::path& file) const;
+
   /// `burnin-worker peer WORDS`, on each host.
   std::vector<Command> peerCommands(const std::vector<std::string>& hosts, const std::string& words) const;
 

@@ -10,6 +10,8 @@
 
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
+#include "workload-images/worker/mpi/plan_json.hpp"
+#include "workload-images/worker/mpi/ranks.hpp"
 #include "workload-images/worker/report.hpp"
 
 namespace burnin::worker {
@@ -18,21 +20,25 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kNodePidVariable = "BURNIN_NODE_PID";
+constexpr auto kNodePathVariable = "BURNIN_NODE_PATH";
 constexpr int kReleaseSignal = SIGUSR1;
 // The session that brought the release needs the pod for a moment longer, to say goodbye.
 constexpr Duration kFarewell = 1s;
 
 std::atomic<bool> released;
 
-/// Returns what a session needs in order to release this node.
+/// Returns what a session needs to know of this node.
 Environment listenForRelease() {
   std::signal(kReleaseSignal, [](int /*signal*/) { released = true; });
-  return {{kNodePidVariable, std::to_string(getpid())}};
+  const char* path = std::getenv("PATH");
+  return {{kNodePidVariable, std::to_string(getpid())}, {kNodePathVariable, path != nullptr ? path : ""}};
 }
 
 }  // namespace
 
-Node::Node(int devices, const SshKey& key) : devices_(devices), server_(key, listenForRelease()) {}
+Node::Node(int devices, const SshKey& key) : devices_(devices), server_(key, listenForRelease()) {
+  forgetRanks(groupFolder());
+}
 
 // A node without its GPUs serves all the same: the launcher must hear of that, or it would wait for ever.
 ResultDocument Node::serveUntilReleased(const Stop& stop) const {
@@ -47,7 +53,7 @@ ResultDocument Node::serveUntilReleased(const Stop& stop) const {
     return report(stop);
   });
   if (document.verdict != Verdict::Passed) document.log = server_.logTail();
-  return document;
+  return withRanks(std::move(document), groupFolder());
 }
 
 ResultDocument Node::report(const Stop& stop) const {
@@ -64,6 +70,13 @@ std::filesystem::path groupFolder() { return bundleRoot() / "run"; }
 void storeGroupInput(const std::string& name, std::istream& input) {
   std::filesystem::create_directories(groupFolder());
   writeFile(groupFolder() / name, std::string{std::istreambuf_iterator<char>{input}, {}});
+}
+
+ResultDocument planGroupRanks(std::istream& request, const Stop& stop) {
+  // The SSH server replaces PATH, and some clusters mount nvidia-smi in a folder of its own.
+  if (const char* path = std::getenv(kNodePathVariable)) setenv("PATH", path, 1);
+  planThisNode(parseRequest({std::istreambuf_iterator<char>{request}, {}}), groupFolder(), stop);
+  return {.verdict = Verdict::Passed};
 }
 
 void releaseThisNode() {

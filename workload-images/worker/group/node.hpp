@@ -28,8 +28,9 @@ class Node {
 /// Where every node keeps what the launcher sent for the ranks.
 std::filesystem::path groupFolder();
 
-/// What the launcher runs on a node over SSH: `peer store` and `peer release`.
+/// What the launcher runs on a node over SSH: `peer store`, `peer plan` and `peer release`.
 void storeGroupInput(const std::string& name, std::istream& input);
+ResultDocument planGroupRanks(std::istream& request, const Stop& stop);
 void releaseThisNode();
 
 }  // namespace burnin::worker

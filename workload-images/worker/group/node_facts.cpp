@@ -9,34 +9,42 @@
 namespace burnin::worker {
 
 NodeFacts examineThisNode(int devices, const Stop& stop) {
-  const bool hasRdma = std::filesystem::exists("/dev/infiniband");
-  if (devices == 0) {
-    const auto [cpus, memoryBytes] = usableResources();
-    return {cpus, memoryBytes / cpus, hasRdma};
+  const bool hasRdma = std::filesystem::exists(rdmaDevices());
+  const auto [cpus, hostBytes] = usableResources();
+  if (devices == 0) return {cpus, hostBytes / cpus, hasRdma, hostBytes};
+  std::vector<NodeFacts> byGpu;
+  for (const auto& gpu : requireGpus(devices, gpusFromNvml, stop)) {
+    byGpu.push_back({devices, gpu.memoryBytes, hasRdma, hostBytes, gpu.powerLimitWatts});
   }
-  const auto smallest = std::ranges::min(requireGpus(devices, gpusFromNvml, stop), {}, &Gpu::memoryBytes);
-  return {devices, smallest.memoryBytes, hasRdma};
+  return leastOf(byGpu);
 }
 
 NodeFacts leastOf(const std::vector<NodeFacts>& nodes) {
   auto least = nodes.at(0);
   for (const auto& node : nodes) {
     least = {std::min(least.ranks, node.ranks), std::min(least.bytesPerRank, node.bytesPerRank),
-             least.hasRdma && node.hasRdma};
+             least.hasRdma && node.hasRdma, std::min(least.hostBytes, node.hostBytes),
+             lowestKnown({least.powerLimitWatts, node.powerLimitWatts})};
   }
   return least;
 }
 
 ResultDocument toDocument(const NodeFacts& facts) {
-  return {.verdict = Verdict::Passed,
-          .measurements = {
-              {"ranks", facts.ranks}, {"bytesPerRank", facts.bytesPerRank}, {"rdma", facts.hasRdma}}};
+  ResultDocument document{.verdict = Verdict::Passed,
+                          .measurements = {{"ranks", facts.ranks},
+                                           {"bytesPerRank", facts.bytesPerRank},
+                                           {"rdma", facts.hasRdma},
+                                           {"hostBytes", facts.hostBytes}}};
+  if (facts.powerLimitWatts) document.measurements["powerLimitWatts"] = *facts.powerLimitWatts;
+  return document;
 }
 
 NodeFacts factsIn(const ResultDocument& document) {
   const auto& values = document.measurements;
-  return {static_cast<int>(values.at("ranks")), static_cast<uint64_t>(values.at("bytesPerRank")),
-          values.at("rdma") > 0};
+  NodeFacts facts{static_cast<int>(values.at("ranks")), static_cast<uint64_t>(values.at("bytesPerRank")),
+                  values.at("rdma") > 0, static_cast<uint64_t>(values.at("hostBytes"))};
+  if (values.contains("powerLimitWatts")) facts.powerLimitWatts = values.at("powerLimitWatts");
+  return facts;
 }
 
 }  // namespace burnin::worker

@@ -13,6 +13,10 @@ struct NodeFacts {
   int ranks = 0;
   uint64_t bytesPerRank = 0;
   bool hasRdma = false;
+  /// The memory that the pod may use.
+  uint64_t hostBytes = 0;
+  /// The lowest of its GPUs'.
+  std::optional<double> powerLimitWatts;
 
   bool operator==(const NodeFacts&) const = default;
 };

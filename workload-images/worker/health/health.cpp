@@ -43,7 +43,9 @@ ResultDocument runHealth(const WatchOptions& options, Stop& stop) {
   document.measurements = measurementsOf(watch.report());
   if (document.verdict == Verdict::Passed && options.devices > 0 &&
       document.measurements["gpusChecked"] == 0) {
-    return nvmlUnavailable("it lists them, but tells nothing of their state").document();
+    auto unread = nvmlUnavailable("it lists them, but tells nothing of their state").document();
+    unread.traits = document.traits;
+    return unread;
   }
   return document;
 }

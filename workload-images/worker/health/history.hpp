@@ -106,6 +106,8 @@ struct NodeHistory {
   double seconds = 0;
   std::vector<GpuHistory> gpus;
   std::vector<std::string> offTheBus;
+  /// Such as "28 NV18"; empty if the matrix could not be read.
+  std::string links;
   std::map<std::string, PortHistory> ports;
 
   void add(const std::vector<PortReading>& readings);

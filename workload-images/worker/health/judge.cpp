@@ -1,5 +1,7 @@
 #include "workload-images/worker/health/judge.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -84,12 +86,20 @@ void DeviceFindings::doubt(const char* reason, const std::string& message) {
     report_.doubt = Inconclusive(reason, device_.name + ": " + report_.findings.back().message);
 }
 
+void addPowerLimit(std::map<std::string, std::string>& traits, std::optional<double> watts) {
+  if (watts) traits["powerLimit"] = fmt::format("{:.0f} W", *watts);
+}
+
 HealthReport judgeHealth(const NodeHistory& node) {
   HealthReport report{.expectedGpus = node.expectedGpus};
+  std::vector<std::optional<double>> powerLimits;
   for (const auto& gpu : node.gpus) {
     judgeGpu(gpu, node, {gpu.identity, report});
     report.gpus.push_back(reportOf(gpu));
+    powerLimits.push_back(gpu.snapshot.powerLimitWatts);
   }
+  addPowerLimit(report.traits, lowestKnown(powerLimits));
+  if (!node.links.empty()) report.traits["links"] = node.links;
   for (const auto& [name, port] : node.ports) {
     judgePort(port, node, {port.identity, report});
     report.ports.push_back(reportOf(port));

@@ -15,7 +15,11 @@ struct HealthReport {
   std::optional<Inconclusive> doubt;
   /// Why the GPUs went unwatched. A test with evidence of its own may still pass.
   std::optional<Inconclusive> unwatched;
+  std::map<std::string, std::string> traits;
 };
+
+/// Sets `powerLimit`, if known. Of several limits give the lowest, as the slowest GPU sets a job's pace.
+void addPowerLimit(std::map<std::string, std::string>& traits, std::optional<double> watts);
 
 HealthReport judgeHealth(const NodeHistory& node);
 

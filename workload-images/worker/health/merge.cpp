@@ -17,6 +17,11 @@ bool sameGpu(const DeviceReport& first, const DeviceReport& second) {
   return sameText(first.uuid, second.uuid) || sameText(first.pciAddress, second.pciAddress);
 }
 
+/// A test that does not know its GPUs' identities calls them what the watch does.
+bool isOnlyNamed(const DeviceReport& device) {
+  return device.model.empty() && device.uuid.empty() && device.pciAddress.empty();
+}
+
 void addSerial(const DeviceReport& device, std::vector<Finding>& findings) {
   for (auto& finding : findings) {
     if (finding.device != device.name || device.serial.empty()) continue;
@@ -36,6 +41,15 @@ std::string freeName(const std::vector<DeviceReport>& devices, std::string name)
 std::map<std::string, std::string> mergeGpus(ResultDocument& test, const std::vector<DeviceReport>& watched) {
   std::map<std::string, std::string> names;
   for (const auto& gpu : watched) {
+    const auto named = std::ranges::find(test.devices, gpu.name, &DeviceReport::name);
+    if (named != test.devices.end() && isOnlyNamed(*named)) {
+      auto measurements = std::move(named->measurements);
+      measurements.insert(gpu.measurements.begin(), gpu.measurements.end());
+      test.devices.erase(named);
+      test.devices.emplace_back(gpu).measurements = std::move(measurements);
+      names[gpu.name] = gpu.name;
+      continue;
+    }
     const auto own =
         std::ranges::find_if(test.devices, [&](const auto& other) { return sameGpu(gpu, other); });
     if (own == test.devices.end()) {
@@ -62,7 +76,7 @@ void overrule(ResultDocument& test, Verdict verdict, const std::string& reason, 
 
 std::optional<Inconclusive> doubtAbout(const ResultDocument& test, const HealthReport& health) {
   if (health.doubt) return health.doubt;
-  const auto tested = test.devices.size();
+  const auto tested = test.devices.size() - std::ranges::count_if(test.devices, isOnlyNamed);
   if (tested == 0 || tested >= health.expectedGpus) return std::nullopt;
   return Inconclusive("GpusMissing",
                       fmt::format("the test ran on {} of the {} GPUs expected", tested, health.expectedGpus));
@@ -72,6 +86,7 @@ std::optional<Inconclusive> doubtAbout(const ResultDocument& test, const HealthR
 
 ResultDocument withHealth(ResultDocument test, HealthReport health) {
   const auto doubt = doubtAbout(test, health);
+  test.traits.merge(health.traits);
   const auto names = mergeGpus(test, health.gpus);
   test.devices.insert(test.devices.end(), health.ports.begin(), health.ports.end());
   for (auto& finding : health.findings) {

@@ -92,11 +92,19 @@ std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters) 
       ports.push_back({.identity = identify(adapter, port),
                        .virtualFunction = isVirtualFunction(adapter / "device"),
                        .state = stateOf(port),
-                       .gigabits = numberIn<double>(firstWordOf(port / "rate"))});
+                       .gigabits = numberIn<double>(firstWordOf(port / "rate")),
+                       .infiniBand = firstWordOf(port / "link_layer") == "InfiniBand"});
       if (withCounters) ports.back().counters = countersOf(port);
     }
   }
   return ports;
+}
+
+std::string verbsDeviceOf(const std::string& sysfs, const std::string& adapter) {
+  for (const auto& device : entriesOf(fs::path{sysfs} / "class/infiniband_verbs")) {
+    if (firstWordOf(device / "ibdev") == adapter) return device.filename();
+  }
+  return {};
 }
 
 std::vector<std::string> gpusOffTheBus(const std::string& sysfs) {

@@ -37,10 +37,14 @@ struct PortReading {
   std::optional<double> gigabits;
   /// The counters of errors, by their names in sysfs.
   std::map<std::string, PortCounter> counters;
+  bool infiniBand = false;
 };
 
 /// By name. What cannot be read is left out.
 std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters);
+
+/// The name of an adapter's device under /dev/infiniband, such as uverbs0; empty if it has none.
+std::string verbsDeviceOf(const std::string& sysfs, const std::string& adapter);
 
 /// The addresses of NVIDIA GPUs that the kernel found once, and that no longer answer on the PCI bus.
 std::vector<std::string> gpusOffTheBus(const std::string& sysfs);

@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "core/api/text.hpp"
+#include "workload-images/worker/gpu/matrix.hpp"
 #include "workload-images/worker/health/merge.hpp"
 #include "workload-images/worker/health/rules.hpp"
 #include "workload-images/worker/report.hpp"
@@ -20,6 +22,7 @@ constexpr Duration kPoll = 5ms;
 // For the last reading of a test that has to end. The operator waits 10 seconds past a timeout.
 constexpr Duration kLastLook = 4s;
 constexpr Duration kLeastLook = 250ms;
+constexpr size_t kTraitBytes = 80;
 
 }  // namespace
 
@@ -99,6 +102,10 @@ class Watch::Record {
                             hearsXids_ ? "" : "; the driver does not report every GPU's Xids"));
     });
     review();
+  }
+
+  void noteLinks(std::string links) {
+    update([&] { history_.links = std::move(links); });
   }
 
   void close(bool nvmlStuck, bool sysfsStuck) {
@@ -184,6 +191,12 @@ Watch::Watch(const WatchOptions& options, const Stop& stop)
   }
   awaitReadings(1, stop);
   record_->begin(!nvml_.empty() && nvml_.front().stuck(patience_));
+  // nvidia-smi would only fail or hang where NVML has.
+  if (record_->useless() || report().gpus.empty()) return;
+  if (const auto matrix = readNodeMatrix(stop, std::min(patience_, kMatrixPatience)); matrix.topology) {
+    record_->noteLinks(head(countGpuLinks(*matrix.topology), kTraitBytes));
+  }
+  record_->reportOnCrash(crashDocument());
 }
 
 Watch::~Watch() { record_->close(false, false); }

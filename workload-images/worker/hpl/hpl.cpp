@@ -8,22 +8,61 @@
 namespace burnin::worker {
 namespace {
 
-HplProblem problemFor(const HplOptions& options, const MpiJob& job) {
+/// What to run, and the first problem that it solves.
+struct HplLaunch {
+  HplProblem problem;
+  Program program;
+};
+
+HplProblem sized(const HplOptions& options, const MpiJob& job) {
   const auto facts = job.least();
-  const auto size = job.gpusPerNode() > 0 ? sizeHplForGpus : sizeHplForCpus;
+  const int ranks = job.nodes() * facts.ranks;
   try {
-    return size(job.nodes() * facts.ranks, facts.bytesPerRank, options.size);
+    if (options.mxp)
+      return sizeHplMxp(ranks, facts.bytesPerRank, facts.hostBytes / facts.ranks, options.size);
+    return (job.gpusPerNode() > 0 ? sizeHplForGpus : sizeHplForCpus)(ranks, facts.bytesPerRank, options.size);
   } catch (const std::invalid_argument& error) {
     throw Inconclusive("InvalidSize", error.what());
   }
 }
 
+HplDat datFor(const HplOptions& options, const MpiJob& job) {
+  if (!options.dat) {
+    const auto problem = sized(options, job);
+    return {formatHplDat(problem), problem};
+  }
+  try {
+    return readHplDat(*options.dat, job.nodes() * job.least().ranks);
+  } catch (const std::invalid_argument& error) {
+    throw Inconclusive("InvalidInput", fmt::format("HPL.dat: {}", error.what()));
+  }
+}
+
+HplLaunch plainLaunch(const HplOptions& options, MpiJob& job) {
+  const auto dat = datFor(options, job);
+  Program program{{options.script.empty() ? "/workspace/hpl.sh" : options.script, "--dat",
+                   job.distribute("HPL.dat", dat.text)}};
+  if (!job.isGroup()) program.arguments.emplace_back("--no-multinode");
+  return {dat.first, program};
+}
+
+HplLaunch mxpLaunch(const HplOptions& options, const MpiJob& job) {
+  if (job.gpusPerNode() == 0) throw Inconclusive("InvalidInput", "HPL-MxP runs only on GPUs");
+  using std::to_string;
+  const auto problem = sized(options, job);
+  Program program{.arguments = {options.script.empty() ? "/workspace/hpl-mxp.sh" : options.script, "--n",
+                                to_string(problem.n), "--nb", to_string(problem.nb), "--nprow",
+                                to_string(problem.p), "--npcol", to_string(problem.q), "--nporder", "row"},
+                  .gpuListFlag = "--gpu-affinity"};
+  if (!options.sloppyType.empty())
+    program.arguments.insert(program.arguments.end(), {"--sloppy-type", options.sloppyType});
+  return {problem, program};
+}
+
 }  // namespace
 
 ResultDocument runHpl(const HplOptions& options, MpiJob& job) {
-  const auto problem = problemFor(options, job);
-  Program program{{options.script, "--dat", job.distribute("HPL.dat", formatHplDat(problem))}};
-  if (!job.isGroup()) program.arguments.emplace_back("--no-multinode");
+  auto [problem, program] = options.mxp ? mxpLaunch(options, job) : plainLaunch(options, job);
   // NVSHMEM is on by default, and dies between nodes that have no RDMA.
   if (job.isGroup() && job.gpusPerNode() > 0 && !job.least().hasRdma && !job.variable("HPL_USE_NVSHMEM")) {
     program.variables["HPL_USE_NVSHMEM"] = "0";
@@ -39,7 +78,8 @@ ResultDocument runHpl(const HplOptions& options, MpiJob& job) {
                    .report = reader.report(),
                    .mpirun = run.exit,
                    .endedEarly = run.endedEarly,
-                   .log = run.log});
+                   .log = run.log,
+                   .started = reader.recognises()});
 }
 
 }  // namespace burnin::worker

@@ -10,7 +10,12 @@ namespace burnin::worker {
 
 struct HplOptions {
   HplChoices size;
-  std::string script = "/workspace/hpl.sh";
+  /// A whole HPL.dat, in place of `size`.
+  std::optional<std::string> dat;
+  bool mxp = false;
+  std::string sloppyType;
+  /// Empty for the one in NVIDIA's image.
+  std::string script;
 };
 
 ResultDocument runHpl(const HplOptions& options, MpiJob& job);

@@ -1,9 +1,10 @@
 #include "workload-images/worker/hpl/verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include "core/api/text.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -12,18 +13,55 @@ bool hasFigures(const HplRun& run) {
   return std::isfinite(run.gflops) && run.gflops > 0 && std::isfinite(run.seconds);
 }
 
+/// The first words, without mpirun's rules of dashes.
+std::string openingOf(const std::string& log) {
+  auto words = wordsOf(log);
+  std::erase_if(words, [](std::string_view word) { return word.starts_with("-----"); });
+  return head(fmt::format("{}", fmt::join(words, " ")), kQuotedBytes);
+}
+
+std::string_view reasonForDeath(const HplOutcome& outcome) {
+  const auto cause = outcome.report.cause.value_or(cutOff());
+  const auto reason = reasonOf(cause);
+  if (reason != kToolFailed) return reason;
+  if (outcome.mpirun.succeeded()) return "NoResult";
+  // mpirun and the script refuse wrong options in words of their own.
+  const bool refused =
+      !outcome.started && outcome.mpirun.signal == 0 && (cause.name == "cut-off" || cause.name == "error");
+  return refused ? "LaunchFailed" : kToolFailed;
+}
+
+ResultDocument deadRun(const HplOutcome& outcome) {
+  const auto& report = outcome.report;
+  auto message = report.problem.empty() ? "HPL had passed its checks" : report.problem;
+  if (!outcome.mpirun.succeeded()) message = fmt::format("mpirun {}; {}", outcome.mpirun.describe(), message);
+  const auto reason = reasonForDeath(outcome);
+  if (reason == "LaunchFailed" && report.cause && report.cause->name != "launch") {
+    message += fmt::format(". It never started, so check the image and the options. The output begins: {}",
+                           openingOf(outcome.log));
+  } else if (report.cause) {
+    message += fmt::format(". Cause: {}. {}", report.cause->name, report.cause->hint);
+  }
+  return Inconclusive(std::string{reason}, message).document();
+}
+
+/// When one rank runs out of memory, the others may wait for it until the timeout.
+ResultDocument endedRun(const HplOutcome& outcome) {
+  auto document = outcome.endedEarly->document();
+  const auto& cause = outcome.report.cause;
+  if (document.reason != "TimedOut" || !cause || cause->line.empty()) return document;
+  document.message += fmt::format(" ({}). Cause: {}. {}", cause->line, cause->name, cause->hint);
+  if (reasonOf(*cause) == "OutOfMemory") document.reason = "OutOfMemory";
+  return document;
+}
+
 ResultDocument verdictOn(const HplOutcome& outcome) {
   const auto& report = outcome.report;
   if (report.status == HplStatus::Failed) {
     return {.verdict = Verdict::Failed, .reason = "WrongResult", .message = report.problem};
   }
-  if (outcome.endedEarly) return outcome.endedEarly->document();
-  if (!outcome.mpirun.succeeded()) {
-    const auto detail = report.problem.empty() ? "HPL had passed its checks" : report.problem;
-    return Inconclusive("ToolFailed", fmt::format("mpirun {}; {}", outcome.mpirun.describe(), detail))
-        .document();
-  }
-  if (report.status == HplStatus::Incomplete) return Inconclusive("NoResult", report.problem).document();
+  if (outcome.endedEarly) return endedRun(outcome);
+  if (!outcome.mpirun.succeeded() || report.status == HplStatus::Incomplete) return deadRun(outcome);
   if (!std::ranges::all_of(report.runs, hasFigures)) {
     return Inconclusive("NoResult", "HPL printed no usable speed").document();
   }
@@ -32,8 +70,8 @@ ResultDocument verdictOn(const HplOutcome& outcome) {
 
 std::map<std::string, double> measurementsOf(const HplRun& run, const HplOutcome& outcome) {
   const auto perNode = run.gflops / outcome.nodes;
-  std::map<std::string, double> measurements{
-      {"gflops", run.gflops}, {"gflopsPerNode", perNode}, {"seconds", run.seconds}};
+  std::map<std::string, double> measurements{{"gflops", run.gflops}, {"gflopsPerNode", perNode}};
+  if (!run.mxp) measurements["seconds"] = run.seconds;
   if (outcome.devicesPerNode > 0) measurements["gflopsPerDevice"] = perNode / outcome.devicesPerNode;
   return measurements;
 }
@@ -43,15 +81,17 @@ std::map<std::string, double> measurementsOf(const HplRun& run, const HplOutcome
 ResultDocument judgeHpl(const HplOutcome& outcome) {
   auto document = verdictOn(outcome);
   const auto& runs = outcome.report.runs;
+  // TEST_LOOPS or a user's HPL.dat makes several runs; a burn-in cares about the slowest.
+  const auto slowest = std::ranges::min_element(runs, {}, &HplRun::gflops);
   // NVIDIA's HPL may round the sizes that it was given.
-  const auto problem = runs.empty() ? outcome.requested : runs.front().problem;
+  const auto problem = runs.empty() ? outcome.requested : slowest->problem;
   document.parameters = {{"n", std::to_string(problem.n)},
                          {"nb", std::to_string(problem.nb)},
                          {"p", std::to_string(problem.p)},
                          {"q", std::to_string(problem.q)}};
+  if (!runs.empty() && slowest->mxp) document.parameters["sloppyType"] = slowest->precision;
   if (document.verdict == Verdict::Passed) {
-    // TEST_LOOPS in the environment makes several runs; a burn-in cares about the slowest.
-    document.measurements = measurementsOf(std::ranges::min(runs, {}, &HplRun::gflops), outcome);
+    document.measurements = measurementsOf(*slowest, outcome);
   } else {
     document.log = outcome.log;
   }

@@ -19,6 +19,8 @@ struct HplOutcome {
   ExitStatus mpirun;
   std::optional<Inconclusive> endedEarly;
   std::string log;
+  /// Whether any of the output was HPL's own.
+  bool started = true;
 };
 
 ResultDocument judgeHpl(const HplOutcome& outcome);

@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <numeric>
 
 #include "core/formats/hostfile.hpp"
+#include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
+#include "workload-images/worker/health/judge.hpp"
+#include "workload-images/worker/mpi/plan_json.hpp"
+#include "workload-images/worker/mpi/ranks.hpp"
 #include "workload-images/worker/report.hpp"
 
 namespace burnin::worker {
@@ -36,7 +39,7 @@ MpiJob::MpiJob(const MpiOptions& options, const Group* group, Stop& stop)
                        : std::vector{examineThisNode(options.devices, stop)}) {
   stop.startClock();
   if (options.pick > options.devices) {
-    throw Inconclusive("InvalidPlacement",
+    throw Inconclusive(kInvalidPlacement,
                        fmt::format("cannot pick {} of {} GPUs", *options.pick, options.devices));
   }
   for (auto& node : facts_) node.ranks = options.pick.value_or(node.ranks);
@@ -49,18 +52,16 @@ std::optional<std::string> MpiJob::variable(const std::string& name) const {
 }
 
 std::filesystem::path MpiJob::distribute(const std::string& name, std::string_view content) {
-  auto file = folder_.path() / name;
-  writeFile(file, content);
-  if (!isGroup()) return file;
-  group_->distribute(file);
-  return groupFolder() / name;
+  writeFile(folder_.path() / name, content);
+  if (isGroup()) group_->distribute(folder_.path() / name);
+  return nodeFolder() / name;
 }
 
 ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
   const int ranksPerNode = program.rail ? 1 : program.ranksPerNode.value_or(least().ranks);
   const auto hostfile = folder_.path() / "hostfile";
   writeFile(hostfile, formatHostfile(hosts_, ranksPerNode));
-  return await(mpirunCommand({.program = resolved(program.arguments),
+  return await(mpirunCommand({.program = place(program, ranksPerNode, options_.pin),
                               .hostfile = hostfile,
                               .nodes = nodes(),
                               .ranks = nodes() * ranksPerNode,
@@ -72,28 +73,58 @@ ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
 
 ProgramRun MpiJob::runWithoutMpi(const Program& program, const LineHandler& onLine) {
   const auto variables = variablesFor(program);
-  return await({resolved(program.arguments), {variables.begin(), variables.end()}}, onLine);
+  return await({place(program, 1, false), {variables.begin(), variables.end()}}, onLine);
+}
+
+ResultDocument MpiJob::complete(ResultDocument document) const {
+  if (!isGroup()) return withRanks(std::move(document), nodeFolder());
+  addPowerLimit(document.traits, least().powerLimitWatts);
+  return document;
+}
+
+std::filesystem::path MpiJob::nodeFolder() const { return isGroup() ? groupFolder() : folder_.path(); }
+
+std::vector<std::string> MpiJob::place(const Program& program, int ranks, bool pin) {
+  auto arguments = resolved(program.arguments);
+  if (options_.devices == 0 && options_.affinities == Affinities{}) return arguments;
+  const PlanRequest request{.devices = options_.devices,
+                            .pick = options_.pick.value_or(0),
+                            .policy = options_.policy,
+                            .pin = pin,
+                            .affinities = options_.affinities,
+                            .acrossNodes = nodes() > 1,
+                            .ranks = ranks,
+                            .rail = program.rail.value_or(-1),
+                            .visibleGpus = variable("CUDA_VISIBLE_DEVICES").value_or(""),
+                            .gpuListFlag = program.gpuListFlag,
+                            .sysfs = options_.sysfs};
+  if (isGroup()) {
+    writeFile(folder_.path() / "request", formatRequest(request));
+    group_->plan(folder_.path() / "request");
+  } else {
+    planThisNode(request, nodeFolder(), stop_);
+  }
+  arguments.insert(arguments.begin(), {workerExecutable(), "rank", nodeFolder()});
+  return arguments;
 }
 
 Variables MpiJob::variablesFor(const Program& program) const {
   auto variables = options_.variables;
   variables.insert(program.variables.begin(), program.variables.end());
-  if (options_.devices > 0 && (program.rail || options_.pick)) {
-    std::vector<int> gpus(program.rail ? 1 : gpusPerNode());
-    std::iota(gpus.begin(), gpus.end(), program.rail.value_or(0));
-    variables["CUDA_VISIBLE_DEVICES"] = fmt::format("{}", fmt::join(gpus, ","));
-  }
   return variables;
 }
 
 ProgramRun MpiJob::await(const Command& command, const LineHandler& onLine) const {
   ProgramRun run;
+  std::optional<Inconclusive> refusal;
   Process process(command, [&](std::string_view line) {
     printLine(line);
+    if (!refusal) refusal = refusalIn(line);
     if (onLine) onLine(line);
   });
   while (!process.exitStatus() && !(run.endedEarly = stop_.cause())) Process::serviceAll(kTick);
   process.terminate();
+  if (refusal) run.endedEarly = refusal;
   run.exit = process.exitStatus().value_or(ExitStatus{});
   run.log = process.logTail();
   return run;

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/topology/placement.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
 #include "workload-images/worker/mpi/mpirun.hpp"
+#include "workload-images/worker/mpi/plan.hpp"
 #include "workload-images/worker/system/files.hpp"
 #include "workload-images/worker/system/stop.hpp"
 
@@ -22,6 +22,10 @@ struct MpiOptions {
   /// How many of them to use.
   std::optional<int> pick;
   PlacementPolicy policy = PlacementPolicy::Pack;
+  /// Whether each rank gets the CPUs, memory and NIC that are near its GPU.
+  bool pin = true;
+  Affinities affinities;
+  std::string sysfs = "/sys";
   std::vector<std::string> mpirunOptions;
   /// These win over a tool's.
   Variables variables;
@@ -37,12 +41,15 @@ struct Program {
   std::optional<int> ranksPerNode;
   /// Runs one rank on each node, which has only the rail-th GPU in use and that GPU's nearest NIC.
   std::optional<int> rail;
+  /// For a program that wants its node's GPUs as an argument too: this flag is added, and a list such as 2:3.
+  std::string gpuListFlag;
 };
 
 /// How a program ended.
 struct ProgramRun {
   ExitStatus exit;
-  /// Set if it was ended for a timeout, a signal or a lost GPU; `exit` then tells nothing.
+  /// Set if it was ended for a timeout, a signal or a lost GPU, or a rank could not start. `exit` then tells
+  /// nothing.
   std::optional<Inconclusive> endedEarly;
   /// The end of its output.
   std::string log;
@@ -75,10 +82,17 @@ class MpiJob {
   /// Runs `program` under mpirun to its end. Each line of its output is printed, and handed to `onLine`.
   ProgramRun run(const Program& program, const LineHandler& onLine);
 
-  /// The same for one process on this node, with no MPI, which sees all the GPUs in use.
+  /// The same for one process on this node, with no MPI, which sees all the GPUs in use and is not pinned.
   ProgramRun runWithoutMpi(const Program& program, const LineHandler& onLine);
 
+  /// Adds what the job knows beside the tool: where this node's ranks ran, or the group's power limit.
+  ResultDocument complete(ResultDocument document) const;
+
  private:
+  /// Where the ranks find their files, on any node.
+  std::filesystem::path nodeFolder() const;
+  /// Has the nodes plan for `ranks` each, and returns the command by which a rank takes its place.
+  std::vector<std::string> place(const Program& program, int ranks, bool pin);
   Variables variablesFor(const Program& program) const;
   ProgramRun await(const Command& command, const LineHandler& onLine) const;
 

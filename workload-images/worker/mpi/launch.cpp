@@ -2,20 +2,23 @@
 
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
+#include "workload-images/worker/mpi/ranks.hpp"
 
 namespace burnin::worker {
 namespace {
 
+ResultDocument runTool(const MpiTool& tool, MpiJob&& job) {
+  return job.complete(documentOf([&] { return tool(job); }));
+}
+
 ResultDocument runAcross(const Group& group, const MpiTool& tool, const MpiOptions& options, Stop& stop) {
-  MpiJob job(options, &group, stop);
-  return tool(job);
+  return runTool(tool, MpiJob(options, &group, stop));
 }
 
 }  // namespace
 
 ResultDocument runOnThisNode(const MpiTool& tool, const MpiOptions& options, Stop& stop) {
-  MpiJob job(options, nullptr, stop);
-  return tool(job);
+  return runTool(tool, MpiJob(options, nullptr, stop));
 }
 
 ResultDocument launch(const MpiTool& tool, const MpiOptions& options, const GroupOptions& group, Stop& stop) {
@@ -32,10 +35,11 @@ ResultDocument serveAndLaunch(const MpiTool& tool, const MpiOptions& options, co
     node.throwIfUnreachable();
   };
   auto document = runAcross(Group(group.hosts, key, checkpoint), tool, options, stop);
-  if (document.verdict != Verdict::Passed) return document;
   // This pod's one document speaks for its node too.
-  auto own = node.report(stop);
-  return own.verdict == Verdict::Passed ? document : own;
+  if (document.verdict == Verdict::Passed) {
+    if (auto own = node.report(stop); own.verdict != Verdict::Passed) document = std::move(own);
+  }
+  return withRanks(std::move(document), groupFolder());
 }
 
 }  // namespace burnin::worker

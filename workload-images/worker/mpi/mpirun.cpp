@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/inconclusive.hpp"
 #include "workload-images/worker/system/files.hpp"
@@ -32,9 +34,16 @@ Environment settingsAcrossNodes(const Command& ssh, int nodes) {
 }  // namespace
 
 Command mpirunCommand(const Mpirun& job) {
-  Command command{{openMpiProgram("mpirun"), "--allow-run-as-root", "--bind-to", "none", "--map-by", "slot",
-                   "-np", std::to_string(job.ranks), "--hostfile", job.hostfile, "-x", "PATH"}};
+  Command command{{openMpiProgram("mpirun"), "--allow-run-as-root"}};
   auto& [arguments, environment, inputFile] = command;
+  for (const auto& [name, value] : {std::pair{"-bind-to", "none"}, std::pair{"-map-by", "slot"}}) {
+    // Open MPI takes an option with one dash or two, but only once.
+    const auto isSame = [name = name](const std::string& option) { return option.ends_with(name); };
+    if (std::ranges::none_of(job.options, isSame))
+      arguments.insert(arguments.end(), {std::string{"-"} + name, value});
+  }
+  arguments.insert(arguments.end(),
+                   {"-np", std::to_string(job.ranks), "--hostfile", job.hostfile, "-x", "PATH"});
   for (const auto& [name, value] : job.variables)
     arguments.insert(arguments.end(), {"-x", fmt::format("{}={}", name, value)});
   arguments.insert(arguments.end(), job.options.begin(), job.options.end());

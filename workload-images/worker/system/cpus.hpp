@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <set>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -26,12 +27,15 @@ inline std::vector<int> allowedCpus() {
   return cpus;
 }
 
-inline void pinThisThread(int cpu) {
+inline void pinThisThread(const std::set<int>& cpus) {
   CpuMask mask{};
-  CPU_SET_S(cpu, sizeof mask, mask.data());
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
   if (sched_setaffinity(0, sizeof mask, mask.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot run on CPU " + std::to_string(cpu));
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot run on CPU " + std::to_string(*cpus.begin()));
   }
 }
+
+inline void pinThisThread(int cpu) { pinThisThread(std::set{cpu}); }
 
 }  // namespace burnin::worker

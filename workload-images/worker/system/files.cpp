@@ -32,6 +32,12 @@ void writeFile(const fs::path& path, std::string_view content) {
   if (!(file << content).flush()) failTo("write", path);
 }
 
+void replaceFile(const fs::path& path, std::string_view content) {
+  const auto draft = path.string() + ".draft";
+  writeFile(draft, content);
+  fs::rename(draft, path);
+}
+
 std::optional<fs::path> findOnPath(const std::string& program) {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");

@@ -11,6 +11,9 @@ namespace burnin::worker {
 std::string readFile(const std::filesystem::path& path);
 void writeFile(const std::filesystem::path& path, std::string_view content);
 
+/// Like writeFile, but a writer that is killed leaves no half of the content.
+void replaceFile(const std::filesystem::path& path, std::string_view content);
+
 std::optional<std::filesystem::path> findOnPath(const std::string& program);
 
 /// A new private folder, removed with its content at the end.

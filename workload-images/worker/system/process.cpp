@@ -33,14 +33,6 @@ std::vector<std::string> environmentOf(const Command& command) {
   return variables;
 }
 
-std::vector<char*> pointersTo(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (auto& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 pid_t spawn(const Command& command, int output, int errors) {
   auto arguments = command.arguments;
   auto environment = environmentOf(command);
@@ -68,6 +60,14 @@ pid_t spawn(const Command& command, int output, int errors) {
 }
 
 }  // namespace
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (auto& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 std::string ExitStatus::describe() const {
   return signal != 0 ? fmt::format("was killed by signal {}", signal)

@@ -23,6 +23,9 @@ struct Command {
   std::string inputFile = "/dev/null";
 };
 
+/// `strings` as the exec calls take them.
+std::vector<char*> pointersTo(std::vector<std::string>& strings);
+
 struct ExitStatus {
   int code = 0;
   int signal = 0;

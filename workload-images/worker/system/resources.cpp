@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "core/formats/lines.hpp"
@@ -41,6 +42,11 @@ Resources withinCgroup(Resources machine, const std::filesystem::path& cgroup) {
 Resources usableResources() {
   const auto memoryBytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return withinCgroup({static_cast<int>(allowedCpus().size()), memoryBytes}, "/sys/fs/cgroup");
+}
+
+std::filesystem::path rdmaDevices() {
+  const char* folder = std::getenv("BURNIN_DEV");
+  return std::filesystem::path{folder != nullptr ? folder : "/dev"} / "infiniband";
 }
 
 }  // namespace burnin::worker

@@ -18,4 +18,7 @@ Resources withinCgroup(Resources machine, const std::filesystem::path& cgroup);
 /// What this container may use.
 Resources usableResources();
 
+/// The folder of the RDMA devices that this container was given: infiniband, in $BURNIN_DEV or /dev.
+std::filesystem::path rdmaDevices();
+
 }  // namespace burnin::worker
