@@ -77,6 +77,7 @@ TEST(HplVerdict, BlamesTheNodeOnlyForWhatNoSettingExplains) {
            {"UCX  ERROR ibv_reg_mr(length=4096) failed: Cannot allocate memory", "MemoryLockLimited"},
            {"UCX  ERROR no active messages transport to b", "NetworkError"},
            {"NCCL WARN Error while creating shared memory segment /dev/shm/nccl-a", "SharedMemoryTooSmall"},
+           {"NCCL WARN Bootstrap : no socket interface found", "LaunchFailed"},
            {"xhpl: error while loading shared libraries: libcuda.so.1", "LaunchFailed"},
            {"ORTE has lost communication with a remote daemon.", "NodeUnreachable"},
            {"CUDART Error: 700 (an illegal memory access was encountered)", "ToolFailed"},

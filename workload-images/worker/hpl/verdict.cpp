@@ -20,29 +20,28 @@ std::string openingOf(const std::string& log) {
   return head(fmt::format("{}", fmt::join(words, " ")), kQuotedBytes);
 }
 
-std::string_view reasonForDeath(const HplOutcome& outcome) {
-  const auto cause = outcome.report.cause.value_or(cutOff());
-  const auto reason = reasonOf(cause);
-  if (reason != kToolFailed) return reason;
-  if (outcome.mpirun.succeeded()) return "NoResult";
-  // mpirun and the script refuse wrong options in words of their own.
-  const bool refused =
-      !outcome.started && outcome.mpirun.signal == 0 && (cause.name == "cut-off" || cause.name == "error");
-  return refused ? "LaunchFailed" : kToolFailed;
+/// mpirun and the script refuse wrong options in words of their own, which show no known cause.
+bool wasRefused(const HplOutcome& outcome, const DeathCause& cause) {
+  return !outcome.started && outcome.mpirun.code != 0 && (cause.name == "cut-off" || cause.name == "error");
 }
 
 ResultDocument deadRun(const HplOutcome& outcome) {
   const auto& report = outcome.report;
+  const auto cause = report.cause.value_or(cutOff());
+  if (wasRefused(outcome, cause)) {
+    return Inconclusive(
+               "LaunchFailed",
+               fmt::format(
+                   "mpirun {} before HPL started; check the image and the options. The output begins: {}",
+                   outcome.mpirun.describe(), openingOf(outcome.log)))
+        .document();
+  }
   auto message = report.problem.empty() ? "HPL had passed its checks" : report.problem;
   if (!outcome.mpirun.succeeded()) message = fmt::format("mpirun {}; {}", outcome.mpirun.describe(), message);
-  const auto reason = reasonForDeath(outcome);
-  if (reason == "LaunchFailed" && report.cause && report.cause->name != "launch") {
-    message += fmt::format(". It never started, so check the image and the options. The output begins: {}",
-                           openingOf(outcome.log));
-  } else if (report.cause) {
-    message += fmt::format(". Cause: {}. {}", report.cause->name, report.cause->hint);
-  }
-  return Inconclusive(std::string{reason}, message).document();
+  if (report.cause) message += fmt::format(". Cause: {}. {}", cause.name, cause.hint);
+  const std::string reason{reasonOf(cause)};
+  return Inconclusive(reason == kToolFailed && outcome.mpirun.succeeded() ? "NoResult" : reason, message)
+      .document();
 }
 
 /// When one rank runs out of memory, the others may wait for it until the timeout.
