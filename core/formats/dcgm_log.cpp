@@ -126,7 +126,7 @@ void addFailures(const std::string& test, const json& result, DcgmReport& report
   for (const auto& warning : warnings) add(warning);
 }
 
-void addTest(const json& test, DcgmReport& report) {
+void addTest(const json& test, bool software, DcgmReport& report) {
   const auto name = textOf(fieldOf(test, "name"));
   std::optional<DcgmResult> worst;
   const auto add = [&](const json& entry, bool isSummary) {
@@ -136,6 +136,8 @@ void addTest(const json& test, DcgmReport& report) {
     const bool addsNothing = isSummary && worst == DcgmResult::Fail && fieldOf(entry, "warnings").empty();
     if (result == DcgmResult::Fail && !addsNothing) addFailures(name, entry, report);
     worst = std::max(worst, result);
+    if (result == DcgmResult::Skip) return;
+    for (const auto gpu : gpusOf(entry)) addBounded(report.testedGpus, gpu);
   };
   for (const auto& result : fieldOf(test, "results")) add(result, false);
   if (test.contains("test_summary")) add(fieldOf(test, "test_summary"), true);
@@ -144,7 +146,7 @@ void addTest(const json& test, DcgmReport& report) {
       known != report.tests.end()) {
     known->result = std::max(known->result, *worst);
   } else if (report.tests.size() < DcgmReport::kMaxEntries) {
-    report.tests.push_back({name, *worst});
+    report.tests.push_back({name, *worst, software});
   }
 }
 
@@ -158,7 +160,7 @@ void addDocument(const json& document, DcgmReport& report) {
   bool hasTests = false;
   for (const auto& category : fieldOf(root, "test_categories")) {
     for (const auto& test : fieldOf(category, "tests")) {
-      addTest(test, report);
+      addTest(test, textOf(fieldOf(category, "category")) == "Deployment", report);
       hasTests = true;
     }
   }

@@ -18,6 +18,8 @@ std::string_view nameOf(DcgmResult result);
 struct DcgmTest {
   std::string name;
   DcgmResult result = DcgmResult::Skip;
+  /// It checks the installation, and puts no load on a GPU.
+  bool software = false;
 };
 
 struct DcgmFailure {
@@ -42,6 +44,8 @@ struct DcgmReport {
   std::string version;
   std::vector<DcgmTest> tests;
   std::set<int64_t> failedGpus;
+  /// Those with any result but Skip. Some versions name no GPU.
+  std::set<int64_t> testedGpus;
   /// Of the results that failed.
   std::set<int64_t> errorIds;
   std::vector<DcgmFailure> failures;

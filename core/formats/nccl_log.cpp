@@ -61,6 +61,8 @@ bool isError(std::string_view line) {
 void NcclLogReader::read(std::string_view line) {
   const auto plain = withoutColours(line);
   endsInAverage_ = false;
+  // Apart from the rest, since NCCL's log can land in the middle of any line.
+  if (hasText(plain, "NCCL INFO")) readNetwork(plain);
   if (hasText(plain, "nccl-tests version") && hasText(plain, "nccl-headers")) {
     enter(Stage::Version);
   } else if (hasText(plain, "Collective test starting")) {
@@ -104,6 +106,17 @@ void NcclLogReader::readRank(std::string_view line) {
   addHost(report_.hosts, wordAfter(textAfter(line, " Pid "), " on "));
 }
 
+void NcclLogReader::readNetwork(std::string_view line) {
+  const auto network = wordAfter(line, "Using network ");
+  const auto channel = wordAfter(line, " via NET/");
+  // The libfabric plugin keeps its name, whichever provider it has found.
+  const auto provider = hasText(line, "NET/OFI Selected") ? wordAfter(line, "rovider is ") : "";
+  if (!network.empty() || !channel.empty()) report_.namesNetwork = true;
+  const bool isTcp = network == "Socket" || channel.starts_with("Socket/") || provider.starts_with("tcp") ||
+                     provider.starts_with("sockets");
+  if (isTcp && report_.tcpLine.empty()) report_.tcpLine = head(line, kQuotedBytes);
+}
+
 void NcclLogReader::readRow(std::string_view line) {
   const bool mayHaveType = hasText(line, "float") || hasText(line, "int") || hasText(line, "half") ||
                            hasText(line, "double") || hasText(line, "f8e") || hasText(line, "fp8");
@@ -112,27 +125,41 @@ void NcclLogReader::readRow(std::string_view line) {
   const auto type = typeIn(words);
   auto rest = Words{words}.subspan(type.value_or(0));
   auto halvesDue = type ? 2 : current_.halvesDue;
+  const auto bytes = type ? *numberIn<uint64_t>(withoutPrefix(words[*type - 2])) : current_.rowBytes;
   while (halvesDue > 0 && !rest.empty()) {
     const bool found = startsWithHalf(rest) && !(type && halvesDue == 2 && mayBeCutAfterRoot(rest));
     if (found) {
       enter(Stage::Table);
+      current_.rowBytes = bytes;
       readHalf(*numberIn<double>(rest[2]), rest[3]);
       --halvesDue;
     }
     rest = rest.subspan(found ? kHalfWords : 1);
   }
-  if (current_.stage == Stage::Table) current_.halvesDue = halvesDue;
+  if (current_.stage != Stage::Table) return;
+  current_.halvesDue = halvesDue;
+  current_.rowBytes = bytes;
 }
 
 void NcclLogReader::readHalf(double busBandwidth, std::string_view wrong) {
   auto& test = current_.test;
   test.peakBusBandwidth = std::max(test.peakBusBandwidth.value_or(0), busBandwidth);
+  if (current_.rowBytes > test.largestBytes) test.busBandwidthAtLargest = 0;
+  if (current_.rowBytes >= test.largestBytes) {
+    test.largestBytes = current_.rowBytes;
+    test.busBandwidthAtLargest = std::max(test.busBandwidthAtLargest, busBandwidth);
+  }
   causes_.noteProgress();
   const auto value = numberIn<double>(wrong);
   if (!value) return;
   test.validated = true;
   const bool isCount = current_.countsWrong || numberIn<uint64_t>(wrong);
-  if (isCount && *value >= 1) current_.failure = "a row of the table counts wrong values";
+  if (isCount && *value >= 1) noteWrongValues("a row of the table counts wrong values");
+}
+
+void NcclLogReader::noteWrongValues(std::string failure) {
+  current_.failure = std::move(failure);
+  report_.hasWrongValues = true;
 }
 
 void NcclLogReader::readWrongCount(std::string_view line) {
@@ -140,9 +167,9 @@ void NcclLogReader::readWrongCount(std::string_view line) {
   const auto wrong = numberIn<uint64_t>(wordAfter(line, ":"));
   const bool failed = wrong.value_or(0) > 0 || hasText(line, "FAILED");
   if (failed || hasText(line, "OK")) current_.test.wrong = wrong;
-  if (failed)
-    current_.failure = fmt::format("wrong values: nccl-tests counts {} out of bounds",
-                                   head(wordAfter(line, ":"), kMaxNameBytes));
+  if (!failed) return;
+  noteWrongValues(fmt::format("wrong values: nccl-tests counts {} out of bounds",
+                              head(wordAfter(line, ":"), kMaxNameBytes)));
 }
 
 void NcclLogReader::readAverage(std::string_view line) {

@@ -20,6 +20,9 @@ struct NcclTest {
   /// In GB/s. The peak is of both halves of the table.
   std::optional<double> avgBusBandwidth;
   std::optional<double> peakBusBandwidth;
+  /// The largest size in the table, and the better of that row's halves; zero without a row.
+  uint64_t largestBytes = 0;
+  double busBandwidthAtLargest = 0;
   /// The closing count of values that were out of bounds.
   std::optional<uint64_t> wrong;
   /// Whether any row's values were checked. If not, a `wrong` of 0 proves nothing.
@@ -41,6 +44,12 @@ struct NcclReport {
   /// Set if the status is Incomplete.
   std::optional<DeathCause> cause;
   HostNames hosts;
+  /// A test also fails when it is slower than NCCL_TESTS_MIN_BW.
+  bool hasWrongValues = false;
+  /// Whether NCCL said which network it uses, as it does with NCCL_DEBUG=INFO.
+  bool namesNetwork = false;
+  /// The first line in which a rank says that its network is TCP; empty if none does.
+  std::string tcpLine;
 };
 
 /// Reads the output of nccl-tests, line by line and in bounded memory. Colours and line prefixes are
@@ -67,13 +76,16 @@ class NcclLogReader {
     bool countsWrong = false;
     /// The halves of the current row that are still to come: other output can split a row.
     size_t halvesDue = 0;
+    uint64_t rowBytes = 0;
     std::string failure;
   };
 
   void enter(Stage stage);
   void readRank(std::string_view line);
+  void readNetwork(std::string_view line);
   void readRow(std::string_view line);
   void readHalf(double busBandwidth, std::string_view wrong);
+  void noteWrongValues(std::string failure);
   void readWrongCount(std::string_view line);
   void readAverage(std::string_view line);
   void endTest();

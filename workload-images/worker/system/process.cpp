@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include "workload-images/worker/system/stop.hpp"
 
@@ -89,12 +90,26 @@ void Process::Stream::deliverWaiting() {
   if (ioctl(readEnd(), FIONREAD, &waiting) != 0 || waiting == 0) return;
   std::string chunk(waiting, '\0');
   const auto size = read(readEnd(), chunk.data(), chunk.size());
-  if (size > 0) lines_.feed(std::string_view{chunk}.substr(0, size));
+  if (size > 0) feed(std::string_view{chunk}.substr(0, size));
 }
 
-void Process::Stream::finish() {
+void Process::Stream::feed(std::string_view chunk) {
+  while (!chunk.empty()) {
+    if (std::exchange(afterReturn_, false) && chunk.starts_with('\n')) chunk.remove_prefix(1);
+    const auto end = chunk.find('\r');
+    lines_.feed(chunk.substr(0, end));
+    if (end == std::string_view::npos) return;
+    afterReturn_ = lines_.isInLine();
+    lines_.finish();
+    chunk.remove_prefix(end + 1);
+  }
+}
+
+bool Process::Stream::finish() {
   deliverWaiting();
+  const bool inLine = lines_.isInLine();
   lines_.finish();
+  return inLine;
 }
 
 Process::Process(const Command& command, LineHandler onLine)
@@ -145,10 +160,11 @@ void Process::deliver(std::string_view line) {
 
 void Process::markEnded(int waitStatus) {
   kill(-pid_, SIGKILL);
-  output_.finish();
+  const bool endedInLine = output_.finish();
   errors_.finish();
   exitStatus_ = WIFSIGNALED(waitStatus) ? ExitStatus{.signal = WTERMSIG(waitStatus)}
                                         : ExitStatus{.code = WEXITSTATUS(waitStatus)};
+  exitStatus_->endedInLine = endedInLine;
 }
 
 void Process::signalAndWait(int signal, Duration limit) {

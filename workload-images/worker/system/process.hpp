@@ -29,6 +29,8 @@ std::vector<char*> pointersTo(std::vector<std::string>& strings);
 struct ExitStatus {
   int code = 0;
   int signal = 0;
+  /// Its standard output stopped in the middle of a line.
+  bool endedInLine = false;
 
   bool succeeded() const { return code == 0 && signal == 0; }
   /// "exited with code 1" or "was killed by signal 9".
@@ -38,7 +40,8 @@ struct ExitStatus {
 /// A child in a process group of its own, which ends with this object. For the main thread only.
 class Process {
  public:
-  /// Hands each line of both output streams to `onLine`. Throws std::system_error if it cannot start.
+  /// Hands each line of both output streams to `onLine`; a carriage return ends one too, as a progress
+  /// display could otherwise outgrow any limit. Throws std::system_error if it cannot start.
   explicit Process(const Command& command, LineHandler onLine = {});
   ~Process();
   Process(const Process&) = delete;
@@ -70,11 +73,16 @@ class Process {
     int readEnd() const { return ends_[0]; }
     int writeEnd() const { return ends_[1]; }
     void deliverWaiting();
-    void finish();
+    /// Returns whether the last line lacked its end.
+    bool finish();
 
    private:
+    void feed(std::string_view chunk);
+
     std::array<int, 2> ends_{};
     LineSplitter lines_;
+    /// A carriage return has just ended a line, so a newline adds nothing.
+    bool afterReturn_ = false;
   };
 
   void deliver(std::string_view line);
