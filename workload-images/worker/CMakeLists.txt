@@ -1,5 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp system/*.cpp)
-add_library(burnin_worker STATIC bundle.cpp report.cpp ${sources})
+file(GLOB sources CONFIGURE_DEPENDS
+  dcgm/*.cpp gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp nccl/*.cpp network/*.cpp system/*.cpp)
+add_library(burnin_worker STATIC bundle.cpp report.cpp tool_death.cpp ${sources})
 target_link_libraries(burnin_worker PUBLIC burnin_formats burnin_topology Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(sdc)
@@ -8,9 +9,14 @@ add_executable(burnin-worker main.cpp)
 target_link_libraries(burnin-worker PRIVATE burnin_sdc CLI11::CLI11)
 target_compile_definitions(burnin-worker PRIVATE BURNIN_VERSION="${PROJECT_VERSION}")
 add_dependencies(burnin-worker burnin_sdc_modules)
+if(NOT BURNIN_HEADERS)
+  target_sources(burnin-worker PRIVATE custom/custom.cpp)
+  target_link_libraries(burnin-worker PRIVATE burnin_patterns)
+  target_compile_definitions(burnin-worker PRIVATE BURNIN_CUSTOM)
+endif()
 
 # These are compiled into the worker, so the image must carry their notices.
-foreach(package libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libfmt-dev libre2-dev libxxhash-dev nlohmann-json3-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     configure_file(/usr/share/doc/${package}/copyright ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/licenses/${package}
                    COPYONLY)

@@ -1,10 +1,16 @@
 #include <iostream>
 
+#include "workload-images/worker/commands/dcgm.hpp"
 #include "workload-images/worker/commands/group.hpp"
 #include "workload-images/worker/commands/health.hpp"
 #include "workload-images/worker/commands/hpl.hpp"
 #include "workload-images/worker/commands/install.hpp"
+#include "workload-images/worker/commands/nccl.hpp"
+#include "workload-images/worker/commands/network.hpp"
 #include "workload-images/worker/commands/sdc.hpp"
+#ifdef BURNIN_CUSTOM
+#include "workload-images/worker/commands/custom.hpp"
+#endif
 
 int main(int argc, char** argv) {
   using namespace burnin::worker;
@@ -12,7 +18,13 @@ int main(int argc, char** argv) {
   CLI::App app("Runs one burn-in test on this machine and prints its result document.", "burnin-worker");
   app.set_version_flag("--version", BURNIN_VERSION);
   app.require_subcommand(1);
-  for (const auto add : {addHealth, addSdc, addHpl, addGroupCommands, addInstall}) add(app);
+  for (const auto add : {addHealth, addSdc, addHpl, addNccl, addDcgm}) add(app);
+#ifdef BURNIN_CUSTOM
+  addNetworkCheck(addCustom(app));
+#endif
+  addGroupCommands(app);
+  addInstall(app);
+  for (const auto* name : {"hpl", "nccl", "node"}) addNetworkCheck(*app.get_subcommand(name));
   try {
     app.parse(argc, argv);
     return kExitPassed;

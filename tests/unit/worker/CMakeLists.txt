@@ -2,6 +2,10 @@ burnin_unit_test(worker_test
   SOURCES hpl_verdict_test.cpp system_test.cpp
   LIBRARIES burnin_worker)
 
+burnin_unit_test(worker_kinds_test
+  SOURCES nccl_test.cpp pattern_log_test.cpp
+  LIBRARIES burnin_worker burnin_patterns)
+
 burnin_unit_test(worker_health_test SOURCES health_test.cpp LIBRARIES burnin_worker)
 
 foreach(name nvml old_nvml)

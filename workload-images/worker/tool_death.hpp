@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/formats/cause.hpp"
+#include "workload-images/worker/mpi/job.hpp"
+
+namespace burnin::worker {
+
+/// Why `tool` ended in an error. It is ToolFailed only where no setting, image or pod explains it.
+Inconclusive toolDeath(std::string_view tool, const ProgramRun& run, const DeathCause& cause);
+
+}  // namespace burnin::worker
