@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <utility>
+
 #include "core/api/names.hpp"
 #include "core/api/result_json.hpp"
 #include "operator/workloads/pod_template.hpp"
@@ -16,7 +18,6 @@ using Arguments = std::vector<std::string>;
 // Not /root/.ssh: dropbear refuses keys in a Secret volume's world-writable folder.
 constexpr const char* kSshFolder = "/burnin-ssh";
 constexpr const char* kSshKey = "/burnin-ssh/id_rsa";
-constexpr int kSshPort = 2222;
 
 Arguments joined(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -29,7 +30,13 @@ class Builder {
       : workload_(workload),
         settings_(settings),
         test_(*workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test),
-        invocation_(test_.kind->invocation(workload.inputs, settings.images)) {}
+        inputs_(workload.inputs),
+        invocation_(test_.kind->invocation(inputs_, settings.images)) {
+    if (invocation_.runsUsersCommand && inputs_.devices > 0 &&
+        !workload.spec->nodes.resource.starts_with("nvidia.com/")) {
+      keepNvmlOut();
+    }
+  }
 
   Manifests pod() const { return {.workload = asPod(podRunning({testArguments({})}))}; }
 
@@ -78,6 +85,13 @@ class Builder {
   }
 
  private:
+  /// A user's command may test any devices, and the worker can watch only NVIDIA's.
+  void keepNvmlOut() {
+    const auto devices = std::exchange(inputs_.devices, 0);
+    invocation_ = test_.kind->invocation(inputs_, settings_.images);
+    invocation_.arguments = joined(invocation_.arguments, {"--other-devices", std::to_string(devices)});
+  }
+
   static json replicas(size_t count, const json& pod) {
     return {{"replicas", count}, {"restartPolicy", "Never"}, {"template", pod}};
   }
@@ -94,8 +108,8 @@ class Builder {
   json podRunning(const PodRole& role) const { return podTemplate(workload_, invocation_, role, settings_); }
 
   json mpiWorker() const {
-    auto pod = podRunning(
-        {reporting({"node", "--devices", std::to_string(workload_.inputs.devices), "--ssh-key", kSshKey})});
+    auto pod =
+        podRunning({reporting({"node", "--devices", std::to_string(inputs_.devices), "--ssh-key", kSshKey})});
     pod["metadata"]["labels"][names::kRoleLabel] = names::kNodeRole;
     pod["spec"]["containers"][0]["readinessProbe"] = {
         {"tcpSocket", {{"port", kSshPort}}}, {"periodSeconds", 2}, {"timeoutSeconds", 5}};
@@ -127,6 +141,8 @@ class Builder {
   const CreateWorkload& workload_;
   const Settings& settings_;
   const Test& test_;
+  /// As the worker is told them.
+  RunInputs inputs_;
   Invocation invocation_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
+#include "operator/workloads/network.hpp"
 
 namespace burnin::workloads {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kWorker = "/burnin/bin/burnin-worker";
+constexpr const char* kScratchFolder = "/burnin-tmp";
 constexpr int kGraceSeconds = 10;
 
 json listOf(json item) { return json::array({std::move(item)}); }
@@ -48,13 +50,24 @@ json affinityFor(const CreateWorkload& workload, const PodRole& role) {
   return affinity;
 }
 
+/// A kubelet would expand $(NAME) in a container's arguments, and reads $$ as a dollar sign.
+json literally(const std::vector<std::string>& arguments) {
+  auto escaped = json::array();
+  for (const auto& argument : arguments) {
+    std::string text;
+    for (const char letter : argument) text.append(letter == '$' ? 2 : 1, letter);
+    escaped.push_back(text);
+  }
+  return escaped;
+}
+
 json containerOf(const std::string& name, const std::string& image, const std::vector<std::string>& arguments,
                  const Settings& settings) {
   return {{"name", name},
           {"image", image},
           {"imagePullPolicy", settings.pullPolicy},
           {"command", listOf(kWorker)},
-          {"args", arguments},
+          {"args", literally(arguments)},
           {"terminationMessagePolicy", "FallbackToLogsOnError"}};
 }
 
@@ -66,6 +79,11 @@ json unprivileged() {
           {"seccompProfile", {{"type", "RuntimeDefault"}}}};
 }
 
+json securityContextFor(const Invocation& invocation) {
+  if (invocation.usesMpi || invocation.administersGpus) return {{"runAsUser", 0}};
+  return invocation.runsUsersCommand ? json::object() : unprivileged();
+}
+
 void mountEmptyDir(json& spec, const std::string& name, const std::string& path, const json& emptyDir) {
   spec["volumes"].push_back({{"name", name}, {"emptyDir", emptyDir}});
   spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
@@ -75,6 +93,15 @@ void mountEmptyDir(json& spec, const std::string& name, const std::string& path,
 /// NVIDIA_VISIBLE_DEVICES is the device plugin's to set: `all` would bypass the allocation.
 void askForDriverLibraries(json& container) {
   container["env"].push_back({{"name", "NVIDIA_DRIVER_CAPABILITIES"}, {"value", "compute,utility"}});
+}
+
+void prepareForUsersCommand(json& spec) {
+  // The image may have no /tmp, or none that its user may write to.
+  mountEmptyDir(spec, "burnin-tmp", kScratchFolder, json::object());
+  auto& variables = spec["containers"][0]["env"];
+  variables.push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
+  variables.push_back(
+      {{"name", "BURNIN_NODE"}, {"valueFrom", {{"fieldRef", {{"fieldPath", "spec.nodeName"}}}}}});
 }
 
 /// A back end is best loaded by the worker that was built with it.
@@ -163,8 +190,12 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   for (const auto& name : settings.pullSecrets) spec["imagePullSecrets"].push_back({{"name", name}});
   if (!holdsWorker(invocation.image, settings.images)) bringWorker(spec, settings);
   if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
-  spec["containers"][0]["securityContext"] = invocation.usesMpi ? json{{"runAsUser", 0}} : unprivileged();
-  if (invocation.usesMpi) mountEmptyDir(spec, "burnin-shm", "/dev/shm", {{"medium", "Memory"}});
+  spec["containers"][0]["securityContext"] = securityContextFor(invocation);
+  if (invocation.runsUsersCommand) prepareForUsersCommand(spec);
+  const auto& podSettings = workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings;
+  const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
+  const NetworkSettings network(podSettings);
+  if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", network.sharedMemory());
 
   json pod{{"metadata",
             {{"labels", {{"sidecar.istio.io/inject", "false"}}},
@@ -172,10 +203,9 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
               {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
                {"karpenter.sh/do-not-disrupt", "true"}}}}},
            {"spec", std::move(spec)}};
-  for (const auto& additions :
-       workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings) {
-    applyPodSettings(pod, json::parse(additions), role);
-  }
+  for (const auto& additions : podSettings) applyPodSettings(pod, json::parse(additions), role);
+  if (usesNetwork) network.applyTo(pod["spec"], role, workload.nodes.size() > 1);
+  if (invocation.administersGpus) addCapability(pod["spec"]["containers"][0], "SYS_ADMIN");
 
   // These come last, so that no setting can hide a pod from us or a device from the test.
   pod["metadata"]["labels"].update(runLabels(workload));

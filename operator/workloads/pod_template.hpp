@@ -5,6 +5,8 @@
 
 namespace burnin::workloads {
 
+inline constexpr int kSshPort = 2222;
+
 struct PodRole {
   /// For burnin-worker.
   std::vector<std::string> arguments;
