@@ -64,7 +64,8 @@ TEST(UsersHplDat, ReadsTheSameHoweverItWasPasted) {
     lines[1] = oneOf("", "2026 acceptance", "a title");
     const auto end = oneOf("\n", "\r\n", "\r", "\n\n");
     auto text = oneOf("", "\ufeff", "\n  \n");
-    for (const auto& line : lines) text += oneOf("", "    ", "\t", "\u00a0 ") + line + oneOf("", " ") + end;
+    for (const auto& line : lines)
+      text += oneOf("", "    ", "\t", "\u00a0 ").append(line).append(oneOf("", " ")).append(end);
     RC_ASSERT(readHplDat(text + oneOf("", "##### more for HPCC\n0\n"), 8).text == clean);
   }));
 }

@@ -71,8 +71,8 @@ std::string inOneLine(const std::string& output) {
   return tail(line, 300);
 }
 
-const ResultDocument& requirePassed(const std::string& host, const ResultDocument& document) {
-  if (document.verdict == Verdict::Passed) return document;
+void requirePassed(const std::string& host, const ResultDocument& document) {
+  if (document.verdict == Verdict::Passed) return;
   throw Inconclusive(document.reason, fmt::format("{}: {}", host, document.message));
 }
 
@@ -116,7 +116,10 @@ std::vector<NodeFacts> Group::assemble(int devices) const {
   // Judged only now, because a node that has yet to start could not be released.
   std::vector<NodeFacts> facts;
   facts.reserve(answered.size());
-  for (const auto& host : hosts_) facts.push_back(factsIn(requirePassed(host, answered.at(host))));
+  for (const auto& host : hosts_) {
+    requirePassed(host, answered.at(host));
+    facts.push_back(factsIn(answered.at(host)));
+  }
   return facts;
 }
 
