@@ -29,6 +29,7 @@ def judge(burnin, script, *flags, devices=0):
         ("echo NOT OK", "Inconclusive/NoEvidence"),
         ("echo OK; exit 1", "Inconclusive/ToolFailed"),
         ("echo OK; kill -SEGV $$", "Inconclusive/ToolFailed"),
+        ("echo OK; kill -KILL $$", "Inconclusive/OutOfMemory"),
         ("echo DIED; echo OK", "Inconclusive/ToolFailed"),
         ("echo CUDA error: out of memory; exit 1", "Inconclusive/OutOfMemory"),
         ("echo CUDA error: driver version is insufficient; exit 1", "Inconclusive/DriverMismatch"),

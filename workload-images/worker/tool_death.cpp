@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "core/api/text.hpp"
 #include "core/formats/log_status.hpp"
 
@@ -12,18 +14,22 @@ namespace {
 constexpr int kCannotRun = 126;
 constexpr int kNotFound = 127;
 
+std::string_view reasonFor(const ExitStatus& exit, const DeathCause& cause) {
+  if (const auto reason = reasonOf(cause); reason != kToolFailed) return reason;
+  if (exit.code == kCannotRun || exit.code == kNotFound) return "ToolMissing";
+  // In a pod, that is the OOM killer's signal.
+  return exit.signal == SIGKILL ? "OutOfMemory" : kToolFailed;
+}
+
 }  // namespace
 
 Inconclusive toolDeath(std::string_view tool, const ProgramRun& run, const DeathCause& cause) {
   if (const auto refusal = textAfter(run.log, "mpirun: Error: "); !refusal.empty()) {
     return {"LaunchFailed", "mpirun: " + head(refusal.substr(0, refusal.find('\n')), kQuotedBytes)};
   }
-  auto reason = reasonOf(cause);
-  if (reason == kToolFailed && (run.exit.code == kCannotRun || run.exit.code == kNotFound))
-    reason = "ToolMissing";
   auto message = fmt::format("{} {}", tool, run.exit.describe());
   if (!cause.line.empty()) message += fmt::format(" ({}). {}", cause.line, cause.hint);
-  return {std::string{reason}, message};
+  return {std::string{reasonFor(run.exit, cause)}, message};
 }
 
 }  // namespace burnin::worker
