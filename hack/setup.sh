@@ -19,7 +19,7 @@ CUDA_VERSION=12.9
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
     nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
-    libfmt-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
+    libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
     liburiparser-dev libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
   [cuda]="ca-certificates curl jq"
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"

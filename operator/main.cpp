@@ -49,7 +49,9 @@ class Operator {
         lease_(cluster_, options.workloads.ns, instance_, options.leaseDuration),
         logs_(cluster_, cache_, options.workloads.ns),
         controller_(cache_, lease_, options.patience, writers(), logs_),
-        server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {}
+        server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {
+    cache_.with([&](Observed& observed) { observed.quarantineBudget = options.quarantineBudget; });
+  }
 
   int run() {
     log::info("started", {{"version", BURNIN_VERSION},

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
+
 namespace burnin {
 namespace {
 
@@ -17,6 +19,22 @@ void addDuration(CLI::App& app, const std::string& flag, Duration& target, const
   app.add_option_function<std::string>(flag, store, help)
       ->type_name("DURATION")
       ->default_str(formatDuration(target));
+}
+
+void addBudget(CLI::App& app, NodeCap& budget) {
+  const auto store = [&budget](std::string_view text) {
+    budget.isPercentage = text.ends_with('%');
+    const auto* end = text.end() - (budget.isPercentage ? 1 : 0);
+    const auto [rest, error] = std::from_chars(text.begin(), end, budget.amount);
+    if (error == std::errc{} && rest == end &&
+        (budget.isPercentage ? budget.amount >= 1 && budget.amount <= 100 : budget.amount >= 0))
+      return;
+    throw CLI::ValidationError("--quarantine-budget", "it must be a count, or a percentage from 1% to 100%");
+  };
+  app.add_option_function<std::string>(
+         "--quarantine-budget", store,
+         "The most nodes quarantined at once; a percentage is of the GPU nodes, and at least 2")
+      ->default_str(std::to_string(budget.amount) + "%");
 }
 
 }  // namespace
@@ -50,6 +68,10 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   addDuration(app, "--start-grace", options.patience.start,
               "How long a pod may be refused, unschedulable or without its image");
   addDuration(app, "--device-grace", options.patience.devices, "How long a node may offer too few devices");
+  addDuration(app, "--outage-grace", options.patience.outage,
+              "How long a node may be NotReady before its run is given up; also how close in time neighbours "
+              "go down together");
+  addBudget(app, options.quarantineBudget);
   addDuration(app, "--lease-duration", options.leaseDuration,
               "How long a dead leader holds up its successor");
   addDuration(app, "--watch-timeout", options.watchTimeout, "How long a silent watch can go unnoticed");

@@ -19,6 +19,7 @@ struct Options {
   /// With a node's three other series, this keeps it under 30.
   size_t measurementSeries = 26;
   Patience patience;
+  NodeCap quarantineBudget = Observed{}.quarantineBudget;
   workloads::Settings workloads{.images = {.worker = "gpu-burnin/worker:" BURNIN_VERSION,
                                            .hpl = "nvcr.io/nvidia/hpc-benchmarks:25.04",
                                            .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION,

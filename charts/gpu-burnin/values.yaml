@@ -19,6 +19,11 @@ imagePullSecrets: []  # such as [{name: ngc}]
 startGrace: 2m
 # How long a node may offer too few devices before it gets its verdict.
 deviceGrace: 2m
+# How long a node under load may be NotReady before its run is given up. Neighbours that go down within this
+# time of each other excuse each other.
+outageGrace: 1m
+# The most nodes quarantined at once, by all campaigns: a count, or a share of the GPU nodes that is at least 2.
+quarantineBudget: 15%
 # Empty makes a class of priority 0 that never preempts other pods.
 workloadPriorityClassName: ""
 

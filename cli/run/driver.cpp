@@ -84,6 +84,7 @@ class Driver {
     auto arguments = test.kind->invocation(change.inputs, {}).arguments;
     arguments.insert(arguments.begin(), workerProgram_);
     arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
+    for (const auto& name : change.judged) arguments.insert(arguments.end(), {"--judged", name});
     progress_.begin(outcome_, step);
 
     auto& pod = observed_.pods[kPod] = {.meta = {kPod, change.run.name},
@@ -105,6 +106,8 @@ class Driver {
     run_.reset();
     observed_.pods.clear();
   }
+
+  void apply(const SetLedger& /*change*/) { throw std::logic_error("no machine is quarantined here"); }
 
   void waitAMoment() {
     if (!run_) return worker::Process::serviceAll(worker::kTick);

@@ -69,8 +69,17 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
   spec->nodes.exclude.clear();
   spec->launcher = LauncherChoice::Auto;
   spec->suspend = false;
+  spec->taintFailures = false;
+  spec->nodes.holdUntilPassed = false;
+  spec->domainCaps.clear();
+  spec->failureDomains.clear();
+  // Nothing evicts a test here, and no peer could show that a crash is this machine's fault.
+  spec->retries = 0;
   std::erase_if(spec->steps, [&](const Step& step) {
-    if (step.groupSize > 1) campaign.leftOut.push_back({step.test->name, step.groupSize});
+    // A ladder is named once.
+    if (step.groupSize == 2 ? step.shape != Shape::Halves && step.shape != Shape::Whole
+                            : step.groupSize > 1 && step.shape == Shape::Fixed)
+      campaign.leftOut.push_back({step.test->name, step.groupSize});
     return step.groupSize > 1;
   });
 

@@ -23,6 +23,9 @@ struct NodeChoice {
   bool includeCordoned = false;
   bool includeQuarantined = false;
   Duration waitTimeout = std::chrono::minutes{30};
+  bool holdUntilPassed = false;
+  /// Reboots and drops to NotReady under load that fail no node.
+  int allowedOutages = 1;
 };
 
 struct NodeCap {
@@ -33,18 +36,47 @@ struct NodeCap {
   int of(int total) const { return isPercentage ? std::max(1, total * amount / 100) : amount; }
 };
 
+/// The most nodes that may be reserved among those that share a label's value.
+struct DomainCap {
+  std::string key;
+  int maxNodes = 1;
+};
+
+enum class Placement { Anywhere, Within, Across };
+
 struct Test {
   std::string name;
   std::shared_ptr<const TestKind> kind;
   Duration timeout{};
   /// The campaign's `pod` and then the test's, as JSON. Only the manifests look inside.
   std::vector<std::string> podSettings;
+  int iterations = 1;
+  Placement placement = Placement::Anywhere;
+  std::string topologyKey;
+  /// Where a ladder ends, if not at the whole fleet.
+  std::optional<int> maxSize;
+  /// Whether it ends at the largest group that the caps admit.
+  bool stopsAtCaps = false;
+  /// Absent for the kind's own.
+  std::optional<std::vector<Limit>> limits;
 };
+
+/// A ladder has every rung that a fleet could need, and a node skips those that its fleet does not.
+enum class Shape { Fixed, Rung, Halves, Whole, AllPairs };
 
 /// One test at one group size. Every node goes through a campaign's steps in order.
 struct Step {
   std::shared_ptr<const Test> test;
+  /// Of Halves and Whole, the least that it can be.
   int groupSize = 1;
+  Shape shape = Shape::Fixed;
+};
+
+/// How often a node goes through all the steps.
+struct Repeat {
+  int count = 1;
+  /// If set, until it has been under load for this long.
+  std::optional<Duration> duration;
 };
 
 struct Drill {
@@ -57,11 +89,22 @@ enum class LauncherChoice { Auto, MPIJob, Job };
 struct CampaignSpec {
   NodeChoice nodes;
   NodeCap maxNodes;
+  std::vector<DomainCap> domainCaps;
+  Duration startInterval{};
+  Repeat repeat;
+  std::optional<Duration> deadline;
+  /// Of a run that proved nothing.
+  int retries = 2;
+  /// The labels of racks, switches and the like: those given as such, and all that caps and groups name.
+  std::set<std::string> failureDomains;
   bool taintFailures = true;
+  bool continueIfSuspect = false;
   LauncherChoice launcher = LauncherChoice::Auto;
   bool suspend = false;
   std::optional<Drill> drill;
   std::vector<Step> steps;
+  /// The JSON that a profile stands for; empty without one.
+  std::string expandedProfile;
 };
 
 enum class Phase { Pending, Running, Suspended, Passed, Failed, Inconclusive };
@@ -88,6 +131,27 @@ struct NodeVerdict {
   bool operator==(const NodeVerdict&) const = default;
 };
 
+/// A fault that belongs to no one node.
+struct SharedFinding {
+  Cause cause;
+  std::string test;
+  /// Such as rack=r7, if it is a domain's.
+  std::string domain;
+  /// The first few of them.
+  std::vector<std::string> nodes;
+  int nodeCount = 0;
+
+  bool operator==(const SharedFinding&) const = default;
+};
+
+/// The nodes' warnings of one reason, with the first one's message.
+struct WarningCount {
+  Cause cause;
+  int nodeCount = 0;
+
+  bool operator==(const WarningCount&) const = default;
+};
+
 struct CampaignStatus {
   Phase phase = Phase::Pending;
   int64_t observedGeneration = 0;
@@ -96,7 +160,11 @@ struct CampaignStatus {
   std::optional<Time> completed;
   Summary summary;
   std::vector<NodeVerdict> notPassed;
+  std::vector<SharedFinding> findings;
+  std::vector<WarningCount> warnings;
   std::vector<Condition> conditions;
+  /// Stored at the start, so that an upgrade does not change a running campaign.
+  std::string expandedProfile;
 
   bool operator==(const CampaignStatus&) const = default;
 };

@@ -7,65 +7,9 @@ namespace {
 
 using nlohmann::json;
 using Strings = std::vector<std::string>;
-using StringSet = std::set<std::string>;
 
-constexpr std::array<std::string_view, 4> kOperatorNames{"In", "NotIn", "Exists", "DoesNotExist"};
-constexpr std::array<std::string_view, 3> kLauncherNames{"Auto", "MPIJob", "Job"};
 constexpr std::array<const char*, kVerdicts.size()> kCountNames{"passed", "failed", "inconclusive",
                                                                 "untested"};
-
-LabelSelector readSelector(const json& object) {
-  LabelSelector selector;
-  for (const auto& label : member(object, "matchLabels").items()) {
-    selector.push_back({.key = label.key(), .values = {label.value().get<std::string>()}});
-  }
-  for (const auto& expression : member(object, "matchExpressions")) {
-    selector.push_back({.key = field<std::string>(expression, "key"),
-                        .op = enumField<LabelRequirement::Operator>(expression, "operator", kOperatorNames),
-                        .values = field<Strings>(expression, "values")});
-  }
-  return selector;
-}
-
-NodeChoice readNodeChoice(const json& object) {
-  const auto include = field<StringSet>(object, "include");
-  NodeChoice nodes{.names = field<StringSet>(object, "names"),
-                   .exclude = field<StringSet>(object, "exclude"),
-                   .max = optionalField<int>(object, "max"),
-                   .expectedDevices = optionalField<int>(object, "expectedDevices"),
-                   .includeCordoned = include.contains("Cordoned"),
-                   .includeQuarantined = include.contains("Quarantined")};
-  if (object.contains("selector")) nodes.selector = readSelector(object.at("selector"));
-  nodes.resource = field(object, "resource", nodes.resource);
-  if (nodes.resource == "none") nodes.resource.clear();
-  nodes.waitTimeout = durationField(object, "waitTimeout", nodes.waitTimeout);
-  return nodes;
-}
-
-NodeCap readCap(const json& value) {
-  if (value.is_null()) return {};
-  if (value.is_number()) return {.amount = value.get<int>(), .isPercentage = false};
-  const auto text = value.get<std::string>();
-  return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
-}
-
-std::vector<Step> readSteps(const json& spec) {
-  std::vector<Step> steps;
-  for (const auto& object : member(spec, "tests")) {
-    auto test = std::make_shared<Test>();
-    test->name = field<std::string>(object, "name");
-    test->kind = readTestKind(object);
-    test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
-    for (const auto* owner : {&spec, &object}) {
-      if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());
-    }
-    for (const int size : field<std::vector<int>>(member(object, "groups"), "sizes", {1})) {
-      steps.push_back({test, size});
-    }
-  }
-  if (steps.empty()) throw std::invalid_argument("it has no tests");
-  return steps;
-}
 
 CampaignStatus readStatus(const json& object) {
   const auto& summary = member(object, "summary");
@@ -81,6 +25,15 @@ CampaignStatus readStatus(const json& object) {
     status.notPassed.push_back({field<std::string>(node, "node"),
                                 verdictField(node).value_or(Verdict::Untested), causeFields(node)});
   }
+  for (const auto& finding : member(object, "findings")) {
+    status.findings.push_back({causeFields(finding), field<std::string>(finding, "test"),
+                               field<std::string>(finding, "domain"), field<Strings>(finding, "nodes"),
+                               field<int>(finding, "nodeCount")});
+  }
+  for (const auto& warning : member(object, "warnings")) {
+    status.warnings.push_back({causeFields(warning), field<int>(warning, "nodeCount")});
+  }
+  if (object.contains("expandedProfile")) status.expandedProfile = object.at("expandedProfile").dump();
   for (const auto& condition : member(object, "conditions")) {
     status.conditions.push_back({field<std::string>(condition, "type"),
                                  field<std::string>(condition, "status"), causeFields(condition),
@@ -91,19 +44,6 @@ CampaignStatus readStatus(const json& object) {
 
 }  // namespace
 
-CampaignSpec readCampaignSpec(const json& spec) {
-  CampaignSpec read{.nodes = readNodeChoice(member(spec, "nodes")),
-                    .maxNodes = readCap(member(member(spec, "concurrency"), "maxNodes")),
-                    .taintFailures = field<std::string>(spec, "onFailure") != "Report",
-                    .launcher = enumField<LauncherChoice>(spec, "launcher", kLauncherNames),
-                    .suspend = field<bool>(spec, "suspend"),
-                    .steps = readSteps(spec)};
-  if (const auto& drill = member(spec, "drill"); !drill.is_null()) {
-    read.drill = {field<std::string>(drill, "node"), field<std::string>(drill, "fault", "bitflip")};
-  }
-  return read;
-}
-
 Campaign readCampaign(Meta meta, const json& object) {
   const auto& metadata = member(object, "metadata");
   Campaign campaign{.meta = std::move(meta),
@@ -111,7 +51,8 @@ Campaign readCampaign(Meta meta, const json& object) {
                     .finalizers = field<Strings>(metadata, "finalizers"),
                     .status = readStatus(member(object, "status"))};
   try {
-    campaign.spec = std::make_shared<CampaignSpec>(readCampaignSpec(member(object, "spec")));
+    campaign.spec = std::make_shared<CampaignSpec>(
+        readCampaignSpec(member(object, "spec"), campaign.status.expandedProfile));
   } catch (const std::exception& error) {
     campaign.specError = error.what();
   }
@@ -125,6 +66,8 @@ json statusPatch(const CampaignStatus& status) {
              {"completionTime", timeOrNull(status.completed)},
              {"summary", {{"total", status.summary.total}}},
              {"notPassed", nullptr},
+             {"findings", nullptr},
+             {"warnings", nullptr},
              {"conditions", nullptr}};
   for (size_t i = 0; i < kCountNames.size(); ++i) {
     patch["summary"][kCountNames.at(i)] = status.summary.byVerdict.at(i);
@@ -133,6 +76,19 @@ json statusPatch(const CampaignStatus& status) {
     patch["notPassed"].push_back(
         {{"node", node}, {"verdict", nameOf(verdict)}, {"reason", cause.reason}, {"message", cause.message}});
   }
+  for (const auto& [cause, test, domain, nodes, nodeCount] : status.findings) {
+    patch["findings"].push_back({{"reason", cause.reason},
+                                 {"message", cause.message},
+                                 {"test", test},
+                                 {"nodes", nodes},
+                                 {"nodeCount", nodeCount}});
+    if (!domain.empty()) patch["findings"].back()["domain"] = domain;
+  }
+  for (const auto& [cause, nodeCount] : status.warnings) {
+    patch["warnings"].push_back(
+        {{"reason", cause.reason}, {"message", cause.message}, {"nodeCount", nodeCount}});
+  }
+  if (!status.expandedProfile.empty()) patch["expandedProfile"] = json::parse(status.expandedProfile);
   for (const auto& condition : status.conditions) patch["conditions"].push_back(toJson(condition));
   return patch;
 }

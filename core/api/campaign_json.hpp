@@ -7,7 +7,11 @@
 namespace burnin {
 
 /// Applies defaults. The CRD's schema has done the validation; what still cannot be read throws.
-CampaignSpec readCampaignSpec(const nlohmann::json& spec);
+/// `expandedProfile` stands in for today's meaning of the spec's profile.
+CampaignSpec readCampaignSpec(const nlohmann::json& spec, std::string expandedProfile = {});
+
+/// The `tests` and any `repeat` that a profile stands for. Throws if there is none of that name.
+nlohmann::json expandProfile(std::string_view name);
 
 /// Never throws over the spec, so that such a campaign can still be ended and deleted.
 Campaign readCampaign(Meta meta, const nlohmann::json& object);

@@ -54,6 +54,8 @@ void abridgeRuns(json& runs) {
     for (auto run = runs.begin(); run != runs.end() && bytes > kRunsBytes; ++run) {
       if (passed(*run) != ofPassed) continue;
       bytes -= bytesOf(*run);
+      // A review that is under way needs the samples.
+      if (!run->contains("review")) run->erase("samples");
       const auto erased =
           run->erase("partners") + run->erase("parameters") + (run == telling ? 0 : run->erase("message"));
       if (erased > 0) (*run)["abridged"] = true;

@@ -28,6 +28,13 @@ void Labels::add(std::string_view key, std::string_view value) {
   packed_.append(",").append(key).append("=").append(value);
 }
 
+void Labels::erase(std::string_view key) {
+  const auto value = find(key);
+  if (!value) return;
+  const auto start = static_cast<size_t>(value->data() - packed_.data()) - key.size() - 1;
+  packed_.erase(start, key.size() + value->size() + 2);
+}
+
 std::optional<std::string_view> Labels::find(std::string_view key) const {
   const auto entry = std::string{","}.append(key).append("=");
   const auto position = packed_.find(entry);

@@ -12,6 +12,7 @@ class Labels {
  public:
   /// `key` must be new.
   void add(std::string_view key, std::string_view value);
+  void erase(std::string_view key);
   std::optional<std::string_view> find(std::string_view key) const;
   void shrink() { packed_.shrink_to_fit(); }
 

@@ -23,6 +23,8 @@ inline constexpr const char* kLauncherRole = "launcher";
 inline constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";
 inline constexpr const char* kManager = "burnin-operator";
 inline constexpr const char* kContainer = "burnin";
+/// The ConfigMap that holds the quarantine budget's slots.
+inline constexpr const char* kLedger = "burnin-quarantines";
 
 // Each of these two is written together with its taint, so alone it means that a person removed that.
 inline constexpr const char* kReservedByAnnotation = "gpuburnin.io/reserved-by";

@@ -1,20 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "core/api/inquiry.hpp"
 #include "core/api/measurements.hpp"
-#include "core/api/meta.hpp"
 #include "core/api/result_document.hpp"
+#include "core/api/run.hpp"
 
 namespace burnin {
-
-enum class WorkloadKind { Pod, Job, MPIJob };
-
-inline constexpr std::array<std::string_view, 3> kWorkloadKindNames{"Pod", "Job", "MPIJob"};
-
-constexpr std::string_view nameOf(WorkloadKind kind) {
-  return kWorkloadKindNames.at(static_cast<size_t>(kind));
-}
 
 struct ResultSpec {
   std::string campaign;
@@ -23,18 +17,6 @@ struct ResultSpec {
   /// A new machine under the same name is another node.
   std::string nodeUid;
   int expectedDevices = 0;
-};
-
-/// Written to every member's result before the workload is created, so a restart finds it.
-struct CurrentRun {
-  /// Also the name of the workload.
-  std::string name;
-  int step = 0;
-  std::string test;
-  WorkloadKind kind = WorkloadKind::Pod;
-  Time created;
-  /// When all its containers were first seen running, by the operator's clock: a new node's may be off.
-  std::optional<Time> started;
 };
 
 enum class Agreement { Pending, Agreed, NoPeers, Outvoted, NoMajority };
@@ -54,6 +36,23 @@ struct Ballot {
 std::string formatHash(uint64_t hash);
 uint64_t parseHash(const std::string& digits);
 
+/// The latest values of a measurement that has a limit. Of a device's measurement, the worst device's.
+struct Series {
+  std::string measurement;
+  /// Whether the worst is the highest.
+  bool high = false;
+  std::vector<double> values;
+  /// The worst in the last run, and the median of the node's devices if it has enough of them.
+  std::string device;
+  std::optional<double> siblings;
+};
+
+/// Of a step's measurements and traits, against limits and peers.
+enum class Review { Done, Pending, Repeating };
+
+inline constexpr std::array<std::string_view, 3> kReviewNames{"Done", "Pending", "Repeating"};
+
+/// All of a node's runs of one test at one group size. Verdict, cause and parameters are the last one's.
 struct FinishedRun {
   std::string test;
   int groupSize = 1;
@@ -66,6 +65,26 @@ struct FinishedRun {
   bool abridged = false;
   /// The workload that is kept until its log has been read.
   std::string pendingLog;
+
+  /// Whether it proved nothing and is not tried again, nor is the test in larger groups.
+  bool closed = false;
+  /// Of the last run.
+  std::string name;
+  int step = 0;
+  int lap = 0;
+  int passes = 0;
+  /// A group's passes that were also fast enough. With one, the node can vouch for another.
+  int proofs = 0;
+  /// Crashes and hangs, and how many of them have been weighed against the peers'.
+  int unfinished = 0;
+  int weighed = 0;
+  /// Runs that a crash has added to the iterations.
+  int owed = 0;
+  Review review = Review::Done;
+  std::vector<Series> series;
+  std::map<std::string, std::string> traits;
+  /// The group's run that a pending review is about.
+  std::shared_ptr<const CurrentRun> reviewed;
 
   bool awaitsComparison() const { return ballot && ballot->agreement == Agreement::Pending; }
 };
@@ -85,6 +104,23 @@ struct Wait {
   Time began;
 };
 
+/// A reboot or a drop to NotReady under load.
+struct Outage {
+  enum class Blame { Pending, Own, Shared };
+
+  Time began;
+  std::string test;
+  bool ended = false;
+  Blame blame = Blame::Pending;
+};
+
+inline constexpr std::array<std::string_view, 3> kBlameNames{"Pending", "Own", "Shared"};
+
+/// Why a failed node is not tainted.
+enum class Withheld { No, Budget, SuspectTest };
+
+inline constexpr std::array<std::string_view, 3> kWithheldNames{"", "Budget", "SuspectTest"};
+
 struct ResultStatus {
   std::optional<Verdict> verdict;
   Cause cause;
@@ -92,8 +128,28 @@ struct ResultStatus {
   bool reservationRemoved = false;
   /// It failed after it was freed, so it has to be reserved again for the verdict to reach it.
   bool needsReservation = false;
+  /// It was already quarantined when this campaign came to it.
+  bool retest = false;
+  Withheld withheld = Withheld::No;
+  /// Its place: times through all the steps, steps behind it in this lap, and runs behind it in this step.
+  int lap = 0;
   int nextStep = 0;
+  int turn = 0;
+  /// Runs in a row that proved nothing.
+  int retries = 0;
   int runsStarted = 0;
+  /// Kept only for a start interval.
+  std::optional<Time> lastStart;
+  /// Of runs that passed.
+  Duration timeUnderLoad{};
+  /// As of its last run.
+  std::string bootId;
+  std::vector<Outage> outages;
+  std::optional<Inquiry> inquiry;
+  std::vector<SharedFault> sharedFaults;
+  std::vector<Crossing> crossings;
+  /// The first of each reason, for the verdict's message.
+  std::vector<Cause> warnings;
   std::optional<Wait> waiting;
   std::optional<CurrentRun> current;
   std::vector<FinishedRun> runs;

@@ -9,6 +9,8 @@ namespace burnin {
 /// Leaves out the findings, the devices and their measurements.
 Result readResult(Meta meta, const nlohmann::json& object);
 
+ResultStatus readResultStatus(const nlohmann::json& status);
+
 /// A new BurnInResult, owned by its campaign.
 nlohmann::json resultManifest(const ResultSpec& spec);
 

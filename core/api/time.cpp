@@ -23,12 +23,17 @@ Time parseTime(std::string_view text) {
   const std::string terminated{text};
   std::tm calendar{};
   const char* rest = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &calendar);
-  while (rest != nullptr && (*rest == '.' || std::isdigit(static_cast<unsigned char>(*rest)) != 0)) ++rest;
+  Duration fraction{};
+  if (rest != nullptr && *rest == '.') {
+    ++rest;
+    for (int unit = 100; std::isdigit(static_cast<unsigned char>(*rest)) != 0; unit /= 10)
+      fraction += Duration{unit * (*rest++ - '0')};
+  }
   if (rest == nullptr || strptime(rest, "%z", &calendar) == nullptr) {
     throw std::invalid_argument(fmt::format("'{}' is not an RFC 3339 time", text));
   }
   const auto offset = calendar.tm_gmtoff;
-  return Time{std::chrono::seconds{timegm(&calendar) - offset}};
+  return Time{std::chrono::seconds{timegm(&calendar) - offset}} + fraction;
 }
 
 }  // namespace burnin

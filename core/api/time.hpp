@@ -16,7 +16,7 @@ std::string formatTime(Time time);
 /// RFC 3339 with the six fractional digits that Leases and Events insist on.
 std::string formatMicroTime(Time time);
 
-/// Reads RFC 3339 and drops the fraction. Throws std::invalid_argument.
+/// Reads RFC 3339 to the millisecond. Throws std::invalid_argument.
 Time parseTime(std::string_view text);
 
 }  // namespace burnin

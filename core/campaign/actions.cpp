@@ -13,6 +13,8 @@ std::string target(const EditNode& change) { return nodeTarget(change.node.name)
 std::string target(const CreateWorkload& change) { return runTarget(change.run.name); }
 std::string target(const DeleteWorkload& change) { return "workload/" + change.object.name; }
 
+std::string target(const SetLedger& /*change*/) { return "ledger"; }
+
 }  // namespace
 
 std::string nodeTarget(const std::string& node) { return "node/" + node; }

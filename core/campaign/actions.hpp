@@ -60,12 +60,20 @@ struct CreateWorkload {
   CurrentRun run;
   std::vector<std::string> nodes;
   RunInputs inputs;
+  /// The measurements that limits apply to.
+  std::vector<std::string> judged;
 };
 
 struct DeleteWorkload {
   WorkloadKind kind = WorkloadKind::Pod;
   Meta object;
   bool force = false;
+};
+
+struct SetLedger {
+  /// Absent if it has yet to be created.
+  std::optional<Meta> ledger;
+  ByName<Slot> slots;
 };
 
 struct Event {
@@ -79,7 +87,7 @@ struct Event {
 
 struct Action {
   std::variant<SetFinalizers, SetCampaignStatus, CreateResult, UpdateResults, EditNode, CreateWorkload,
-               DeleteWorkload>
+               DeleteWorkload, SetLedger>
       change;
   /// Emitted once the change has landed.
   std::vector<Event> events;

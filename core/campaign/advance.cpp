@@ -6,13 +6,24 @@
 
 #include "core/campaign/agreement.hpp"
 #include "core/campaign/campaign_status.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/domains.hpp"
+#include "core/campaign/errands.hpp"
+#include "core/campaign/guard.hpp"
+#include "core/campaign/inquiry.hpp"
 #include "core/campaign/logs.hpp"
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/obstacles.hpp"
+#include "core/campaign/outages.hpp"
+#include "core/campaign/pool.hpp"
+#include "core/campaign/refusal.hpp"
+#include "core/campaign/review.hpp"
 #include "core/campaign/runs.hpp"
 #include "core/campaign/scheduling.hpp"
 #include "core/campaign/selection.hpp"
+#include "core/campaign/unfinished.hpp"
 #include "core/campaign/verdicts.hpp"
+#include "core/campaign/writes.hpp"
 
 namespace burnin {
 namespace {
@@ -20,7 +31,9 @@ namespace {
 std::vector<Member> membersOf(const Context& context, const TakenNodes& taken) {
   std::vector<Member> members;
   const auto& uid = context.campaign.meta.uid;
-  for (const auto* result : context.index.resultsByCampaign[uid]) {
+  const auto& results = context.index.resultsByCampaign[uid];
+  members.reserve(results.size());
+  for (const auto* result : results) {
     const auto* node = findByName(context.observed.nodes, result->spec.node);
     if (node == nullptr || node->meta.uid != result->spec.nodeUid) {
       members.emplace_back(*result, nullptr, Claim::Free);
@@ -28,154 +41,119 @@ std::vector<Member> membersOf(const Context& context, const TakenNodes& taken) {
       members.emplace_back(*result, node,
                            taken.contains(node->meta.name) ? Claim::Theirs : claimOn(*node, uid));
     }
+    members.back().seat = static_cast<int>(members.size()) - 1;
   }
   return members;
 }
 
-std::optional<Cause> whyRefused(const Context& context, const std::vector<Member>& members, int cap) {
-  const auto& campaign = context.campaign;
-  if (!campaign.spec) return {{"InvalidSpec", "the spec cannot be read: " + campaign.specError}};
-  if (members.empty() && campaign.status.summary.total == 0) {
-    return {{"NoNodesSelected", "spec.nodes matches no node"}};
-  }
-  const auto& drill = context.spec.drill;
-  if (drill && std::ranges::find(members, drill->node, &Member::name) == members.end()) {
-    return {{"DrillNodeNotSelected", fmt::format("spec.drill.node {} is not a selected node", drill->node)}};
-  }
-  int earliest = context.stepCount();
-  for (const auto& member : members) {
-    if (!member.status().verdict) earliest = std::min(earliest, member.status().nextStep);
-  }
-  for (int step = earliest; step < context.stepCount(); ++step) {
-    const auto& [test, groupSize] = context.step(step);
-    if (groupSize <= cap) continue;
-    return {
-        {"GroupTooLarge",
-         fmt::format("test {} needs {} nodes at once, but spec.nodes and spec.concurrency.maxNodes allow {}",
-                     test->name, groupSize, cap)}};
-  }
-  return std::nullopt;
-}
-
 /// Gives a verdict to a member that is between runs and has no more to come.
 void concludeIfOver(const Context& context, Member& member, const std::optional<Cause>& refusal) {
-  if (member.claim == Claim::Revoked && !member.status().reservationRemoved) {
-    member.edit().reservationRemoved = true;
-  }
-  if (member.status().verdict || member.status().current) return;
+  const auto& status = member.status();
+  if (status.verdict || status.current) return;
   if (!context.campaign.spec) return concludeUnfinished(member, *refusal);
-
+  if (isAccused(status)) return;
   const auto withdrawal = whyWithdrawn(context, member);
-  const bool through = member.status().nextStep >= context.stepCount();
-  if (through && std::ranges::any_of(member.status().runs, &FinishedRun::awaitsComparison)) {
-    if (!withdrawal) return;
-  } else if (through && member.claimed()) {
+  if (member.errand.kind == Errand::Kind::Verdict && member.claimed()) {
     // A node that lost a GPU or went down during the last test must not be passed.
     const auto obstacle = obstacleOf(context, member);
     if (!obstacle || obstacle->kind == Obstacle::Kind::Busy) return concludeFromRuns(member);
   }
   if (withdrawal) return concludeUnfinished(member, *withdrawal);
+  const bool hasRunsLeft =
+      !isThrough(context, status) || status.inquiry || member.errand.kind == Errand::Kind::Alone;
+  if (!hasRunsLeft && member.errand.kind == Errand::Kind::Rest) return;
   if (const auto cause = whyOffLimits(context.spec.nodes, *member.node))
     return concludeUnfinished(member, *cause);
-  if (refusal) concludeUnfinished(member, *refusal);
-}
-
-void addVerdictEvent(const Context& context, const Member& member, Action& action) {
-  const auto& status = member.status();
-  if (status.verdict == member.result->status.verdict || status.verdict == Verdict::Passed) return;
-  action.urgent = action.urgent || status.verdict == Verdict::Failed;
-  action.events.push_back(
-      {.regarding = context.campaign.meta,
-       .warning = true,
-       .cause = {fmt::format("Node{}", nameOf(*status.verdict)),
-                 fmt::format("{}: {}: {}", member.name(), status.cause.reason, status.cause.message)}});
-}
-
-void writeResults(const Context& context, const std::vector<Member>& members, Actions& actions) {
-  std::unordered_map<std::string_view, size_t> actionOfRun;
-  for (const auto& member : members) {
-    if (!member.edited()) continue;
-    const auto& run = member.status().current;
-    const auto position =
-        run ? actionOfRun.try_emplace(run->name, actions.size()).first->second : actions.size();
-    if (position == actions.size()) actions.push_back({UpdateResults{}});
-    auto& action = actions[position];
-    std::get<UpdateResults>(action.change)
-        .updates.push_back({member.result->meta, member.status(), member.witness});
-    action.urgent = action.urgent || member.urgent;
-    addVerdictEvent(context, member, action);
+  if (refusal) return concludeUnfinished(member, *refusal);
+  if (hasRunsLeft && context.pastDeadline()) {
+    concludeUnfinished(member, {"DeadlineExceeded", fmt::format("the campaign's deadline of {} passed",
+                                                                formatDuration(*context.spec.deadline))});
   }
 }
 
-/// Nodes follow only what is already stored, so a crash never leaves a taint without its result.
-void writeNodes(const Context& context, const std::vector<Member>& members, int cap, TakenNodes& taken,
-                Actions& actions) {
-  auto claims = std::ranges::count_if(members, &Member::claimed);
-  for (const auto& member : members) {
-    const auto& stored = member.result->status;
-    if (stored.needsReservation) {
-      // This runs nothing and ends in the verdict, so it does not wait for a slot.
-      if (member.claim != Claim::Free || !member.status().needsReservation) continue;
-      taken.insert(member.name());
-      actions.push_back(reserve(*member.node, context.campaign.meta.uid));
-      actions.back().urgent = true;
-    } else if (member.claimed()) {
-      const bool inUse = member.wanted || member.edited() || stored.current ||
-                         context.index.nodesWithOurLivePods.contains(member.name());
-      if (stored.verdict == Verdict::Failed || !inUse) actions.push_back(handBack(context, member));
-    } else if (member.wanted && claims < cap) {
-      ++claims;
-      taken.insert(member.name());
-      actions.push_back(reserve(*member.node, context.campaign.meta.uid));
+/// Everything that follows from the reports so far, each part resting on those before it.
+void judge(const Context& context, const Members& members, const std::vector<Members>& pools, bool refused) {
+  compareNodes(context, members);
+  reviewMeasurements(context, members);
+  weighCrashes(context, members);
+  settleAccusations(context, members);
+  advanceInquiries(context, members);
+  for (const auto& pool : pools) {
+    if (!refused) skipSteps(context, pool);
+    for (auto* member : pool) {
+      if (!member->status().inquiry) member->errand = errandOf(context, *member);
     }
   }
 }
 
-Progress testNodes(const Context& context, TakenNodes& taken, Actions& actions) {
+Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
   const auto& campaign = context.campaign;
-  auto members = membersOf(context, taken);
-  Members all;
-  for (auto& member : members) all.push_back(&member);
-  const int total = campaign.status.summary.total;
-  const int cap = std::min(total, context.spec.maxNodes.of(total));
-  const auto refusal = whyRefused(context, members, cap);
-  const bool stopping = context.spec.suspend || campaign.meta.deleted;
-
-  followRuns(context, all, stopping, actions);
-  compareNodes(context, all);
-  for (auto& member : members) {
-    takeLogs(context, member);
-    concludeIfOver(context, member, refusal);
-    // Time spent suspended is not time spent waiting.
-    if (stopping) {
-      member.stopWaiting();
-    } else {
-      noteWaitForPeers(context, member);
-    }
+  auto owned = membersOf(context, taken);
+  Members members;
+  for (auto& member : owned) {
+    members.push_back(&member);
+    if (member.claim == Claim::Revoked && !member.status().reservationRemoved)
+      member.edit().reservationRemoved = true;
   }
-  if (!stopping && !refusal) schedule(context, all, cap);
-  writeResults(context, members, actions);
-  writeNodes(context, members, cap, taken, actions);
+  const auto pools = poolsOf(context, members);
+  const auto refusal = whyRefused(context, members, pools);
+  const auto suspect = findSuspectTest(context, members);
+  const bool paused = (context.spec.suspend || suspect) && !context.pastDeadline();
+  const bool stopping = paused || campaign.meta.deleted;
 
+  followOutages(context, members);
+  followRuns(context, members, stopping || context.pastDeadline(), actions);
+  if (campaign.spec) judge(context, members, pools, refusal.has_value());
+  for (auto* member : members) {
+    takeLogs(context, *member);
+    concludeIfOver(context, *member, refusal);
+    // Time spent suspended is not time spent waiting.
+    if (stopping) member->stopWaiting();
+  }
+  guardTaints(context, members, suspect, budget);
+  const Room room{context, taken};
+  if (!stopping && !refusal) schedule(context, members, pools, room);
+  writeResults(context, members, actions);
+  writeNodes(context, members, room, budget, taken, actions);
+
+  const bool settled = std::ranges::none_of(members, [](const Member* member) {
+    return member->claimed() || member->edited() ||
+           (member->status().withheld == Withheld::SuspectTest && isQuarantinedFor(*member));
+  });
   return {.selected = true,
-          .quiet = std::ranges::none_of(members, &Member::claimed) &&
-                   !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
-          .refusal = refusal};
+          .quiet = settled && !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
+          .paused = paused,
+          .refusal = refusal,
+          .suspectTest = suspect ? std::optional{suspect->cause()} : std::nullopt};
+}
+
+/// Results come first, and then the taints that hold nodes until they pass.
+bool selectNodes(const Context& context, Actions& actions) {
+  const auto missing = missingResults(context);
+  for (const auto& spec : missing) actions.push_back({CreateResult{spec}});
+  if (!missing.empty() || !context.spec.nodes.holdUntilPassed) return missing.empty();
+  bool allHeld = true;
+  for (const auto& member : membersOf(context, {})) {
+    auto action = member.node != nullptr ? holdBack(*member.node) : std::nullopt;
+    if (!action) continue;
+    // A node that refuses our taints gets its verdict for that.
+    allHeld = allHeld && context.observed.refusals.contains(nodeTarget(member.name()));
+    actions.push_back(std::move(*action));
+  }
+  return allHeld;
 }
 
 }  // namespace
 
-void advance(const Context& context, TakenNodes& taken, Actions& actions) {
+void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
   const auto& campaign = context.campaign;
   Progress progress;
   if (campaign.status.started) {
-    progress = testNodes(context, taken, actions);
+    progress = testNodes(context, taken, budget, actions);
   } else if (context.spec.suspend || campaign.meta.deleted) {
-    progress.quiet = true;
+    progress = {.quiet = true, .paused = true};
   } else {
-    const auto missing = missingResults(context);
-    for (const auto& spec : missing) actions.push_back({CreateResult{spec}});
-    progress.selected = missing.empty();
+    progress.selected = selectNodes(context, actions);
   }
   if (campaign.meta.deleted) return;
   const auto& results = context.index.resultsByCampaign[campaign.meta.uid];

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
+#include "core/campaign/course.hpp"
 #include "core/campaign/election.hpp"
-#include "core/campaign/obstacles.hpp"
 #include "core/campaign/runs.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {
 namespace {
-
-constexpr const char* kAwaitingPeers = "AwaitingPeers";
 
 /// The nodes that reported one key in one step.
 struct Electorate {
@@ -27,26 +25,16 @@ struct Electorate {
 
 bool isPending(const Ballot* ballot) { return ballot->agreement == Agreement::Pending; }
 
-auto findRun(auto& runs, const Step& step) {
-  return std::ranges::find_if(runs, [&](const FinishedRun& run) {
-    return run.groupSize == step.groupSize && run.test == step.test->name;
-  });
-}
-
 const Ballot* ballotOf(const ResultStatus& status, const Step& step) {
-  const auto run = findRun(status.runs, step);
-  return run != status.runs.end() && run->ballot ? &*run->ballot : nullptr;
-}
-
-bool mayYetVote(const Member& member, int step) {
-  const auto& stored = member.result->status;
-  return !stored.verdict && stored.nextStep <= step;
+  const auto* run = recordOf(status, step.test->name, 1);
+  return run != nullptr && run->ballot ? &*run->ballot : nullptr;
 }
 
 Finding findingOf(const Context& context, const Member& member, int step, const Ruling& ruling,
                   const std::string& peer) {
   auto inputs = inputsOf(context, member, step);
   inputs.fault.clear();
+  inputs.seed = firstSeed(context, step);
   const auto replay = fmt::format(
       "burnin-worker {}", fmt::join(context.step(step).test->kind->invocation(inputs, {}).arguments, " "));
   Finding finding{.details = {{"step", std::to_string(ruling.step)},
@@ -74,19 +62,19 @@ Finding findingOf(const Context& context, const Member& member, int step, const 
 
 void record(const Context& context, Member& member, int step, const Ruling& ruling, const std::string& peer) {
   auto& status = member.edit();
-  auto& run = *findRun(status.runs, context.step(step));
+  auto& run = editRecord(member, context.test(step).name, 1);
   run.ballot->agreement = ruling.agreement;
   const bool outvoted = ruling.agreement == Agreement::Outvoted;
-  if (!outvoted && ruling.agreement != Agreement::NoMajority) return;
+  if (!outvoted && (ruling.agreement != Agreement::NoMajority || run.verdict == Verdict::Failed)) return;
 
   const auto finding = findingOf(context, member, step, ruling, peer);
+  run.closed = !outvoted;
   run.verdict = outvoted ? Verdict::Failed : Verdict::Inconclusive;
   run.cause = {finding.reason, finding.message};
   status.newEvidence.push_back({run.test, run.groupSize, {finding}});
   if (!outvoted || status.verdict == Verdict::Failed) return;
   // This is never a drill: a worker does not pass a run that it has corrupted.
-  status.needsReservation = !member.claimed() && !whyWithdrawn(context, member);
-  concludeFromRuns(member);
+  convict(context, member, run);
 }
 
 void judge(const Context& context, int step, const Electorate& electorate, size_t outstanding) {
@@ -105,7 +93,7 @@ void compareStep(const Context& context, const Members& members, int step) {
   for (auto* member : members) {
     if (const auto* ballot = ballotOf(member->result->status, context.step(step))) {
       byKey[ballot->key].add(member, ballot);
-    } else if (mayYetVote(*member, step)) {
+    } else if (isHeadingFor(context, member->result->status, {0, step})) {
       ++outstanding;
     }
   }
@@ -128,60 +116,10 @@ std::vector<int> pendingSteps(const Context& context, const Members& members) {
   return steps;
 }
 
-bool isBeingTested(const Member& member) {
-  return member.result->status.current || (member.wanted && !member.status().waiting);
-}
-
 }  // namespace
 
 void compareNodes(const Context& context, const Members& members) {
   for (const int step : pendingSteps(context, members)) compareStep(context, members, step);
-  for (auto* member : members) {
-    if (member->result->status.needsReservation && (member->claimed() || whyWithdrawn(context, *member))) {
-      member->edit().needsReservation = false;
-      member->urgent = true;
-    }
-  }
-}
-
-bool awaitsPeers(const Context& context, const Member& member) {
-  const auto& status = member.status();
-  if (status.verdict || status.current || status.nextStep < context.stepCount() ||
-      std::ranges::none_of(status.runs, &FinishedRun::awaitsComparison)) {
-    return false;
-  }
-  // A GPU that was lost in the last test is a matter of its own.
-  const auto obstacle = member.held() ? obstacleOf(context, member) : std::nullopt;
-  return !obstacle || obstacle->kind != Obstacle::Kind::MissingDevices;
-}
-
-void noteWaitForPeers(const Context& context, Member& member) {
-  const auto& waiting = member.status().waiting;
-  if (awaitsPeers(context, member)) {
-    // A count in the message would rewrite every waiting result at each report.
-    member.waitFor({kAwaitingPeers, "its results have yet to be compared with those of other nodes"},
-                   context.now);
-  } else if (waiting && waiting->cause.reason == kAwaitingPeers) {
-    member.stopWaiting();
-  }
-}
-
-void holdForPeers(const Context& context, const Members& members, int slots) {
-  for (const int step : pendingSteps(context, members)) {
-    if (std::ranges::none_of(members, [&](const Member* member) {
-          return mayYetVote(*member, step) && isBeingTested(*member);
-        })) {
-      continue;
-    }
-    for (auto* member : members) {
-      if (slots <= 0) return;
-      if (member->wanted || !member->held() || !awaitsPeers(context, *member)) continue;
-      const auto* ballot = ballotOf(member->status(), context.step(step));
-      if (ballot == nullptr || !isPending(ballot)) continue;
-      member->wanted = true;
-      --slots;
-    }
-  }
 }
 
 }  // namespace burnin

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/campaign/reasons.hpp"
+
 namespace burnin {
 namespace {
 
@@ -47,15 +49,6 @@ ResultDocument reportOf(const Pod& pod) {
   return report;
 }
 
-/// A group's failure does not say which member caused it.
-ResultDocument blamingNobody(ResultDocument report) {
-  if (report.verdict != Verdict::Failed) return report;
-  report.verdict = Verdict::Inconclusive;
-  report.message = fmt::format("the group failed with {}: {}", report.reason, report.message);
-  report.reason = "GroupFailed";
-  return report;
-}
-
 /// In a group, all pods do but an MPIJob's launcher, which sits on any of the nodes.
 bool hasReportedItsNode(const Pod& pod, const RunEvidence& evidence) {
   return pod.finished && !(pod.leads && evidence.run.kind == WorkloadKind::MPIJob);
@@ -78,9 +71,22 @@ ResultDocument sharedOutcome(ResultDocument report, const std::optional<Cause>& 
     const auto ended = fmt::format("; the test ended with {}: {}", report.reason, report.message);
     report.message = fault->message + (report.reason == fault->reason ? "" : ended);
     report.reason = fault->reason;
-    report.verdict = Verdict::Failed;
+  } else if (report.verdict != Verdict::Failed) {
+    return report;
   }
-  return blamingNobody(std::move(report));
+  report.verdict = Verdict::Inconclusive;
+  report.message = fmt::format("the group failed with {}: {}", report.reason, report.message);
+  report.reason = fault ? reasons::kPartnerFailed : reasons::kGroupFailed;
+  return report;
+}
+
+/// A job that crashes because one of its pods was taken away says nothing about its nodes.
+std::optional<Cause> lostPod(const RunEvidence& evidence) {
+  const auto ofNodes = std::ranges::count_if(evidence.pods, [&](const Pod* pod) {
+    return !pod->meta.deleted && !(pod->leads && evidence.run.kind == WorkloadKind::MPIJob);
+  });
+  if (!evidence.run.started || evidence.groupSize == 1 || ofNodes >= evidence.groupSize) return std::nullopt;
+  return {{"PodLost", fmt::format("a pod of run {} was deleted", evidence.run.name)}};
 }
 
 std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
@@ -101,10 +107,17 @@ std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
     }
   }
   if (!lead && !dissent) return std::nullopt;
-  const bool leadTells = lead && (lead->verdict != Verdict::Passed || !dissent);
+  const bool leadTells =
+      lead && (lead->verdict == Verdict::Failed || !dissent || (fault && lead->verdict != Verdict::Passed));
   Ending ending{sharedOutcome(leadTells ? *lead : *dissent, fault),
                 lead ? kSlowestNode : kLastWords,
                 {"Finishing", "the group's other pods have yet to report"}};
+  if (ending.outcome.reason == reasons::kGroupFailed)
+    ending.wrongAnswer = leadTells ? lead->reason : dissent->reason;
+  ending.isDissent = !leadTells && !fault;
+  if (const auto lost = lostPod(evidence); lost && reasons::isUnfinished(ending.outcome.reason)) {
+    ending.outcome = inconclusive(*lost);
+  }
   if (lead && std::ranges::all_of(evidence.pods, &Pod::finished)) ending.patience = {};
   ending.keptIfStopped = lead && ending.outcome.verdict != Verdict::Passed;
   return ending;
@@ -120,6 +133,7 @@ std::optional<Ending> assessStarted(const RunEvidence& evidence, Time now) {
   if (std::ranges::none_of(evidence.pods, &Pod::leads)) {
     return after({}, {"PodLost", fmt::format("the pod of run {} was deleted", evidence.run.name)});
   }
+  if (const auto lost = lostPod(evidence)) return after({}, *lost);
   // A launcher's clock starts when its nodes have answered, and they report only once it has given up.
   const auto allowance = evidence.groupSize > 1 ? kSlowestNode : kLastWords;
   if (now - *evidence.run.started > evidence.timeout + allowance) {
@@ -176,25 +190,34 @@ std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patien
   return evidence.run.started ? assessStarted(evidence, now) : assessStarting(evidence, patience, now);
 }
 
-ResultDocument outcomeOn(std::string_view node, const RunEvidence& evidence, ResultDocument outcome) {
+Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Ending& ending) {
+  Outcome outcome{ending.outcome, ending.wrongAnswer};
   if (evidence.groupSize == 1) return outcome;
-  outcome.findings.clear();
-  outcome.devices.clear();
+  auto& own = outcome.report;
+  own.findings.clear();
+  own.devices.clear();
+  // Only a doubt that another run would meet again keeps its node out of the next.
+  const bool singlesOut =
+      ending.isDissent && !reasons::isTransient(own.reason) && !reasons::isUnfinished(own.reason);
   bool reported = false;
   for (const auto* pod : evidence.pods) {
     if (pod->node != node || !hasReportedItsNode(*pod, evidence)) continue;
     reported = true;
     auto report = reportOf(*pod);
-    if (auto fault = ownFault(*pod, report, evidence)) {
-      outcome.verdict = Verdict::Failed;
-      outcome.reason = std::move(fault->reason);
-      outcome.message = std::move(fault->message);
+    auto cause = ownFault(*pod, report, evidence);
+    if (cause) own.verdict = Verdict::Failed;
+    if (!cause && singlesOut && report.reason == own.reason) cause = {report.reason, report.message};
+    if (cause) {
+      outcome.isOwn = true;
+      own.reason = std::move(cause->reason);
+      own.message = std::move(cause->message);
     }
-    std::ranges::move(report.findings, std::back_inserter(outcome.findings));
-    std::ranges::move(report.devices, std::back_inserter(outcome.devices));
+    std::ranges::move(report.findings, std::back_inserter(own.findings));
+    std::ranges::move(report.devices, std::back_inserter(own.devices));
   }
-  if (reported || outcome.verdict != Verdict::Passed) return outcome;
-  return inconclusive({"NoResult", "its group passed, but its own pod did not report on its health"});
+  if (singlesOut && !outcome.isOwn) own.reason = reasons::kPartnerFailed;
+  if (reported || own.verdict != Verdict::Passed) return outcome;
+  return {inconclusive({"NoResult", "its group passed, but its own pod did not report on its health"})};
 }
 
 bool allContainersStarted(const RunEvidence& evidence) {

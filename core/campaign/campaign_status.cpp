@@ -4,15 +4,21 @@
 
 #include <algorithm>
 
+#include "core/campaign/shared_findings.hpp"
+
 namespace burnin {
 namespace {
 
 constexpr size_t kMaxNodesListed = 20;
+constexpr const char* kTestSuspect = "TestSuspect";
+constexpr const char* kBudgetExceeded = "BudgetExceeded";
 
 void tally(CampaignStatus& status, std::span<const Result* const> results) {
   status.summary = {.total = std::max(status.summary.total, static_cast<int>(results.size()))};
   // A result that somebody deleted leaves its node without evidence.
   status.summary[Verdict::Untested] = status.summary.total - static_cast<int>(results.size());
+  status.findings = sharedFindingsOf(results);
+  status.warnings = warningsOf(results);
   status.notPassed.clear();
   for (const auto verdict : kVerdicts) {
     for (const auto* result : results) {
@@ -33,8 +39,9 @@ bool isConcluded(const Campaign& campaign, const ResultStatus& status) {
          });
 }
 
-Phase finalPhase(const Summary& summary) {
-  if (summary[Verdict::Failed] > 0) return Phase::Failed;
+Phase finalPhase(const CampaignStatus& status) {
+  const auto& summary = status.summary;
+  if (summary[Verdict::Failed] > 0 || !status.findings.empty()) return Phase::Failed;
   return summary.total > 0 && summary[Verdict::Passed] == summary.total ? Phase::Passed : Phase::Inconclusive;
 }
 
@@ -44,9 +51,23 @@ Cause finalCause(const CampaignStatus& status) {
                                   summary.total, summary[Verdict::Passed], summary[Verdict::Failed],
                                   summary[Verdict::Inconclusive], summary[Verdict::Untested]);
   if (status.phase == Phase::Passed) return {"AllNodesPassed", counts};
+  if (summary[Verdict::Failed] == 0 && !status.findings.empty()) {
+    const auto& [reason, message] = status.findings.front().cause;
+    return {reason, fmt::format("{}; {}", counts, message)};
+  }
   if (status.notPassed.empty()) return {"ResultsDeleted", counts};
   const auto& worst = status.notPassed.front();
   return {worst.cause.reason, fmt::format("{}; {}: {}", counts, worst.node, worst.cause.message)};
+}
+
+const Condition* findCondition(const CampaignStatus& status, std::string_view type) {
+  const auto found = std::ranges::find(status.conditions, type, &Condition::type);
+  return found == status.conditions.end() ? nullptr : &*found;
+}
+
+bool holds(const CampaignStatus& status, std::string_view type) {
+  const auto* condition = findCondition(status, type);
+  return condition != nullptr && condition->status == "True";
 }
 
 void setCondition(CampaignStatus& status, Condition condition) {
@@ -56,8 +77,28 @@ void setCondition(CampaignStatus& status, Condition condition) {
   *old = std::move(condition);
 }
 
+/// These two are there only once they have been true.
+void noteGuards(CampaignStatus& status, std::span<const Result* const> results, const Progress& progress,
+                Time now) {
+  if (progress.suspectTest) {
+    setCondition(status, {kTestSuspect, "True", *progress.suspectTest, now});
+  } else if (findCondition(status, kTestSuspect) != nullptr) {
+    setCondition(status, {kTestSuspect, "False", {"Continued", "the failures count"}, now});
+  }
+  const auto spared = std::ranges::count(results, Withheld::Budget,
+                                         [](const Result* result) { return result->status.withheld; });
+  if (spared == 0) return;
+  setCondition(
+      status,
+      {kBudgetExceeded,
+       "True",
+       {kBudgetExceeded,
+        fmt::format("{} failed nodes are not tainted, because the quarantine budget is spent", spared)},
+       now});
+}
+
 void complete(CampaignStatus& status, const Progress& progress, Time now) {
-  status.phase = finalPhase(status.summary);
+  status.phase = finalPhase(status);
   status.completed = now;
   const auto cause = progress.refusal.value_or(finalCause(status));
   setCondition(status, {"Complete", "True", cause, now});
@@ -93,20 +134,30 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
                                    const Progress& progress, Time now) {
   auto status = campaign.status;
   status.observedGeneration = campaign.generation;
-  if (progress.selected && !status.started) status.started = now;
+  if (progress.selected && !status.started) {
+    status.started = now;
+    if (campaign.spec) status.expandedProfile = campaign.spec->expandedProfile;
+  }
   if (status.started) tally(status, results);
 
   const bool allConcluded = std::ranges::all_of(
       results, [&](const Result* result) { return isConcluded(campaign, result->status); });
-  if (status.started && progress.quiet && allConcluded) {
+  if (status.started && progress.quiet && allConcluded && !(progress.suspectTest && progress.paused)) {
     complete(status, progress, now);
   } else {
-    carryOn(status, campaign.spec && campaign.spec->suspend && progress.quiet, now);
+    carryOn(status, progress.paused && progress.quiet, now);
   }
+  noteGuards(status, results, progress, now);
   if (status == campaign.status) return std::nullopt;
 
   Action action;
   if (auto event = eventFor(campaign, status)) action.events.push_back(std::move(*event));
+  for (const auto* type : {kTestSuspect, kBudgetExceeded}) {
+    if (!holds(status, type) || holds(campaign.status, type)) continue;
+    action.events.push_back({.regarding = campaign.meta,
+                             .warning = true,
+                             .cause = {type, findCondition(status, type)->cause.message}});
+  }
   action.change = SetCampaignStatus{campaign.meta, std::move(status)};
   return action;
 }

@@ -9,10 +9,12 @@ namespace burnin {
 struct Progress {
   /// Whether every selected node has its result.
   bool selected = false;
-  /// Whether it holds no node and has no workload.
+  /// Whether it holds no node, has no workload, and has nothing to store.
   bool quiet = false;
+  bool paused = false;
   /// Why the campaign cannot run at all.
   std::optional<Cause> refusal;
+  std::optional<Cause> suspectTest;
 };
 
 /// The write that brings a campaign's status up to date with its stored results, if one is needed.

@@ -44,14 +44,16 @@ Actions decide(const Observed& observed, const Patience& patience, Time now) {
   sweep(observed, index, now, actions);
 
   TakenNodes taken;
+  Budget budget{observed};
   for (const auto* campaign : oldestFirst(observed.campaigns)) {
     if (auto action = updateFinalizer(observed, index, *campaign)) {
       actions.push_back(std::move(*action));
     } else if (!campaign->status.completed) {
       advance({observed, index, patience, now, *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec},
-              taken, actions);
+              taken, budget, actions);
     }
   }
+  if (auto action = budget.write()) actions.push_back(std::move(*action));
   std::ranges::stable_partition(actions, &Action::urgent);
   return actions;
 }

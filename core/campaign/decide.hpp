@@ -9,6 +9,8 @@ struct Patience {
   Duration start = std::chrono::minutes{2};
   /// For a node that offers too few devices.
   Duration devices = std::chrono::minutes{2};
+  /// For a node that went down to come back with its run, and for its neighbours to go down with it.
+  Duration outage = std::chrono::minutes{1};
 };
 
 /// The next writes for all campaigns. They are independent of each other: any subset may be made, in

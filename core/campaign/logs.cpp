@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/campaign/verdicts.hpp"
+#include "core/campaign/recording.hpp"
 
 namespace burnin {
 namespace {

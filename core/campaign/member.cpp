@@ -1,6 +1,23 @@
 #include "core/campaign/member.hpp"
 
+#include <algorithm>
+
 namespace burnin {
+
+bool Context::pastDeadline() const {
+  return spec.deadline && campaign.status.started && now >= *campaign.status.started + *spec.deadline;
+}
+
+const ResultStatus* Context::storedStatus(std::string_view node) const {
+  const auto& results = index.resultsByCampaign[campaign.meta.uid];
+  const auto nodeOf = [](const Result* result) -> std::string_view { return result->spec.node; };
+  const auto found = std::ranges::lower_bound(results, node, {}, nodeOf);
+  return found != results.end() && nodeOf(*found) == node ? &(*found)->status : nullptr;
+}
+
+std::string_view Member::domain(std::string_view key) const {
+  return node != nullptr ? node->labels.find(key).value_or("") : "";
+}
 
 ResultStatus& Member::edit() {
   if (!edited_) edited_ = std::make_unique<ResultStatus>(result->status);

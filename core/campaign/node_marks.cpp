@@ -36,19 +36,10 @@ void setStandingVerdict(EditNode& edit, const Context& context, const Member& me
   edit.annotations[names::kDrillAnnotation] = status.drill ? std::optional{"true"} : std::nullopt;
 }
 
-Action quarantine(const Context& context, const Member& member) {
-  const auto& cause = member.result->status.cause;
-  auto edit = withoutReservation(*member.node);
-  setStandingVerdict(edit, context, member);
-  removeTaint(edit, names::kFailedTaint);
-  edit.taints.push_back({names::kFailedTaint, cause.reason, kNoSchedule});
-  edit.annotations[names::kResultAnnotation] = member.result->meta.uid;
-  const Event event{.subject = Event::Subject::Node,
-                    .regarding = member.node->meta,
-                    .warning = true,
-                    .cause = {"Quarantined", fmt::format("{} in campaign {}: {}", cause.reason,
-                                                         context.campaign.meta.name, cause.message)}};
-  return {.change = std::move(edit), .events = {event}, .urgent = true};
+void clearStandingVerdict(EditNode& edit, const Node& node, const Cause& cause, Time now) {
+  setCondition(edit, node, "Unknown", cause, now);
+  edit.labels[names::kVerdictLabel] = std::nullopt;
+  edit.annotations[names::kDrillAnnotation] = std::nullopt;
 }
 
 }  // namespace
@@ -75,16 +66,56 @@ Action unreserve(const Node& node) { return {withoutReservation(node)}; }
 
 Action handBack(const Context& context, const Member& member) {
   const auto& status = member.result->status;
-  const bool failed = status.verdict == Verdict::Failed;
-  const bool quarantined = member.node->taint(names::kFailedTaint) != nullptr;
-  // Only a real failure may replace the cause of a quarantine.
-  if (failed && context.spec.taintFailures && !(quarantined && status.drill))
-    return quarantine(context, member);
-
   auto edit = withoutReservation(*member.node);
-  if (!quarantined && (failed || status.verdict == Verdict::Passed))
-    setStandingVerdict(edit, context, member);
+  const bool stands = status.verdict == Verdict::Passed ||
+                      (status.verdict == Verdict::Failed && status.withheld != Withheld::SuspectTest);
+  if (stands && member.node->taint(names::kFailedTaint) == nullptr) setStandingVerdict(edit, context, member);
+  if (context.spec.nodes.holdUntilPassed && status.verdict && !status.reservationRemoved) {
+    removeTaint(edit, names::kPendingTaint);
+    if (status.verdict != Verdict::Passed) edit.taints.push_back({names::kPendingTaint, "", kNoSchedule});
+  }
   return {std::move(edit)};
+}
+
+Action quarantine(const Context& context, const Member& member) {
+  const auto& cause = member.result->status.cause;
+  auto edit = withoutReservation(*member.node);
+  setStandingVerdict(edit, context, member);
+  removeTaint(edit, names::kFailedTaint);
+  edit.taints.push_back({names::kFailedTaint, cause.reason, kNoSchedule});
+  edit.annotations[names::kResultAnnotation] = member.result->meta.uid;
+  const Event event{.subject = Event::Subject::Node,
+                    .regarding = member.node->meta,
+                    .warning = true,
+                    .cause = {"Quarantined", fmt::format("{} in campaign {}: {}", cause.reason,
+                                                         context.campaign.meta.name, cause.message)}};
+  return {.change = std::move(edit), .events = {event}, .urgent = true};
+}
+
+bool isQuarantinedFor(const Member& member) {
+  return member.node != nullptr && member.node->quarantinedBy == member.result->meta.uid &&
+         member.node->taint(names::kFailedTaint) != nullptr;
+}
+
+Action liftQuarantine(const Context& context, const Member& member) {
+  const auto& node = *member.node;
+  const Cause cause{"TestSuspect",
+                    fmt::format("most nodes failed alike in campaign {}, so its taint was lifted",
+                                context.campaign.meta.name)};
+  EditNode edit{.node = node.meta, .taints = node.taints};
+  removeTaint(edit, names::kFailedTaint);
+  clearStandingVerdict(edit, node, cause, context.now);
+  edit.annotations[names::kResultAnnotation] = std::nullopt;
+  return {.change = std::move(edit),
+          .events = {{.subject = Event::Subject::Node, .regarding = node.meta, .cause = cause}},
+          .urgent = true};
+}
+
+std::optional<Action> holdBack(const Node& node) {
+  if (node.taint(names::kPendingTaint) != nullptr) return std::nullopt;
+  EditNode edit{.node = node.meta, .taints = node.taints};
+  edit.taints.push_back({names::kPendingTaint, "", kNoSchedule});
+  return Action{std::move(edit)};
 }
 
 std::optional<Action> acknowledgeRelease(const Node& node, Time now) {
@@ -94,9 +125,7 @@ std::optional<Action> acknowledgeRelease(const Node& node, Time now) {
   }
   const Cause cause{"Released", fmt::format("somebody removed the taint {}", names::kFailedTaint)};
   EditNode edit{.node = node.meta, .taints = node.taints};
-  setCondition(edit, node, "Unknown", cause, now);
-  edit.labels[names::kVerdictLabel] = std::nullopt;
-  edit.annotations[names::kDrillAnnotation] = std::nullopt;
+  clearStandingVerdict(edit, node, cause, now);
   return Action{.change = std::move(edit),
                 .events = {{.subject = Event::Subject::Node, .regarding = node.meta, .cause = cause}}};
 }

@@ -18,6 +18,18 @@ Action unreserve(const Node& node);
 /// Lifts a member's reservation and, in the same patch, puts its stored verdict on the node.
 Action handBack(const Context& context, const Member& member);
 
+/// The same with the taint.
+Action quarantine(const Context& context, const Member& member);
+
+/// Whether the node has the taint, and for this member's result.
+bool isQuarantinedFor(const Member& member);
+
+/// Takes back such a taint and its verdict.
+Action liftQuarantine(const Context& context, const Member& member);
+
+/// Keeps a node out of service until it passes, unless it already is.
+std::optional<Action> holdBack(const Node& node);
+
 /// Ends the standing verdict of a node whose quarantine a person has lifted, if that is this node.
 std::optional<Action> acknowledgeRelease(const Node& node, Time now);
 

@@ -30,6 +30,8 @@ struct Node {
   int cpus = 0;
   bool cordoned = false;
   bool ready = true;
+  Time readyChanged;
+  std::string bootId;
   /// Our annotations: a campaign's UID and a result's.
   std::string reservedBy;
   std::string quarantinedBy;
@@ -76,6 +78,18 @@ struct Job {
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
+/// A node's place in the quarantine budget, and the version that the node had when it was claimed.
+struct Slot {
+  std::string campaignUid;
+  uint64_t nodeVersion = 0;
+};
+
+struct Ledger {
+  Meta meta;
+  /// By node.
+  ByName<Slot> slots;
+};
+
 /// All that deciding may know.
 struct Observed {
   ByName<Campaign> campaigns;
@@ -86,6 +100,10 @@ struct Observed {
   ByName<Job> jobs;
   ByName<Job> mpiJobs;
   bool mpiJobsServed = false;
+  /// At most one.
+  ByName<Ledger> ledgers;
+  /// A percentage is of the GPU nodes.
+  NodeCap quarantineBudget{.amount = 15};
   /// Why the API server last refused an action, by its target.
   ByName<std::string> refusals;
   /// By a pod's UID, the document in its log; absent where that could not be read.

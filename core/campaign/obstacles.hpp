@@ -10,14 +10,6 @@ std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node);
 /// Why a member can take no further part, not even in the run that it is in.
 std::optional<Cause> whyWithdrawn(const Context& context, const Member& member);
 
-/// What keeps a member from running a test now, but may pass.
-struct Obstacle {
-  enum class Kind { OtherCampaign, NotReady, NoDevices, MissingDevices, Refused, Busy, NoPartners };
-
-  Kind kind;
-  Cause cause;
-};
-
 /// `member` must have a node.
 std::optional<Obstacle> obstacleOf(const Context& context, const Member& member);
 

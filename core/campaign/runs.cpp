@@ -8,7 +8,12 @@
 #include "core/api/digest.hpp"
 #include "core/api/text.hpp"
 #include "core/campaign/assessment.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/limits.hpp"
 #include "core/campaign/obstacles.hpp"
+#include "core/campaign/outages.hpp"
+#include "core/campaign/reasons.hpp"
+#include "core/campaign/recording.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {
@@ -24,10 +29,10 @@ WorkloadKind workloadKindFor(const Context& context, int groupSize) {
 }
 
 /// A DNS-1035 label that leaves room for an MPIJob's "-worker-NNNN".
-std::string runName(const Context& context, const Members& group, int step) {
+std::string runName(const Context& context, const Party& party, int step) {
   auto identity = context.campaign.meta.uid;
-  for (const auto* member : group) {
-    identity += fmt::format("/{}#{}", member->name(), member->status().runsStarted);
+  for (const auto& part : party) {
+    identity += fmt::format("/{}#{}", part.member->name(), part.member->status().runsStarted);
   }
   return fmt::format("burnin-{}-{}", context.step(step).test->name.substr(0, 30), shortDigest(identity));
 }
@@ -47,7 +52,8 @@ CreateWorkload workloadFor(const Context& context, const Members& group, std::ve
           .spec = campaign.spec,
           .run = run,
           .nodes = std::move(nodes),
-          .inputs = inputsOf(context, first, run.step)};
+          .inputs = inputsOf(context, first, run.step),
+          .judged = namesOf(limitsFor(context, first, run.step, run.groupSize))};
 }
 
 bool canGoOn(const Context& context, const Members& group, const RunEvidence& evidence) {
@@ -56,7 +62,8 @@ bool canGoOn(const Context& context, const Members& group, const RunEvidence& ev
   if (std::ssize(group) < evidence.groupSize && !exists) return false;
   const bool launched = evidence.run.started || std::ranges::any_of(evidence.pods, &Pod::started);
   return std::ranges::all_of(group, [&](const Member* member) {
-    if (whyWithdrawn(context, *member) || !member->held() || member->status().verdict == Verdict::Failed) {
+    if (whyWithdrawn(context, *member) || !member->held() || staysDown(*member) ||
+        member->status().verdict == Verdict::Failed) {
       return false;
     }
     // A lost GPU looks like a pod that cannot be scheduled, so the node is asked first.
@@ -91,28 +98,37 @@ std::optional<Witness> silentPod(const Member& member, const RunEvidence& eviden
   return silent;
 }
 
-void endRun(const Context& context, const Members& group, const RunEvidence& evidence,
-            const ResultDocument& outcome) {
+void endRun(const Context& context, const Members& group, const RunEvidence& evidence, const Ending& ending) {
   const auto nodes = nodesOf(evidence);
   for (auto* member : group) {
-    const auto own = outcomeOn(member->name(), evidence, outcome);
-    if (own.verdict != Verdict::Failed) member->witness = silentPod(*member, evidence);
-    recordRun(context, *member, evidence.run.step, own, nodes);
+    auto own = outcomeOn(member->name(), evidence, ending);
+    if (own.report.verdict != Verdict::Failed) member->witness = silentPod(*member, evidence);
+    recordRun(context, *member, std::move(own), nodes);
   }
 }
 
 /// A node's own failure waits for nobody, as its pod could be deleted meanwhile. Returns the others.
 Members endForFailed(const Context& context, const Members& group, const RunEvidence& evidence,
-                     const ResultDocument& outcome) {
-  if (outcome.verdict == Verdict::Passed) return group;
+                     const Ending& ending) {
+  if (ending.outcome.verdict == Verdict::Passed) return group;
   Members failed;
   Members others;
   for (auto* member : group) {
-    const bool fails = outcomeOn(member->name(), evidence, outcome).verdict == Verdict::Failed;
+    const bool fails = outcomeOn(member->name(), evidence, ending).report.verdict == Verdict::Failed;
     (fails ? failed : others).push_back(member);
   }
-  endRun(context, failed, evidence, outcome);
+  endRun(context, failed, evidence, ending);
   return others;
+}
+
+/// A node that went down answers for that, and not for the run that it cut short.
+void excuseOutage(const Members& group, Ending& ending) {
+  const auto down = std::ranges::find_if(group, [](const Member* member) { return wentDownInRun(*member); });
+  auto& outcome = ending.outcome;
+  if (down == group.end() || !(reasons::isUnfinished(outcome.reason) || reasons::isTransient(outcome.reason)))
+    return;
+  outcome.reason = reasons::kNodeWentDown;
+  outcome.message = (*down)->name() + " went down during the run";
 }
 
 void followRun(const Context& context, Members group, bool stopping, Actions& actions) {
@@ -124,21 +140,22 @@ void followRun(const Context& context, Members group, bool stopping, Actions& ac
   const RunEvidence evidence{
       .run = run,
       .nodes = nodes,
-      .groupSize = context.step(run.step).groupSize,
+      .groupSize = run.groupSize,
       .timeout = context.step(run.step).test->timeout,
       .pods = context.index.podsByRun[run.name],
       .job = findByName(run.kind == WorkloadKind::MPIJob ? observed.mpiJobs : observed.jobs, run.name),
       .refusal = findByName(observed.refusals, runTarget(run.name))};
 
   // What a run has found is kept even when it is being stopped.
-  const auto ending = assess(evidence, context.patience, context.now);
-  if (ending) group = endForFailed(context, group, evidence, ending->outcome);
+  auto ending = assess(evidence, context.patience, context.now);
+  if (ending) excuseOutage(group, *ending);
+  if (ending) group = endForFailed(context, group, evidence, *ending);
   if (group.empty()) return;
   const bool isFinal = ending && ending->patience == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
   if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
   if (ending && (isFinal || mustStop || hasOutlasted(group, *ending, context.now))) {
-    return endRun(context, group, evidence, ending->outcome);
+    return endRun(context, group, evidence, *ending);
   }
 
   for (auto* member : group) {
@@ -154,23 +171,50 @@ void followRun(const Context& context, Members group, bool stopping, Actions& ac
 
 }  // namespace
 
+uint64_t firstSeed(const Context& context, int step) {
+  return digest(fmt::format("{}/{}", context.campaign.meta.uid, step));
+}
+
 RunInputs inputsOf(const Context& context, const Member& member, int step) {
-  return {.devices =
-              member.node != nullptr ? devicesToTest(context, member) : member.result->spec.expectedDevices,
-          .seed = digest(fmt::format("{}/{}", context.campaign.meta.uid, step)),
+  const auto& run = member.status().current;
+  const auto* record = recordOf(member.status(), context.test(step).name, run ? run->groupSize : 1);
+  const auto first = firstSeed(context, step);
+  return {.devices = hardwareOf(context, member).devices,
+          .seed = record != nullptr && record->passes > 0
+                      ? digest(fmt::format("{}/{}", first, record->passes))
+                      : first,
           .fault = drilledFault(context, member, step)};
 }
 
-void beginRun(const Context& context, const Members& group, int step) {
-  const CurrentRun run{.name = runName(context, group, step),
-                       .step = step,
-                       .test = context.step(step).test->name,
-                       .kind = workloadKindFor(context, context.step(step).groupSize),
-                       .created = context.now};
-  for (auto* member : group) {
+void beginRun(const Context& context, Party party, int step) {
+  std::ranges::sort(party, {}, [](const Part& part) { return part.member->seat; });
+  const auto size = static_cast<int>(party.size());
+  CurrentRun run{.name = runName(context, party, step),
+                 .step = step,
+                 .test = context.test(step).name,
+                 .kind = workloadKindFor(context, size),
+                 .created = context.now,
+                 .groupSize = size};
+  for (const auto& key : context.spec.failureDomains) {
+    const auto differs = [&](const Part& part) {
+      return part.member->domain(key) != party.front().member->domain(key);
+    };
+    if (std::ranges::any_of(party, differs)) run.spans.push_back(key);
+  }
+  for (const auto& [member, purpose, partnerProven] : party) {
     auto& status = member->edit();
+    const auto* repeated = purpose == Purpose::Repeat ? recordOf(status, run.test, 1) : nullptr;
+    run.lap = repeated != nullptr ? repeated->lap : status.lap;
+    run.purpose = purpose;
+    run.partner = size == 2 ? party[run.seat == 0 ? 1 : 0].member->name() : "";
+    run.partnerProven = partnerProven;
     status.current = run;
+    status.waiting.reset();
     ++status.runsStarted;
+    ++run.seat;
+    if (context.spec.startInterval != Duration{}) status.lastStart = context.now;
+    // Before a retry, a new one may be the reason for it.
+    if (status.retries == 0 || status.bootId.empty()) status.bootId = member->node->bootId;
   }
 }
 

@@ -4,11 +4,23 @@
 
 namespace burnin {
 
-/// The seed is the same for all of a campaign's nodes, so that they can be compared.
+/// A member's part in a run.
+struct Part {
+  Member* member;
+  Purpose purpose;
+  bool partnerProven = false;
+};
+
+using Party = std::vector<Part>;
+
+/// The same for all of a campaign's nodes, so that they can be compared. Once a node has passed, it gets
+/// others.
+uint64_t firstSeed(const Context& context, int step);
+
 RunInputs inputsOf(const Context& context, const Member& member, int step);
 
-/// Gives `group` a new run of `step`. Its workload follows once every member's result says so.
-void beginRun(const Context& context, const Members& group, int step);
+/// Gives `party` a new run of `step`. Its workload follows once every member's result says so.
+void beginRun(const Context& context, Party party, int step);
 
 /// Moves each run under way along: creates its workload, records its end, or gives it up.
 /// With `stopping`, a run that has not ended is given up, to be repeated if the campaign goes on.

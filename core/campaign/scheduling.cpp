@@ -2,88 +2,132 @@
 
 #include <algorithm>
 
-#include "core/campaign/admission.hpp"
-#include "core/campaign/agreement.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/grouping.hpp"
 #include "core/campaign/obstacles.hpp"
-#include "core/campaign/runs.hpp"
-#include "core/campaign/selection.hpp"
+#include "core/campaign/pairing.hpp"
+#include "core/campaign/waiting.hpp"
 
 namespace burnin {
 namespace {
 
-/// A job's pods share one template, so a group needs like nodes.
-std::vector<Members> poolsOf(const Context& context, const Members& members) {
-  const bool hasGroups =
-      std::ranges::any_of(context.spec.steps, [](const Step& step) { return step.groupSize > 1; });
-  const bool testsDevices = !context.spec.nodes.resource.empty();
-  std::map<std::pair<std::string, int>, Members> byProduct;
-  for (auto* member : members) {
-    if (member->node == nullptr) continue;
-    if (hasGroups && testsDevices) {
-      byProduct[{productOf(*member->node), devicesToTest(context, *member)}].push_back(member);
-    } else {
-      byProduct[{}].push_back(member);
+using Kind = Obstacle::Kind;
+
+bool hasErrand(const Member& member) { return member.errand.kind != Errand::Kind::Rest; }
+
+bool isBlockedBy(const Member& member, Kind kind) {
+  return hasErrand(member) && member.obstacle && member.obstacle->kind == kind;
+}
+
+/// A node need not be idle to receive its verdict.
+bool isBlocked(const Member& member) {
+  return hasErrand(member) && member.obstacle &&
+         !(member.errand.kind == Errand::Kind::Verdict && member.obstacle->kind == Kind::Busy);
+}
+
+bool isRunning(const Member* member) { return member->status().current.has_value(); }
+
+bool isActive(const Member* member) { return isRunning(member) || member->placed; }
+
+/// These are short, and need a reservation or an attempt at one.
+void holdBriefly(const Members& members, Dispatch& dispatch) {
+  auto brief = select(members, [](const Member& member) {
+    return isBlockedBy(member, Kind::MissingDevices) || isBlockedBy(member, Kind::Refused) ||
+           (member.errand.kind == Errand::Kind::Verdict && !isBlocked(member));
+  });
+  std::ranges::stable_partition(brief, &Member::held);
+  for (auto* member : brief) dispatch.hold(*member);
+}
+
+void launchSingles(const Context& context, const Members& pool, Dispatch& dispatch, Among among) {
+  auto ready = select(pool, [&](const Member& member) {
+    return member.errand.kind == Errand::Kind::Alone && isIdle(member) &&
+           (among == Among::All || member.held());
+  });
+  std::ranges::stable_sort(ready, std::greater{},
+                           [&](const Member* member) { return positionOf(context, member->status()); });
+  for (auto* member : ready) dispatch.launch(member->errand.step, {{member, member->errand.purpose}});
+}
+
+/// While others are on their way, a new node would only take the room that their group needs.
+void holdForFirstGroup(const Context& context, const Members& pool, Dispatch& dispatch) {
+  if (std::ranges::none_of(pool, isActive)) return;
+  for (auto* member : pool) {
+    if (member->errand.kind == Errand::Kind::Group && member->held() && !member->obstacle &&
+        member->status().turn == 0 && context.step(member->errand.step).shape != Shape::AllPairs) {
+      dispatch.hold(*member);
     }
   }
-  std::vector<Members> pools;
-  pools.reserve(byProduct.size());
-  for (auto& [product, pool] : byProduct) pools.push_back(std::move(pool));
-  return pools;
 }
 
-// Idleness is checked after reserving, so no other pod can slip in between.
-bool canBegin(const Context& context, const Member& member) {
-  return member.held() && !member.status().current && !obstacleOf(context, member) &&
-         !context.index.nodesWithOurLivePods.contains(member.name());
+void launchRuns(const Context& context, const std::vector<Members>& pools, Dispatch& dispatch) {
+  std::vector<Cohorts> cohorts;
+  cohorts.reserve(pools.size());
+  for (const auto& pool : pools) {
+    pairSuspects(context, pool, dispatch);
+    drawGroups(context, pool, cohorts.emplace_back(context, pool), dispatch, Among::Held);
+    launchSingles(context, pool, dispatch, Among::Held);
+    holdForFirstGroup(context, pool, dispatch);
+  }
+  for (size_t i = 0; i < pools.size(); ++i) {
+    drawGroups(context, pools[i], cohorts[i], dispatch, Among::All);
+    launchSingles(context, pools[i], dispatch, Among::All);
+  }
 }
 
-bool passedSoFar(const Member* member) {
-  return std::ranges::all_of(member->status().runs,
-                             [](const FinishedRun& run) { return run.verdict == Verdict::Passed; });
-}
-
-/// How many of the pool will be ready for `step` without a new slot, or are so now.
-ptrdiff_t headingFor(const Members& pool, int step) {
-  return std::ranges::count_if(pool, [&](const Member* member) {
-    const auto& status = member->status();
-    if (status.verdict) return false;
-    return status.current ? status.nextStep < step : member->wanted && status.nextStep <= step;
+/// A wait is counted from when the node's turn has come, not while others go ahead of it.
+void waitAtObstacles(const Context& context, const Members& members, Dispatch& dispatch) {
+  auto blocked = select(members, isBlocked);
+  std::ranges::stable_partition(blocked, &Member::held);
+  const auto due = select(blocked, [&](const Member& member) {
+    return dispatch.hasRoomFor(member) || member.wanted || member.status().waiting;
   });
+  // Reserving drains a busy node. It would keep the device plugin's pod off a node that lacks one.
+  for (auto* member : blocked) {
+    if (isBlockedBy(*member, Kind::Busy)) dispatch.hold(*member);
+  }
+  for (auto* member : due) waitAtObstacle(context, *member);
 }
 
-void beginStep(const Context& context, const Members& pool, const Members& ready, int step) {
-  const auto size = static_cast<size_t>(context.step(step).groupSize);
-  Members group;
-  for (auto* member : ready) {
-    if (member->status().current || member->status().nextStep != step) continue;
-    group.push_back(member);
-    if (group.size() < size) continue;
-    beginRun(context, group, step);
-    group.clear();
-  }
-  if (group.empty() || headingFor(pool, step) > std::ssize(group)) return;
-
-  // Nobody else is coming, so nodes that are past this step repeat it for those left over.
-  for (auto* member : ready) {
-    if (member->status().current || member->status().nextStep <= step) continue;
-    group.push_back(member);
-    if (group.size() == size) return beginRun(context, group, step);
-  }
+/// Nothing is under way or timed, here or in a campaign that shares our room, that could let a member go on.
+bool isStalled(const Members& members, const Dispatch& dispatch) {
+  return !dispatch.sharesRoom() && std::ranges::none_of(members, [](const Member* member) {
+    return isActive(member) || member->wanted || isBlocked(*member) ||
+           std::ranges::count(member->status().outages, Outage::Blame::Pending, &Outage::blame) > 0;
+  });
 }
 
 }  // namespace
 
-void schedule(const Context& context, const Members& members, int cap) {
-  int slots = cap - static_cast<int>(std::ranges::count_if(
-                        members, [](const Member* member) { return member->status().current.has_value(); }));
-  // Pools take slots strictly in turn, so the first can always complete its groups.
-  for (const auto& pool : poolsOf(context, members)) {
-    auto ready = admit(context, pool, slots);
-    std::erase_if(ready, [&](const Member* member) { return !canBegin(context, *member); });
-    std::ranges::stable_partition(ready, passedSoFar);
-    for (int step = 0; step < context.stepCount(); ++step) beginStep(context, pool, ready, step);
+void schedule(const Context& context, const Members& members, const std::vector<Members>& pools, Room room) {
+  for (auto* member : members) {
+    if (member->node != nullptr && !isRunning(member)) member->obstacle = obstacleOf(context, *member);
   }
-  holdForPeers(context, members, slots);
+  Dispatch dispatch{context, members, std::move(room)};
+  holdBriefly(members, dispatch);
+  launchRuns(context, pools, dispatch);
+  for (const auto& pool : pools) {
+    if (std::ranges::none_of(pool, isActive) && !dispatch.sharesRoom()) giveUpOnSuspects(context, pool);
+  }
+  if (isStalled(members, dispatch)) {
+    for (auto* member : select(members, hasErrand)) {
+      member->obstacle = {Kind::NoPartners, {"NoPartners", "no group can be formed within the caps"}};
+    }
+  }
+  waitAtObstacles(context, members, dispatch);
+
+  // Holding a node while nothing happens could deadlock with a cap or another campaign.
+  const bool isUnderWay = std::ranges::any_of(members, isActive);
+  const bool isDraining = std::ranges::any_of(members, &Member::wanted);
+  for (auto* member : members) {
+    if (member->status().verdict || isRunning(member) || isBlocked(*member)) continue;
+    if (member->held() && (isUnderWay || (isDraining && hasErrand(*member)))) dispatch.hold(*member);
+    if (hasErrand(*member)) {
+      member->stopWaiting();
+    } else {
+      noteRest(context, *member);
+    }
+  }
 }
 
 }  // namespace burnin

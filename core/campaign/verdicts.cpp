@@ -5,124 +5,122 @@
 #include <algorithm>
 
 #include "core/api/text.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/obstacles.hpp"
+#include "core/campaign/reasons.hpp"
 
 namespace burnin {
 namespace {
 
-constexpr size_t kMessageBytes = 500;
-constexpr size_t kLogBytes = 2048;
-constexpr size_t kMaxPartners = 8;
+constexpr size_t kMaxWarnings = 6;
+constexpr size_t kWarningBytes = 200;
 
-/// A node that failed its own checks has no say about others, and a group's hashes speak for no one node.
-std::optional<Ballot> ballotOf(const Step& step, const ResultDocument& outcome) {
-  const auto& fingerprints = outcome.fingerprints;
-  if (outcome.verdict != Verdict::Passed || step.groupSize > 1 || !fingerprints ||
-      fingerprints->byStep.empty()) {
-    return std::nullopt;
-  }
-  Ballot ballot{fingerprints->key};
-  for (const auto& [number, digits] : fingerprints->byStep)
-    ballot.hashes.emplace_back(number, parseHash(digits));
-  return ballot;
-}
-
-FinishedRun finishedRun(const Member& member, const Step& step, const ResultDocument& outcome,
-                        std::span<const std::string> group) {
-  FinishedRun run{.test = step.test->name,
-                  .groupSize = step.groupSize,
-                  .verdict = outcome.verdict,
-                  .cause = {outcome.reason.empty() ? "Passed" : outcome.reason},
-                  .ballot = ballotOf(step, outcome)};
-  // Keeping a group's job would keep its workers on their nodes.
-  if (outcome.abridged && step.groupSize == 1) run.pendingLog = member.status().current->name;
-  for (const auto& node : group) {
-    if (run.partners.size() == kMaxPartners) break;
-    if (node != member.name()) run.partners.push_back(node);
-  }
-  return run;
-}
-
-/// Keeps one entry for each step. Standing in as a partner repeats a step, and a pass then erases nothing.
-void store(ResultStatus& status, FinishedRun run, const ResultDocument& outcome) {
-  const auto sameStep = [&](const auto& entry) {
-    return entry.test == run.test && entry.groupSize == run.groupSize;
-  };
-  const auto earlier = std::ranges::find_if(status.runs, sameStep);
-  if (earlier != status.runs.end() && run.verdict == Verdict::Passed) return;
-
-  status.measurements.eraseStep(run.test, run.groupSize);
-  for (const auto& [name, value] : outcome.measurements) {
-    status.measurements.add({name, value, run.test, run.groupSize});
-  }
-  keepEvidence(status, run, outcome);
-  std::erase_if(status.runs, sameStep);
-  status.runs.push_back(std::move(run));
-}
-
-/// A test that did not pass in a small group would only spoil a larger one.
-int stepAfter(const Context& context, int step, Verdict verdict) {
-  int next = step + 1;
-  while (verdict != Verdict::Passed && next < context.stepCount() &&
-         context.step(next).test == context.step(step).test &&
-         context.step(next).groupSize > context.step(step).groupSize) {
-    ++next;
-  }
-  return next;
-}
-
-/// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
-bool isInjected(const ResultDocument& outcome, std::string_view fault) {
-  constexpr std::string_view kCorruption = "DataCorruption";
-  const auto isReal = [&](const Finding& finding) {
-    return finding.severity == Severity::Fail && finding.reason != kCorruption;
-  };
-  return !fault.empty() && fault != "slow" && outcome.verdict == Verdict::Failed &&
-         outcome.reason == kCorruption && std::ranges::none_of(outcome.findings, isReal);
+std::string withWarnings(std::string message, const ResultStatus& status) {
+  for (const auto& warning : status.warnings) message += "; " + warning.message;
+  return message;
 }
 
 }  // namespace
 
-void keepEvidence(ResultStatus& status, FinishedRun& run, const ResultDocument& document) {
-  // A comparison with other nodes may have overruled the document.
-  if (run.verdict == document.verdict) run.cause.message = head(document.message, kMessageBytes);
-  run.parameters = document.parameters;
-  run.abridged = document.abridged;
-  status.newEvidence.push_back({run.test, run.groupSize, document.findings, document.devices});
-  if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);
+bool rememberWarning(ResultStatus& status, const Finding& finding) {
+  auto& warnings = status.warnings;
+  if (std::ranges::count(warnings, finding.reason, &Cause::reason) > 0) return false;
+  const auto message = finding.device.empty() ? finding.message : finding.device + ": " + finding.message;
+  if (warnings.size() < kMaxWarnings) warnings.push_back({finding.reason, head(message, kWarningBytes)});
+  return true;
 }
 
-void recordRun(const Context& context, Member& member, int step, const ResultDocument& outcome,
-               std::span<const std::string> group) {
+void warn(Member& member, const std::string& test, int groupSize, const Finding& finding) {
+  auto warning = finding;
+  warning.severity = Severity::Warn;
+  if (rememberWarning(member.edit(), warning))
+    member.edit().newEvidence.push_back({test, groupSize, {warning}});
+}
+
+void closeStep(const Context& context, Member& member, int step, int groupSize, const Cause& cause) {
+  auto& record = editRecord(member, context.test(step).name, groupSize);
   auto& status = member.edit();
-  store(status, finishedRun(member, context.step(step), outcome, group), outcome);
-  status.nextStep = std::max(status.nextStep, stepAfter(context, step, outcome.verdict));
-  status.current.reset();
-  status.waiting.reset();
-  // It was outvoted on an earlier test while this one ran.
+  status.retries = 0;
+  if (record.closed || record.verdict == Verdict::Failed) return;
+  record.verdict = Verdict::Inconclusive;
+  record.cause = cause;
+  record.closed = true;
+  record.step = step;
+  record.review = Review::Done;
+  record.reviewed.reset();
+  if (status.verdict == Verdict::Passed) concludeFromRuns(member);
+}
+
+void blame(const Context& context, Member& member, FinishedRun& record, const Finding& finding) {
+  record.verdict = Verdict::Failed;
+  record.cause = {finding.reason, finding.message};
+  record.review = Review::Done;
+  auto& status = member.edit();
+  status.newEvidence.push_back({record.test, record.groupSize, {finding}});
   if (status.verdict == Verdict::Failed) return;
-  status.drill = isInjected(outcome, drilledFault(context, member, step));
-  if (outcome.verdict == Verdict::Failed || (status.verdict && outcome.verdict != Verdict::Passed)) {
-    concludeFromRuns(member);
+  status.drill = finding.reason == reasons::kSlow && drilledFault(context, member, record.step) == "slow";
+  accuse(context, member, record);
+}
+
+void accuse(const Context& context, Member& member, const FinishedRun& record) {
+  const bool hasNeighbours = std::ranges::any_of(
+      context.spec.failureDomains, [&](const auto& key) { return !member.domain(key).empty(); });
+  // A group's slowness has already been told from its domain's.
+  const bool wasIsolated = record.groupSize > 1 && record.cause.reason == reasons::kSlow;
+  if (hasNeighbours && reasons::mayBeEnvironmental(record.cause.reason) && !wasIsolated &&
+      !member.status().drill) {
+    return reopen(member);
   }
+  convict(context, member, record);
+}
+
+void convict(const Context& context, Member& member, const FinishedRun& record) {
+  const auto& status = member.status();
+  const auto message = (status.drill ? "drill in " : "") + describe(record);
+  const bool mayHaveOtherCause =
+      record.cause.reason == reasons::kSlow || record.cause.reason == reasons::kDidNotFinish;
+  fail(context, member, {record.cause.reason, mayHaveOtherCause ? withWarnings(message, status) : message});
+}
+
+std::string describe(const FinishedRun& record) {
+  return fmt::format("test {}{}: {}", record.test,
+                     record.groupSize > 1 ? fmt::format(" on {} nodes", record.groupSize) : "",
+                     record.cause.message.empty() ? record.cause.reason : record.cause.message);
+}
+
+void fail(const Context& context, Member& member, const Cause& cause) {
+  member.edit().needsReservation = !member.claimed() && !whyWithdrawn(context, member);
+  conclude(member, Verdict::Failed, cause);
+}
+
+void reopen(Member& member) {
+  if (!member.status().verdict || member.status().verdict == Verdict::Failed) return;
+  member.edit().verdict.reset();
+  member.edit().cause = {};
 }
 
 void concludeFromRuns(Member& member) {
-  const auto& runs = member.status().runs;
-  for (const auto verdict : {Verdict::Failed, Verdict::Inconclusive}) {
-    const auto run = std::ranges::find(runs, verdict, &FinishedRun::verdict);
-    if (run == runs.end()) continue;
-    conclude(member, verdict,
-             {run->cause.reason,
-              fmt::format("{}test {}{}: {}", member.status().drill ? "drill in " : "", run->test,
-                          run->groupSize > 1 ? fmt::format(" on {} nodes", run->groupSize) : "",
-                          run->cause.message.empty() ? run->cause.reason : run->cause.message)});
-    return;
+  const auto& status = member.status();
+  const auto doubt = std::ranges::find(status.runs, Verdict::Inconclusive, &FinishedRun::verdict);
+  if (doubt != status.runs.end()) {
+    conclude(member, Verdict::Inconclusive, {doubt->cause.reason, describe(*doubt)});
+  } else if (!status.sharedFaults.empty()) {
+    const auto& fault = status.sharedFaults.front();
+    conclude(member, Verdict::Inconclusive,
+             {fault.cause.reason, fmt::format("test {}: {}", fault.test, fault.cause.message)});
+  } else if (status.runs.empty()) {
+    conclude(member, Verdict::Untested, {"NothingToTest", "none of the tests applies to this node"});
+  } else {
+    conclude(member, Verdict::Passed, {"AllTestsPassed", withWarnings("every test passed", status)});
   }
-  conclude(member, Verdict::Passed, {"AllTestsPassed", "every test passed"});
 }
 
 void concludeUnfinished(Member& member, const Cause& cause) {
-  conclude(member, member.status().runs.empty() ? Verdict::Untested : Verdict::Inconclusive, cause);
+  const auto& status = member.status();
+  const bool ran = !status.runs.empty() || status.inquiry || !status.outages.empty();
+  auto message = cause.message;
+  if (status.inquiry) message += "; its group had failed: " + status.inquiry->failure.cause.message;
+  conclude(member, ran ? Verdict::Inconclusive : Verdict::Untested, {cause.reason, message});
 }
 
 void conclude(Member& member, Verdict verdict, const Cause& cause) {
@@ -130,12 +128,12 @@ void conclude(Member& member, Verdict verdict, const Cause& cause) {
   status.verdict = verdict;
   status.cause = cause;
   status.waiting.reset();
+  member.errand = {};
 }
 
 std::string drilledFault(const Context& context, const Member& member, int step) {
   const auto& drill = context.spec.drill;
-  const bool drilled =
-      drill && drill->node == member.name() && context.step(step).test->kind->canInjectFaults();
+  const bool drilled = drill && drill->node == member.name() && context.test(step).kind->canInjectFaults();
   return drilled ? drill->fault : "";
 }
 

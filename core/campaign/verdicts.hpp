@@ -1,17 +1,34 @@
 #pragma once
 
-#include <span>
-
 #include "core/campaign/member.hpp"
 
 namespace burnin {
 
-/// Stores the outcome of `step` on the `group` of nodes, and moves the member on.
-void recordRun(const Context& context, Member& member, int step, const ResultDocument& outcome,
-               std::span<const std::string> group);
+/// Adds a finding that fails nothing, unless the node has one for that reason.
+void warn(Member& member, const std::string& test, int groupSize, const Finding& finding);
 
-/// Stores all of a run's `document` that its verdict does not rest on.
-void keepEvidence(ResultStatus& status, FinishedRun& run, const ResultDocument& document);
+/// Keeps a warning for the message of the node's verdict, and tells whether its reason is new.
+bool rememberWarning(ResultStatus& status, const Finding& finding);
+
+/// Ends a test for the member, at this size and larger ones, as Inconclusive.
+void closeStep(const Context& context, Member& member, int step, int groupSize, const Cause& cause);
+
+/// Fails the member for what comparing it with others has shown.
+void blame(const Context& context, Member& member, FinishedRun& record, const Finding& finding);
+
+/// Gives the verdict of a `record` that is Failed, unless the node's neighbours may turn out to share the
+/// fault.
+void accuse(const Context& context, Member& member, const FinishedRun& record);
+void convict(const Context& context, Member& member, const FinishedRun& record);
+
+/// Such as "test hpl on 4 nodes: ...".
+std::string describe(const FinishedRun& record);
+
+/// Fails a member, held or not.
+void fail(const Context& context, Member& member, const Cause& cause);
+
+/// Takes back a verdict other than Failed, when a node that stood in for others has come under suspicion.
+void reopen(Member& member);
 
 /// Gives a member that has been through every step the verdict of its runs.
 void concludeFromRuns(Member& member);

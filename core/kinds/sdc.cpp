@@ -21,7 +21,18 @@ class Sdc final : public TestKind {
   // A device that hangs at the very end must still get its verdict.
   Duration defaultTimeout() const override { return duration_ + hangTimeout_ + 5min; }
 
+  Duration usualDuration(int /*groupSize*/) const override { return duration_ + 20s; }
+
   bool canInjectFaults() const override { return true; }
+
+  /// One kernel for each of the FP64 units, the tensor cores and the memory.
+  std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
+    // A short run times too few products, and CPUs are shared.
+    if (hardware.devices == 0 || backend_ == "cpu" || duration_ < 1min) return {};
+    return {{.measurement = "gflopsKnownFp64", .worseThanPeers = 0.1},
+            {.measurement = "gflopsAgreeBf16", .worseThanPeers = 0.1},
+            {.measurement = "bandwidthMemory", .worseThanPeers = 0.1}};
+  }
 
   Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
     const auto backend = backend_.value_or(inputs.devices > 0 ? "cuda" : "cpu");

@@ -153,6 +153,20 @@ void Writer::write(const DeleteWorkload& change) {
   cache_->deleting(change.kind, change.object);
 }
 
+void Writer::write(const SetLedger& change) {
+  json manifest{
+      {"metadata", {{"name", names::kLedger}, {"labels", {{names::kManagedByLabel, names::kManager}}}}}};
+  for (const auto& [node, slot] : change.slots)
+    manifest["data"][node] = slot.campaignUid + " " + std::to_string(slot.nodeVersion);
+  kube::Request request{"POST", paths::configMaps(settings_->ns)};
+  if (change.ledger) {
+    manifest["metadata"]["resourceVersion"] = std::to_string(change.ledger->version);
+    request = {"PUT", pathOf(request.path, *change.ledger)};
+  }
+  request.body = manifest.dump();
+  cache_->written(Resource::Ledgers, client_.send(request, stop_));
+}
+
 void Writer::emit(const Event& event) {
   const bool onNode = event.subject == Event::Subject::Node;
   const auto& [reason, message] = event.cause;

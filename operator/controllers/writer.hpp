@@ -23,6 +23,7 @@ class Writer {
   void write(const EditNode& change);
   void write(const CreateWorkload& change);
   void write(const DeleteWorkload& change);
+  void write(const SetLedger& change);
   void confirm(const Witness& witness);
   void emit(const Event& event);
 

@@ -3,9 +3,11 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "core/api/names.hpp"
+#include "core/campaign/budget.hpp"
 #include "core/campaign/index.hpp"
 
 namespace burnin::metrics {
@@ -43,6 +45,8 @@ void writeCampaigns(std::ostream& out, const Observed& observed) {
   Family nodes{"campaign_nodes", "A campaign's nodes by verdict; Pending ones have none yet."};
   Family starts{"campaign_start_timestamp_seconds", "When a campaign started."};
   Family ends{"campaign_completion_timestamp_seconds", "When a campaign ended."};
+  Family findings{"campaign_findings", "A campaign's faults of pairs, groups and domains, up to 20."};
+  Family suspect{"campaign_test_suspect", "1 while most of a campaign's nodes have failed one test alike."};
   for (const auto& [name, campaign] : observed.campaigns) {
     const auto& status = campaign.status;
     for (const auto phase : kPhaseNames) {
@@ -54,10 +58,15 @@ void writeCampaigns(std::ostream& out, const Observed& observed) {
       pending -= status.summary[verdict];
     }
     nodes.add({{"campaign", name}, {"verdict", "Pending"}}, pending);
+    findings.add({{"campaign", name}}, static_cast<double>(status.findings.size()));
+    const auto isSuspect = [](const Condition& condition) {
+      return condition.type == "TestSuspect" && condition.status == "True";
+    };
+    suspect.add({{"campaign", name}}, std::ranges::any_of(status.conditions, isSuspect) ? 1 : 0);
     if (status.started) starts.add({{"campaign", name}}, secondsOf(*status.started));
     if (status.completed) ends.add({{"campaign", name}}, secondsOf(*status.completed));
   }
-  for (auto* family : {&phases, &nodes, &starts, &ends}) family->writeTo(out);
+  for (auto* family : {&phases, &nodes, &starts, &ends, &findings, &suspect}) family->writeTo(out);
 }
 
 /// For each node that still exists, the newest of its results that is `relevant`.
@@ -133,6 +142,20 @@ void writeTaints(std::ostream& out, const Observed& observed) {
   reserved.writeTo(out);
 }
 
+void writeBudget(std::ostream& out, const Observed& observed) {
+  Family{"quarantine_budget", "The most nodes that may be quarantined."}
+      .add({}, quarantineBudget(observed))
+      .writeTo(out);
+  Family withheld{"node_taint_withheld",
+                  "1 for each node whose newest verdict is Failed and that a guard has kept untainted."};
+  for (const auto& [node, result] :
+       newestResults(observed, [](const ResultStatus& status) { return status.verdict.has_value(); })) {
+    const auto guard = kWithheldNames.at(static_cast<size_t>(result->status.withheld));
+    if (!guard.empty()) withheld.add({{"node", result->spec.node}, {"guard", std::string{guard}}}, 1);
+  }
+  withheld.writeTo(out);
+}
+
 void writeCounter(std::ostream& out, const std::string& name, const std::string& help,
                   const std::vector<std::string>& labelNames, const kube::Tally::Counts& counts) {
   Family family{name, help, MetricType::Counter};
@@ -169,6 +192,7 @@ std::string render(const Observed& observed, const OperatorHealth& health, size_
   writeCampaigns(out, observed);
   writeResults(out, observed, measurementSeries);
   writeTaints(out, observed);
+  if (health.leader) writeBudget(out, observed);
   return std::move(out).str();
 }
 

@@ -113,6 +113,7 @@ Cache::Cache(std::string ourNamespace) : namespace_(std::move(ourNamespace)) {
   add(Resource::Jobs, {paths::workloads(WorkloadKind::Job, namespace_), ours}, observed_.jobs, decodeJob);
   add(Resource::MpiJobs, {paths::workloads(WorkloadKind::MPIJob, namespace_), ours, true}, observed_.mpiJobs,
       decodeJob);
+  add(Resource::Ledgers, {paths::configMaps(namespace_), ours}, observed_.ledgers, decodeLedger);
 }
 
 Cache::~Cache() = default;

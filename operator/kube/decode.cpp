@@ -140,6 +140,8 @@ Node decodeNode(const Element& object) {
             .cpus = countOf(object["status"]["capacity"]["cpu"]),
             .cordoned = object["spec"]["unschedulable"].as<bool>(),
             .ready = !ready || ready["status"].view() == "True",
+            .readyChanged = timeOf(ready["lastTransitionTime"]).value_or(Time{}),
+            .bootId = object["status"]["nodeInfo"]["bootID"].text(),
             .reservedBy = annotations[names::kReservedByAnnotation].text(),
             .quarantinedBy = annotations[names::kResultAnnotation].text()};
   object["metadata"]["labels"].forEachField(
@@ -168,6 +170,20 @@ Job decodeJob(const Element& object) {
     job.failure = failed["reason"].text() + ": " + failed["message"].text();
   }
   return job;
+}
+
+Ledger decodeLedger(const Element& object) {
+  Ledger ledger{decodeMeta(object)};
+  object["data"].forEachField([&](std::string_view node, const Element& value) {
+    // "CAMPAIGN-UID NODE-VERSION". An entry that somebody has garbled is dropped at the next write.
+    const auto text = value.view();
+    const auto uid = text.substr(0, text.find(' '));
+    Slot slot{std::string{uid}};
+    if (uid.size() < text.size())
+      std::from_chars(text.begin() + uid.size() + 1, text.end(), slot.nodeVersion);
+    if (slot.nodeVersion > 0) ledger.slots.emplace(node, std::move(slot));
+  });
+  return ledger;
 }
 
 std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespace) {

@@ -15,6 +15,7 @@ Campaign decodeCampaign(const Element& object);
 Result decodeResult(const Element& object);
 Node decodeNode(const Element& object);
 Job decodeJob(const Element& object);
+Ledger decodeLedger(const Element& object);
 
 /// Nothing for a pod that is neither ours nor holding a node's devices.
 std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespace);

@@ -14,6 +14,7 @@ inline constexpr const char* kAllPods = "/api/v1/pods";
 /// Events about cluster-scoped objects have to be in this namespace.
 inline constexpr const char* kEvents = "/apis/events.k8s.io/v1/namespaces/default/events";
 
+inline std::string configMaps(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/configmaps"; }
 inline std::string secrets(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/secrets"; }
 inline std::string services(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/services"; }
 

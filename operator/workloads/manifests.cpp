@@ -101,8 +101,10 @@ class Builder {
   }
 
   Arguments testArguments(const Arguments& launch) const {
-    return reporting(
-        joined(joined(invocation_.arguments, launch), {"--timeout", formatDuration(test_.timeout)}));
+    auto arguments =
+        joined(joined(invocation_.arguments, launch), {"--timeout", formatDuration(test_.timeout)});
+    for (const auto& name : workload_.judged) arguments.insert(arguments.end(), {"--judged", name});
+    return reporting(std::move(arguments));
   }
 
   json podRunning(const PodRole& role) const { return podTemplate(workload_, invocation_, role, settings_); }

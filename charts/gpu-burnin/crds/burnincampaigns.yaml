@@ -42,10 +42,14 @@ spec:
             kind: {type: string}
             metadata: {type: object}
             spec:
-              description: What to test and where. Only suspend, concurrency and nodes.exclude can be changed.
+              description: >-
+                What to test and where. Only suspend, concurrency, deadline, onSuspectTest and nodes.exclude can
+                be changed.
               type: object
-              required: [nodes, tests]
+              required: [nodes]
               x-kubernetes-validations:
+                - rule: has(self.profile) != has(self.tests)
+                  message: give exactly one of profile and tests
                 - rule: "!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc))"
                   fieldPath: .drill
                   message: a drill needs an sdc test to inject its fault into
@@ -56,7 +60,8 @@ spec:
                 - rule: >-
                     !has(self.concurrency) || !has(self.concurrency.maxNodes) || !has(self.tests) ||
                     type(self.concurrency.maxNodes) == string ||
-                    self.tests.all(t, !has(t.groups) || t.groups.sizes.all(n, n <= self.concurrency.maxNodes))
+                    self.tests.all(t, !has(t.groups) || !has(t.groups.sizes) ||
+                    t.groups.sizes.all(n, n <= self.concurrency.maxNodes))
                   fieldPath: .concurrency.maxNodes
                   message: it is smaller than a test's largest group, which could then never run
                 - rule: >-
@@ -76,6 +81,18 @@ spec:
                 - rule: has(self.drill) == has(oldSelf.drill) && (!has(self.drill) || self.drill == oldSelf.drill)
                   fieldPath: .drill
                   message: &fixed it cannot be changed; create a new campaign
+                - rule: >-
+                    has(self.profile) == has(oldSelf.profile) && (!has(self.profile) || self.profile == oldSelf.profile)
+                  fieldPath: .profile
+                  message: *fixed
+                - rule: has(self.repeat) == has(oldSelf.repeat) && (!has(self.repeat) || self.repeat == oldSelf.repeat)
+                  fieldPath: .repeat
+                  message: *fixed
+                - rule: >-
+                    has(self.failureDomains) == has(oldSelf.failureDomains) &&
+                    (!has(self.failureDomains) || self.failureDomains == oldSelf.failureDomains)
+                  fieldPath: .failureDomains
+                  message: *fixed
                 - rule: has(self.pod) == has(oldSelf.pod) && (!has(self.pod) || self.pod == oldSelf.pod)
                   fieldPath: .pod
                   message: *fixed
@@ -100,7 +117,9 @@ spec:
                         (!has(self.expectedDevices) || self.expectedDevices == oldSelf.expectedDevices) &&
                         has(self.include) == has(oldSelf.include) &&
                         (!has(self.include) || self.include == oldSelf.include) &&
-                        self.resource == oldSelf.resource && self.waitTimeout == oldSelf.waitTimeout
+                        self.resource == oldSelf.resource && self.waitTimeout == oldSelf.waitTimeout &&
+                        self.holdUntilPassed == oldSelf.holdUntilPassed &&
+                        self.allowedOutages == oldSelf.allowedOutages
                       message: only exclude can be changed; create a new campaign
                   properties:
                     selector:
@@ -129,9 +148,10 @@ spec:
                             properties:
                               key:
                                 description: The label's key.
-                                type: string
-                                maxLength: 317
-                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                <<: &labelKey
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                               operator:
                                 description: How the label relates to the values.
                                 type: string
@@ -183,6 +203,20 @@ spec:
                         type: string
                         maxLength: 16
                         enum: [Cordoned, Quarantined]
+                    holdUntilPassed:
+                      description: >-
+                        Gives every selected node the taint gpuburnin.io/pending at the start, and lifts it only from
+                        those that pass.
+                      type: boolean
+                      default: false
+                    allowedOutages:
+                      description: >-
+                        How often a node may reboot or become NotReady under load, while its neighbours stay up,
+                        before it fails.
+                      type: integer
+                      default: 1
+                      minimum: 0
+                      maximum: 16
                     waitTimeout:
                       description: >-
                         How long to wait for a node that is busy, not Ready or reserved by another campaign,
@@ -208,6 +242,71 @@ spec:
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 1 && self <= 1000000 : self.matches('^(100|[1-9][0-9]?)%$')"
                           message: it must be a count from 1, without quotes, or a percentage from 1% to 100%
+                    perDomain:
+                      description: >-
+                        Power caps: the most nodes reserved at once in each rack, row or the like. Other campaigns'
+                        nodes count, and nodes without the label are one domain.
+                      type: array
+                      maxItems: 4
+                      items:
+                        type: object
+                        required: [topologyKey, maxNodes]
+                        properties:
+                          topologyKey:
+                            description: The label whose value names a node's domain.
+                            <<: *labelKey
+                          maxNodes: {description: In each domain., type: integer, minimum: 1, maximum: 1000000}
+                    startInterval:
+                      description: The least time from the start of one run to that of the next, to ramp the power up.
+                      <<: *duration
+                profile:
+                  description: >-
+                    A ready list of tests: quick takes about 15 minutes, acceptance some hours, and soak 72 hours.
+                    `burnin plan` shows what each holds.
+                  type: string
+                  enum: [quick, acceptance, soak]
+                repeat:
+                  description: Takes each node through all the tests again. It replaces the profile's.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: has(self.count) != has(self.duration)
+                      message: give exactly one of count and duration
+                  properties:
+                    count: {description: How many times in all., type: integer, minimum: 1, maximum: 100000}
+                    duration:
+                      description: Until the node's passed runs have loaded it for this long. The last lap is finished.
+                      <<: *duration
+                deadline:
+                  description: >-
+                    From the start, suspended or not. Runs are then stopped, and nodes that are not through are
+                    Inconclusive or Untested.
+                  <<: *duration
+                retries:
+                  description: >-
+                    How often in a row to repeat a run that was evicted or otherwise lost. With 0, a single node's
+                    crash or hang is not repeated either, and fails no node.
+                  type: integer
+                  default: 2
+                  minimum: 0
+                  maximum: 10
+                  x-kubernetes-validations: &immutable
+                    - rule: self == oldSelf
+                      message: *fixed
+                failureDomains:
+                  description: >-
+                    Labels that name a node's rack, switch or power feed, besides those in concurrency.perDomain and
+                    groups.topology. A fault that a domain's nodes share is a finding, and taints nobody.
+                  type: array
+                  maxItems: 4
+                  x-kubernetes-list-type: set
+                  items: *labelKey
+                onSuspectTest:
+                  description: >-
+                    When most nodes, and at least three, fail a test alike, Suspend stops the campaign and lifts the
+                    taints that this caused. Continue lets the failures count.
+                  type: string
+                  default: Suspend
+                  enum: [Suspend, Continue]
                 suspend:
                   description: >-
                     Stops the running tests and frees every node. When it is unset again, each node goes on
@@ -219,9 +318,7 @@ spec:
                   type: string
                   default: Taint
                   enum: [Taint, Report]
-                  x-kubernetes-validations: &immutable
-                    - rule: self == oldSelf
-                      message: *fixed
+                  x-kubernetes-validations: *immutable
                 launcher:
                   description: >-
                     Auto runs single-node tests as Pods, and groups as MPIJobs where kubeflow.org/v2beta1 is
@@ -730,13 +827,38 @@ spec:
                       groups:
                         description: Runs the test on groups of like nodes. The default is single nodes.
                         type: object
-                        required: [sizes]
+                        x-kubernetes-validations:
+                          - rule: (self.pattern == 'Sizes') == has(self.sizes)
+                            fieldPath: .sizes
+                            message: the pattern Sizes needs them, and Ladder and AllPairs take none
+                          - rule: self.pattern == 'Ladder' || !(has(self.maxSize) || has(self.stopAtCaps))
+                            message: only the pattern Ladder takes maxSize and stopAtCaps
                         properties:
                           pattern:
-                            description: Sizes runs every node once at each of the sizes.
+                            description: >-
+                              Sizes runs every node at each of the sizes. Ladder runs 1, 2, 4 and so on nodes a job,
+                              then two halves, then all. AllPairs runs every pair, in about as many rounds as nodes.
                             type: string
                             default: Sizes
-                            enum: [Sizes]
+                            enum: [Sizes, Ladder, AllPairs]
+                          maxSize: {description: The ladder's largest group., type: integer, minimum: 1, maximum: 5000}
+                          stopAtCaps:
+                            description: >-
+                              Ends the ladder at the largest group that spec.concurrency admits. Otherwise a ladder
+                              that goes higher is refused.
+                            type: boolean
+                          topology:
+                            description: Places groups by rack, NVLink domain or any other label.
+                            type: object
+                            required: [key, policy]
+                            properties:
+                              key:
+                                description: The label, such as nvidia.com/gpu.clique.
+                                <<: *labelKey
+                              policy:
+                                description: Within keeps each group in one domain. Across spreads it over as many as it can.
+                                type: string
+                                enum: [Within, Across]
                           sizes:
                             description: >-
                               Nodes in a job, in the order to run them. Nodes left over are joined by some that
@@ -748,6 +870,51 @@ spec:
                             x-kubernetes-validations:
                               - rule: self.all(a, self.exists_one(b, a == b))
                                 message: each size may be given once
+                      iterations:
+                        description: Runs for each node at each group size. Groups are drawn afresh for each.
+                        type: integer
+                        minimum: 1
+                        maximum: 10000
+                      limits:
+                        description: >-
+                          Bounds on measurements of the node, the group or each device. The default is the kind's own,
+                          and [] is none. A run that lacks such a measurement is Inconclusive.
+                        type: array
+                        maxItems: 8
+                        items:
+                          type: object
+                          required: [measurement]
+                          x-kubernetes-validations:
+                            - rule: has(self.worseThanPeers) || has(self.min) || has(self.max)
+                              message: give at least one of worseThanPeers, min and max
+                            - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+                              fieldPath: .min
+                              message: it is above max
+                          properties:
+                            measurement:
+                              description: Such as gflopsPerNode.
+                              type: string
+                              maxLength: 63
+                              pattern: ^[A-Za-z][A-Za-z0-9]*$
+                            worseThanPeers:
+                              description: How far behind the median of like nodes it may be, such as 5%.
+                              type: string
+                              maxLength: 8
+                              x-kubernetes-validations:
+                                - rule: self.matches('^([1-9][0-9]?([.][0-9]+)?|0[.][0-9]*[1-9][0-9]*)%$')
+                                  message: it must be a percentage above 0% and below 100%, such as 5%
+                            worseIs:
+                              description: For worseThanPeers. The default is Higher for seconds and temperatures.
+                              type: string
+                              enum: [Lower, Higher]
+                            min: {description: A floor., type: number}
+                            max: {description: A ceiling., type: number}
+                            groupSize:
+                              description: The only size that it applies to. The default is every size.
+                              type: integer
+                              minimum: 1
+                              maximum: 5000
+                            severity: {description: Fail by default. A warning fails nothing., type: string, enum: [Fail, Warn]}
                       timeout:
                         description: >-
                           How long one run may take once its containers have started, after which it is
@@ -763,7 +930,8 @@ spec:
               properties:
                 phase:
                   description: >-
-                    At the end, Failed if any node failed, Passed if every node passed, and otherwise Inconclusive.
+                    At the end, Failed if any node failed or there are findings, Passed if every node passed, and
+                    otherwise Inconclusive.
                   type: string
                   enum: [Pending, Running, Suspended, Passed, Failed, Inconclusive]
                 observedGeneration: {description: The generation that this status describes., type: integer}
@@ -788,8 +956,33 @@ spec:
                       verdict: {description: "Failed, Inconclusive or Untested.", type: string}
                       reason: {description: "Why, in one word.", type: string}
                       message: {description: "Why, for people.", type: string}
+                findings:
+                  description: Up to 20 faults of a pair, a group or a domain. They fail the campaign and taint nobody.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason: {description: "PairFault, GroupFault, DomainFault or UnexplainedWrongResult.", type: string}
+                      message: {description: What was seen., type: string}
+                      test: {description: The test's name., type: string}
+                      domain: {description: "Such as rack=r7, for a domain's fault.", type: string}
+                      nodes: {description: Up to 16 of the nodes., type: array, items: {type: string}}
+                      nodeCount: {description: How many they are., type: integer, format: int32}
+                warnings:
+                  description: The 8 most common warnings among the nodes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason: {description: Such as BelowFloor., type: string}
+                      message: {description: That of the first node., type: string}
+                      nodeCount: {description: How many nodes have it., type: integer, format: int32}
+                expandedProfile:
+                  description: The tests and any repeat that the profile stood for at the start.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 conditions:
-                  description: Complete and Passed, for kubectl wait.
+                  description: Complete and Passed, for kubectl wait; TestSuspect and BudgetExceeded once they arise.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -797,7 +990,7 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {description: Complete or Passed., type: string}
+                      type: {description: Its name., type: string}
                       status: {description: Whether it holds., type: string, enum: ["True", "False", Unknown]}
                       reason: {description: "Why, in one word.", type: string}
                       message: {description: "Why, for people.", type: string}

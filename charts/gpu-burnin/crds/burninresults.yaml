@@ -72,8 +72,19 @@ spec:
                 needsReservation:
                   description: Whether the node failed after it was freed, and the verdict has yet to reach it.
                   type: boolean
+                retest: {description: Whether the node was already quarantined when the campaign came to it., type: boolean}
+                taintWithheld:
+                  description: The guard that keeps a failed node untainted.
+                  type: string
+                  enum: [Budget, SuspectTest]
+                lap: &lap {description: How often the node had been through all the tests., type: integer, format: int32}
+                turn: {description: How many of this step's runs lie behind the node., type: integer, format: int32}
+                retries: {description: Runs in a row that were lost., type: integer, format: int32}
+                secondsUnderLoad: {description: The time of the runs that passed., type: integer}
+                lastStartTime: {description: "Of its last run, where there is a startInterval.", type: string, format: date-time}
+                bootID: {description: The node's at its last run., type: string}
                 nextStep:
-                  description: How many steps, each one test at one group size, lie behind the node.
+                  description: How many steps of this lap, each one test at one group size, lie behind the node.
                   type: integer
                   format: int32
                   minimum: 0
@@ -91,22 +102,35 @@ spec:
                     startTime: {description: "When the wait began, for any reason.", type: string, format: date-time}
                 current:
                   description: The run that the node is in.
-                  type: object
-                  properties:
-                    name: {description: "The workload's name, in the operator's namespace.", type: string}
-                    kind: {description: The workload's kind., type: string, enum: [Pod, Job, MPIJob]}
-                    test: &test {description: The test's name., type: string}
-                    step: {description: "The step, from 0.", type: integer, format: int32, minimum: 0}
-                    creationTime: {description: When the run was planned., type: string, format: date-time}
-                    startTime: {description: When its containers were all running., type: string, format: date-time}
+                  <<: &run
+                    type: object
+                    properties:
+                      name: {description: "The workload's name, in the operator's namespace.", type: string}
+                      kind: {description: The workload's kind., type: string, enum: [Pod, Job, MPIJob]}
+                      test: &test {description: The test's name., type: string}
+                      step: &step {description: "The step, from 0.", type: integer, format: int32, minimum: 0}
+                      creationTime: {description: When the run was planned., type: string, format: date-time}
+                      startTime: {description: When its containers were all running., type: string, format: date-time}
+                      groupSize: &groupSize {description: How many nodes run together., type: integer, format: int32}
+                      lap: *lap
+                      purpose:
+                        description: >-
+                          Turn is planned, and StandIn makes up the number. Repeat follows a slow run or a crash. Trial
+                          tests a suspect with a Partner, and Replay runs a failed group again, whole or in halves.
+                        type: string
+                        enum: [Turn, StandIn, Repeat, Trial, Partner, Replay]
+                      seat: &seat {description: "The node's place in its group, from 0.", type: integer, format: int32}
+                      partner: &partner {description: The other node of a pair., type: string}
+                      partnerProven: &proven {description: Whether a failure with it counts against this node., type: boolean}
+                      spans: {description: The failure domains in which the group's nodes differ., type: array, items: {type: string}}
                 runs:
-                  description: The outcome of each step.
+                  description: For each test and group size, the last run's outcome and a tally of all.
                   type: array
                   items:
                     type: object
                     properties:
                       test: *test
-                      groupSize: &groupSize {description: How many nodes ran together., type: integer, format: int32}
+                      groupSize: *groupSize
                       verdict: {description: The run's verdict., type: string, enum: [Passed, Failed, Inconclusive]}
                       reason: *reason
                       message: *message
@@ -134,7 +158,97 @@ spec:
                       abridged:
                         description: Whether some of the run's report is missing, as when its log could not be read.
                         type: boolean
+                      name: {description: The last run's workload., type: string}
+                      step: *step
+                      lap: *lap
+                      closed: {description: "Whether the test was given up, at this size and larger ones.", type: boolean}
+                      passes: {description: Runs that gave right answers., type: integer, format: int32}
+                      proofs: {description: A group's passes that were also fast enough., type: integer, format: int32}
+                      unfinished: {description: Runs that crashed or hung., type: integer, format: int32}
+                      weighed: {description: How many of those have been compared with the peers'., type: integer, format: int32}
+                      owed: {description: Further runs that a crash calls for., type: integer, format: int32}
+                      review:
+                        description: Whether the samples await judgement or more runs; absent once they are judged.
+                        type: string
+                        enum: [Pending, Repeating]
+                      reviewed:
+                        description: The group's run that awaits judgement.
+                        <<: *run
+                      traits:
+                        description: What like nodes should have in common, such as powerLimit and links.
+                        type: object
+                        additionalProperties: {type: string}
+                      samples:
+                        description: The latest values of each measurement that has a limit.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            measurement: {description: Its name., type: string}
+                            values: {description: Oldest first; of the worst device if it is a device's., type: array, items: {type: number}}
+                            highest: {description: Whether the worst is the highest., type: boolean}
+                            device: {description: The worst in the last run., type: string}
+                            siblings: {description: The median of the node's devices in the last run., type: number}
                       pendingLog: {description: The workload that is kept until its log has been read., type: string}
+                warnings:
+                  description: The first warning of each reason, up to 6.
+                  type: array
+                  items:
+                    type: object
+                    properties: {reason: *reason, message: *message}
+                outages:
+                  description: Reboots and drops to NotReady under load.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      time: {description: When it was seen., type: string, format: date-time}
+                      test: *test
+                      ended: {description: Whether the node came back., type: boolean}
+                      blame: {description: Shared if a neighbour went down with it., type: string, enum: [Pending, Own, Shared]}
+                inquiry:
+                  description: The search for the cause of its group's failure. It stays if the node was the cause.
+                  type: object
+                  properties:
+                    origin: &origin {description: The run that failed first., type: string}
+                    startTime: {description: When that run was planned., type: string, format: date-time}
+                    step: *step
+                    symptom: &symptom {description: What was amiss., type: string, enum: [None, Wrong, Unfinished, Slow]}
+                    reason: *reason
+                    message: *message
+                    group: {description: The smallest run that the node has failed in again., type: string}
+                    groupSize: *groupSize
+                    seat: *seat
+                    stage: {description: How far it has come., type: string, enum: [Pairs, Halves, HalfPassed]}
+                    trials:
+                      description: The node's runs in pairs.
+                      type: array
+                      items:
+                        type: object
+                        properties: {partner: *partner, partnerProven: *proven, symptom: *symptom}
+                sharedFaults:
+                  description: The node's part in the campaign's findings.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id: {description: The same for all who share it., type: string}
+                      reason: *reason
+                      message: *message
+                      test: *test
+                      domain: {description: "The node's, such as rack=r7, where it matters.", type: string}
+                      origin: *origin
+                      groupSize: *groupSize
+                      partner: *partner
+                crossings:
+                  description: When the node last passed with one of another failure domain.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      test: *test
+                      key: {description: The domain's label., type: string}
+                      time: {description: When the run was judged., type: string, format: date-time}
                 measurements:
                   description: >-
                     What the runs measured: first for the node or its group, and then for up to 32 devices in

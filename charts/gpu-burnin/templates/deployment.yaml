@@ -52,6 +52,8 @@ spec:
             - {{ printf "--priority-class=%s" (include "gpu-burnin.workloadPriorityClass" .) | quote }}
             - --start-grace={{ .Values.startGrace }}
             - --device-grace={{ .Values.deviceGrace }}
+            - --outage-grace={{ .Values.outageGrace }}
+            - --quarantine-budget={{ .Values.quarantineBudget }}
           ports:
             - {name: metrics, containerPort: {{ .Values.metrics.port }}}
           livenessProbe:

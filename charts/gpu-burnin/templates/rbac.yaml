@@ -35,6 +35,9 @@ rules:
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   # An Indexed Job needs an SSH key and a headless Service.
   - {apiGroups: [""], resources: [secrets, services], verbs: [create, delete]}
+  # The ledger of the quarantine budget.
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [burnin-quarantines], verbs: [update]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [kubeflow.org], resources: [mpijobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}

@@ -42,7 +42,7 @@ class RandomFleet : public ::testing::TestWithParam<unsigned>, protected Simulat
     const auto sizes =
         std::array{std::vector{size}, std::vector{1, size}, std::vector{size, 1}, std::vector{2, size}};
     const auto spec = fmt::format(
-        R"({{"nodes": {{"waitTimeout": "6h"}}, "concurrency": {{"maxNodes": {}}}, "tests": [
+        R"({{"nodes": {{"waitTimeout": "6h"}}, "onSuspectTest": "Continue", "concurrency": {{"maxNodes": {}}}, "tests": [
                {{"name": "first", "sdc": {{}}}}, {{"name": "hpl", "hpl": {{}}, "groups": {{"sizes": [{}]}}}},
                {{"name": "last", "sdc": {{}}}}]}})",
         cap, fmt::join(sizes.at(static_cast<size_t>(between(0, size == 2 ? 2 : 3))), ","));

@@ -164,18 +164,6 @@ TEST_F(CampaignTest, AFreedNodeIsBorrowedBackForOneLeftOver) {
   EXPECT_EQ(verdict("n2"), kPassed);
 }
 
-TEST_F(CampaignTest, AFailedGroupLeavesItsStandInInconclusiveToo) {
-  addNodes(3);
-  badNodes = {"n2"};
-  addCampaign("burn", kPairs);
-
-  ASSERT_TRUE(runToEnd());
-  EXPECT_EQ(verdict("n0"), "Inconclusive/GroupFailed");
-  EXPECT_EQ(verdict("n1"), kPassed);
-  EXPECT_EQ(verdict("n2"), "Inconclusive/GroupFailed");
-  EXPECT_EQ(observed.nodes.at("n0").labels.find(names::kVerdictLabel), std::nullopt);
-}
-
 TEST_F(CampaignTest, PartOfAGroupIsNotHeldWhileAnotherCampaignHasTheRest) {
   addNodes(2);
   longestRunSeconds = 600;

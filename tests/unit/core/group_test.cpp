@@ -9,11 +9,12 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
+
 using ::testing::IsEmpty;
 
 constexpr const char* kPassed = "Passed/AllTestsPassed";
-constexpr const char* kGroupFailed = "Inconclusive/GroupFailed";
+constexpr const char* kTooFew = "Inconclusive/NotEnoughNodes";
+constexpr const char* kUnexplained = "Inconclusive/UnexplainedWrongResult";
 
 const ResultDocument kPass{.verdict = Verdict::Passed, .measurements = {{"seconds", 1}}};
 const ResultDocument kCrash{.reason = "ToolFailed", .message = "mpirun exited with 1", .log = "rank 9 died"};
@@ -24,6 +25,7 @@ const ResultDocument kLost{.verdict = Verdict::Failed,
                            .findings = {{"gpu3", "GpuLost", "Xid 79"}}};
 
 /// One run on n0, n1 and n2, whose pods end only when a test says so. The one that leads is on n0.
+/// Any later run passes.
 class GroupTest : public ::testing::TestWithParam<WorkloadKind>, protected Simulation {
  protected:
   void SetUp() override {
@@ -35,6 +37,7 @@ class GroupTest : public ::testing::TestWithParam<WorkloadKind>, protected Simul
                 R"({"tests": [{"name": "hpl", "hpl": {}, "timeout": "5m", "groups": {"sizes": [3]}}]})");
     runFor(10s);
     ASSERT_EQ(runs.at(0).plan.kind, GetParam());
+    longestRunSeconds = 3;
   }
 
   std::string podName(const std::string& role) const { return runs.at(0).plan.name + "/" + role; }
@@ -58,7 +61,7 @@ class GroupTest : public ::testing::TestWithParam<WorkloadKind>, protected Simul
 
   std::vector<std::string> finish() {
     EXPECT_TRUE(runToEnd());
-    EXPECT_EQ(runs.size(), 1);
+
     EXPECT_THAT(tainted(names::kTestingTaint), IsEmpty());
     return {verdict("n0"), verdict("n1"), verdict("n2")};
   }
@@ -70,12 +73,12 @@ TEST_P(GroupTest, ANodeThatReportsLongAfterTheLauncherFailsAlone) {
   runFor(95s);
   end("n1", kLost);
 
-  EXPECT_THAT(finish(), ElementsAre(kGroupFailed, "Failed/GpuLost", kGroupFailed));
+  EXPECT_THAT(finish(), ElementsAre(kTooFew, "Failed/GpuLost", kTooFew));
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("n1"));
   EXPECT_EQ(stored("n1").at("findings").at(0).at("device"), "gpu3");
   EXPECT_EQ(stored("n1").at("logExcerpt"), kCrash.log);
   EXPECT_EQ(stored("n0").value("findings", nlohmann::json::array()).size(), 0);
-  EXPECT_THAT(result("n2").cause.message, HasSubstr("on n1: gpu3: Xid 79; the test ended with ToolFailed"));
+  EXPECT_EQ(runs.size(), 1);
 }
 
 TEST_P(GroupTest, TheLeadersNodeFailsForItsOwnFindingEvenUnderAWrongResult) {
@@ -83,7 +86,7 @@ TEST_P(GroupTest, TheLeadersNodeFailsForItsOwnFindingEvenUnderAWrongResult) {
   end("n1", kPass);
   end("n2", kPass);
 
-  EXPECT_THAT(finish(), ElementsAre("Failed/GpuLost", kGroupFailed, kGroupFailed));
+  EXPECT_THAT(finish(), ElementsAre("Failed/GpuLost", kTooFew, kTooFew));
   EXPECT_EQ(stored("n0").at("findings").at(0).at("severity"), "Fail");
 }
 
@@ -94,7 +97,7 @@ TEST_P(GroupTest, AWrongResultWithOnlyWarningsBlamesNobody) {
   end("n1", warm);
   end("n2", kPass);
 
-  EXPECT_THAT(finish(), ElementsAre(kGroupFailed, kGroupFailed, kGroupFailed));
+  EXPECT_THAT(finish(), ElementsAre(kUnexplained, kUnexplained, kUnexplained));
 }
 
 TEST_P(GroupTest, EveryFaultyNodeIsNamedThoughTheOperatorDiesBetweenWrites) {
@@ -104,8 +107,8 @@ TEST_P(GroupTest, EveryFaultyNodeIsNamedThoughTheOperatorDiesBetweenWrites) {
   runFor(30s);
   end("n2", kLost);
 
-  EXPECT_THAT(finish(), ElementsAre(kGroupFailed, "Failed/GpuLost", "Failed/GpuLost"));
-  EXPECT_THAT(result("n0").runs.at(0).partners, ElementsAre("n1", "n2"));
+  EXPECT_THAT(finish(), ElementsAre(kTooFew, "Failed/GpuLost", "Failed/GpuLost"));
+  EXPECT_THAT(result("n2").runs.at(0).partners, ElementsAre("n0", "n1"));
 }
 
 TEST_P(GroupTest, AFailureOutlivesItsPod) {
@@ -114,14 +117,15 @@ TEST_P(GroupTest, AFailureOutlivesItsPod) {
   step();
   observed.pods.erase(podName("n1"));
 
-  EXPECT_THAT(finish(), ElementsAre("Inconclusive/ToolFailed", "Failed/GpuLost", "Inconclusive/ToolFailed"));
+  EXPECT_THAT(finish(), ElementsAre(kTooFew, "Failed/GpuLost", kTooFew));
 }
 
-TEST_P(GroupTest, ANodeThatNeverReportsItsHealthDoesNotPass) {
+TEST_P(GroupTest, ANodeThatNeverReportsItsHealthRunsAgain) {
   endLeader(kPass);
   end("n2", kPass);
 
-  EXPECT_THAT(finish(), ElementsAre(kPassed, "Inconclusive/NoResult", kPassed));
+  EXPECT_THAT(finish(), ElementsAre(kPassed, kPassed, kPassed));
+  EXPECT_EQ(runs.size(), 2);
 }
 
 TEST_P(GroupTest, SuspendingKeepsAWrongResult) {
@@ -131,7 +135,7 @@ TEST_P(GroupTest, SuspendingKeepsAWrongResult) {
   runFor(5s);
   setSuspended("burn", false);
 
-  EXPECT_THAT(finish(), ElementsAre(kGroupFailed, kGroupFailed, kGroupFailed));
+  EXPECT_THAT(finish(), ElementsAre(kUnexplained, kUnexplained, kUnexplained));
 }
 
 TEST_P(GroupTest, AHungJobsNodesAreHeardAfterItsTimeout) {
@@ -140,7 +144,33 @@ TEST_P(GroupTest, AHungJobsNodesAreHeardAfterItsTimeout) {
   end("n1", kPass);
   end("n2", kLost);
 
-  EXPECT_THAT(finish(), ElementsAre(kGroupFailed, kGroupFailed, "Failed/GpuLost"));
+  EXPECT_THAT(finish(), ElementsAre(kTooFew, kTooFew, "Failed/GpuLost"));
+}
+
+TEST_P(GroupTest, ACrashAfterAnEvictionIsRetriedAndSuspectsNobody) {
+  end("n1", {.reason = "Interrupted"});
+  endLeader(kCrash);
+  end("n2", kPass);
+
+  EXPECT_THAT(finish(), ElementsAre(kPassed, kPassed, kPassed));
+  EXPECT_EQ(runs.size(), 2);
+}
+
+TEST_P(GroupTest, SoIsOneAfterAPodWasDeleted) {
+  observed.pods.erase(podName("n1"));
+  endLeader(kCrash);
+  end("n2", kPass);
+
+  EXPECT_THAT(finish(), ElementsAre(kPassed, kPassed, kPassed));
+  EXPECT_EQ(runs.size(), 2);
+}
+
+TEST_P(GroupTest, ANodesDoubtAboutItselfIsNotItsPartners) {
+  endLeader(kPass);
+  end("n1", {.reason = "PortDown"});
+  end("n2", kPass);
+
+  EXPECT_THAT(finish(), ElementsAre(kTooFew, "Inconclusive/PortDown", kTooFew));
 }
 
 INSTANTIATE_TEST_SUITE_P(Launchers, GroupTest, ::testing::Values(WorkloadKind::Job, WorkloadKind::MPIJob),

@@ -5,18 +5,20 @@
 #include <functional>
 #include <random>
 
-#include "core/campaign/decide.hpp"
+#include "core/simulation/cluster.hpp"
 
 namespace burnin::testing {
 
-/// Drives `decide` over a fleet in memory, with a clock of its own.
-class Simulation {
+/// A cluster in which the operator can die between any two writes.
+class Simulation : public SimulatedCluster {
  public:
   struct Run {
     std::string campaign;
     CurrentRun plan;
     std::vector<std::string> nodes;
   };
+
+  Simulation() { observed.quarantineBudget = {.amount = 100}; }
 
   Node& addNode(const std::string& name, int gpus = 8, const std::string& product = "H100");
   void addNodes(int count);
@@ -38,8 +40,6 @@ class Simulation {
   nlohmann::json stored(const std::string& node, const std::string& campaign = "burn") const;
   std::set<std::string> tainted(std::string_view key) const;
 
-  Observed observed;
-  Time now{std::chrono::hours{1}};
   std::vector<Run> runs;
   /// The most nodes that each campaign ever held, by UID.
   std::map<std::string, int> mostReserved;
@@ -50,6 +50,8 @@ class Simulation {
   std::set<std::string> badNodes;
   /// If set, it gives the report of each run on a single node.
   std::function<ResultDocument(const std::string& node, const CreateWorkload&)> report;
+  /// If set, it gives the report of each run on a group.
+  std::function<ResultDocument(const std::vector<std::string>& nodes)> groupReport;
   /// Nodes whose kubelet never answers for a log.
   std::set<std::string> silentKubelets;
   /// Changes what a kubelet has as a pod's log.
@@ -62,23 +64,13 @@ class Simulation {
   std::mt19937 random{1};
 
  private:
-  void apply(const SetFinalizers& change);
-  void apply(const SetCampaignStatus& change);
-  void apply(const CreateResult& change);
-  void apply(const UpdateResults& change);
-  void apply(const EditNode& change);
-  void apply(const CreateWorkload& change);
-  void apply(const DeleteWorkload& change);
-  bool survives();
-  /// Whether `seen` is still current, in which case the object gets a new version.
-  bool supersede(Meta& stored, const Meta& seen);
-  Meta newMeta(const std::string& name);
-  void finishPods();
+  Script play(const CreateWorkload& workload) override;
+  bool survives() override;
+  void store(Result& result, const ResultStatus& status) override;
+  void nodeEdited(const Node& node) override;
   void readLogs();
 
-  uint64_t version_ = 0;
   bool crashed_ = false;
-  std::map<std::string, std::pair<Time, ResultDocument>> endings_;
   std::map<std::string, std::shared_ptr<nlohmann::json>> statuses_;
 };
 

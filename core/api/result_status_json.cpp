@@ -1,0 +1,202 @@
+#include "core/api/evidence_json.hpp"
+#include "core/api/result_json.hpp"
+#include "core/api/status_codec.hpp"
+
+namespace burnin {
+namespace codec {
+
+template <>
+struct Fields<Cause> {
+  static void list(const auto& field, auto& cause) {
+    field("reason", cause.reason);
+    field("message", cause.message);
+  }
+};
+
+template <>
+struct Fields<CurrentRun> {
+  static void list(const auto& field, auto& run) {
+    field("name", run.name);
+    field.always("step", run.step);
+    field("test", run.test);
+    field.always("kind", run.kind, kWorkloadKindNames);
+    field("creationTime", run.created);
+    field("startTime", run.started);
+    field("groupSize", run.groupSize);
+    field("lap", run.lap);
+    field.always("purpose", run.purpose, kPurposeNames);
+    field("seat", run.seat);
+    field("partner", run.partner);
+    field("partnerProven", run.partnerProven);
+    field("spans", run.spans);
+  }
+};
+
+template <>
+struct Fields<Ballot> {
+  static void list(const auto& field, auto& ballot) {
+    field("key", ballot.key);
+    field("byStep", ballot.hashes);
+    field.always("agreement", ballot.agreement, kAgreementNames);
+  }
+};
+
+template <>
+struct Fields<Series> {
+  static void list(const auto& field, auto& series) {
+    field("measurement", series.measurement);
+    field("highest", series.high);
+    field("values", series.values);
+    field("device", series.device);
+    field("siblings", series.siblings);
+  }
+};
+
+template <>
+struct Fields<FinishedRun> {
+  static void list(const auto& field, auto& run) {
+    field("test", run.test);
+    field("groupSize", run.groupSize);
+    field.always("verdict", run.verdict);
+    Fields<Cause>::list(field, run.cause);
+    field("partners", run.partners);
+    field("parameters", run.parameters);
+    field("fingerprints", run.ballot);
+    field("abridged", run.abridged);
+    field("pendingLog", run.pendingLog);
+    field("closed", run.closed);
+    field("name", run.name);
+    field("step", run.step);
+    field("lap", run.lap);
+    field("passes", run.passes);
+    field("proofs", run.proofs);
+    field("unfinished", run.unfinished);
+    field("weighed", run.weighed);
+    field("owed", run.owed);
+    field("review", run.review, kReviewNames);
+    field("samples", run.series);
+    field("traits", run.traits);
+    field("reviewed", run.reviewed);
+  }
+};
+
+template <>
+struct Fields<Wait> {
+  static void list(const auto& field, auto& wait) {
+    Fields<Cause>::list(field, wait.cause);
+    field("since", wait.since);
+    field("startTime", wait.began);
+  }
+};
+
+template <>
+struct Fields<Outage> {
+  static void list(const auto& field, auto& outage) {
+    field("time", outage.began);
+    field("test", outage.test);
+    field("ended", outage.ended);
+    field.always("blame", outage.blame, kBlameNames);
+  }
+};
+
+template <>
+struct Fields<Trial> {
+  static void list(const auto& field, auto& trial) {
+    field("partner", trial.partner);
+    field("partnerProven", trial.partnerProven);
+    field.always("symptom", trial.symptom, kSymptomNames);
+  }
+};
+
+template <>
+struct Fields<Inquiry> {
+  static void list(const auto& field, auto& inquiry) {
+    field("step", inquiry.step);
+    field("origin", inquiry.origin);
+    field("startTime", inquiry.opened);
+    field("symptom", inquiry.failure.symptom, kSymptomNames);
+    Fields<Cause>::list(field, inquiry.failure.cause);
+    field("group", inquiry.group);
+    field("groupSize", inquiry.groupSize);
+    field("seat", inquiry.seat);
+    field.always("stage", inquiry.stage, kStageNames);
+    field("trials", inquiry.trials);
+  }
+};
+
+template <>
+struct Fields<SharedFault> {
+  static void list(const auto& field, auto& fault) {
+    field("id", fault.id);
+    Fields<Cause>::list(field, fault.cause);
+    field("test", fault.test);
+    field("domain", fault.domain);
+    field("origin", fault.origin);
+    field("groupSize", fault.groupSize);
+    field("partner", fault.partner);
+  }
+};
+
+template <>
+struct Fields<Crossing> {
+  static void list(const auto& field, auto& crossing) {
+    field("test", crossing.test);
+    field("key", crossing.key);
+    field("time", crossing.time);
+  }
+};
+
+template <>
+struct Fields<ResultStatus> {
+  static void list(const auto& field, auto& status) {
+    field("verdict", status.verdict);
+    Fields<Cause>::list(field, status.cause);
+    field("drill", status.drill);
+    field("reservationRemoved", status.reservationRemoved);
+    field("needsReservation", status.needsReservation);
+    field("retest", status.retest);
+    field("taintWithheld", status.withheld, kWithheldNames);
+    field("lap", status.lap);
+    field.always("nextStep", status.nextStep);
+    field("turn", status.turn);
+    field("retries", status.retries);
+    field.always("runsStarted", status.runsStarted);
+    field("lastStartTime", status.lastStart);
+    field("secondsUnderLoad", status.timeUnderLoad);
+    field("bootID", status.bootId);
+    field("outages", status.outages);
+    field("inquiry", status.inquiry);
+    field("sharedFaults", status.sharedFaults);
+    field("crossings", status.crossings);
+    field("warnings", status.warnings);
+    field("waiting", status.waiting);
+    field("current", status.current);
+    field("runs", status.runs);
+  }
+};
+
+}  // namespace codec
+
+using nlohmann::json;
+
+ResultStatus readResultStatus(const json& status) {
+  ResultStatus read;
+  codec::Fields<ResultStatus>::list(codec::Reader{status}, read);
+  for (const auto& entry : member(status, "measurements")) {
+    if (entry.contains("device")) continue;
+    read.measurements.add({field<std::string>(entry, "name"), field<double>(entry, "value"),
+                           field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
+  }
+  read.measurements.shrink();
+  return read;
+}
+
+json statusPatch(const ResultStatus& status, const json& stored) {
+  auto patch = json::object();
+  codec::Fields<ResultStatus>::list(codec::Writer{patch, false}, status);
+  if (!status.logExcerpt.empty()) patch["logExcerpt"] = status.logExcerpt;
+  if (!status.newEvidence.empty()) addEvidence(patch, status, stored);
+  return patch;
+}
+
+}  // namespace burnin

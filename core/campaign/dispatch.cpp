@@ -1,0 +1,70 @@
+#include "core/campaign/dispatch.hpp"
+
+#include <algorithm>
+
+namespace burnin {
+
+bool isIdle(const Member& member) {
+  const bool lacksOnlyPartners = member.obstacle && member.obstacle->kind == Obstacle::Kind::NoPartners;
+  return !member.status().current && !member.placed && !member.heldUp &&
+         (!member.obstacle || lacksOnlyPartners);
+}
+
+Dispatch::Dispatch(const Context& context, const Members& members, Room room)
+    : context_(context), room_(std::move(room)) {
+  for (const auto* member : members) {
+    if (member->status().current) room_.occupy(member->node);
+    lastStart_ = std::max(lastStart_, member->status().lastStart);
+  }
+}
+
+bool Dispatch::hold(Member& member) {
+  if (!member.wanted && room_.has(member.node)) {
+    room_.occupy(member.node);
+    member.wanted = true;
+  }
+  return member.wanted;
+}
+
+Members Dispatch::holdSome(const Members& candidates, size_t most, size_t unit) {
+  Members chosen;
+  std::vector<bool> isNew;
+  for (auto* member : candidates) {
+    if (chosen.size() == most) break;
+    const bool had = member->wanted;
+    if (!hold(*member)) continue;
+    chosen.push_back(member);
+    isNew.push_back(!had);
+  }
+  for (; chosen.size() % unit != 0; chosen.pop_back()) {
+    if (!isNew[chosen.size() - 1]) continue;
+    room_.vacate(chosen.back()->node);
+    chosen.back()->wanted = false;
+  }
+  return chosen;
+}
+
+bool Dispatch::launch(int step, const Party& party) {
+  Members members;
+  for (const auto& part : party) members.push_back(part.member);
+  if (holdSome(members, members.size(), members.size()).empty()) return false;
+  for (auto* member : members) {
+    member->placed = true;
+    member->obstacle.reset();
+  }
+  if (!canBegin(party)) return true;
+  beginRun(context_, party, step);
+  lastStart_ = context_.now;
+  return true;
+}
+
+// Idleness is checked after reserving, so no other pod can slip in between.
+bool Dispatch::canBegin(const Party& party) const {
+  const auto interval = context_.spec.startInterval;
+  if (interval != Duration{} && lastStart_ && context_.now < *lastStart_ + interval) return false;
+  return std::ranges::all_of(party, [&](const Part& part) {
+    return part.member->held() && !context_.index.nodesWithOurLivePods.contains(part.member->name());
+  });
+}
+
+}  // namespace burnin

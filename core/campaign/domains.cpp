@@ -1,0 +1,99 @@
+#include "core/campaign/domains.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/campaign/course.hpp"
+#include "core/campaign/reasons.hpp"
+#include "core/campaign/verdicts.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr int kFewestAlike = 3;
+
+/// A domain's nodes, as to one accusation.
+struct Poll {
+  int nodes = 0;
+  int alike = 0;
+  int undecided = 0;
+
+  bool isMost(int count) const { return count >= kFewestAlike && 2 * count > nodes; }
+};
+
+const FinishedRun& accusationOf(const Member& member) {
+  return *std::ranges::find(member.status().runs, Verdict::Failed, &FinishedRun::verdict);
+}
+
+std::string idOf(const FinishedRun& accusation, const std::string& domain) {
+  return fmt::format("{}/{}/{}", accusation.test, accusation.cause.reason, domain);
+}
+
+bool isAlike(const Member& member, const FinishedRun& accusation, const std::string& domain) {
+  const auto& status = member.status();
+  if (std::ranges::count(status.sharedFaults, idOf(accusation, domain), &SharedFault::id) > 0) return true;
+  return isAccused(status) && accusationOf(member).test == accusation.test &&
+         accusationOf(member).cause.reason == accusation.cause.reason;
+}
+
+bool isUndecided(const Context& context, const ResultStatus& status, const FinishedRun& accusation) {
+  const auto* record = recordOf(status, accusation.test, accusation.groupSize);
+  if (!status.verdict && !isAccused(status) && record != nullptr && record->groupSize == 1 &&
+      record->review != Review::Done)
+    return true;
+  return isHeadingFor(context, status, {accusation.lap, accusation.step});
+}
+
+Poll pollOf(const Context& context, const Members& mates, const FinishedRun& accusation,
+            const std::string& domain) {
+  Poll poll{.nodes = static_cast<int>(mates.size())};
+  for (const auto* mate : mates) {
+    if (isAlike(*mate, accusation, domain)) {
+      ++poll.alike;
+    } else if (isUndecided(context, mate->status(), accusation)) {
+      ++poll.undecided;
+    }
+  }
+  return poll;
+}
+
+void excuse(const Context& context, Member& member, const std::string& domain) {
+  const auto accusation = accusationOf(member);
+  const Cause cause{reasons::kDomainFault,
+                    fmt::format("most nodes of {} fail with {}, which points at its power or cooling; {}: {}",
+                                domain, accusation.cause.reason, member.name(), accusation.cause.message)};
+  editRecord(member, accusation.test, accusation.groupSize).verdict = Verdict::Inconclusive;
+  closeStep(context, member, accusation.step, accusation.groupSize, cause);
+  member.edit().sharedFaults.push_back({idOf(accusation, domain), cause, accusation.test, domain});
+}
+
+}  // namespace
+
+void settleAccusations(const Context& context, const Members& members) {
+  const auto accused = select(members, [](const Member& member) { return isAccused(member.status()); });
+  if (accused.empty()) return;
+  std::map<std::pair<std::string_view, std::string_view>, Members> byDomain;
+  for (const auto& key : context.spec.failureDomains) {
+    for (auto* member : members) byDomain[{key, member->domain(key)}].push_back(member);
+  }
+  for (auto* member : accused) {
+    std::string sharedIn;
+    bool mayBeShared = false;
+    for (const auto& key : context.spec.failureDomains) {
+      if (member->domain(key).empty()) continue;
+      const auto domain = fmt::format("{}={}", key, member->domain(key));
+      const auto poll =
+          pollOf(context, byDomain.at({key, member->domain(key)}), accusationOf(*member), domain);
+      if (poll.isMost(poll.alike) && sharedIn.empty()) sharedIn = domain;
+      mayBeShared = mayBeShared || poll.isMost(poll.alike + poll.undecided);
+    }
+    if (!sharedIn.empty()) {
+      excuse(context, *member, sharedIn);
+    } else if (!mayBeShared) {
+      convict(context, *member, accusationOf(*member));
+    }
+  }
+}
+
+}  // namespace burnin

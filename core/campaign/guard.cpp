@@ -1,0 +1,100 @@
+#include "core/campaign/guard.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+#include "core/campaign/node_marks.hpp"
+#include "core/campaign/obstacles.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr int kFewestAlike = 3;
+
+bool counts(const ResultStatus& status) {
+  return status.verdict == Verdict::Failed && !status.drill && !status.retest;
+}
+
+std::string failedTest(const ResultStatus& status) {
+  const auto record = std::ranges::find_if(status.runs, [&](const FinishedRun& run) {
+    return run.verdict == Verdict::Failed && run.cause.reason == status.cause.reason;
+  });
+  return record == status.runs.end() ? "" : record->test;
+}
+
+void guardTaint(const Context& context, Member& member, const std::optional<SuspectTest>& suspect,
+                Budget& budget) {
+  const auto& stored = member.result->status;
+  const bool isSuspect = suspect && suspect->covers(stored);
+  // Neither holds for a node that a person has released.
+  const bool isOnItsWay = member.claimed() || stored.needsReservation;
+  if (isSuspect && stored.withheld == Withheld::No && (isOnItsWay || isQuarantinedFor(member))) {
+    member.edit().withheld = Withheld::SuspectTest;
+    member.edit().needsReservation = false;
+  } else if (!isSuspect && stored.withheld == Withheld::SuspectTest) {
+    member.edit().withheld = Withheld::No;
+    member.edit().needsReservation =
+        !member.claimed() && !isQuarantinedFor(member) && !whyWithdrawn(context, member);
+  } else if (stored.needsReservation && (member.claimed() || whyWithdrawn(context, member))) {
+    member.edit().needsReservation = false;
+  } else if (member.claimed() && isToBeTainted(context, member) &&
+             !budget.covers(*member.node, context.campaign.meta.uid) &&
+             !budget.claim(*member.node, context.campaign.meta.uid)) {
+    member.edit().withheld = Withheld::Budget;
+  }
+  member.urgent = member.urgent || member.edited();
+}
+
+}  // namespace
+
+bool SuspectTest::covers(const ResultStatus& status) const {
+  return counts(status) && status.cause.reason == reason && failedTest(status) == test;
+}
+
+Cause SuspectTest::cause() const {
+  return {
+      reason,
+      fmt::format("{} nodes, most of those selected, failed {}with {}, which points at the test or its "
+                  "settings. Those "
+                  "failures taint nothing. Mend it in a new campaign, or set spec.onSuspectTest to Continue.",
+                  nodes, test.empty() ? "" : "test " + test + " ", reason)};
+}
+
+std::optional<SuspectTest> findSuspectTest(const Context& context, const Members& members) {
+  if (context.spec.continueIfSuspect) return std::nullopt;
+  std::map<std::pair<std::string, std::string>, int> alike;
+  int total = context.campaign.status.summary.total;
+  for (const auto* member : members) {
+    const auto& stored = member->result->status;
+    if (stored.retest) --total;
+    if (counts(stored)) ++alike[{failedTest(stored), stored.cause.reason}];
+  }
+  for (const auto& [way, nodes] : alike) {
+    if (nodes >= kFewestAlike && 2 * nodes > total) return {{way.first, way.second, nodes}};
+  }
+  return std::nullopt;
+}
+
+bool isToBeTainted(const Context& context, const Member& member) {
+  const auto& stored = member.result->status;
+  // Only a real failure may replace the cause of a quarantine.
+  const bool isQuarantined = member.node->taint(names::kFailedTaint) != nullptr;
+  return stored.verdict == Verdict::Failed && context.spec.taintFailures && stored.withheld == Withheld::No &&
+         !(isQuarantined && stored.drill);
+}
+
+void guardTaints(const Context& context, const Members& members, const std::optional<SuspectTest>& suspect,
+                 Budget& budget) {
+  for (auto* member : members) {
+    if (member->result->status.verdict == Verdict::Failed) {
+      guardTaint(context, *member, suspect, budget);
+    } else if (member->claimed() && !member->status().retest &&
+               member->node->taint(names::kFailedTaint) != nullptr) {
+      member->edit().retest = true;
+    }
+  }
+}
+
+}  // namespace burnin

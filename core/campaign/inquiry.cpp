@@ -1,0 +1,158 @@
+#include "core/campaign/inquiry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "core/campaign/course.hpp"
+
+namespace burnin {
+namespace {
+
+using Stage = Inquiry::Stage;
+
+// While no culprit is known, so that one that strikes half of its runs slips through once in 64 times.
+constexpr int kPassesUnexplained = 6;
+
+bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.groupSize / 2; }
+
+bool isBusy(const Member* member) { return member->status().current || member->heldUp; }
+
+/// The members of one failed run.
+class Case {
+ public:
+  explicit Case(const Context& context) : context_(context) {}
+
+  void add(Member* member) {
+    const auto& status = member->status();
+    const auto& inquiry = *status.inquiry;
+    if (status.verdict || isAccused(status)) {
+      explained_ = explained_ || status.verdict == Verdict::Failed || !status.verdict;
+      return;
+    }
+    suspects_.push_back(member);
+    noteGroup(inquiry.groupSize);
+    const auto standing = standingOf(context_, inquiry);
+    if (inquiry.stage == Stage::Halves) halving_.insert(inquiry.group);
+    if (inquiry.stage != Stage::Pairs) return;
+    allClean_ = allClean_ && standing.isClean();
+    allTried_ = allTried_ && standing.streak >= kPassesUnexplained;
+  }
+
+  void noteGroup(int size) { smallest_ = std::min(smallest_, size); }
+
+  void advance() {
+    // Counted first, since a suspect that is cleared leaves the case.
+    std::map<std::pair<std::string, bool>, int> halves;
+    for (const auto* member : suspects_) ++halves[halfOf(*member)];
+    const auto total = std::ssize(suspects_);
+    for (auto* member : suspects_) {
+      if (isBusy(member)) continue;
+      const auto& inquiry = *member->status().inquiry;
+      if (inquiry.stage == Stage::Pairs) {
+        advanceInPairs(*member, total >= inquiry.groupSize);
+      } else {
+        const int half = isInFirstHalf(inquiry) ? inquiry.groupSize / 2 : (inquiry.groupSize + 1) / 2;
+        advanceInHalves(*member, halves[halfOf(*member)] >= half);
+      }
+    }
+  }
+
+ private:
+  static std::pair<std::string, bool> halfOf(const Member& member) {
+    return {member.status().inquiry->group, isInFirstHalf(*member.status().inquiry)};
+  }
+
+  static void send(Member& member, Errand::Kind kind, Purpose purpose) {
+    member.errand = {kind, member.status().inquiry->step, purpose};
+  }
+
+  /// Unless its group was only slow, it has that turn still to come.
+  static void clear(Member& member) { member.edit().inquiry.reset(); }
+
+  void advanceInPairs(Member& member, bool isWhole) const {
+    const auto& inquiry = *member.status().inquiry;
+    const auto standing = standingOf(context_, inquiry);
+    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty()) return clear(member);
+    if (!standing.isClean()) return send(member, Errand::Kind::Trial, Purpose::Trial);
+    if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
+    if (explained_) return clear(member);
+    if (!allClean_) return;
+    if (standing.streak < kPassesUnexplained) return send(member, Errand::Kind::Trial, Purpose::Trial);
+    if (!allTried_) return;
+    if (isWhole) return send(member, Errand::Kind::Replay, Purpose::Replay);
+
+    const auto* why = "it passes in pairs, but its group cannot be formed again";
+    if (inquiry.failure.symptom == Symptom::Wrong || ++member.edit().retries > context_.spec.retries) {
+      return abandonInquiry(context_, member, why);
+    }
+    clear(member);
+  }
+
+  /// A clean rerun never erases a wrong answer.
+  void settleWrongTrial(Member& member, const std::string& partner) const {
+    const auto* theirs = context_.storedStatus(partner);
+    if (theirs != nullptr && !theirs->verdict && theirs->inquiry &&
+        !standingOf(context_, *theirs->inquiry).isClean())
+      return;
+    const auto& [first, second] = std::minmax(member.name(), partner);
+    shareFault(context_, member,
+               {.id = first + "+" + second,
+                .cause = {"UnexplainedWrongResult",
+                          fmt::format("{} and {} gave a wrong answer together, which did not follow either",
+                                      first, second)},
+                .partner = partner});
+  }
+
+  void advanceInHalves(Member& member, bool hasItsHalf) const {
+    const auto& inquiry = *member.status().inquiry;
+    if (inquiry.stage == Stage::Halves && hasItsHalf)
+      return send(member, Errand::Kind::Replay, Purpose::Replay);
+    if (inquiry.stage == Stage::HalfPassed && halving_.contains(inquiry.group)) return;
+    // Halves of an odd group differ in size, and do not explain each other.
+    if (explained_ || smallest_ < inquiry.groupSize - 1) return clear(member);
+    shareFault(
+        context_, member,
+        {.cause = {
+             "GroupFault",
+             fmt::format("a group of {} is the smallest found that fails, and its nodes pass in pairs: {}",
+                         inquiry.groupSize, inquiry.failure.cause.message)}});
+  }
+
+  const Context& context_;
+  Members suspects_;
+  std::unordered_set<std::string> halving_;
+  int smallest_ = INT_MAX;
+  bool explained_ = false;
+  bool allClean_ = true;
+  bool allTried_ = true;
+};
+
+}  // namespace
+
+void advanceInquiries(const Context& context, const Members& members) {
+  std::map<std::string, Case> cases;
+  for (auto* member : members) {
+    if (const auto& inquiry = member->status().inquiry)
+      cases.try_emplace(inquiry->origin, context).first->second.add(member);
+  }
+  for (const auto* member : members) {
+    for (const auto& fault : member->status().sharedFaults) {
+      const auto found = cases.find(fault.origin);
+      if (found != cases.end()) found->second.noteGroup(fault.groupSize);
+    }
+  }
+  for (auto& [origin, open] : cases) open.advance();
+}
+
+Members replayParty(const Member& member, const Members& suspects) {
+  const auto& own = *member.status().inquiry;
+  return select(suspects, [&](const Member& other) {
+    const auto& theirs = *other.status().inquiry;
+    return theirs.group == own.group &&
+           (own.stage == Stage::Pairs || isInFirstHalf(theirs) == isInFirstHalf(own));
+  });
+}
+
+}  // namespace burnin

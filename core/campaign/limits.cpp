@@ -1,0 +1,86 @@
+#include "core/campaign/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/api/statistics.hpp"
+#include "core/campaign/course.hpp"
+
+namespace burnin {
+namespace {
+
+// Each of a group's runs is judged alone, and the earlier ones only show what is usual.
+constexpr size_t kGroupWindow = 5;
+constexpr int kFewestSiblings = 3;
+
+void addSample(FinishedRun& record, const std::string& measurement, bool high, const ResultDocument& report) {
+  const auto whole = report.measurements.find(measurement);
+  const auto range = report.ranges.find(measurement);
+  if (whole == report.measurements.end() && range == report.ranges.end()) return;
+  auto series = std::ranges::find_if(record.series, [&](const Series& known) {
+    return known.measurement == measurement && known.high == high;
+  });
+  if (series == record.series.end()) series = record.series.insert(series, {measurement, high});
+  auto& values = series->values;
+  if (values.size() >= (record.groupSize == 1 ? kWindow : kGroupWindow)) values.erase(values.begin());
+  if (range == report.ranges.end() || (whole != report.measurements.end() && record.groupSize > 1)) {
+    return values.push_back(significant(whole->second));
+  }
+  const auto& devices = range->second;
+  values.push_back(high ? devices.highest : devices.lowest);
+  series->device = high ? devices.highestDevice : devices.lowestDevice;
+  if (devices.devices >= kFewestSiblings) series->siblings = devices.median;
+}
+
+}  // namespace
+
+std::vector<Limit> limitsFor(const Context& context, const Member& member, int step, int groupSize) {
+  const auto& test = context.test(step);
+  auto limits = test.limits ? *test.limits : test.kind->defaultLimits(hardwareOf(context, member));
+  std::erase_if(limits, [&](const Limit& limit) { return limit.groupSize.value_or(groupSize) != groupSize; });
+  return limits;
+}
+
+std::vector<std::string> namesOf(const std::vector<Limit>& limits) {
+  std::set<std::string> names;
+  for (const auto& limit : limits) names.insert(limit.measurement);
+  return {names.begin(), names.end()};
+}
+
+std::optional<Cause> whyUnmeasured(const std::vector<Limit>& limits, const ResultDocument& report) {
+  if (report.verdict != Verdict::Passed) return std::nullopt;
+  for (const auto& limit : limits) {
+    const auto& name = limit.measurement;
+    if (!limit.required || report.measurements.contains(name) || report.ranges.contains(name)) continue;
+    std::string known;
+    for (const auto& [other, value] : report.measurements) known += (known.empty() ? "" : ", ") + other;
+    return {{"MeasurementMissing",
+             fmt::format("a limit names {}, which the run did not measure; it has {}", name, known)}};
+  }
+  return std::nullopt;
+}
+
+void addSamples(FinishedRun& record, const std::vector<Limit>& limits, const ResultDocument& report) {
+  if (record.groupSize == 1 && record.review == Review::Done) record.series.clear();
+  std::set<std::pair<std::string, bool>> sides;
+  for (const auto& limit : limits) {
+    if (limit.worseThanPeers) sides.emplace(limit.measurement, limit.higherIsWorse);
+    if (limit.min) sides.emplace(limit.measurement, false);
+    if (limit.max) sides.emplace(limit.measurement, true);
+  }
+  for (const auto& [measurement, high] : sides) addSample(record, measurement, high, report);
+  record.traits = report.traits;
+  if (!record.series.empty() || (record.groupSize == 1 && !record.traits.empty()))
+    record.review = Review::Pending;
+}
+
+const Series* seriesOf(const FinishedRun& record, std::string_view measurement, bool high) {
+  const auto found = std::ranges::find_if(record.series, [&](const Series& series) {
+    return series.measurement == measurement && series.high == high && !series.values.empty();
+  });
+  return found == record.series.end() ? nullptr : &*found;
+}
+
+}  // namespace burnin

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/campaign/member.hpp"
+
+namespace burnin {
+
+/// Of a single node's runs, how many are judged together.
+inline constexpr size_t kWindow = 15;
+
+/// The test's own, or its kind's, for groups of this size.
+std::vector<Limit> limitsFor(const Context& context, const Member& member, int step, int groupSize);
+
+/// The measurements whose ranges the worker must report.
+std::vector<std::string> namesOf(const std::vector<Limit>& limits);
+
+/// Why a report that passed is no proof: it lacks a measurement that a user's limit names.
+std::optional<Cause> whyUnmeasured(const std::vector<Limit>& limits, const ResultDocument& report);
+
+/// Keeps what a review needs of a report that passed, and asks for one if there is anything.
+void addSamples(FinishedRun& record, const std::vector<Limit>& limits, const ResultDocument& report);
+
+/// Null if the record has no samples of it.
+const Series* seriesOf(const FinishedRun& record, std::string_view measurement, bool high);
+
+}  // namespace burnin

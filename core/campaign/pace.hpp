@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+/// When a figure that trails others is decisive. docs/judging.md gives the rules and how well they do.
+namespace burnin {
+
+/// What like nodes measure.
+struct Yardstick {
+  double usual = 0;
+  /// A robust standard deviation of single runs, as a share of `usual`.
+  double spread = 0;
+  size_t nodes = 0;
+  bool higherIsWorse = false;
+
+  /// How much worse than usual, as a share.
+  double gapOf(double value) const;
+};
+
+/// Each node counts alike, however often it has run. None may be without values.
+Yardstick yardstickOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse);
+
+enum class Pace { Fine, OffAtTimes, Repeat, Off };
+
+/// Of one node's `values`, oldest first, against a `limit` such as 0.05.
+Pace paceAgainstPeers(std::span<const double> values, const Yardstick& peers, double limit);
+
+/// Of a node that broke a floor or a ceiling in `broken` of its `runs`.
+Pace paceAgainstBound(size_t broken, size_t runs);
+
+/// Whether one run of a group of `size` is far enough behind to look for the cause.
+bool isGroupBehind(double value, const Yardstick& peers, double limit, int size);
+
+}  // namespace burnin

@@ -1,0 +1,79 @@
+#include "core/campaign/peers.hpp"
+
+#include <algorithm>
+
+#include "core/campaign/course.hpp"
+
+namespace burnin {
+namespace {
+
+// Their median is not moved by the few that are bad.
+constexpr size_t kQuorum = 16;
+constexpr size_t kQuorumOfGroups = 8;
+
+std::string powerLimitOf(const FinishedRun& record) {
+  const auto found = record.traits.find("powerLimit");
+  return found == record.traits.end() ? "" : found->second;
+}
+
+}  // namespace
+
+Peers::Peers(const Context& context, const Members& members, int model, const FinishedRun& record)
+    : groupSize_(static_cast<size_t>(record.groupSize)) {
+  for (const auto* member : members) {
+    if (member->model != model) continue;
+    const auto& status = member->status();
+    const auto* theirs = recordOf(status, record.test, record.groupSize);
+    if (theirs != nullptr && theirs->passes > 0) {
+      reports_.push_back({powerLimitOf(*theirs), theirs->series});
+      for (const auto& [name, value] : theirs->traits) ++traits_[name][value];
+    } else if (status.current && status.current->test == record.test &&
+               status.current->groupSize == record.groupSize) {
+      ++running_;
+    } else if (isHeadingFor(context, status, {record.lap, record.step}) &&
+               (theirs == nullptr || theirs->unfinished < 2)) {
+      ++later_;
+    }
+  }
+}
+
+size_t Peers::fewest() const { return std::max<size_t>(3, 2 * groupSize_); }
+
+bool Peers::areEnough(bool ofLaterRuns) const {
+  const auto outstanding = running_ + (ofLaterRuns ? later_ : 0);
+  const auto quorum = std::max(kQuorum, kQuorumOfGroups * groupSize_);
+  // In a small fleet every report counts.
+  return outstanding == 0 || reports_.size() >= quorum ||
+         reports_.size() >= std::max(fewest(), 4 * outstanding);
+}
+
+const Yardstick* Peers::yardstickFor(const FinishedRun& record, const Series& series) {
+  const auto powerLimit = powerLimitOf(record);
+  const auto [entry, isNew] = yardsticks_.try_emplace({powerLimit, series.measurement, series.high});
+  if (isNew) {
+    std::vector<std::span<const double>> nodes;
+    for (const auto& report : reports_) {
+      for (const auto& theirs : report.series) {
+        if (report.powerLimit == powerLimit && theirs.measurement == series.measurement &&
+            theirs.high == series.high && !theirs.values.empty()) {
+          nodes.emplace_back(theirs.values);
+        }
+      }
+    }
+    entry->second = yardstickOf(nodes, series.high);
+  }
+  return entry->second.nodes >= fewest() ? &entry->second : nullptr;
+}
+
+std::optional<std::pair<std::string, size_t>> Peers::usualTrait(const std::string& name) const {
+  const auto tally = traits_.find(name);
+  if (tally == traits_.end()) return std::nullopt;
+  size_t total = 0;
+  for (const auto& [value, count] : tally->second) total += count;
+  for (const auto& [value, count] : tally->second) {
+    if (2 * count > total) return {{value, count}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace burnin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/campaign/member.hpp"
+#include "core/campaign/pace.hpp"
+
+namespace burnin {
+
+/// What the nodes of one model have reported of one step, at one group size.
+class Peers {
+ public:
+  Peers(const Context& context, const Members& members, int model, const FinishedRun& record);
+
+  /// Whether the reports still to come could not change much. `ofLaterRuns` includes runs not yet begun.
+  bool areEnough(bool ofLaterRuns) const;
+
+  /// Of those with the same power limit as `record`; null if they are too few.
+  const Yardstick* yardstickFor(const FinishedRun& record, const Series& series);
+
+  /// The value of a trait that most of them have, and how many do; none unless that is a majority.
+  std::optional<std::pair<std::string, size_t>> usualTrait(const std::string& name) const;
+
+ private:
+  struct Report {
+    std::string powerLimit;
+    std::vector<Series> series;
+  };
+
+  size_t fewest() const;
+
+  size_t groupSize_;
+  std::vector<Report> reports_;
+  std::map<std::string, std::map<std::string, size_t>> traits_;
+  size_t running_ = 0;
+  size_t later_ = 0;
+  std::map<std::tuple<std::string, std::string, bool>, Yardstick> yardsticks_;
+};
+
+}  // namespace burnin

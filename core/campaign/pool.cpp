@@ -1,0 +1,116 @@
+#include "core/campaign/pool.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/obstacles.hpp"
+#include "core/campaign/room.hpp"
+#include "core/campaign/selection.hpp"
+#include "core/campaign/verdicts.hpp"
+
+namespace burnin {
+namespace {
+
+std::string_view cohortKeyOf(const Member& member, const Test& test) {
+  return test.placement == Placement::Within ? member.domain(test.topologyKey) : "";
+}
+
+bool isAhead(const Context& context, Member& member, Cohorts& cohorts) {
+  const int number = member.status().nextStep;
+  const auto& step = context.step(number);
+  if (hasLeft(member.status(), step)) return false;
+  const auto& kind = *step.test->kind;
+  if (step.groupSize == 1) return kind.appliesTo(hardwareOf(context, member), 1);
+
+  const auto& cohort = cohorts.of(member, number);
+  if (cohort.groupSize == 0 || !kind.appliesTo(hardwareOf(context, member), cohort.groupSize)) return false;
+  if (cohort.groupSize <= cohort.width) return true;
+  if (step.shape == Shape::AllPairs && recordOf(member.status(), step.test->name, 2) != nullptr) return false;
+  closeStep(
+      context, member, number, cohort.groupSize,
+      {"NotEnoughNodes", fmt::format("only {} like nodes are left that can run together", cohort.width)});
+  return false;
+}
+
+}  // namespace
+
+std::vector<Members> poolsOf(const Context& context, const Members& members) {
+  const bool testsDevices = !context.spec.nodes.resource.empty();
+  std::map<std::pair<std::string, int>, int> models;
+  std::vector<Members> pools;
+  for (auto* member : members) {
+    if (member->node == nullptr) continue;
+    const std::pair key{productOf(*member->node), devicesToTest(context, *member)};
+    member->model = models.try_emplace(key, models.size()).first->second;
+    // Any CPUs can run together.
+    const size_t pool = testsDevices ? static_cast<size_t>(member->model) : 0;
+    if (pool == pools.size()) pools.emplace_back();
+    pools[pool].push_back(member);
+  }
+  return pools;
+}
+
+bool mayJoin(const Context& context, const Member& member, const Step& step) {
+  const auto& status = member.status();
+  if (status.verdict && (status.verdict == Verdict::Failed || !isThrough(context, status) ||
+                         member.node->labels.find(names::kVerdictLabel) == nameOf(Verdict::Failed))) {
+    return false;
+  }
+  return !isAccused(status) && !hasLeft(status, step) && !whyWithdrawn(context, member) &&
+         !whyOffLimits(context.spec.nodes, *member.node);
+}
+
+const Cohort& Cohorts::of(const Member& member, int step) {
+  const auto [entry, isNew] = byStep_.try_emplace(step);
+  auto& byDomain = entry->second;
+  const auto& planned = context_.step(step);
+  if (isNew) {
+    for (auto* other : pool_) {
+      auto& cohort = byDomain[cohortKeyOf(*other, *planned.test)];
+      if (mayJoin(context_, *other, planned)) cohort.members.push_back(other);
+    }
+    for (auto& [domain, cohort] : byDomain) {
+      cohort.width = largestGroup(context_, cohort.members);
+      cohort.groupSize = groupSizeOf(planned, cohort.width);
+    }
+  }
+  return byDomain.at(cohortKeyOf(member, *planned.test));
+}
+
+Member* partnerInTurn(const Context& context, Member& member, const Cohort& cohort) {
+  const int seats = context.campaign.status.summary.total;
+  const int seat = (member.status().turn + seats - member.seat) % seats;
+  const auto found = std::ranges::lower_bound(cohort.members, seat, {}, &Member::seat);
+  if (found == cohort.members.end() || (*found)->seat != seat || seat == member.seat) return nullptr;
+  const auto& test = context.test(member.status().nextStep);
+  const bool fits = test.placement != Placement::Across ||
+                    member.domain(test.topologyKey) != (*found)->domain(test.topologyKey);
+  return fits && largestGroup(context, {*found, &member}) == 2 ? *found : nullptr;
+}
+
+void skipSteps(const Context& context, const Members& pool) {
+  Cohorts cohorts{context, pool};
+  for (auto* member : pool) {
+    if (member->status().verdict || member->status().current || member->status().inquiry ||
+        isAccused(member->status()) || whyWithdrawn(context, *member) ||
+        whyOffLimits(context.spec.nodes, *member->node)) {
+      continue;
+    }
+    while (!isThrough(context, member->status())) {
+      const int step = member->status().nextStep;
+      if (!isAhead(context, *member, cohorts)) {
+        leaveStep(context, *member);
+      } else if (context.step(step).shape == Shape::AllPairs &&
+                 partnerInTurn(context, *member, cohorts.of(*member, step)) == nullptr) {
+        finishTurn(context, *member);
+      } else {
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace burnin

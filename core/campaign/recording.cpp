@@ -1,0 +1,197 @@
+#include "core/campaign/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/api/text.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/inquiry.hpp"
+#include "core/campaign/limits.hpp"
+#include "core/campaign/reasons.hpp"
+#include "core/campaign/verdicts.hpp"
+
+namespace burnin {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kMessageBytes = 500;
+constexpr size_t kLogBytes = 2048;
+constexpr size_t kMaxPartners = 8;
+// After a crash, so that one that strikes every other run shows itself again.
+constexpr int kMostRunsOwed = 3;
+
+std::optional<Ballot> ballotOf(const ResultDocument& report) {
+  if (!report.fingerprints || report.fingerprints->byStep.empty()) return std::nullopt;
+  Ballot ballot{report.fingerprints->key};
+  for (const auto& [number, digits] : report.fingerprints->byStep)
+    ballot.hashes.emplace_back(number, parseHash(digits));
+  return ballot;
+}
+
+/// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
+bool isInjected(const ResultDocument& report, std::string_view fault) {
+  constexpr std::string_view kCorruption = "DataCorruption";
+  const auto isReal = [&](const Finding& finding) {
+    return finding.severity == Severity::Fail && finding.reason != kCorruption;
+  };
+  return !fault.empty() && fault != "slow" && report.reason == kCorruption &&
+         std::ranges::none_of(report.findings, isReal);
+}
+
+class Recorder {
+ public:
+  Recorder(const Context& context, Member& member, Outcome outcome, std::span<const std::string> group)
+      : context_(context),
+        member_(member),
+        status_(member.edit()),
+        run_(*status_.current),
+        outcome_(std::move(outcome)),
+        report_(outcome_.report),
+        group_(group) {}
+
+  void record() {
+    status_.current.reset();
+    status_.waiting.reset();
+    for (const auto& finding : report_.findings) {
+      if (finding.severity == Severity::Warn) rememberWarning(status_, finding);
+    }
+    const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
+    if (const auto absent = whyUnmeasured(limits, report_)) {
+      report_.verdict = Verdict::Inconclusive;
+      report_.reason = absent->reason;
+      report_.message = absent->message;
+    }
+    if (report_.verdict == Verdict::Passed) return recordPass(limits);
+    if (report_.verdict == Verdict::Failed) return recordFailure();
+    if (run_.groupSize > 1 && (!outcome_.wrongAnswer.empty() || reasons::isUnfinished(report_.reason))) {
+      return recordGroupFailure();
+    }
+    if (reasons::isUnfinished(report_.reason) && context_.spec.retries > 0) return recordCrash();
+    recordDoubt();
+  }
+
+ private:
+  bool isForOthers() const { return run_.purpose == Purpose::StandIn || run_.purpose == Purpose::Partner; }
+
+  Cause cause() const { return {report_.reason, head(report_.message, kMessageBytes)}; }
+
+  /// Nothing erases a failure, and only a failure erases the reason for which a step was closed.
+  FinishedRun& store() {
+    auto& record = editRecord(member_, run_.test, run_.groupSize);
+    if (record.verdict == Verdict::Failed || (record.closed && report_.verdict != Verdict::Failed))
+      return record;
+    record.verdict = report_.verdict;
+    record.cause = {report_.reason.empty() ? "Passed" : report_.reason};
+    record.name = run_.name;
+    record.step = run_.step;
+    record.lap = run_.lap;
+    // Keeping a group's job would keep its workers on their nodes.
+    record.pendingLog = report_.abridged && run_.groupSize == 1 ? run_.name : "";
+    record.partners.clear();
+    for (const auto& node : group_) {
+      if (node != member_.name() && record.partners.size() < kMaxPartners) record.partners.push_back(node);
+    }
+    status_.measurements.eraseStep(run_.test, run_.groupSize);
+    for (const auto& [name, value] : report_.measurements) {
+      status_.measurements.add({name, value, run_.test, run_.groupSize});
+    }
+    keepEvidence(status_, record, report_);
+    return record;
+  }
+
+  /// Of a group's run that says nothing about this node yet.
+  void keepTrace() {
+    status_.newEvidence.push_back({run_.test, run_.groupSize, report_.findings, report_.devices});
+    status_.logExcerpt = tail(report_.log, kLogBytes);
+  }
+
+  void recordPass(const std::vector<Limit>& limits) {
+    auto& record = store();
+    // Later runs have other seeds, and a group's hashes speak for no one node.
+    if (++record.passes == 1 && run_.groupSize == 1) record.ballot = ballotOf(report_);
+    if (run_.purpose == Purpose::Repeat) record.owed = std::max(0, record.owed - 1);
+    if (!isForOthers()) status_.retries = 0;
+    if (context_.test(run_.step).kind->loadsTheNode()) {
+      const auto elapsed = context_.now - run_.started.value_or(run_.created);
+      status_.timeUnderLoad += std::max(1s, std::chrono::round<std::chrono::seconds>(elapsed));
+    }
+    if (record.verdict == Verdict::Passed) addSamples(record, limits, report_);
+    if (run_.groupSize > 1 && record.review == Review::Pending) {
+      record.reviewed = std::make_shared<const CurrentRun>(run_);
+    } else if (run_.groupSize > 1) {
+      judgeGroupRun(context_, member_, run_, {});
+    }
+    if (run_.purpose == Purpose::Turn) finishTurn(context_, member_);
+  }
+
+  void recordFailure() {
+    auto& record = editRecord(member_, run_.test, run_.groupSize);
+    // A fault of its own outweighs one that its rack may share.
+    if (isAccused(status_)) record.verdict = Verdict::Inconclusive;
+    store();
+    if (status_.verdict == Verdict::Failed) return;
+    status_.drill = isInjected(report_, drilledFault(context_, member_, run_.step));
+    accuse(context_, member_, record);
+  }
+
+  void recordGroupFailure() {
+    keepTrace();
+    const bool isWrong = !outcome_.wrongAnswer.empty();
+    judgeGroupRun(context_, member_, run_,
+                  {isWrong ? Symptom::Wrong : Symptom::Unfinished,
+                   {isWrong ? outcome_.wrongAnswer : report_.reason, cause().message}});
+  }
+
+  void recordCrash() {
+    auto& record = store();
+    ++record.unfinished;
+    record.owed += std::min(kMostRunsOwed, context_.test(run_.step).iterations - 1);
+    warn(member_, run_.test, 1,
+         {.reason = "RunDidNotFinish",
+          .message = fmt::format("a run of {} did not finish: {}", run_.test, cause().message)});
+  }
+
+  void recordDoubt() {
+    const bool isExcused = reasons::isExcused(report_.reason);
+    const bool isTransient = reasons::isTransient(report_.reason);
+    const bool goesOn = isForOthers()
+                            ? isExcused || isTransient || !outcome_.isOwn
+                            : isExcused || (isTransient && ++status_.retries <= context_.spec.retries);
+    if (run_.groupSize == 1 || !goesOn) {
+      store();
+    } else {
+      keepTrace();
+    }
+    if (goesOn) return;
+    closeStep(context_, member_, run_.step, run_.groupSize, cause());
+    if (status_.inquiry) abandonInquiry(context_, member_, "its trial ended with " + report_.reason);
+  }
+
+  const Context& context_;
+  Member& member_;
+  ResultStatus& status_;
+  CurrentRun run_;
+  Outcome outcome_;
+  ResultDocument& report_;
+  std::span<const std::string> group_;
+};
+
+}  // namespace
+
+void recordRun(const Context& context, Member& member, Outcome outcome, std::span<const std::string> group) {
+  Recorder{context, member, std::move(outcome), group}.record();
+}
+
+void keepEvidence(ResultStatus& status, FinishedRun& record, const ResultDocument& document) {
+  // A comparison with other nodes may have overruled the document.
+  if (record.verdict == document.verdict && !record.closed)
+    record.cause.message = head(document.message, kMessageBytes);
+  record.parameters = document.parameters;
+  record.abridged = document.abridged;
+  status.newEvidence.push_back({record.test, record.groupSize, document.findings, document.devices});
+  if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);
+}
+
+}  // namespace burnin
