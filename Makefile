@@ -66,7 +66,8 @@ test-cluster: build-tests
 bench:
 	@hack/setup.sh build
 	$(CONFIGURE) -DBURNIN_BENCH=ON
-	cmake --build build --parallel $(JOBS) --target burnin-bench
+	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets
+	build/bin/burnin-fleets
 	build/bin/burnin-bench load --backend cpu
 	build/bin/burnin-bench detection --backend cpu
 

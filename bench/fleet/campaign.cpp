@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "bench/fleet/judges.hpp"
+#include "core/api/campaign_json.hpp"
+#include "core/simulation/cluster.hpp"
+
+namespace burnin::fleet {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = RunResult::Kind;
+
+constexpr Duration kRunLength = 100s;
+constexpr auto kLongestCampaign = 100h;
+
+std::string nodeName(size_t index) { return fmt::format("n{:04}", index); }
+int indexOf(const std::string& node) { return std::stoi(node.substr(1)); }
+
+ResultDocument reportOf(const RunResult& result) {
+  if (result.kind == Kind::Finished)
+    return {.verdict = Verdict::Passed, .measurements = {{"gflopsPerNode", 1e5 * result.speed}}};
+  if (result.kind == Kind::Wrong) return {.verdict = Verdict::Failed, .reason = "WrongResult"};
+  if (result.kind == Kind::Evicted) return {.reason = "Evicted"};
+  return {.reason = result.kind == Kind::HarnessFailed ? "NodeUnreachable" : "ToolFailed"};
+}
+
+class Fleet final : public SimulatedCluster {
+ public:
+  Fleet(World world, bool trace) : world_(std::move(world)), trace_(trace) {
+    for (size_t i = 0; i < world_.machines.size(); ++i) {
+      auto& node =
+          observed.nodes[nodeName(i)] = {.meta = newMeta(nodeName(i)), .devices = {{"nvidia.com/gpu", 8, 8}}};
+      node.labels.add("nvidia.com/gpu.product", fmt::format("model{}", world_.machines[i].model));
+      node.labels.add("rack", fmt::format("r{}", world_.machines[i].rack));
+    }
+    const auto groups =
+        world_.groupSize ? fmt::format(R"("sizes": [1, {}])", *world_.groupSize) : R"("pattern": "Ladder")";
+    const auto spec = fmt::format(
+        R"({{"nodes": {{"selector": {{}}}}, "failureDomains": ["rack"],
+             "tests": [{{"name": "hpl", "hpl": {{}}, "iterations": {}, "groups": {{{}}}}}]}})",
+        world_.iterations, groups);
+    addCampaign("burn", std::make_shared<CampaignSpec>(readCampaignSpec(nlohmann::json::parse(spec))));
+  }
+
+  Judgement judge() {
+    for (const auto end = now + kLongestCampaign; !allCompleted(); advanceToNextEvent()) {
+      if (now > end) throw std::runtime_error("the campaign does not end");
+    }
+    for (const auto& [name, result] : observed.results) {
+      const int node = indexOf(result.spec.node);
+      if (result.status.verdict == Verdict::Failed) {
+        judgement_.blamed.insert(node);
+      } else {
+        judgement_.searches.erase(node);
+        if (result.status.verdict != Verdict::Passed) judgement_.undecided.insert(node);
+      }
+    }
+    const auto& findings = observed.campaigns.at("burn").status.findings;
+    judgement_.findings = findings.size();
+    for (const auto& finding : findings) say("finding {}: {}", finding.cause.reason, finding.cause.message);
+    return judgement_;
+  }
+
+ private:
+  template <typename... Values>
+  void say(fmt::format_string<Values...> format, Values&&... values) const {
+    if (trace_)
+      fmt::print("{} {}\n", formatTime(now).substr(11, 8),
+                 fmt::format(format, std::forward<Values>(values)...));
+  }
+
+  Script play(const CreateWorkload& workload) override {
+    std::vector<int> nodes;
+    for (const auto& name : workload.nodes) nodes.push_back(indexOf(name));
+    const auto result = world_.run(nodes);
+    judgement_.nodeRuns += nodes.size();
+    if (result.kind == Kind::NodeDown) dying_.insert(nodeName(static_cast<size_t>(result.culprit)));
+    const auto report = reportOf(result);
+    say("{} {}: {} {:.4f}", kPurposeNames.at(static_cast<size_t>(workload.run.purpose)),
+        fmt::join(workload.nodes, " "), report.reason, result.speed);
+    return {kRunLength + std::uniform_int_distribution{0, 2}(world_.random) * 1s, report};
+  }
+
+  void store(Result& result, const ResultStatus& status) override {
+    const auto& name = result.spec.node;
+    if (status.current && status.current->started && dying_.erase(name) > 0) {
+      auto& node = observed.nodes.at(name);
+      node.ready = false;
+      node.readyChanged = now;
+    }
+    if (status.inquiry && !result.status.inquiry) suspected_[name] = now;
+    if (status.verdict && status.verdict != Verdict::Passed && status.verdict != result.status.verdict) {
+      say("{} {} {}: {}", name, nameOf(*status.verdict), status.cause.reason, status.cause.message);
+      if (status.inquiry && !status.inquiry->trials.empty()) {
+        const auto& trials = status.inquiry->trials;
+        judgement_.searches[indexOf(name)] = {
+            static_cast<int>(trials.size()), !trials.front().partnerProven,
+            (now - suspected_.at(name)) / std::chrono::duration<double>{kRunLength + 1s}};
+      }
+    }
+    SimulatedCluster::store(result, status);
+  }
+
+  World world_;
+  bool trace_;
+  Judgement judgement_;
+  std::set<std::string> dying_;
+  std::map<std::string, Time> suspected_;
+};
+
+}  // namespace
+
+Judgement runCampaign(World world, bool trace) { return Fleet{std::move(world), trace}.judge(); }
+
+}  // namespace burnin::fleet

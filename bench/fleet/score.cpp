@@ -1,0 +1,44 @@
+#include "bench/fleet/score.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace burnin::fleet {
+
+std::string Score::add(const World& world, const Judgement& judgement) {
+  std::string misses;
+  const bool hasGoodNetwork = world.links.empty() && !world.badSwitch;
+  for (int node = 0; node < std::ssize(world.machines); ++node) {
+    const auto& fault = world.machines[static_cast<size_t>(node)].fault;
+    const bool blamed = judgement.blamed.contains(node);
+    if (!fault) {
+      healthyBlamed.add(blamed);
+      if (hasGoodNetwork) healthyUndecided.add(judgement.undecided.contains(node));
+      if (blamed) misses += fmt::format(" blamed healthy n{:04};", node);
+    } else if (fault->intermittent) {
+      intermittentNamed.add(blamed);
+    } else {
+      persistentNamed.add(blamed);
+      if (!blamed) misses += fmt::format(" missed n{:04};", node);
+      const auto search = judgement.searches.find(node);
+      if (search == judgement.searches.end()) continue;
+      const auto [taken, scarce, time] = search->second;
+      ++(scarce ? roundsWhenScarce : rounds)[taken];
+      elapsed += time;
+      if (taken > (scarce ? 3 : 2)) misses += fmt::format(" took {} rounds for n{:04};", taken, node);
+    }
+  }
+  const bool hasIntermittent = std::ranges::any_of(
+      world.machines, [](const Machine& machine) { return machine.fault && machine.fault->intermittent; });
+  if (hasGoodNetwork && !hasIntermittent) {
+    fleetsWithFalseFindings.add(judgement.findings > 0);
+    if (judgement.findings > 0) misses += " false finding;";
+  }
+  if (world.badSwitch) badSwitchesFound.add(judgement.findings > 0);
+  nodeRuns += judgement.nodeRuns;
+  nodes += world.machines.size();
+  return misses;
+}
+
+}  // namespace burnin::fleet

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+/// A seeded fleet with known faults, and what its runs give.
+namespace burnin::fleet {
+
+enum class Effect { Wrong, Crash, Slow, Down };
+
+struct Fault {
+  Effect effect = Effect::Wrong;
+  /// The share of speed that is lost.
+  double loss = 0;
+  bool onlyInGroups = false;
+  /// It strikes half of the runs.
+  bool intermittent = false;
+};
+
+struct Machine {
+  int model = 0;
+  int rack = 0;
+  double speed = 1;
+  std::optional<Fault> fault;
+};
+
+struct Link {
+  int one = 0;
+  int other = 0;
+  Fault fault;
+};
+
+/// A bad uplink spoils the jobs that leave its rack, and a bad switch every job of several nodes.
+struct Switch {
+  int rack = 0;
+  bool onlyUplink = false;
+  Fault fault;
+};
+
+struct Settings {
+  int fewestNodes = 8;
+  int mostNodes = 1024;
+  /// Standard deviations, each drawn for a fleet between its bounds.
+  double leastNoise = 0.005;
+  double mostNoise = 0.02;
+  double leastSpread = 0;
+  double mostSpread = 0.01;
+  int iterations = 5;
+};
+
+struct RunResult {
+  enum class Kind { Finished, Wrong, Crashed, NodeDown, Evicted, HarnessFailed };
+
+  Kind kind = Kind::Finished;
+  double speed = 0;
+  /// The node that went down.
+  int culprit = 0;
+};
+
+class World {
+ public:
+  World(unsigned seed, const Settings& settings);
+
+  RunResult run(std::span<const int> nodes);
+
+  std::vector<Machine> machines;
+  std::vector<Link> links;
+  std::optional<Switch> badSwitch;
+  /// Of the groups that follow the single nodes; none for a ladder.
+  std::optional<int> groupSize;
+  int iterations;
+  std::mt19937 random;
+
+ private:
+  double between(double low, double high) { return std::uniform_real_distribution{low, high}(random); }
+  int upTo(int count) { return std::uniform_int_distribution{0, count - 1}(random); }
+  bool happens(double chance) { return between(0, 1) < chance; }
+  Fault drawFault();
+  void breakThings();
+  std::vector<std::pair<int, Fault>> faultsIn(std::span<const int> nodes) const;
+
+  double noise_;
+};
+
+}  // namespace burnin::fleet

@@ -1,0 +1,184 @@
+#include "bench/fleet/score.hpp"
+#include "tests/unit/core/fleet_fixture.hpp"
+
+namespace burnin::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+constexpr const char* kRacks = R"("failureDomains": ["rack"])";
+
+class Isolation : public FleetTest {
+ protected:
+  Isolation() { storesJson = true; }
+
+  void failWhen(const std::function<bool(const Names&)>& fails,
+                const ResultDocument& failure = kWrongAnswer) {
+    groupReport = [=](const Names& nodes) { return fails(nodes) ? failure : measuring(100); };
+  }
+
+  void failWith(const Names& bad, const ResultDocument& failure = kWrongAnswer) {
+    failWhen([=](const Names& nodes) { return std::ranges::find_first_of(nodes, bad) != nodes.end(); },
+             failure);
+  }
+
+  void expectOnlyFinding(const std::string& reason) const {
+    EXPECT_THAT(quarantined(), IsEmpty());
+    EXPECT_EQ(status().phase, Phase::Failed);
+    ASSERT_EQ(status().findings.size(), 1);
+    EXPECT_EQ(status().findings.front().cause.reason, reason);
+  }
+};
+
+TEST_F(Isolation, TwoRoundsFindTheCulpritOfALargeGroup) {
+  addNodes(48);
+  failWith({"n20"});
+  run(R"("groups": {"sizes": [1, 16]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n20"));
+  EXPECT_THAT(sizesRunBy("n20"), ElementsAre(1, 16, 2, 2));
+  EXPECT_EQ(verdict("n20"), "Failed/WrongResult");
+  EXPECT_THAT(result("n20").cause.message, HasSubstr("followed it in 2 of 2 runs"));
+  EXPECT_EQ(status().summary[Verdict::Passed], 47);
+}
+
+TEST_F(Isolation, WithNoProvenPartnerSuspectsProveEachOther) {
+  addNodes(16);
+  failWith({"n3", "n4", "n11"}, kCrashed);
+  run(R"("groups": {"pattern": "Sizes", "sizes": [16]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n11", "n3", "n4"));
+  EXPECT_EQ(verdict("n3"), "Failed/DidNotFinish");
+  EXPECT_THAT(sizesRunBy("n3"), ElementsAre(16, 2, 2, 2));
+}
+
+TEST_F(Isolation, ThreeNodesAreEnough) {
+  addNodes(3);
+  failWith({"n1"});
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n1"));
+  EXPECT_EQ(status().summary[Verdict::Passed], 2);
+}
+
+TEST_F(Isolation, ANodeThatStoodInForTheCulpritIsClearedAgain) {
+  addNodes(3);
+  failWith({"n2"});
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n2"));
+  EXPECT_EQ(observed.nodes.at("n0").labels.find(names::kVerdictLabel), "Passed");
+}
+
+TEST_F(Isolation, TwoAreNot) {
+  addNodes(2);
+  failWith({"n1"});
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_EQ(verdict("n0"), "Inconclusive/GroupFailed");
+  EXPECT_THAT(result("n1").cause.message, HasSubstr("too few proven partners"));
+  EXPECT_EQ(status().phase, Phase::Inconclusive);
+}
+
+TEST_F(Isolation, ANodeThatSlowsItsGroupsIsFound) {
+  addNodes(8);
+  failWith({"n5"}, measuring(80));
+  run(R"("groups": {"pattern": "Ladder"})");
+  EXPECT_EQ(verdict("n5"), "Failed/Slow");
+  EXPECT_EQ(status().summary[Verdict::Passed], 7);
+}
+
+TEST_F(Isolation, AFaultOfEveryOtherRunIsFound) {
+  addNodes(8);
+  failWhen([&](const Names& nodes) { return has(nodes, "n2") && runsOf("n2") % 2 == 1; });
+  run(R"("groups": {"sizes": [4]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n2"));
+  EXPECT_EQ(status().summary[Verdict::Passed], 7);
+}
+
+TEST_F(Isolation, ABadLinkIsAFindingAndTheOtherPairsStillRun) {
+  addNodes(6);
+  failWhen([](const Names& nodes) { return has(nodes, "n1") && has(nodes, "n4"); });
+  run(R"("groups": {"pattern": "AllPairs"})");
+  expectOnlyFinding("PairFault");
+  EXPECT_THAT(status().findings.at(0).nodes, ElementsAre("n1", "n4"));
+  EXPECT_EQ(status().summary[Verdict::Passed], 4);
+  EXPECT_EQ(result("n1").verdict, Verdict::Inconclusive);
+}
+
+TEST_F(Isolation, AFaultOfLargeGroupsIsNarrowedToTheSmallestThatFails) {
+  addNodes(16);
+  failWhen([](const Names& nodes) { return nodes.size() >= 4 && has(nodes, "n9"); });
+  run(R"("groups": {"sizes": [16]})");
+  expectOnlyFinding("GroupFault");
+  EXPECT_THAT(status().findings.at(0).nodes, ElementsAre("n6", "n7", "n8", "n9"));
+}
+
+TEST_F(Isolation, ABadUplinkTaintsNoneOfItsRack) {
+  addRacks(4, 4);
+  failWhen([&](const Names& nodes) { return racksOf(nodes).size() > 1 && racksOf(nodes).contains("r1"); });
+  run(R"("groups": {"sizes": [2], "topology": {"key": "rack", "policy": "Across"}})");
+  expectOnlyFinding("DomainFault");
+  EXPECT_EQ(status().findings.at(0).domain, "rack=r1");
+}
+
+TEST_F(Isolation, ADeadSwitchTaintsNoneOfItsRack) {
+  addRacks(4, 4);
+  failWith({"n4", "n5", "n6", "n7"}, kCrashed);
+  run(R"("iterations": 3, "groups": {"sizes": [1, 2]})", kRacks);
+  expectOnlyFinding("DomainFault");
+  EXPECT_THAT(status().findings.at(0).nodes, ElementsAre("n4", "n5", "n6", "n7"));
+}
+
+TEST_F(Isolation, OneWrongAnswerThatNeverRecursIsStillAFinding) {
+  addNodes(4);
+  failWhen([&](const Names& nodes) { return has(nodes, "n0") && runsOf("n0") == 1; });
+  run(R"("groups": {"sizes": [2]})");
+  expectOnlyFinding("UnexplainedWrongResult");
+}
+
+TEST_F(Isolation, OneCrashThatNeverRecursIsAWarning) {
+  addNodes(4);
+  failWhen([&](const Names& nodes) { return has(nodes, "n0") && runsOf("n0") == 1; }, kCrashed);
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_EQ(status().phase, Phase::Passed);
+  EXPECT_EQ(status().warnings.at(0).cause.reason, "GroupFailedOnce");
+}
+
+TEST_F(Isolation, AnImageThatBreaksEveryGroupTaintsNothing) {
+  addNodes(9);
+  failWhen([](const Names&) { return true; }, kCrashed);
+  run(R"("groups": {"pattern": "Ladder"})");
+  EXPECT_EQ(status().summary[Verdict::Inconclusive], 9);
+  EXPECT_EQ(status().phase, Phase::Inconclusive);
+}
+
+class CrashingIsolation : public Isolation, public ::testing::WithParamInterface<unsigned> {};
+
+TEST_P(CrashingIsolation, TheSameNodesAreBlamedWhateverTheCapAndWhereverTheOperatorDies) {
+  random.seed(GetParam());
+  storesJson = false;
+  crashRate = 0.15;
+  longestRunSeconds = 10;
+  addNodes(10);
+  const std::set bad{fmt::format("n{}", random() % 10), fmt::format("n{}", random() % 10)};
+  failWith({bad.begin(), bad.end()}, random() % 2 == 0 ? kWrongAnswer : kCrashed);
+  run(fmt::format(R"("iterations": 2, "groups": {{"sizes": [{}]}})", 2 + random() % 3),
+      fmt::format(R"("concurrency": {{"maxNodes": {}}})", 4 + random() % 7));
+  EXPECT_EQ(quarantined(), bad);
+  EXPECT_EQ(status().summary[Verdict::Passed], 10 - bad.size());
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, CrashingIsolation, ::testing::Range(0U, 30U));
+
+TEST(SimulatedFleets, EveryLastingFaultIsNamedAndNoHealthyNode) {
+  fleet::Score score;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const fleet::World world{seed, {.mostNodes = 96}};
+    score.add(world, fleet::runCampaign(world));
+  }
+  EXPECT_EQ(score.healthyBlamed.hits, 0);
+  EXPECT_GT(score.persistentNamed.of, 30);
+  EXPECT_EQ(score.persistentNamed.hits, score.persistentNamed.of);
+  EXPECT_GE(4 * score.intermittentNamed.hits, 3 * score.intermittentNamed.of);
+}
+
+}  // namespace
+}  // namespace burnin::testing
