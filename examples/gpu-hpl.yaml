@@ -16,5 +16,4 @@ spec:
       groups: {sizes: [1, 2]}
       # For RDMA between the nodes, with your cluster's name for the resource:
       # pod:
-      #   resources: {limits: {rdma/ib: 1}}
-      #   securityContext: {capabilities: {add: [IPC_LOCK]}}
+      #   rdma: {resource: rdma/ib}

@@ -8,14 +8,15 @@
 #include "cli/command.hpp"
 #include "cli/input/campaign_crd.hpp"
 #include "cli/input/schema.hpp"
+#include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
+#include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
 
 namespace burnin::cli {
 namespace {
 
 using nlohmann::json;
-using Shape = YamlValue::Shape;
 
 // The API server's limit for a request.
 constexpr size_t kMaxMebibytes = 3;
@@ -34,16 +35,6 @@ properties:
        finalizers: *anything, generateName: *anything, generation: *anything, managedFields: *anything,
        ownerReferences: *anything, resourceVersion: *anything, selfLink: *anything, uid: *anything}
 )";
-
-json toJson(const YamlValue& value) {
-  if (value.shape == Shape::Scalar)
-    return std::visit([](const auto& scalar) { return json(scalar); }, value.scalar);
-  auto container = value.shape == Shape::Map ? json::object() : json::array();
-  for (const auto& entry : value.entries) {
-    (container.is_object() ? container[entry.key] : container[container.size()]) = toJson(*entry.value);
-  }
-  return container;
-}
 
 json campaignSchema() {
   const auto read = [](const char* text) { return toJson(*parseYaml({"the built-in schema", text}).at(0)); };
@@ -127,6 +118,11 @@ CampaignFile readCampaignFile(const std::string& path, const std::string& name) 
   if (!report.mistakes.empty()) throw UsageError(describe(source, *chosen.front(), report.mistakes));
 
   CampaignFile file{.name = resourceName(*chosen.front()), .spec = std::make_shared<json>(object.at("spec"))};
+  try {
+    file.settings = std::make_shared<CampaignSpec>(readCampaignSpec(*file.spec));
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("{}: the spec cannot be read: {}", source.name, printable(error.what())));
+  }
   if (!others.empty() && name.empty()) file.notes.push_back("left out, as no campaign: " + describe(others));
   for (const auto& rule : report.skippedRules) file.notes.push_back("only a cluster checks the rule " + rule);
   return file;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -18,9 +19,10 @@ Source readSource(const std::string& path, size_t maxMebibytes) {
       piped ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
   auto* file = piped ? stdin : opened.get();
   const size_t limit = maxMebibytes << 20U;
-  if (file != nullptr) {
-    source.bytes.resize(limit + 1);
-    source.bytes.resize(std::fread(source.bytes.data(), 1, source.bytes.size(), file));
+  std::array<char, size_t{64} << 10U> chunk{};
+  for (size_t got = chunk.size(); file != nullptr && got == chunk.size() && source.bytes.size() <= limit;) {
+    got = std::fread(chunk.data(), 1, chunk.size(), file);
+    source.bytes.append(chunk.data(), got);
   }
   if (file == nullptr || std::ferror(file) != 0) {
     throw UsageError(fmt::format("cannot read {}: {}", source.name, std::strerror(errno)));

@@ -1,10 +1,14 @@
 #include "cli/run/driver.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <system_error>
 #include <utility>
 
+#include "cli/output/words.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/course.hpp"
 #include "core/campaign/decide.hpp"
 
 namespace burnin::cli {
@@ -23,6 +27,40 @@ ResultDocument readableDocument(const WorkerRun& run) {
   }
 }
 
+/// Of a warning that every run repeats, the last is kept.
+void mergeFindings(std::vector<Finding>& findings, const std::vector<Finding>& newer) {
+  std::set<std::pair<std::string, std::string>> repeated;
+  for (const auto& finding : newer) repeated.emplace(finding.reason, finding.device);
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.severity == Severity::Warn && repeated.contains({finding.reason, finding.device});
+  });
+  findings.insert(findings.end(), newer.begin(), newer.end());
+}
+
+/// Such as "lap 2, run 1 of 5"; empty for a test's only run.
+std::string whichRun(const CampaignSpec& spec, const CurrentRun& run, int turn) {
+  std::vector<std::string> parts;
+  if (spec.repeat.duration) parts.push_back(fmt::format("lap {}", run.lap + 1));
+  if (spec.repeat.count > 1) parts.push_back(fmt::format("lap {} of {}", run.lap + 1, spec.repeat.count));
+  const int iterations = spec.steps.at(static_cast<size_t>(run.step)).test->iterations;
+  if (run.purpose == Purpose::Repeat) {
+    parts.emplace_back("repeated, as it broke a limit");
+  } else if (iterations > 1) {
+    parts.push_back(fmt::format("run {} of {}", turn + 1, iterations));
+  }
+  return listed(parts, parts.size());
+}
+
+std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test& test) {
+  auto inputs = workload.inputs;
+  const int others = hasOtherDevices(*workload.spec) ? std::exchange(inputs.devices, 0) : 0;
+  auto arguments = test.kind->invocation(inputs, {}).arguments;
+  if (others > 0) arguments.insert(arguments.end(), {"--other-devices", std::to_string(others)});
+  arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
+  for (const auto& name : workload.judged) arguments.insert(arguments.end(), {"--judged", name});
+  return arguments;
+}
+
 /// Plays the API server and the kubelet.
 class Driver {
  public:
@@ -39,8 +77,9 @@ class Driver {
 
   void runToEnd() {
     while (!campaign().status.completed && campaign().status.phase != Phase::Suspended) {
-      if (const auto signal = worker::Stop{}.cause(); signal && !interruption_) interrupt(signal->document());
-      const auto actions = decide(observed_, kPatience, now());
+      const auto time = now();
+      if (const auto cause = interruption_ ? std::nullopt : whyToStop(time)) interrupt(*cause);
+      const auto actions = decide(observed_, kPatience, time);
       for (const auto& action : actions)
         std::visit([this](const auto& change) { apply(change); }, action.change);
       if (actions.empty()) waitAMoment();
@@ -50,6 +89,7 @@ class Driver {
     outcome_.verdict = concluded ? *status.verdict : Verdict::Inconclusive;
     outcome_.cause = concluded ? status.cause : interruption_.value_or(status.cause);
     outcome_.drill = status.drill;
+    if (interruption_) markCutShort(*interruption_);
   }
 
  private:
@@ -59,6 +99,16 @@ class Driver {
   /// A new machine's wall clock may be stepped in the middle of a test.
   static Time now() { return Time{std::chrono::floor<Duration>(worker::Clock::now().time_since_epoch())}; }
 
+  std::optional<Cause> whyToStop(Time time) {
+    if (const auto signal = worker::Stop{}.cause())
+      return {{signal->document().reason, signal->document().message}};
+    const auto& deadline = campaign().spec->deadline;
+    const auto& started = campaign().status.started;
+    if (!deadline || !started || time < *started + *deadline) return std::nullopt;
+    return {
+        {"DeadlineExceeded", fmt::format("the campaign's deadline of {} passed", formatDuration(*deadline))}};
+  }
+
   void apply(const SetFinalizers& change) { campaign().finalizers = change.finalizers; }
   void apply(const SetCampaignStatus& change) { campaign().status = change.status; }
   void apply(const CreateResult& change) { result() = {{outcome_.node, "result"}, change.spec}; }
@@ -67,6 +117,7 @@ class Driver {
     const auto before = std::exchange(result().status, change.updates.at(0).status);
     const auto& current = result().status.current;
     if (before.current && (!current || current->name != before.current->name)) record(*before.current);
+    for (const auto& stored : result().status.runs) takeVerdict(stored);
     result().status.newEvidence.clear();
   }
 
@@ -81,11 +132,9 @@ class Driver {
   void apply(const CreateWorkload& change) {
     const auto step = static_cast<size_t>(change.run.step);
     const auto& test = *change.spec->steps.at(step).test;
-    auto arguments = test.kind->invocation(change.inputs, {}).arguments;
+    auto arguments = argumentsOf(change, test);
     arguments.insert(arguments.begin(), workerProgram_);
-    arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
-    for (const auto& name : change.judged) arguments.insert(arguments.end(), {"--judged", name});
-    progress_.begin(outcome_, step);
+    progress_.begin(outcome_, step, whichRun(*change.spec, change.run, result().status.turn));
 
     auto& pod = observed_.pods[kPod] = {.meta = {kPod, change.run.name},
                                         .node = outcome_.node,
@@ -129,8 +178,8 @@ class Driver {
   }
 
   /// The worker reports first: suspending keeps what a finished run has found, a failure above all.
-  void interrupt(const ResultDocument& signal) {
-    interruption_ = {signal.reason, signal.message};
+  void interrupt(const Cause& cause) {
+    interruption_ = cause;
     if (run_) {
       run_->stop();
       finishPod();
@@ -140,28 +189,56 @@ class Driver {
     campaign().spec = spec;
   }
 
-  /// The verdict is the campaign's, and the rest is the worker's whole document.
+  /// Keeps the worker's whole document, and the findings of the test's earlier runs.
   void record(const CurrentRun& ended) {
-    const auto& status = result().status;
-    const auto finished = std::ranges::find(status.runs, ended.test, &FinishedRun::test);
-    if (finished == status.runs.end()) return;
+    const auto* stored = recordOf(result().status, ended.test, 1);
+    if (stored == nullptr || stored->name != ended.name) return;
     auto& test = outcome_.tests.at(static_cast<size_t>(ended.step));
-    auto& document = test.document;
+    RunOutcome run{ended.lap + 1, ended.purpose == Purpose::Repeat, stored->verdict, stored->cause.reason};
+    ResultDocument document;
     if (run_) {
-      test.time = run_->elapsed();
+      run.time = run_->elapsed();
       run_->stop();
       document = readableDocument(*run_);
       if (document.log.empty()) document.log = run_->logTail();
+      test.time = test.time.value_or(Duration{}) + run.time;
     }
-    document.verdict = finished->verdict;
-    if (document.reason != finished->cause.reason || !document.message.starts_with(finished->cause.message)) {
-      document.message = finished->cause.message;
+    if (document.verdict == Verdict::Passed && run.verdict == Verdict::Failed) {
+      run.verdict = Verdict::Passed;
+      run.reason = "Passed";
     }
-    document.reason = finished->cause.reason;
-    for (const auto& evidence : status.newEvidence) {
-      if (evidence.test == test.name) document.findings = evidence.findings;
+    run.measurements = document.measurements;
+    document.findings = std::move(test.document.findings);
+    test.document = std::move(document);
+    progress_.end(test.runs.emplace_back(std::move(run)));
+  }
+
+  /// The verdict is the campaign's, and a limit may change it after the run.
+  void takeVerdict(const FinishedRun& stored) {
+    auto& test = outcome_.tests.at(static_cast<size_t>(stored.step));
+    auto& document = test.document;
+    const bool changes = std::exchange(document.verdict, stored.verdict) != stored.verdict;
+    if (document.reason != stored.cause.reason || !document.message.starts_with(stored.cause.message)) {
+      document.message = stored.cause.message;
     }
-    progress_.end(test);
+    document.reason = stored.cause.reason;
+    for (const auto& evidence : result().status.newEvidence) {
+      if (evidence.test == test.name) mergeFindings(document.findings, evidence.findings);
+    }
+    if (changes && !test.runs.empty() && test.runs.back().verdict != stored.verdict) progress_.overrule(test);
+  }
+
+  /// A test that was stopped before its last run has not passed.
+  void markCutShort(const Cause& cause) {
+    const auto& status = result().status;
+    for (const auto& stored : status.runs) {
+      auto& document = outcome_.tests.at(static_cast<size_t>(stored.step)).document;
+      const bool hasRunsLeft =
+          (status.nextStep == stored.step && status.turn > 0) || stored.review != Review::Done;
+      if (document.reason != "Interrupted" && !(document.verdict == Verdict::Passed && hasRunsLeft)) continue;
+      document.verdict = Verdict::Inconclusive;
+      if (std::exchange(document.reason, cause.reason) != cause.reason) document.message = cause.message;
+    }
   }
 
   const std::string& workerProgram_;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/api/campaign_json.hpp"
 #include "core/api/json_fields.hpp"
 
 namespace burnin::cli {
@@ -62,7 +61,7 @@ std::string expanded(std::string_view text, const worker::Environment& earlier) 
 }  // namespace
 
 LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) {
-  const auto spec = std::make_shared<CampaignSpec>(readCampaignSpec(*file.spec));
+  const auto spec = std::make_shared<CampaignSpec>(*file.settings);
   LocalCampaign campaign{.name = file.name, .spec = spec, .notes = file.notes};
   spec->nodes.selector.reset();
   spec->nodes.names = {host};
@@ -71,24 +70,27 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
   spec->suspend = false;
   spec->taintFailures = false;
   spec->nodes.holdUntilPassed = false;
+  spec->startInterval = {};
   spec->domainCaps.clear();
   spec->failureDomains.clear();
   // Nothing evicts a test here, and no peer could show that a crash is this machine's fault.
   spec->retries = 0;
   std::erase_if(spec->steps, [&](const Step& step) {
-    // A ladder is named once.
-    if (step.groupSize == 2 ? step.shape != Shape::Halves && step.shape != Shape::Whole
-                            : step.groupSize > 1 && step.shape == Shape::Fixed)
-      campaign.leftOut.push_back({step.test->name, step.groupSize});
+    const bool isLadder = step.shape == Shape::Whole && step.test->maxSize != 1;
+    if (isLadder || step.shape == Shape::AllPairs || (step.shape == Shape::Fixed && step.groupSize > 1))
+      campaign.leftOut.push_back({step.test->name, step.groupSize, isLadder && step.test->maxSize != 2});
     return step.groupSize > 1;
   });
 
-  for (const auto& [test, groupSize] : campaign.leftOut) {
-    campaign.notes.push_back(
-        fmt::format("test {} on {} nodes is left out: it needs a cluster", test, groupSize));
+  for (const auto& step : campaign.leftOut) {
+    campaign.notes.push_back(fmt::format("test {} is left out: it needs a cluster", step.describe()));
   }
   for (const auto& path : clusterOnlyFields(*file.spec)) {
     campaign.notes.push_back(path + " is ignored: it needs a cluster");
+  }
+  if (hasOtherDevices(*spec) && spec->nodes.expectedDevices) {
+    campaign.notes.push_back(fmt::format(
+        "spec.nodes.expectedDevices is taken on trust: nothing here counts {}", spec->nodes.resource));
   }
   if (auto& drill = spec->drill) {
     campaign.notes.push_back(fmt::format(
@@ -96,6 +98,10 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
     drill->node = host;
   }
   return campaign;
+}
+
+bool hasOtherDevices(const CampaignSpec& spec) {
+  return !spec.nodes.resource.empty() && !spec.nodes.resource.starts_with("nvidia.com/");
 }
 
 worker::Environment environmentOf(const Test& test) {

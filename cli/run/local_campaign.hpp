@@ -19,6 +19,9 @@ struct LocalCampaign {
 /// Selects `host` alone, whatever the file selects.
 LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host);
 
+/// Whether it tests devices that NVML does not know, as only a user's command can.
+bool hasOtherDevices(const CampaignSpec& spec);
+
 /// The literal values in the `env` of the campaign's `pod` and then the test's.
 worker::Environment environmentOf(const Test& test);
 

@@ -5,17 +5,37 @@
 
 namespace burnin::cli {
 
+/// One run of the worker, with its own verdict: limits are applied to a test's runs together.
+struct RunOutcome {
+  /// From 1.
+  int lap = 1;
+  /// Whether it was added because earlier ones broke a limit.
+  bool isRepeat = false;
+  Verdict verdict = Verdict::Inconclusive;
+  std::string reason;
+  Duration time{};
+  std::map<std::string, double> measurements;
+};
+
 struct TestOutcome {
   std::string name;
-  /// The worker's document, with the campaign's verdict, reason and findings on top.
+  /// The last run's document, with the campaign's verdict and reason, and the findings of all runs.
   ResultDocument document{.verdict = Verdict::Untested};
+  /// Of all its runs.
   std::optional<Duration> time;
+  std::vector<RunOutcome> runs;
 };
 
 /// A step that one machine cannot run.
 struct LeftOut {
   std::string test;
   int groupSize = 0;
+  /// A ladder is named once, by its first rung.
+  bool isLadder = false;
+
+  std::string describe() const {
+    return test + " on " + std::to_string(groupSize) + (isLadder ? " or more nodes" : " nodes");
+  }
 };
 
 /// All that `burnin run` reports.

@@ -16,6 +16,15 @@ json toJson(const TestOutcome& test) {
   object.emplace("devices", json::array());
   for (auto& finding : object["findings"]) finding.emplace("severity", "Fail");
   if (test.time) object["seconds"] = std::chrono::duration<double>(*test.time).count();
+  object["runs"] = json::array();
+  for (const auto& run : test.runs) {
+    object["runs"].push_back({{"lap", run.lap},
+                              {"repeat", run.isRepeat},
+                              {"verdict", nameOf(run.verdict)},
+                              {"reason", run.reason},
+                              {"seconds", std::chrono::duration<double>(run.time).count()},
+                              {"measurements", run.measurements}});
+  }
   return object;
 }
 
@@ -35,7 +44,7 @@ void printOutcomeAsJson(const Outcome& outcome) {
               {"leftOut", json::array()},
               {"tests", json::array()}};
   if (!outcome.hint.empty()) object["hint"] = outcome.hint;
-  for (const auto& [test, groupSize] : outcome.leftOut) {
+  for (const auto& [test, groupSize, isLadder] : outcome.leftOut) {
     object["leftOut"].push_back({{"test", test}, {"groupSize", groupSize}});
   }
   for (const auto& test : outcome.tests) object["tests"].push_back(toJson(test));

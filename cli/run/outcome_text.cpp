@@ -5,6 +5,7 @@
 
 #include "cli/run/device_tables.hpp"
 #include "cli/run/progress.hpp"
+#include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
 
 namespace burnin::cli {
@@ -46,6 +47,27 @@ void printDevices(const Console& console, const Outcome& outcome) {
   if (marked) console.print({kMarkLegend});
 }
 
+/// How each measurement of the whole machine varied from run to run.
+void printRuns(const Console& console, const TestOutcome& test) {
+  std::map<std::string, std::vector<double>> byName;
+  for (const auto& run : test.runs) {
+    if (run.verdict != Verdict::Passed) continue;
+    for (const auto& [name, value] : run.measurements) byName[name].push_back(value);
+  }
+  Table table{
+      .columns = {
+          {"TEST " + test.name}, {"UNIT"}, {"RUNS", true}, {"MIN", true}, {"MEDIAN", true}, {"MAX", true}}};
+  for (const auto& [name, values] : byName) {
+    const auto [least, most] = std::ranges::minmax(values);
+    if (least == most) continue;
+    table.rows.push_back({name, std::string{unitOf(name)}, std::to_string(values.size()), formatNumber(least),
+                          formatNumber(medianOf(values)), formatNumber(most)});
+  }
+  if (table.rows.empty()) return;
+  console.print();
+  printTable(console, table);
+}
+
 void printFinding(const Console& console, const std::string& test, const Finding& finding) {
   console.print();
   console.print(
@@ -80,14 +102,17 @@ void printDoubt(const Console& console, const TestOutcome& test) {
 }
 
 void printTests(const Console& console, const Outcome& outcome) {
-  Table table{.columns = {{"TEST"}, {"VERDICT"}, {"REASON"}, {"TIME", true}, {"MEASUREMENTS"}}};
-  for (const auto& [name, document, time] : outcome.tests) {
+  Table table{
+      .columns = {{"TEST"}, {"VERDICT"}, {"REASON"}, {"RUNS", true}, {"TIME", true}, {"MEASUREMENTS"}}};
+  const bool countsRuns =
+      std::ranges::any_of(outcome.tests, [](const TestOutcome& test) { return test.runs.size() > 1; });
+  for (const auto& [name, document, time, runs] : outcome.tests) {
     table.rows.push_back({name, spanOf(document.verdict), document.reason == "Passed" ? "" : document.reason,
-                          time ? formatElapsed(*time) : "", mainMeasurements(document)});
+                          countsRuns ? std::to_string(runs.size()) : "", time ? formatElapsed(*time) : "",
+                          mainMeasurements(document)});
   }
-  for (const auto& [test, groupSize] : outcome.leftOut) {
-    table.rows.push_back({fmt::format("{} on {} nodes", test, groupSize), "Left out", "", "", ""});
-  }
+  for (const auto& step : outcome.leftOut)
+    table.rows.push_back({step.describe(), "Left out", "", "", "", ""});
   console.print();
   printTable(console, table);
 }
@@ -98,6 +123,7 @@ void printTests(const Console& console, const Outcome& outcome) {
 void printOutcome(const Outcome& outcome) {
   const Console console{stdout};
   printDevices(console, outcome);
+  for (const auto& test : outcome.tests) printRuns(console, test);
   for (const auto& test : outcome.tests) {
     for (const auto& finding : test.document.findings) printFinding(console, test.name, finding);
     if (test.document.verdict == Verdict::Inconclusive) printDoubt(console, test);

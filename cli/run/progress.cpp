@@ -13,14 +13,15 @@ using std::chrono::seconds;
 
 void Progress::note(const std::string& text) { print({{"note: ", Style::Doubtful}, text}); }
 
-void Progress::begin(const Outcome& outcome, size_t step) {
-  if (step == 0) {
+void Progress::begin(const Outcome& outcome, size_t step, const std::string& which) {
+  if (label_.empty()) {
     const auto devices =
         outcome.gpus > 0 ? fmt::format("{} GPU{}", outcome.gpus, outcome.gpus > 1 ? "s" : "") : "the CPUs";
     print({fmt::format("Campaign {}: testing {} of {}, with seed {}", outcome.campaign, devices, outcome.node,
                        outcome.seed)});
   }
   label_ = fmt::format("[{}/{}] {}", step + 1, outcome.tests.size(), outcome.tests.at(step).name);
+  if (!which.empty()) label_ += " (" + which + ")";
   lastSaid_.clear();
   lastReported_ = {};
   if (verbose_ || !console_.isTerminal()) print({label_, " started"});
@@ -47,11 +48,17 @@ void Progress::tick(Duration elapsed) {
   }
 }
 
-void Progress::end(const TestOutcome& test) {
-  const auto verdict = test.document.verdict;
+void Progress::end(const RunOutcome& run) {
   print({label_ + " ",
-         {std::string{nameOf(verdict)}, styleOf(verdict)},
-         test.time ? " after " + formatElapsed(*test.time) : ""});
+         {std::string{nameOf(run.verdict)}, styleOf(run.verdict)},
+         " after " + formatElapsed(run.time)});
+}
+
+void Progress::overrule(const TestOutcome& test) {
+  const auto& document = test.document;
+  print({test.name + " ",
+         {std::string{nameOf(document.verdict)}, styleOf(document.verdict)},
+         fmt::format(" ({}): {}", document.reason, document.message)});
 }
 
 void Progress::print(const Line& line) {

@@ -11,11 +11,13 @@ class Progress {
   explicit Progress(bool verbose) : verbose_(verbose) {}
 
   void note(const std::string& text);
-  /// `step` counts from 0.
-  void begin(const Outcome& outcome, size_t step);
+  /// `step` counts from 0. `which` tells the run from the test's others, if it has any.
+  void begin(const Outcome& outcome, size_t step, const std::string& which);
   void workerSaid(std::string_view line);
   void tick(Duration elapsed);
-  void end(const TestOutcome& test);
+  void end(const RunOutcome& run);
+  /// For a test whose runs passed, and then broke a limit.
+  void overrule(const TestOutcome& test);
 
  private:
   void print(const Line& line);

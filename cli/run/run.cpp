@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <csignal>
 #include <random>
 
@@ -44,10 +45,15 @@ std::vector<worker::Gpu> installedGpus() {
 }
 
 /// At least one, or it throws worker::Inconclusive.
-int countGpus(const std::string& resource) {
-  if (!resource.starts_with("nvidia.com/gpu")) {
+int countGpus(const CampaignSpec& spec) {
+  const auto& nodes = spec.nodes;
+  const auto isCustom = [](const Step& step) { return step.test->kind->invocation({}, {}).runsUsersCommand; };
+  if (hasOtherDevices(spec) && nodes.expectedDevices && std::ranges::all_of(spec.steps, isCustom)) {
+    return *nodes.expectedDevices;
+  }
+  if (!nodes.resource.starts_with("nvidia.com/gpu")) {
     throw worker::Inconclusive("UnsupportedResource",
-                               fmt::format("without a cluster, nothing can count {}", resource));
+                               fmt::format("without a cluster, nothing can count {}", nodes.resource));
   }
   const auto gpus = worker::requireGpus(0, installedGpus, worker::Stop{});
   if (gpus.empty()) throw worker::Inconclusive("NoDevices", "NVML shows no GPU on this machine");
@@ -64,10 +70,16 @@ void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, P
   const auto program = findWorker(options.worker);
   stopOnSignals();
   try {
-    if (!spec.nodes.resource.empty()) outcome.gpus = countGpus(spec.nodes.resource);
+    if (!spec.nodes.resource.empty()) outcome.gpus = countGpus(spec);
   } catch (const worker::Inconclusive& error) {
     outcome.cause = {error.document().reason, error.what()};
     return;
+  }
+  for (size_t i = 0; i < spec.steps.size(); ++i) {
+    if (spec.steps[i].test->kind->appliesTo({.devices = outcome.gpus}, 1)) continue;
+    auto& skipped = outcome.tests.at(i).document;
+    skipped.reason = "NotApplicable";
+    skipped.message = "it has nothing to test on this machine alone";
   }
   drive(campaign, program, progress, outcome);
 }
@@ -77,8 +89,10 @@ std::string hintFor(const std::string& reason) {
     return "check that nvidia-smi lists the GPUs, or set spec.nodes.resource to none to test the CPUs";
   }
   if (reason == "UnsupportedResource")
-    return "set spec.nodes.resource to nvidia.com/gpu, or to none for the CPUs";
+    return "set spec.nodes.resource to nvidia.com/gpu, or to none for the CPUs; for custom tests of other "
+           "devices, give spec.nodes.expectedDevices";
   if (reason == "NothingToRun") return "add 1 to groups.sizes, or apply the campaign to a cluster";
+  if (reason == "NothingToTest") return "nccl needs two GPUs or more, and dcgm needs one";
   if (reason == "ToolMissing")
     return "no image is used here; install the tool, or run burnin in the test's image";
   return "";

@@ -12,15 +12,19 @@ HERE = Path(__file__).parent
 
 
 class Burnin:
-    """`burnin run` on a file in a folder of its own."""
+    """`burnin run`, or another command, on a file in a folder of its own."""
 
     program = ROOT / "build/bin/burnin"
 
     def __init__(self, folder):
         self.folder = folder
         self.env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {
-            "TERM": "xterm"
+            "TERM": "xterm",
+            # No test may find the cluster of whoever runs it.
+            "HOME": str(folder),
+            "KUBECONFIG": "",
         }
+        self.command = "run"
         self.flags = []
 
     def has_gpus(self, *gpus):
@@ -48,7 +52,7 @@ class Burnin:
         text = json.dumps(campaign, indent=1) if isinstance(campaign, dict) else campaign
         (self.folder / "campaign.yaml").write_bytes(text.encode() if isinstance(text, str) else text)
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        command = [self.program, "run", "campaign.yaml", *self.flags, *flags]
+        command = [self.program, self.command, "campaign.yaml", *self.flags, *flags]
         return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
 
     def finish(self, process):

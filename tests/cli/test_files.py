@@ -199,6 +199,14 @@ def test_the_examples_run(burnin, example):
     assert burnin.outcome(example.read_text())["verdict"] == "Passed"
 
 
+def test_a_spec_that_only_the_operator_would_refuse_is_a_usage_error(burnin):
+    custom = {"command": ["true"], "measurements": [{"name": "speed", "pattern": "no group"}]}
+
+    assert "campaign.yaml: the spec cannot be read" in burnin.refusal(
+        on_cpus(tests=[{"name": "mine", "custom": custom}])
+    )
+
+
 def keywords(schema):
     yield from schema
     for child in [
@@ -223,17 +231,57 @@ def test_the_crd_uses_only_keywords_that_are_checked():
     assert used - checked == {"description", "anyOf"}
 
 
+def hpl_with(**fields):
+    return {"tests": [{"name": "hpl", "hpl": {}} | fields]}
+
+
+def limited(**limit):
+    return hpl_with(limits=[{"measurement": "gflopsPerNode"} | limit])
+
+
+@pytest.mark.parametrize(
+    ("spec", "error"),
+    [
+        ({"profile": "quick"}, "profile"),
+        ({"repeat": {"count": 2, "duration": "1h"}}, "exactly one of count and duration"),
+        ({"deadline": "soon"}, "spec.deadline: Invalid value"),
+        ({"concurrency": {"startInterval": "2"}}, "spec.concurrency.startInterval: Invalid value"),
+        (hpl_with(groups={"pattern": "Ladder", "sizes": [2]}), "Ladder and AllPairs take none"),
+        (hpl_with(groups={}), "the pattern Sizes needs them"),
+        (hpl_with(groups={"pattern": "AllPairs", "maxSize": 2}), "only the pattern Ladder takes"),
+        (limited(), "at least one of worseThanPeers, min and max"),
+        (limited(min=2.5, max=2), "limits[0].min: it is above max"),
+        (limited(worseThanPeers="0%"), "above 0% and below 100%"),
+    ],
+)
+def test_the_rules_for_rounds_and_limits_are_applied(burnin, spec, error):
+    assert error in burnin.refusal(campaign_manifest(**spec))
+
+
 def test_every_cel_rule_is_applied(burnin):
     expression = {"key": "hall", "operator": "In", "values": ["b"]}
     tests = [
         {"name": "health", "health": {}},
         {"name": "sdc", "sdc": {"backend": "cpu", "hangTimeout": "1m"}, "timeout": "1h"},
         {"name": "hpl", "hpl": {}, "groups": {"sizes": [1]}},
+        {
+            "name": "ladder",
+            "hpl": {},
+            "groups": {"pattern": "Ladder", "maxSize": 1, "topology": {"key": "rack", "policy": "Within"}},
+            "limits": [{"measurement": "gflopsPerNode", "worseThanPeers": "0.5%", "min": 1, "max": 99.5}],
+        },
     ]
     for nodes, cap in (({"selector": {"matchExpressions": [expression]}}, "50%"), ({"names": ["a"]}, 2)):
         spec = {
             "nodes": nodes | {"resource": "none"},
-            "concurrency": {"maxNodes": cap},
+            "concurrency": {
+                "maxNodes": cap,
+                "startInterval": "1h",
+                "perDomain": [{"topologyKey": "rack", "maxNodes": 1}],
+            },
+            "repeat": {"count": 1},
+            "deadline": "1h",
+            "failureDomains": ["example.com/switch"],
             "drill": {"node": "a"},
         }
         notes = burnin.outcome(campaign_manifest(tests=tests, **spec))["notes"]
