@@ -1,3 +1,4 @@
+find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 # Files are checked against the chart's own schema, so that there is only one.
@@ -20,6 +21,15 @@ add_executable(burnin
   main.cpp
   output/console.cpp
   output/table.cpp
+  plan/arithmetic.cpp
+  plan/example_fleet.cpp
+  plan/forecast.cpp
+  plan/plan.cpp
+  plan/real_fleet.cpp
+  plan/report_json.cpp
+  plan/report_text.cpp
+  plan/simulation.cpp
+  plan/survey.cpp
   run/device_tables.cpp
   run/driver.cpp
   run/local_campaign.cpp
@@ -35,7 +45,8 @@ add_executable(burnin
   verify/verification_json.cpp
   verify/verification_text.cpp
   verify/verify.cpp)
-target_link_libraries(burnin PRIVATE burnin_core burnin_topology burnin_worker yaml-cpp CLI11::CLI11)
+target_link_libraries(burnin
+  PRIVATE burnin_core burnin_kube burnin_topology burnin_worker simdjson::simdjson yaml-cpp CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BURNIN_VERSION="${PROJECT_VERSION}")
 add_custom_command(TARGET burnin POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink burnin $<TARGET_FILE_DIR:burnin>/kubectl-burnin)

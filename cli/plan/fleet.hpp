@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/campaign/observed.hpp"
+
+namespace burnin::cli {
+
+/// Of an example fleet.
+inline constexpr int kMostPlannedNodes = 20'000;
+
+/// The nodes that a campaign is planned for, selected or not.
+struct Fleet {
+  enum class Source { Example, File, Cluster };
+
+  Source source = Source::Example;
+  /// For people: where the nodes come from, or what they are assumed to be.
+  std::string description;
+  ByName<Node> nodes;
+};
+
+/// What a user has said about nodes that are made up.
+struct FleetShape {
+  std::optional<int> nodes;
+  std::optional<int> gpus;
+  /// By topology key, the nodes in each domain.
+  std::map<std::string, int> domainSizes;
+};
+
+/// Healthy nodes that the campaign selects. What `shape` leaves open is chosen to fit its groups.
+Fleet exampleFleet(const CampaignSpec& spec, FleetShape shape);
+
+/// So few nodes that the campaign's caps admit them all at once, if a percentage does not prevent it.
+FleetShape shapeWithinCaps(const CampaignSpec& spec);
+
+/// From the output of `kubectl get nodes -o json` or `-o yaml`; "-" is standard input. Throws UsageError.
+Fleet fleetFromFile(const std::string& path);
+
+/// Whether $KUBECONFIG is set or ~/.kube/config exists.
+bool hasKubeconfig();
+
+/// Lists a cluster's nodes. Empty arguments mean what they do to kubectl. Throws UsageError.
+Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout);
+
+}  // namespace burnin::cli

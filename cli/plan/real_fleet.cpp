@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+#include "cli/command.hpp"
+#include "cli/input/yaml_json.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/words.hpp"
+#include "cli/plan/fleet.hpp"
+#include "operator/kube/client.hpp"
+#include "operator/kube/decode.hpp"
+#include "operator/kube/document.hpp"
+#include "operator/kube/paths.hpp"
+
+namespace burnin::cli {
+namespace {
+
+// kubectl prints some 30 KiB for a node.
+constexpr size_t kMaxMebibytes = 512;
+constexpr int kPageSize = 500;
+
+Node decode(const kube::Element& object) {
+  if (object["metadata"]["resourceVersion"]) return kube::decodeNode(object);
+  // A list that was written or trimmed by hand has none, and a plan needs none.
+  auto whole = nlohmann::json::parse(object.json());
+  whole["metadata"]["resourceVersion"] = "1";
+  simdjson::dom::parser parser;
+  return kube::decodeNode(kube::parse(parser, whole.dump()));
+}
+
+/// `object` is a Node or a list of them. The API server leaves out its items' kind.
+void addNodes(const kube::Element& object, Fleet& fleet) {
+  const auto kind = object["kind"].view();
+  if (kind == "List" || kind == "NodeList" || object["items"]) {
+    return object["items"].forEachItem([&](const kube::Element& item) { addNodes(item, fleet); });
+  }
+  const auto name = object["metadata"]["name"].text();
+  if (!kind.empty() && kind != "Node") throw std::runtime_error(fmt::format("it has a {:.63}", kind));
+  if (name.empty()) throw std::runtime_error("it has something without a metadata.name");
+  auto node = decode(object);
+  if (node.meta.uid.empty()) node.meta.uid = name;
+  fleet.nodes[name] = std::move(node);
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string homeKubeconfig() { return variable("HOME") + "/.kube/config"; }
+
+}  // namespace
+
+Fleet fleetFromFile(const std::string& path) {
+  const auto source = readSource(path, kMaxMebibytes);
+  Fleet fleet{.source = Fleet::Source::File};
+  std::string_view text = source.bytes;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  simdjson::dom::parser parser;
+  try {
+    // The YAML reader takes JSON and UTF-16 too, but is too slow for a large fleet.
+    if (text.starts_with('{')) {
+      addNodes(kube::parse(parser, text), fleet);
+    } else {
+      for (const auto& document : parseYaml(source))
+        addNodes(kube::parse(parser, toJson(*document).dump()), fleet);
+    }
+    if (fleet.nodes.empty()) throw std::runtime_error("it has no nodes");
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("{} is not the output of 'kubectl get nodes -o json': {}", source.name,
+                                 printable(error.what())));
+  }
+  fleet.description = fmt::format("{} from {}", counted(std::ssize(fleet.nodes), "node"), source.name);
+  return fleet;
+}
+
+bool hasKubeconfig() {
+  std::error_code unreadable;
+  return !variable("KUBECONFIG").empty() || std::filesystem::exists(homeKubeconfig(), unreadable);
+}
+
+Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout) {
+  Fleet fleet{.source = Fleet::Source::Cluster};
+  std::string cluster = "the cluster";
+  try {
+    // In a pod, loadConfig would prefer the service account, which kubectl takes last.
+    const bool usesHome = kubeconfig.empty() && variable("KUBECONFIG").empty() && hasKubeconfig();
+    const auto config = kube::loadConfig(usesHome ? homeKubeconfig() : kubeconfig, context);
+    cluster += " at " + config.server.url.host;
+    kube::Cluster shared{config};
+    kube::Client client{shared};
+    simdjson::dom::parser parser;
+    std::string continuation;
+    do {
+      const auto path = fmt::format("{}?limit={}&continue={}", kube::paths::kNodes, kPageSize,
+                                    kube::escapeQueryValue(continuation));
+      const auto page = kube::parse(parser, client.send({.path = path, .timeout = timeout}, {}));
+      addNodes(page, fleet);
+      continuation = page["metadata"]["continue"].text();
+    } while (!continuation.empty());
+  } catch (const std::exception& error) {
+    throw UsageError(printable(fmt::format("cannot list the nodes of {}: {}", cluster, error.what())));
+  }
+  fleet.description = fmt::format("{} of {}", counted(std::ssize(fleet.nodes), "node"), cluster);
+  return fleet;
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/output/table.hpp"
+#include "cli/output/words.hpp"
+#include "cli/plan/report.hpp"
+
+namespace burnin::cli {
+namespace {
+
+constexpr size_t kMostNames = 3;
+constexpr size_t kMostGroups = 2;
+
+/// To the minute from ten minutes on: they are estimates.
+std::string roughly(Seconds time) {
+  const double minutes = std::round(time.count() / 60);
+  if (minutes < 10) return formatDuration(std::chrono::ceil<std::chrono::seconds>(time));
+  if (minutes < 60) return fmt::format("{:.0f}m", minutes);
+  if (minutes < 100 * 60)
+    return fmt::format("{:.0f}h{:02.0f}m", std::floor(minutes / 60), std::fmod(minutes, 60));
+  return fmt::format("{:.1f} days", minutes / 60 / 24);
+}
+
+void printSection(const Console& console, const Table& table) {
+  if (table.rows.empty()) return;
+  console.print();
+  printTable(console, table);
+}
+
+Table modelTable(const Forecast& forecast) {
+  Table table{.columns = {{"MODEL"}, {"GPUS", true}, {"SELECTED", true}, {"NODES"}}};
+  for (const auto& [model, gpus, nodes] : forecast.models) {
+    table.rows.push_back({model, gpus > 0 ? std::to_string(gpus) : "", std::to_string(nodes.size()),
+                          listed(nodes, kMostNames)});
+  }
+  return table;
+}
+
+void printNotPassed(const Console& console, const Forecast& forecast) {
+  std::map<std::tuple<Verdict, std::string, std::string>, std::vector<std::string>> byCause;
+  for (const auto& [node, verdict, cause] : forecast.notPassed)
+    byCause[{verdict, cause.reason, cause.message}].push_back(node);
+  if (!byCause.empty()) console.print();
+  for (const auto& [key, nodes] : byCause) {
+    const auto& [verdict, reason, message] = key;
+    console.print({counted(std::ssize(nodes), "node") + " would be ",
+                   {std::string{nameOf(verdict)}, styleOf(verdict)},
+                   fmt::format(" ({}): {}", reason, listed(nodes, kMostNames))});
+    console.print({"  ", message});
+  }
+}
+
+std::string someGroups(const Round& round) {
+  std::string text;
+  for (size_t i = 0; i < round.groups.size(); ++i) {
+    if (i == (round.groupSize > 2 ? 1 : kMostGroups)) return text + "...";
+    text += fmt::format("[{}] ", listed(round.groups[i], kMostNames));
+  }
+  return text;
+}
+
+Table roundTable(const Forecast& forecast) {
+  Table table{.columns = {{"TEST"},
+                          {"MODEL"},
+                          {"SIZE", true},
+                          {"ITERATIONS", true},
+                          {"JOBS", true},
+                          {"EACH", true},
+                          {"TIME", true},
+                          {"GROUPS"}}};
+  for (const auto& [key, round] : forecast.rounds) {
+    table.rows.push_back({round.test->name, forecast.models.size() > 1 ? round.model : "",
+                          std::to_string(round.groupSize), std::to_string(round.test->iterations),
+                          std::to_string(round.jobs), roughly(round.jobTime), roughly(round.time),
+                          someGroups(round)});
+  }
+  return table;
+}
+
+std::string boundsOf(const Limit& limit) {
+  std::vector<std::string> bounds;
+  if (limit.worseThanPeers) {
+    bounds.push_back(fmt::format("at most {} {} peers", percentage(*limit.worseThanPeers),
+                                 limit.higherIsWorse ? "above" : "below"));
+  }
+  if (limit.min) bounds.push_back(fmt::format("at least {}", *limit.min));
+  if (limit.max) bounds.push_back(fmt::format("at most {}", *limit.max));
+  return listed(bounds, bounds.size());
+}
+
+/// A limit has one row for all the sizes that it applies to.
+Table limitTable(const Forecast& forecast) {
+  using Cells = std::array<std::string, 5>;
+  std::vector<std::pair<Cells, std::set<int>>> sizesByLimit;
+  for (const auto& [key, round] : forecast.rounds) {
+    for (const auto& limit : round.limits) {
+      const bool isModels = forecast.models.size() > 1 && !limit.required && !limit.worseThanPeers;
+      const Cells cells{round.test->name, limit.measurement, boundsOf(limit),
+                        limit.severity == Severity::Warn ? "Warn" : "Fail", isModels ? round.model : ""};
+      auto found = std::ranges::find(sizesByLimit, cells, [](const auto& entry) { return entry.first; });
+      if (found == sizesByLimit.end()) found = sizesByLimit.insert(found, {cells, {}});
+      found->second.insert(round.groupSize);
+    }
+  }
+  Table table{.columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"OR ELSE"}, {"MODEL"}, {"SIZES"}}};
+  for (const auto& [cells, sizes] : sizesByLimit) {
+    const int least = *sizes.begin();
+    auto& row = table.rows.emplace_back(cells.begin(), cells.end());
+    row.emplace_back(sizes.size() == 1 ? std::to_string(least)
+                                       : fmt::format("{} to {}", least, *sizes.rbegin()));
+  }
+  return table;
+}
+
+const char* explain(Method method) {
+  if (method == Method::Simulation)
+    return "The whole campaign was simulated. A cluster draws other groups, by the same rules.";
+  if (method == Method::OneLap)
+    return "One lap was simulated, and multiplied. --method simulation plays them all, which takes longer.";
+  return "The figures are arithmetic, with no groups drawn. --method simulation plays the campaign, which "
+         "takes longer.";
+}
+
+void printTotal(const Console& console, const PlanReport& report) {
+  const auto& forecast = report.forecast;
+  if (const auto& refusal = forecast.refusal) {
+    return console.print(
+        {{"Refused", Style::Bad}, fmt::format(" ({}): {}", refusal->reason, refusal->message)});
+  }
+  if (forecast.rounds.empty()) return console.print({{"Nothing would run.", Style::Bad}});
+  console.print({{"About " + roughly(forecast.time), Style::Heading},
+                 fmt::format(": {}{}, on at most {} at once.", counted(forecast.jobs(), "job"),
+                             forecast.laps > 1 ? " in " + counted(forecast.laps, "lap") : "",
+                             counted(forecast.mostNodesAtOnce, "node"))});
+  if (const auto& deadline = report.file.settings->deadline; deadline && forecast.missesDeadline) {
+    console.print(
+        {{fmt::format("The deadline of {} comes first", formatDuration(*deadline)), Style::Doubtful},
+         ": nodes that are not through by then do not pass."});
+  }
+  console.print(
+      {"Times are estimates for free, healthy nodes. Image pulls, pod starts and repeats add to them."});
+  console.print({explain(forecast.method)});
+}
+
+}  // namespace
+
+std::string percentage(double share) { return fmt::format("{:g}%", 100 * share); }
+
+// The total comes last, so that it is what stays on the screen.
+void printPlan(const PlanReport& report) {
+  const Console console{stdout};
+  console.print({{"Campaign " + report.file.name, Style::Heading}, " on " + report.fleet.description});
+  if (const auto lines = profileAsYaml(report.file); !lines.empty()) {
+    console.print();
+    console.print({"Its profile stands for these lines of the spec:"});
+    for (const auto& line : lines) console.print({line});
+  }
+  printSection(console, modelTable(report.forecast));
+  printSection(console, roundTable(report.forecast));
+  printSection(console, limitTable(report.forecast));
+  printNotPassed(console, report.forecast);
+  console.print();
+  printTotal(console, report);
+}
+
+}  // namespace burnin::cli
