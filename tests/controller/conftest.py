@@ -2,7 +2,20 @@ import itertools
 
 import pytest
 
-from support.api import CAMPAIGNS, EVENTS, JOBS, LEASE, MPIJOBS, NODES, PODS, RESULTS, SECRETS, SERVICES
+from support.api import (
+    CAMPAIGNS,
+    EVENTS,
+    JOBS,
+    LEASE,
+    LEDGER,
+    MPIJOBS,
+    NODES,
+    PODS,
+    RESULTS,
+    SECRETS,
+    SERVICES,
+)
+from support.audit import Audit
 from support.common import eventually
 from support.control_plane import ControlPlane
 from support.fleet import Fleet
@@ -27,7 +40,19 @@ def api(plane):
         path = f"{CAMPAIGNS}/{campaign['metadata']['name']}"
         api.patch(path, {"metadata": {"finalizers": None}}, tolerate=[404])
     foreign_pods = "/api/v1/namespaces/default/pods"
-    for path in (CAMPAIGNS, RESULTS, MPIJOBS, JOBS, PODS, foreign_pods, SECRETS, NODES, EVENTS, LEASE):
+    for path in (
+        CAMPAIGNS,
+        RESULTS,
+        MPIJOBS,
+        JOBS,
+        PODS,
+        foreign_pods,
+        SECRETS,
+        NODES,
+        EVENTS,
+        LEASE,
+        LEDGER,
+    ):
         api.delete(path, gracePeriodSeconds=0, propagationPolicy="Background")
     api.delete(SERVICES + "?labelSelector=gpuburnin.io/run")
     eventually(lambda: api.delete(PODS, gracePeriodSeconds=0) and not api.items(PODS))
@@ -41,7 +66,12 @@ def fleet(api):
 
 
 @pytest.fixture
-def start_operator(plane, api, tmp_path):
+def audit(plane):
+    return Audit(plane.audit_log)
+
+
+@pytest.fixture
+def start_operator(plane, api, audit, tmp_path):
     started = []
     numbers = itertools.count()
 
@@ -56,6 +86,7 @@ def start_operator(plane, api, tmp_path):
     for operator in started:
         operator.kill()
         print(operator.log())
+    assert audit.schema_faults() == set()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import yaml
 
-from support.common import CHART, NAMESPACE, run
+from support.common import CHART, NAMESPACE, PENDING, TESTING, run
 from support.operator import PROGRAM
 
 
@@ -35,6 +35,7 @@ def test_a_mirror_replaces_every_registry():
             "gpu-burnin/worker-cuda",
             "nvidia/hpc-benchmarks",
             "gpu-burnin/hpl-cpu",
+            "nvidia/cloud-native/dcgm",
         )
     ]
 
@@ -46,6 +47,24 @@ def test_pull_secrets_reach_the_operator_and_the_workloads():
     assert "--image-pull-secret=ngc" in pod["containers"][0]["args"]
 
 
+@pytest.mark.parametrize(("setting", "budget"), [("3", 3), ("0", 0), ("50%", 4), (None, 2)])
+def test_the_guards_values_reach_the_operator(fleet, start_operator, setting, budget):
+    settings = ["outageGrace=90s", *([f"quarantineBudget={setting}"] if setting else [])]
+    [container] = render(*settings)["Deployment"]["spec"]["template"]["spec"]["containers"]
+    flags = dict(argument.removeprefix("--").split("=", 1) for argument in container["args"])
+    fleet.add(*"abcdefgh")
+    operator = start_operator(**{name: flags[name] for name in ("quarantine-budget", "outage-grace")})
+
+    assert flags["outage-grace"] == "90s"
+    assert operator.wait_until_working().metrics()["gpuburnin_quarantine_budget"] == budget
+
+
+def test_the_operator_can_start_on_a_node_that_only_it_can_free():
+    tolerations = render()["Deployment"]["spec"]["template"]["spec"]["tolerations"]
+
+    assert {toleration["key"] for toleration in tolerations} == {TESTING, PENDING}
+
+
 def test_the_service_monitor_is_optional_and_selects_the_service():
     manifests = render("metrics.serviceMonitor.enabled=true")
     selector = manifests["ServiceMonitor"]["spec"]["selector"]["matchLabels"]
@@ -54,7 +73,17 @@ def test_the_service_monitor_is_optional_and_selects_the_service():
     assert "ServiceMonitor" not in render()
 
 
-@pytest.mark.parametrize("setting", ["replica=2", "startGrace=soon", "global.imageRegistry=https://mirror"])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "replica=2",
+        "startGrace=soon",
+        "global.imageRegistry=https://mirror",
+        "outageGrace=60",
+        "quarantineBudget=150%",
+        "quarantineBudget=-1",
+    ],
+)
 def test_a_wrong_value_is_named(setting):
     done = subprocess.run(["helm", "template", CHART, "--set", setting], capture_output=True, text=True)
 
@@ -64,7 +93,13 @@ def test_a_wrong_value_is_named(setting):
 
 @pytest.mark.parametrize(
     "question",
-    [f"get secrets -n {NAMESPACE}", "create pods -n default", "delete pods -n default", "delete nodes"],
+    [
+        f"get secrets -n {NAMESPACE}",
+        f"update configmaps/other -n {NAMESPACE}",
+        "create pods -n default",
+        "delete pods -n default",
+        "delete nodes",
+    ],
 )
 def test_the_operator_may_not(api, question):
     account = f"--as=system:serviceaccount:{NAMESPACE}:gpu-burnin"

@@ -45,7 +45,7 @@ def test_the_log_completes_an_abridged_summary(api, fleet, operator, serve_log):
     serve_log("small", whole(8))
     serve_log("large", whole(256))
     fleet.behave = lambda pod: FAILS
-    api.start()
+    api.start(onSuspectTest="Continue")
     api.finish()
 
     assert set(api.verdicts().values()) == {"Failed/DataCorruption"}

@@ -6,7 +6,7 @@ import pytest
 from support import mpi_operator
 from support.api import JOBS, MPIJOBS, PODS, SDC, SECRETS, SERVICES, hpl
 from support.common import NAMESPACE, ROOT, eventually
-from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, node_of, reports
+from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports
 
 PASSED = "Passed/AllTestsPassed"
 LOST = {"device": "gpu3", "reason": "GpuLost", "message": "Xid 79"}
@@ -40,11 +40,6 @@ def launcher(request, start_operator):
         request.getfixturevalue("mpi_controller")
     start_operator(start_grace="30s").wait_until_working()
     return request.param
-
-
-def leads(pod):
-    index = pod["metadata"].get("annotations", {}).get("batch.kubernetes.io/job-completion-index", "0")
-    return index == "0" and label_of(pod, "role") != "node"
 
 
 def run_groups(fleet, outcome):
@@ -105,7 +100,7 @@ def test_a_node_that_reports_its_fault_after_the_launcher_has_failed_is_tainted_
     fleet.on(**{faulty: LOSES_A_GPU})
 
     assert api.finish()["phase"] == "Failed"
-    assert api.verdicts() == dict.fromkeys("abc", "Inconclusive/GroupFailed") | {faulty: "Failed/GpuLost"}
+    assert api.verdicts() == dict.fromkeys("abc", "Inconclusive/NotEnoughNodes") | {faulty: "Failed/GpuLost"}
     assert api.quarantined() == {faulty: "GpuLost"}
     for node, result in api.results().items():
         assert [f["device"] for f in result.get("findings", [])] == (["gpu3"] if node == faulty else [])
@@ -120,7 +115,7 @@ def test_the_first_pod_of_a_job_is_blamed_for_its_own_hardware(api, fleet, opera
     api.finish()
 
     (first,) = {node_of(pod) for pod in fleet.pods.values() if leads(pod)}
-    assert api.verdicts() == dict.fromkeys("ab", "Inconclusive/GroupFailed") | {first: "Failed/GpuLost"}
+    assert api.verdicts() == dict.fromkeys("ab", "Inconclusive/NotEnoughNodes") | {first: "Failed/GpuLost"}
     assert api.quarantined() == {first: "GpuLost"}
 
 
@@ -196,7 +191,7 @@ def test_the_recorded_failure_of_an_mpijob_is_read(api, fleet, mpijob_crd, start
         pytest.skip("../shared is absent")
     start_operator(start_grace="1m")
     fleet.add("a", "b")
-    api.start(tests=[hpl(2)])
+    api.start(tests=[hpl(2)], retries=0)
     name = eventually(lambda: api.items(MPIJOBS))[0]["metadata"]["name"]
     api.patch(f"{MPIJOBS}/{name}/status", {"status": json.loads(recorded.read_text())["deadlineExceeded"]})
     api.finish()

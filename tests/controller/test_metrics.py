@@ -1,3 +1,5 @@
+from collections import Counter
+
 from support.api import LEASE, NODES
 from support.common import eventually, run
 from support.fleet import CORRUPTS
@@ -47,3 +49,16 @@ def test_at_rest_nothing_is_written(api, fleet, operator):
 
     assert operator.writes() == writes
     assert operator.fetch("/healthz").status_code == 200
+
+
+def test_what_a_passing_node_costs_the_api_server(api, fleet, operator, audit):
+    fleet.add("a")
+    api.start()
+    api.finish()
+    eventually(lambda: "Passed" in api.events("burn"))
+
+    done = [write for write in audit.writes() if write["responseStatus"]["code"] < 300]
+    writes = Counter(write["objectRef"]["resource"] for write in done)
+    # The result is created, and then the run is planned, started and ended. The node is reserved, given its
+    # condition and freed.
+    assert [writes[resource] for resource in ("burninresults", "pods", "nodes")] == [4, 2, 3]

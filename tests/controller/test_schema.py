@@ -1,11 +1,12 @@
 import pytest
 import yaml
 
-from support.api import CAMPAIGNS, SDC, campaign_manifest, hpl
+from support.api import CAMPAIGNS, SDC, campaign_manifest, condition, hpl
 from support.common import ROOT
 
 ALL = {"selector": {}}
 CUSTOM = {"command": ["burn"], "pass": ["OK"]}
+PEERS = {"measurement": "gflopsPerNode", "worseThanPeers": "5%"}
 SPEED = {"name": "speed", "pattern": "([0-9]+) GB/s"}
 
 
@@ -15,7 +16,7 @@ def one_test(**fields):
 
 MISTAKES = [
     ({"tests": []}, "spec.tests"),
-    ({"tests": None}, "spec.tests: Required"),
+    ({"tests": None}, "exactly one of profile and tests"),
     ({"tests": [{"name": "x"}]}, "exactly one of health, sdc, hpl"),
     ({"tests": [SDC | {"health": {}}]}, "exactly one of health, sdc, hpl"),
     ({"tests": [{"name": "x", "health": {}, "groups": {"sizes": [2]}}]}, "spec.tests[0].groups"),
@@ -73,6 +74,22 @@ MISTAKES = [
     (one_test(custom=CUSTOM | {"measurements": [SPEED, SPEED]}), "a name of its own"),
     ({"pod": {"sharedMemory": "16GB"}}, "spec.pod.sharedMemory"),
     ({"pod": {"rdma": {"resource": "infiniband"}}}, "spec.pod.rdma.resource"),
+    ({"profile": "quick"}, "exactly one of profile and tests"),
+    ({"profile": "fast", "tests": None}, "spec.profile"),
+    ({"repeat": {"count": 2, "duration": "1h"}}, "exactly one of count and duration"),
+    ({"deadline": "4d"}, "spec.deadline"),
+    ({"retries": -1}, "spec.retries"),
+    ({"failureDomains": ["rack=r7"]}, "spec.failureDomains[0]"),
+    ({"onSuspectTest": "Ignore"}, "spec.onSuspectTest"),
+    ({"concurrency": {"perDomain": [{"topologyKey": "rack"}]}}, "spec.concurrency.perDomain[0].maxNodes"),
+    (one_test(hpl={}, iterations=0), "spec.tests[0].iterations"),
+    (one_test(hpl={}, groups={}), "the pattern Sizes needs them"),
+    (one_test(hpl={}, groups={"pattern": "Ladder", "sizes": [2]}), "Ladder and AllPairs take none"),
+    (one_test(hpl={}, groups={"pattern": "AllPairs", "maxSize": 2}), "only the pattern Ladder"),
+    (one_test(hpl={}, groups={"sizes": [2], "topology": {"key": "rack"}}), "groups.topology.policy"),
+    (one_test(hpl={}, limits=[{"measurement": "seconds"}]), "at least one of worseThanPeers, min and max"),
+    (one_test(hpl={}, limits=[PEERS | {"min": 2, "max": 1.5}]), "it is above max"),
+    (one_test(hpl={}, limits=[PEERS | {"worseThanPeers": "0.05"}]), "such as 5%"),
 ]
 
 
@@ -103,9 +120,46 @@ def test_every_kind_applies_with_all_its_settings(api):
     assert applied.returncode == 0, applied.stderr
 
 
+def test_a_campaign_with_every_kind_of_round_and_limit_applies_and_can_be_read(api, operator):
+    spec = yaml.safe_load("""
+        nodes:
+          selector: {matchLabels: {hall: b}}
+          resource: nvidia.com/gpu
+          expectedDevices: 8
+          include: [Cordoned, Quarantined]
+          waitTimeout: 30m
+          holdUntilPassed: true
+          allowedOutages: 0
+        concurrency: {maxNodes: 50%, perDomain: [{topologyKey: rack, maxNodes: 2}], startInterval: 2s}
+        repeat: {duration: 72h}
+        deadline: 96h
+        failureDomains: [example.com/switch]
+        onFailure: Taint
+        onSuspectTest: Suspend
+        tests:
+          - {name: health, health: {}}
+          - {name: sdc, sdc: {duration: 10m}, limits: []}
+          - name: hpl
+            hpl: {}
+            iterations: 5
+            groups: {pattern: Sizes, sizes: [1, 2], topology: {key: rack, policy: Within}}
+            limits:
+              - {measurement: gflopsPerNode, worseThanPeers: 5%}
+              - {measurement: gflopsPerNode, groupSize: 1, min: 330000, severity: Warn}
+              - {measurement: seconds, min: 1, max: 90.5, worseThanPeers: 2.5%, worseIs: Higher}
+          - {name: ladder, nccl: {}, groups: {pattern: Ladder, maxSize: 8, stopAtCaps: true}}
+          - {name: pairs, nccl: {}, groups: {pattern: AllPairs}}
+    """)
+    api.must_kubectl("apply", "-f", "-", stdin=campaign_manifest(**spec))
+
+    assert condition({"status": api.finish()}, "Complete")["reason"] == "NoNodesSelected"
+
+
 def test_only_some_fields_can_change(api):
     api.start(pod={"volumes": [{"name": "v", "hostPath": {"path": "/a"}}]})
     api.edit(suspend=True, concurrency={"maxNodes": 3}, nodes={"exclude": ["a"]})
+    api.edit(deadline="1h", onSuspectTest="Continue")
+    api.edit(deadline=None)
 
     for change in (
         {"tests": [hpl(1)]},
@@ -116,7 +170,20 @@ def test_only_some_fields_can_change(api):
         {"pod": {"volumes": [{"name": "v", "hostPath": {"path": "/b"}}]}},
         {"onFailure": "Report"},
         {"launcher": "Job"},
+        {"tests": None, "profile": "quick"},
+        {"repeat": {"count": 2}},
+        {"retries": 0},
+        {"failureDomains": ["rack"]},
+        {"nodes": {"holdUntilPassed": True}},
+        {"nodes": {"allowedOutages": 3}},
     ):
+        assert api.patch(f"{CAMPAIGNS}/burn", {"spec": change}, tolerate=[422]) is None, change
+
+
+def test_a_profile_cannot_change(api):
+    api.start(profile="soak", tests=None)
+
+    for change in ({"profile": "quick"}, {"profile": None, "tests": [SDC]}):
         assert api.patch(f"{CAMPAIGNS}/burn", {"spec": change}, tolerate=[422]) is None, change
 
 

@@ -14,8 +14,16 @@ each_workload = pytest.mark.parametrize("test", [hpl(1), hpl(2)], ids=["Pod", "J
 def start_hanging(api, fleet, test=SDC):
     fleet.add("a", "b")
     fleet.hang()
-    api.start(tests=[test], launcher="Job")
-    eventually(lambda: sum("startTime" in r.get("current", {}) for r in api.results().values()) == 2)
+    api.start(tests=[test], launcher="Job", retries=0)
+    eventually(lambda: len(api.running()) == 2)
+
+
+def backdate_run(api, node):
+    [result] = api.items(f"{RESULTS}?fieldSelector=spec.node={node}")
+    if "startTime" in result["status"].get("current", {}):
+        version = {"resourceVersion": result["metadata"]["resourceVersion"]}
+        change = {"metadata": version, "status": {"current": {"startTime": "2020-01-01T00:00:00Z"}}}
+        api.patch(f"{RESULTS}/{result['metadata']['name']}/status", change, tolerate=[409])
 
 
 @each_workload
@@ -23,9 +31,8 @@ def test_a_timeout(api, fleet, test):
     start_hanging(api, fleet, test | {"timeout": "1s"})
     if test["groups"]["sizes"] != [1]:
         # A group gets two more minutes, which need not be sat out. The first node's time counts.
-        for result in sorted(api.items(RESULTS), key=lambda r: r["spec"]["node"], reverse=True):
-            path = f"{RESULTS}/{result['metadata']['name']}/status"
-            api.patch(path, {"status": {"current": {"startTime": "2020-01-01T00:00:00Z"}}})
+        # Nor need those of the runs that look for the culprit.
+        eventually(lambda: backdate_run(api, "a") or "completionTime" in api.status(), 90)
     api.finish()
 
     assert set(api.verdicts().values()) == {"Inconclusive/TimedOut"}

@@ -13,6 +13,8 @@ NODES = "/api/v1/nodes"
 PODS = f"/api/v1/namespaces/{NAMESPACE}/pods"
 SECRETS = f"/api/v1/namespaces/{NAMESPACE}/secrets"
 SERVICES = f"/api/v1/namespaces/{NAMESPACE}/services"
+CONFIGMAPS = f"/api/v1/namespaces/{NAMESPACE}/configmaps"
+LEDGER = f"{CONFIGMAPS}/burnin-quarantines"
 JOBS = f"/apis/batch/v1/namespaces/{NAMESPACE}/jobs"
 MPIJOBS = f"/apis/kubeflow.org/v2beta1/namespaces/{NAMESPACE}/mpijobs"
 LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/burnin-operator"
@@ -23,6 +25,10 @@ SDC = {"name": "sdc", "sdc": {"duration": "1s"}}
 
 def hpl(*sizes, **settings):
     return {"name": "hpl", "hpl": settings, "groups": {"sizes": list(sizes)}}
+
+
+def on_cpus(*names):
+    return {"names": list(names), "resource": "none"}
 
 
 def campaign_manifest(name="burn", **spec):
@@ -111,6 +117,9 @@ class Api:
 
     def verdicts(self, name="burn"):
         return {node: f"{r.get('verdict')}/{r.get('reason')}" for node, r in self.results(name).items()}
+
+    def running(self, name="burn"):
+        return [node for node, r in self.results(name).items() if "startTime" in r.get("current", {})]
 
     def waiting(self, node, name="burn"):
         return self.results(name).get(node, {}).get("waiting", {}).get("reason")

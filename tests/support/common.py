@@ -7,6 +7,7 @@ ROOT = Path(__file__).resolve().parents[2]
 CHART = ROOT / "charts/gpu-burnin"
 NAMESPACE = "gpu-burnin"
 FAILED = "gpuburnin.io/failed"
+PENDING = "gpuburnin.io/pending"
 TESTING = "gpuburnin.io/testing"
 
 

@@ -6,6 +6,7 @@ import subprocess
 
 import requests
 
+from support import audit
 from support.api import Api
 from support.common import CHART, NAMESPACE, eventually, free_port, run
 
@@ -25,6 +26,8 @@ class ControlPlane:
         self.port = free_port()
         self.etcd = f"http://127.0.0.1:{free_port()}"
         self.processes = {}
+        self.audit_log = folder / "audit.log"
+        (folder / "audit.json").write_text(json.dumps(audit.POLICY))
         leaf = "basicConstraints=CA:FALSE"
         issue_certificate(folder, "ca", "/CN=ca", "keyUsage=keyCertSign", authority=None)
         issue_certificate(folder, "server", "/CN=server", leaf, "subjectAltName=IP:127.0.0.1,DNS:api.test")
@@ -97,6 +100,9 @@ class ControlPlane:
             f"--service-account-key-file={self.folder}/server.crt",
             f"--service-account-signing-key-file={self.folder}/server.key",
             "--service-cluster-ip-range=10.96.0.0/24",
+            f"--audit-policy-file={self.folder}/audit.json",
+            f"--audit-log-path={self.audit_log}",
+            "--audit-log-maxsize=0",
             # No node controller runs here to lift the taint that this puts on new nodes.
             "--disable-admission-plugins=TaintNodesByCondition",
         )

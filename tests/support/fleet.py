@@ -47,6 +47,11 @@ def label_of(pod, name):
     return pod["metadata"]["labels"].get(f"gpuburnin.io/{name}")
 
 
+def leads(pod):
+    index = pod["metadata"].get("annotations", {}).get("batch.kubernetes.io/job-completion-index", "0")
+    return index == "0" and label_of(pod, "role") != "node"
+
+
 class Fleet:
     """Each of our pods starts, and then becomes whatever `behave` returns for it."""
 

@@ -1,0 +1,64 @@
+"""The API server's own record of what the operator wrote."""
+
+import json
+
+from support.common import NAMESPACE
+
+WRITES = {
+    "users": [f"system:serviceaccount:{NAMESPACE}:gpu-burnin"],
+    "verbs": ["create", "update", "patch", "delete"],
+}
+POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "omitManagedFields": True,
+    "rules": [
+        {"level": "None", "resources": [{"group": "coordination.k8s.io"}]},
+        WRITES | {"level": "RequestResponse", "resources": [{"group": "gpuburnin.io"}]},
+        WRITES | {"level": "Metadata"},
+    ],
+}
+
+
+def dropped(sent, stored, path):
+    """The paths of the fields in `sent` that `stored` lacks."""
+    if isinstance(sent, dict):
+        for key, value in sent.items():
+            if key in stored:
+                yield from dropped(value, stored[key], f"{path}.{key}")
+            elif value is not None:
+                yield f"{path}.{key}"
+    elif isinstance(sent, list):
+        for item, kept in zip(sent, stored, strict=True):
+            yield from dropped(item, kept, f"{path}[]")
+
+
+class Audit:
+    """Covers the time since it was made."""
+
+    def __init__(self, path):
+        self.path = path
+        self.start = path.stat().st_size if path.exists() else 0
+
+    def writes(self):
+        if not self.path.exists():
+            return []
+        with open(self.path, "rb") as log:
+            log.seek(self.start)
+            return [json.loads(line) for line in log if line.endswith(b"\n")]
+
+    def schema_faults(self):
+        """What the CRDs refused or pruned."""
+        faults = set()
+        for write in self.writes():
+            if write["objectRef"].get("apiGroup") != "gpuburnin.io":
+                continue
+            status = write["responseStatus"]
+            if status["code"] in (400, 422):
+                faults.add(status["message"])
+            elif status["code"] < 300:
+                sent, stored = write["requestObject"], write["responseObject"]
+                for part in sent.keys() & {"spec", "status"}:
+                    faults.update(dropped(sent[part], stored.get(part, {}), f"{stored['kind']}.{part}"))
+        return faults
