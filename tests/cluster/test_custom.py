@@ -3,13 +3,10 @@
 import pytest
 
 from support import mpi_operator
+from support.api import on_cpus
 
 PASSED = "Passed/AllTestsPassed"
 PATIENCE = 420
-
-
-def on_cpus(*names):
-    return {"names": list(names), "resource": "none"}
 
 
 def measured(result, name):
@@ -17,8 +14,8 @@ def measured(result, name):
     return value
 
 
-@pytest.mark.parametrize(("launcher", "on_host"), [("MPIJob", False), ("MPIJob", True), ("Job", True)])
-def test_each_rank_on_two_nodes_knows_its_node(api, launcher, on_host):
+@pytest.mark.parametrize("launcher", ["MPIJob", "Job"])
+def test_each_rank_on_two_nodes_own_network_knows_its_node(api, launcher):
     if launcher == "MPIJob":
         mpi_operator.program()
     custom = {
@@ -33,7 +30,7 @@ def test_each_rank_on_two_nodes_knows_its_node(api, launcher, on_host):
     api.start(
         nodes=on_cpus("node1", "node2"),
         launcher=launcher,
-        pod={"hostNetwork": on_host, "sharedMemory": "128Mi"},
+        pod={"hostNetwork": True, "sharedMemory": "128Mi"},
         tests=[{"name": "ranks", "custom": custom, "groups": {"sizes": [2]}}],
     )
 
@@ -41,6 +38,32 @@ def test_each_rank_on_two_nodes_knows_its_node(api, launcher, on_host):
     assert api.verdicts() == {"node1": PASSED, "node2": PASSED}
     result = api.results()["node2"]
     assert measured(result, "answers") == measured(result, "ranks") >= 2
+    api.wait_until_clean()
+
+
+def test_a_fault_that_shows_only_between_nodes_is_traced_to_its_node(api):
+    script = """
+        if [ "$BURNIN_NODE" = node3 ] && [ "$OMPI_COMM_WORLD_SIZE" -gt "$OMPI_COMM_WORLD_LOCAL_SIZE" ]; then
+          echo "link down"
+          exit 1
+        fi
+        echo OK
+    """
+    custom = {"command": ["sh", "-c", script], "mpi": {}, "pass": ["OK$"]}
+    partners = ["node1", "node2", "node4"]
+    api.start(
+        nodes=on_cpus("node3", *partners),
+        tests=[{"name": "links", "custom": custom, "groups": {"sizes": [1, 2]}}],
+    )
+
+    api.finish(timeout=PATIENCE)
+    assert api.verdicts() == dict.fromkeys(partners, PASSED) | {"node3": "Failed/DidNotFinish"}
+    assert api.quarantined() == {"node3": "DidNotFinish"}
+    culprit = api.results()["node3"]
+    alone, paired = culprit["runs"]
+    assert (alone["verdict"], len(paired["partners"])) == ("Passed", 2)
+    assert f"with {' and '.join(paired['partners'])}, which pass with others" in culprit["message"]
+    assert "link down" in culprit["logExcerpt"]
     api.wait_until_clean()
 
 

@@ -7,16 +7,12 @@ import subprocess
 import pytest
 
 from support import mpi_operator
-from support.api import EVENTS, JOBS, MPIJOBS, NODES, PODS, SDC, condition, hpl
+from support.api import CONFIGMAPS, EVENTS, JOBS, MPIJOBS, NODES, PODS, SDC, condition, hpl, on_cpus
 from support.common import NAMESPACE, ROOT, eventually, parse_metrics
 
 PASSED = "Passed/AllTestsPassed"
 PATIENCE = 420
-CONFIGMAPS = f"/api/v1/namespaces/{NAMESPACE}/configmaps"
-
-
-def on_cpus(*names):
-    return {"names": list(names), "resource": "none"}
+NO_GLIBC = "gpu-burnin/no-glibc:0.1.0"
 
 
 def hpl_speeds(result):
@@ -118,13 +114,15 @@ def test_the_gpu_path_with_a_stand_in_for_nvml(api, launcher):
         "volumeMounts": [{"name": "driver", "mountPath": "/usr/local/nvidia/lib64"}],
         "env": [{"name": "STAND_IN_GPUS", "value": "/usr/local/nvidia/lib64/gpus"}],
     }
-    test = hpl(1, 3, image="gpu-burnin/hpl-cpu:0.1.0", blockSize=128)
+    # The nodes share their CPUs, so their speeds cannot be compared.
+    test = hpl(1, 3, image="gpu-burnin/hpl-cpu:0.1.0", blockSize=128) | {"limits": []}
     api.start(
         nodes={"names": nodes, "resource": "example.com/gpu"}, launcher=launcher, pod=driver, tests=[test]
     )
 
     assert api.finish(timeout=PATIENCE)["phase"] == "Passed"
     alone, together = (run["parameters"] for run in api.results()["node1"]["runs"])
+    assert [alone.pop(f"rank{rank}").split()[:2] for rank in (0, 1)] == [["gpu", "0"], ["gpu", "1"]]
     # A quarter of each small card's 16 MiB holds the matrix.
     assert alone == {"n": "1024", "nb": "128", "p": "2", "q": "1"}
     assert together == {"n": "1664", "nb": "128", "p": "3", "q": "2"}
@@ -189,14 +187,44 @@ def test_bad_input_is_inconclusive_and_taints_nothing(api):
     assert api.leftovers() == []
 
 
-@pytest.mark.parametrize(
-    ("resource", "reason"), [("none", "ToolMissing"), ("example.com/gpu", "NvmlUnavailable")]
-)
-def test_the_worker_starts_in_an_image_without_glibc(api, resource, reason):
+def test_the_worker_looks_for_nvml_in_an_image_without_glibc(api):
     offer(api, ["node1"], "example.com/gpu")
-    api.start(
-        nodes={"names": ["node1"], "resource": resource}, tests=[hpl(1, image="gpu-burnin/no-glibc:0.1.0")]
-    )
+    api.start(nodes={"names": ["node1"], "resource": "example.com/gpu"}, tests=[hpl(1, image=NO_GLIBC)])
     api.finish(timeout=PATIENCE)
 
-    assert api.verdicts() == {"node1": f"Inconclusive/{reason}"}
+    assert api.verdicts() == {"node1": "Inconclusive/NvmlUnavailable"}
+
+
+def test_a_broken_image_taints_nothing(api):
+    """It lacks one test's program, and the other's crashes on every node."""
+    nodes = ["node1", "node2", "node3", "node4"]
+    crashes = {
+        "name": "crashes",
+        "custom": {"image": NO_GLIBC, "command": ["busybox", "false"], "pass": ["OK"]},
+    }
+    quarantines = [api.events(node).count("Quarantined") for node in nodes]
+    api.start(nodes=on_cpus(*nodes), tests=[hpl(1, image=NO_GLIBC), crashes])
+
+    assert api.finish(timeout=PATIENCE)["phase"] == "Inconclusive"
+    reasons = {node: [run["reason"] for run in result["runs"]] for node, result in api.results().items()}
+    assert reasons == dict.fromkeys(nodes, ["ToolMissing", "ToolFailed"])
+    assert api.quarantined() == {}
+    assert [api.events(node).count("Quarantined") for node in nodes] == quarantines
+
+
+def test_a_ladder_of_hpl_runs(api):
+    nodes = ["node1", "node2", "node3", "node4"]
+    ladder = {"name": "hpl", "hpl": {"problemSize": 400, "blockSize": 100}, "groups": {"pattern": "Ladder"}}
+    api.start(nodes=on_cpus(*nodes), tests=[ladder])
+
+    assert api.finish(timeout=PATIENCE)["summary"]["passed"] == 4
+    for node, result in api.results().items():
+        speeds = hpl_speeds(result)
+        assert sorted(speeds) == [1, 2, 4]
+        assert min(speeds.values()) > 0
+        alone, _, whole = (
+            int(run["parameters"]["p"]) * int(run["parameters"]["q"]) for run in result["runs"]
+        )
+        assert whole == 4 * alone
+        assert sorted([node, *result["runs"][-1]["partners"]]) == nodes
+    api.wait_until_clean()
