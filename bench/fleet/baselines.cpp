@@ -25,10 +25,11 @@ class Rounds {
   }
 
   void runAll(const OnFailure& onFailure) {
-    for (size_t size = 1; size < 2 * nodes_.size();) {
-      for (int i = 0; i < world_.iterations; ++i) runRound(size, onFailure);
-      if (world_.groupSize && size > 1) break;
-      size = world_.groupSize ? static_cast<size_t>(*world_.groupSize) : 2 * size;
+    auto sizes = world_.groupSizes;
+    for (int size = 1; world_.groupSizes.empty() && size < 2 * std::ssize(nodes_); size *= 2)
+      sizes.push_back(size);
+    for (const int size : sizes) {
+      for (int i = 0; i < world_.iterations; ++i) runRound(static_cast<size_t>(size), onFailure);
     }
   }
 

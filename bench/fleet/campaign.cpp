@@ -34,8 +34,9 @@ class Fleet final : public SimulatedCluster {
       node.labels.add("nvidia.com/gpu.product", fmt::format("model{}", world_.machines[i].model));
       node.labels.add("rack", fmt::format("r{}", world_.machines[i].rack));
     }
-    const auto groups =
-        world_.groupSize ? fmt::format(R"("sizes": [1, {}])", *world_.groupSize) : R"("pattern": "Ladder")";
+    const auto groups = !world_.groupSizes.empty()
+                            ? fmt::format(R"("sizes": [{}])", fmt::join(world_.groupSizes, ","))
+                            : R"("pattern": "Ladder")";
     const auto spec = fmt::format(
         R"({{"nodes": {{"selector": {{}}}}, "failureDomains": ["rack"],
              "tests": [{{"name": "hpl", "hpl": {{}}, "iterations": {}, "groups": {{{}}}}}]}})",
@@ -44,9 +45,8 @@ class Fleet final : public SimulatedCluster {
   }
 
   Judgement judge() {
-    for (const auto end = now + kLongestCampaign; !allCompleted(); advanceToNextEvent()) {
-      if (now > end) throw std::runtime_error("the campaign does not end");
-    }
+    for (const auto end = now + kLongestCampaign; !allCompleted() && now < end;) advanceToNextEvent();
+    judgement_.ended = allCompleted();
     for (const auto& [name, result] : observed.results) {
       const int node = indexOf(result.spec.node);
       if (result.status.verdict == Verdict::Failed) {

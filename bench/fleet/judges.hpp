@@ -22,12 +22,12 @@ struct Judgement {
   std::set<int> undecided;
   std::map<int, Search> searches;
   size_t findings = 0;
+  bool ended = true;
   /// Each counts once for every node in it.
   size_t nodeRuns = 0;
 };
 
-/// The operator's own decisions. With `trace`, prints every run and verdict. Throws if the campaign does not
-/// end.
+/// The operator's own decisions. With `trace`, prints every run and verdict.
 Judgement runCampaign(World world, bool trace = false);
 
 /// Every node of a run that fails, or that trails the median by 5% twice.

@@ -68,7 +68,7 @@ void printTable(const Scores& scores) {
 
 bool meetsTargets(const Score& score) {
   const auto isWhole = [](const Count& count) { return count.hits == count.of; };
-  return score.healthyBlamed.hits == 0 && isWhole(score.persistentNamed) &&
+  return score.endless == 0 && score.healthyBlamed.hits == 0 && isWhole(score.persistentNamed) &&
          10 * score.intermittentNamed.hits >= 9 * score.intermittentNamed.of &&
          isWhole(within(score.rounds, 2)) && isWhole(within(score.roundsWhenScarce, 3));
 }

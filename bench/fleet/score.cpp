@@ -7,7 +7,8 @@
 namespace burnin::fleet {
 
 std::string Score::add(const World& world, const Judgement& judgement) {
-  std::string misses;
+  std::string misses = judgement.ended ? "" : " the campaign did not end;";
+  endless += judgement.ended ? 0 : 1;
   const bool hasGoodNetwork = world.links.empty() && !world.badSwitch;
   for (int node = 0; node < std::ssize(world.machines); ++node) {
     const auto& fault = world.machines[static_cast<size_t>(node)].fault;
@@ -36,6 +37,7 @@ std::string Score::add(const World& world, const Judgement& judgement) {
     if (judgement.findings > 0) misses += " false finding;";
   }
   if (world.badSwitch) badSwitchesFound.add(judgement.findings > 0);
+  if (world.badSwitch && judgement.findings == 0) misses += " no finding for its switch;";
   nodeRuns += judgement.nodeRuns;
   nodes += world.machines.size();
   return misses;

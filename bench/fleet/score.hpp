@@ -27,6 +27,7 @@ struct Score {
   Count healthyUndecided;
   Count fleetsWithFalseFindings;
   Count badSwitchesFound;
+  size_t endless = 0;
   size_t nodeRuns = 0;
   size_t nodes = 0;
 

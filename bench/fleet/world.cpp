@@ -30,7 +30,11 @@ World::World(unsigned seed, const Settings& settings)
         {model, i / rackSize, (1 + model) * (1 + spread * std::normal_distribution{}(random))});
   }
   const int smallestModel = count / models;
-  if (happens(0.75)) groupSize = std::min(2 << upTo(6), std::max(2, smallestModel / 2));
+  if (happens(0.75)) {
+    groupSizes = {1, std::min(2 << upTo(6), std::max(2, smallestModel / 2))};
+    // Where most large groups hold a node that slows them, none stands out.
+    if (groupSizes.back() > 2) groupSizes.push_back(2);
+  }
   breakThings();
 }
 

@@ -69,8 +69,8 @@ class World {
   std::vector<Machine> machines;
   std::vector<Link> links;
   std::optional<Switch> badSwitch;
-  /// Of the groups that follow the single nodes; none for a ladder.
-  std::optional<int> groupSize;
+  /// In the order that they run; none for a ladder.
+  std::vector<int> groupSizes;
   int iterations;
   std::mt19937 random;
 

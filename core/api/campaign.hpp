@@ -48,6 +48,7 @@ struct Test {
   std::string name;
   std::shared_ptr<const TestKind> kind;
   Duration timeout{};
+  bool hasOwnTimeout = false;
   /// The campaign's `pod` and then the test's, as JSON. Only the manifests look inside.
   std::vector<std::string> podSettings;
   int iterations = 1;
@@ -59,6 +60,12 @@ struct Test {
   bool stopsAtCaps = false;
   /// Absent for the kind's own.
   std::optional<std::vector<Limit>> limits;
+
+  /// A larger group solves a larger problem.
+  Duration timeoutFor(int groupSize) const {
+    const auto longer = kind->usualDuration(groupSize) - kind->usualDuration(1);
+ return hasOwnTimeout ? timeout : std::max(timeout, 3 * longer);
+  }
 };
 
 /// A ladder has every rung that a fleet could need, and a node skips those that its fleet does not.

@@ -8,9 +8,11 @@
 /// What is stored while the members of a failed group are told apart, and what that can end in.
 namespace burnin {
 
-enum class Symptom { None, Wrong, Unfinished, Slow };
+/// Doubtful is a little slow, but within the noise.
+enum class Symptom { None, Wrong, Unfinished, Slow, Doubtful };
 
-inline constexpr std::array<std::string_view, 4> kSymptomNames{"None", "Wrong", "Unfinished", "Slow"};
+inline constexpr std::array<std::string_view, 5> kSymptomNames{"None", "Wrong", "Unfinished", "Slow",
+                                                               "Doubtful"};
 
 /// What was amiss with a group's run, if anything.
 struct Failure {

@@ -21,8 +21,8 @@ constexpr int kHighestRung = 2048;
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kProfiles{{
     {"quick", R"({"tests": [
        {"name": "health", "health": {}},
-       {"name": "sdc", "sdc": {"duration": "6m"}},
-       {"name": "hpl", "hpl": {}, "iterations": 2},
+       {"name": "sdc", "sdc": {"duration": "4m"}},
+       {"name": "hpl", "hpl": {}},
        {"name": "nccl", "nccl": {}, "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true}}]})"},
     {"acceptance", R"({"tests": [
        {"name": "health", "health": {}},
@@ -102,6 +102,7 @@ std::shared_ptr<Test> readTest(const json& object, const json& spec) {
                                   .topologyKey = field<std::string>(topology, "key"),
                                   .maxSize = optionalField<int>(groups, "maxSize"),
                                   .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
+  test->hasOwnTimeout = object.contains("timeout");
   test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
   for (const auto* owner : {&spec, &object}) {
     if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());

@@ -32,16 +32,22 @@ std::string idOf(const FinishedRun& accusation, const std::string& domain) {
 
 bool isAlike(const Member& member, const FinishedRun& accusation, const std::string& domain) {
   const auto& status = member.status();
-  if (std::ranges::count(status.sharedFaults, idOf(accusation, domain), &SharedFault::id) > 0) return true;
+  const auto isShared = [&](const SharedFault& fault) {
+    return fault.id == idOf(accusation, domain) ||
+           (accusation.groupSize > 1 && fault.test == accusation.test);
+  };
+  if (std::ranges::any_of(status.sharedFaults, isShared)) return true;
   return isAccused(status) && accusationOf(member).test == accusation.test &&
          accusationOf(member).cause.reason == accusation.cause.reason;
 }
 
 bool isUndecided(const Context& context, const ResultStatus& status, const FinishedRun& accusation) {
   const auto* record = recordOf(status, accusation.test, accusation.groupSize);
-  if (!status.verdict && !isAccused(status) && record != nullptr && record->groupSize == 1 &&
-      record->review != Review::Done)
-    return true;
+  if (status.verdict || isAccused(status)) return false;
+  if (accusation.groupSize > 1 && status.inquiry) return true;
+  const auto isProof = [&](const FinishedRun& run) { return run.test == accusation.test && run.proofs > 0; };
+  if (accusation.groupSize > 1 && std::ranges::any_of(status.runs, isProof)) return false;
+  if (record != nullptr && record->groupSize == 1 && record->review != Review::Done) return true;
   return isHeadingFor(context, status, {accusation.lap, accusation.step});
 }
 
@@ -60,11 +66,14 @@ Poll pollOf(const Context& context, const Members& mates, const FinishedRun& acc
 
 void excuse(const Context& context, Member& member, const std::string& domain) {
   const auto accusation = accusationOf(member);
-  const Cause cause{reasons::kDomainFault,
-                    fmt::format("most nodes of {} fail with {}, which points at its power or cooling; {}: {}",
-                                domain, accusation.cause.reason, member.name(), accusation.cause.message)};
+  const Cause cause{
+      reasons::kDomainFault,
+      fmt::format("most nodes of {} fail with {}, which points at its {}; {}: {}", domain,
+                  accusation.cause.reason, accusation.groupSize > 1 ? "network" : "power or cooling",
+                  member.name(), accusation.cause.message)};
   editRecord(member, accusation.test, accusation.groupSize).verdict = Verdict::Inconclusive;
   closeStep(context, member, accusation.step, accusation.groupSize, cause);
+  member.edit().inquiry.reset();
   member.edit().sharedFaults.push_back({idOf(accusation, domain), cause, accusation.test, domain});
 }
 

@@ -19,6 +19,20 @@ bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.group
 
 bool isBusy(const Member* member) { return member->status().current || member->heldUp; }
 
+constexpr std::array<std::string_view, 4> kSymptomWords{"", "they give wrong answers", "they do not finish", "they are slow"};
+
+/// A trial with a partner that the suspect has failed with more than once, and never passed with.
+const Trial* badLinkOf(const Inquiry& inquiry, const Standing& standing) {
+  const auto found = std::ranges::find_if(inquiry.trials, [&](const Trial& trial) {
+    const auto failedWithIt = [&](const Trial& other) {
+      return other.partner != trial.partner || (other.symptom != Symptom::None && other.symptom != Symptom::Doubtful);
+    };
+    return std::ranges::count(standing.accusers, trial.partner) > 0 && std::ranges::all_of(inquiry.trials, failedWithIt) &&
+           std::ranges::count(inquiry.trials, trial.partner, &Trial::partner) > 1;
+  });
+  return found == inquiry.trials.end() ? nullptr : &*found;
+}
+
 /// The members of one failed run.
 class Case {
  public:
@@ -28,7 +42,7 @@ class Case {
     const auto& status = member->status();
     const auto& inquiry = *status.inquiry;
     if (status.verdict || isAccused(status)) {
-      explained_ = explained_ || status.verdict == Verdict::Failed || !status.verdict;
+      explained_ = explained_ || status.verdict == Verdict::Failed || isAccused(status);
       return;
     }
     suspects_.push_back(member);
@@ -53,8 +67,7 @@ class Case {
       if (inquiry.stage == Stage::Pairs) {
         advanceInPairs(*member, total >= inquiry.groupSize);
       } else {
-        const int half = isInFirstHalf(inquiry) ? inquiry.groupSize / 2 : (inquiry.groupSize + 1) / 2;
-        advanceInHalves(*member, halves[halfOf(*member)] >= half);
+        advanceInHalves(*member, halves[halfOf(*member)] >= replaySize(inquiry));
       }
     }
   }
@@ -76,6 +89,9 @@ class Case {
     const auto standing = standingOf(context_, inquiry);
     if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty()) return clear(member);
     if (!standing.isClean()) return send(member, Errand::Kind::Trial, Purpose::Trial);
+    if (const auto* trial = badLinkOf(inquiry, standing)) {
+      return shareFault(context_, member, pairFault(context_, member, trial->partner, std::string{kSymptomWords.at(static_cast<size_t>(trial->symptom))}));
+    }
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
     if (explained_) return clear(member);
     if (!allClean_) return;
@@ -144,6 +160,11 @@ void advanceInquiries(const Context& context, const Members& members) {
     }
   }
   for (auto& [origin, open] : cases) open.advance();
+}
+
+int replaySize(const Inquiry& inquiry) {
+  if (inquiry.stage == Stage::Pairs) return inquiry.groupSize;
+  return (inquiry.groupSize + (isInFirstHalf(inquiry) ? 0 : 1)) / 2;
 }
 
 Members replayParty(const Member& member, const Members& suspects) {

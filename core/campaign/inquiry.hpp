@@ -25,14 +25,23 @@ Standing standingOf(const Context& context, const Inquiry& inquiry);
 /// Takes in a group's `run` whose speed has been judged. It may open, advance or end the member's inquiry.
 void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run, const Failure& failure);
 
+/// The same for a run that was over its limit, but within the noise.
+void noteDoubtfulRun(const Context& context, Member& member, const CurrentRun& run);
+
 /// Ends the inquiries that are decided, and gives the other suspects their errands.
 void advanceInquiries(const Context& context, const Members& members);
+
+/// The size of the group, or the half of it, that is to run again.
+int replaySize(const Inquiry& inquiry);
 
 /// Those of a failed group's `suspects` that run again with `member`.
 Members replayParty(const Member& member, const Members& suspects);
 
 /// Ends an inquiry, and its test, as Inconclusive.
 void abandonInquiry(const Context& context, Member& member, const std::string& why);
+
+/// `how` says what the two do together.
+SharedFault pairFault(const Context& context, const Member& member, const std::string& partner, const std::string& how);
 
 /// Ends an inquiry with a fault that is not the node's own.
 void shareFault(const Context& context, Member& member, SharedFault fault);

@@ -13,6 +13,8 @@ namespace {
 constexpr double kDeviationsPerMad = 1.4826;
 // Fewer give no spread that can be relied on.
 constexpr size_t kManyPeers = 16;
+// How far noise widens a limit.
+constexpr double kWidest = 1.6;
 constexpr size_t kStrikes = 4;
 constexpr size_t kBatch = 5;
 
@@ -24,7 +26,7 @@ double middleOf(std::vector<double> values, bool upper) {
 }
 
 /// 8% for a limit of 5%, unless runs are noisier than that.
-double strikeLevel(double limit, double spread) { return std::max(1.6 * limit, 3 * spread); }
+double strikeLevel(double limit, double spread) { return std::max(kWidest * limit, 3 * spread); }
 
 double spreadWithin(const std::vector<double>& gaps) {
   const double middle = medianOf(gaps);
@@ -69,6 +71,21 @@ Yardstick yardstickOf(const std::vector<std::span<const double>>& nodes, bool hi
   return yardstick;
 }
 
+Yardstick groupYardstickOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse) {
+  Yardstick yardstick{.nodes = nodes.size(), .higherIsWorse = higherIsWorse};
+  std::vector<double> values;
+  for (const auto theirs : nodes) values.insert(values.end(), theirs.begin(), theirs.end());
+  if (values.empty()) return yardstick;
+  std::ranges::sort(values,
+                    [&](double one, double other) { return higherIsWorse ? one < other : one > other; });
+  const auto eighth = [&](size_t count) { return values[(values.size() - 1) * count / 8]; };
+  // In a normal distribution these lie 1.15 and 0.32 deviations from the middle, and the second eighth 0.67.
+  const double deviation = (eighth(1) - eighth(3)) / 0.83;
+  yardstick.usual = eighth(2) - 0.67 * deviation;
+  yardstick.spread = yardstick.usual > 0 ? std::abs(deviation) / yardstick.usual : 0;
+  return yardstick;
+}
+
 Pace paceAgainstPeers(std::span<const double> values, const Yardstick& peers, double limit) {
   std::vector<double> gaps;
   for (const double value : values) gaps.push_back(peers.gapOf(value));
@@ -98,10 +115,10 @@ Pace paceAgainstBound(size_t broken, size_t runs) {
   return canReachStrikes(broken, runs) ? Pace::Repeat : Pace::OffAtTimes;
 }
 
-bool isGroupBehind(double value, const Yardstick& peers, double limit, int size) {
+bool isGroupBehind(double value, const Yardstick& peers, double limit, int size, bool evidence) {
   const bool hasMany = peers.nodes >= kManyPeers * static_cast<size_t>(size);
-  return peers.gapOf(value) >
-         (hasMany ? std::max(limit, 3.5 * peers.spread) : strikeLevel(limit, peers.spread));
+  const double widened = hasMany ? std::clamp(4 * peers.spread, limit, kWidest * limit) : kWidest * limit;
+  return peers.gapOf(value) > std::max(widened, (evidence ? 2.5 : 1.5) * peers.spread);
 }
 
 }  // namespace burnin

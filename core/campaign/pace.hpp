@@ -21,6 +21,9 @@ struct Yardstick {
 /// Each node counts alike, however often it has run. None may be without values.
 Yardstick yardstickOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse);
 
+/// One slow node slows every group that it is in, so this looks only at the faster half of the runs.
+Yardstick groupYardstickOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse);
+
 enum class Pace { Fine, OffAtTimes, Repeat, Off };
 
 /// Of one node's `values`, oldest first, against a `limit` such as 0.05.
@@ -29,7 +32,7 @@ Pace paceAgainstPeers(std::span<const double> values, const Yardstick& peers, do
 /// Of a node that broke a floor or a ceiling in `broken` of its `runs`.
 Pace paceAgainstBound(size_t broken, size_t runs);
 
-/// Whether one run of a group of `size` is far enough behind to look for the cause.
-bool isGroupBehind(double value, const Yardstick& peers, double limit, int size);
+/// Whether one run of a group of `size` is far enough behind to look for the cause, or as `evidence` of one.
+bool isGroupBehind(double value, const Yardstick& peers, double limit, int size, bool evidence);
 
 }  // namespace burnin

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
 #include "core/campaign/course.hpp"
 #include "core/campaign/inquiry.hpp"
@@ -14,6 +14,8 @@ namespace burnin {
 namespace {
 
 constexpr int kMostBlindTrials = 3;
+constexpr size_t kFewPartners = 4;
+constexpr int kPassesBeforeReturning = 4;
 
 bool needsTrial(const Member& member) { return member.errand.kind == Errand::Kind::Trial && isIdle(member); }
 
@@ -23,8 +25,8 @@ bool hasProof(const Member& member, const Test& test) {
   });
 }
 
-std::optional<Time> lastCrossing(const Member& member, const Test& test, std::string_view key) {
-  for (const auto& crossing : member.status().crossings) {
+std::optional<Time> lastCrossing(const ResultStatus& status, const Test& test, std::string_view key) {
+  for (const auto& crossing : status.crossings) {
     if (crossing.test == test.name && crossing.key == key) return crossing.time;
   }
   return std::nullopt;
@@ -44,16 +46,37 @@ class Matchmaker {
       if (inquiry) candidate.proven = candidate.proven && candidate.standing.isClean();
       for (const auto& key : context.spec.failureDomains) {
         candidate.domains.push_back(member->domain(key));
-        candidate.crossings.push_back(lastCrossing(*member, test_, key));
-        auto& domain = domains_[{key, candidate.domains.back()}];
-        ++domain.nodes;
-        domain.crossed = std::max(domain.crossed, candidate.crossings.back());
       }
+      const auto& run = member->status().current;
+      const bool isInTest = member->heldUp || (member->placed && !run) || (run && run->test == test_.name);
+      underWay_ = underWay_ || isInTest;
+      const bool mayPass =
+          !inquiry &&
+          (isInTest || (member->errand.kind == Errand::Kind::Group && member->errand.step == step));
+      if (!member->obstacle && (candidate.proven || mayPass)) ++promising_;
       candidates_.push_back(std::move(candidate));
+    }
+    // Nodes of other models share a switch too.
+    for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
+      const auto* node = findByName(context.observed.nodes, result->spec.node);
+      if (node == nullptr || result->status.verdict == Verdict::Failed ||
+          result->status.verdict == Verdict::Untested)
+        continue;
+      for (const auto& key : context.spec.failureDomains) {
+        auto& domain = domains_[{key, node->labels.find(key).value_or("")}];
+        ++domain.nodes;
+        domain.hasFault = domain.hasFault ||
+                          std::ranges::any_of(result->status.sharedFaults, [&](const SharedFault& fault) {
+                            return fault.cause.reason == reasons::kDomainFault && fault.test == test_.name &&
+                                   fault.domain.starts_with(key + "=");
+                          });
+        domain.crossed = std::max(domain.crossed, lastCrossing(result->status, test_, key));
+      }
     }
   }
 
-  void pair(Dispatch& dispatch) {
+  void pair(Dispatch& dispatch, Partners partners) {
+    if (partners == Partners::Any && underWay_) return;
     std::vector<const Candidate*> suspects;
     for (const auto& candidate : candidates_) {
       const auto& member = *candidate.member;
@@ -63,12 +86,11 @@ class Matchmaker {
     std::ranges::stable_sort(suspects, std::greater{}, [](const Candidate* suspect) {
       return std::pair{suspect->standing.accusers.size(), suspect->standing.blind};
     });
-    const auto proven = std::ranges::count_if(
-        candidates_, [](const Candidate& one) { return one.proven && !one.member->obstacle; });
-    const bool scarce = proven < std::ranges::count(suspects, false, &Candidate::proven);
+    const bool scarce = promising_ < std::ranges::count(suspects, false, &Candidate::proven);
     for (const auto* suspect : suspects) {
       if (!isIdle(*suspect->member)) continue;
-      if (const auto* partner = partnerFor(*suspect, scarce, dispatch)) launch(*suspect, *partner, dispatch);
+      if (const auto* partner = partnerFor(*suspect, scarce, partners, dispatch))
+        launch(*suspect, *partner, dispatch);
     }
   }
 
@@ -79,12 +101,14 @@ class Matchmaker {
     Standing standing;
     /// For each of the failure domains' keys.
     std::vector<std::string_view> domains;
-    std::vector<std::optional<Time>> crossings;
   };
+
+  using Candidates = std::vector<const Candidate*>;
 
   struct Domain {
     int nodes = 0;
     std::optional<Time> crossed;
+    bool hasFault = false;
   };
 
   /// Across domains, a failure could be a switch's, unless both have been seen to reach others.
@@ -93,8 +117,9 @@ class Matchmaker {
     for (const auto& key : context_.spec.failureDomains) {
       if (partner.domains[i] != suspect.domains[i]) {
         const auto& home = domains_.at({key, suspect.domains[i]});
+        const auto& away = domains_.at({key, partner.domains[i]});
         const bool homeWorks = home.nodes == 1 || home.crossed >= suspect.member->status().inquiry->opened;
-        if (!partner.crossings[i] || !homeWorks) return false;
+        if (!homeWorks || !away.crossed || home.hasFault || away.hasFault) return false;
       }
       ++i;
     }
@@ -106,49 +131,97 @@ class Matchmaker {
                               &Trial::partner);
   }
 
-  /// A second failure with the same partner would show nothing new.
-  bool isTelling(const Candidate& partner, const Candidate& suspect) const {
-    const auto& accusers = suspect.standing.accusers;
-    const bool isSoleAccuser =
-        !accusers.empty() && std::ranges::count(accusers, partner.member->name()) == std::ssize(accusers);
-    return vouchesFor(partner, suspect) && !(isSoleAccuser && suspect.standing.passes == 0);
+  static bool hasAccused(const Candidate& partner, const Candidate& suspect) {
+    return std::ranges::count(suspect.standing.accusers, partner.member->name()) > 0;
   }
 
-  const Candidate* partnerFor(const Candidate& suspect, bool scarce, const Dispatch& dispatch) const {
-    const Candidate* best = nullptr;
-    std::tuple<bool, bool, bool, ptrdiff_t, bool, bool, bool> bestRank;
-    bool tellingIsBusy = false;
+  static bool isFree(const Member& member, const Dispatch& dispatch) {
+    return isIdle(member) && member.errand.purpose != Purpose::Repeat &&
+           member.errand.kind != Errand::Kind::Replay && (member.wanted || dispatch.hasRoomFor(member));
+  }
+
+  /// The partners with which a failure would count and show something new, free or not.
+  Candidates tellingFor(const Candidate& suspect) const {
+    Candidates telling;
+    bool failedAtHome = false;
     for (const auto& other : candidates_) {
-      const auto& member = *other.member;
-      if (&other == &suspect || (member.obstacle && !isIdle(member))) continue;
-      const bool telling = isTelling(other, suspect);
-      tellingIsBusy = tellingIsBusy || telling;
-      if (!isIdle(member) || member.errand.purpose == Purpose::Repeat ||
-          member.errand.kind == Errand::Kind::Replay)
-        continue;
-      if ((!member.wanted && !dispatch.hasRoomFor(member)) ||
-          (!telling && suspect.standing.blind >= kMostBlindTrials))
-        continue;
-      // A pair of suspects that passes clears two at once.
-      const bool isOfUse = needsTrial(member) && other.standing.blind == 0 && other.standing.accusers.empty();
-      const bool wasItsPair = member.status().inquiry && suspect.member->status().inquiry->groupSize == 2 &&
-                              member.status().inquiry->origin == suspect.member->status().inquiry->origin;
-      const std::tuple rank{!telling,
-                            wasItsPair,
-                            !telling && other.standing.blind + std::ssize(other.standing.accusers) > 0,
-                            meetings(suspect, other),
-                            other.domains != suspect.domains,
-                            !isOfUse,
-                            !member.held()};
-      if (best == nullptr || rank < bestRank) {
-        best = &other;
-        bestRank = rank;
-      }
+      failedAtHome = failedAtHome || (hasAccused(other, suspect) && other.domains == suspect.domains);
+      if (&other == &suspect || (other.member->obstacle && !isIdle(*other.member))) continue;
+      if (vouchesFor(other, suspect)) telling.push_back(&other);
     }
-    const bool isUntried = suspect.member->status().inquiry->trials.empty();
-    const bool waits = best != nullptr && std::get<0>(bestRank) && tellingIsBusy &&
-                       !(scarce && isUntried && !std::get<1>(bestRank) && !std::get<2>(bestRank));
-    return waits ? nullptr : best;
+    const auto narrowTo = [&](const auto& isBetter) {
+      if (std::ranges::any_of(telling, isBetter)) std::erase_if(telling, std::not_fn(isBetter));
+    };
+    const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
+    if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
+    if (!failedAtHome && !suspect.standing.accusers.empty()) {
+      narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
+    }
+    // Until it has passed with them too, they may be the far ends of bad links.
+    if (suspect.standing.accusers.size() < 2 || telling.size() > kFewPartners) narrowTo(isNew);
+    return telling;
+  }
+
+  static const Candidate* bestOf(const Candidates& candidates, const Dispatch& dispatch, const auto& rankOf) {
+    const Candidate* best = nullptr;
+    for (const auto* other : candidates) {
+      if (isFree(*other->member, dispatch) && (best == nullptr || rankOf(*other) < rankOf(*best)))
+        best = other;
+    }
+    return best;
+  }
+
+  static bool wereAPair(const Candidate& suspect, const Candidate& other) {
+    const auto& own = *suspect.member->status().inquiry;
+    const auto& theirs = other.member->status().inquiry;
+    return own.groupSize == 2 && theirs && theirs->origin == own.origin;
+  }
+
+  static bool hasFailedSince(const Candidate& one) {
+    return one.standing.blind > 0 || !one.standing.accusers.empty();
+  }
+
+  /// Once a suspect passes with others, a second run with the partner that it failed with shows a bad link.
+  const Candidate* accuserToMeetAgain(const Candidate& suspect, const Dispatch& dispatch) const {
+    if (suspect.standing.streak < kPassesBeforeReturning) return nullptr;
+    const auto found = std::ranges::find_if(candidates_, [&](const Candidate& other) {
+      return hasAccused(other, suspect) && meetings(suspect, other) == 1 && isFree(*other.member, dispatch);
+    });
+    return found == candidates_.end() ? nullptr : &*found;
+  }
+
+  const Candidate* partnerFor(const Candidate& suspect, bool scarce, Partners partners,
+                              const Dispatch& dispatch) const {
+    if (const auto* again = accuserToMeetAgain(suspect, dispatch)) return again;
+    auto telling = tellingFor(suspect);
+    if (telling.size() > 1)
+      std::erase_if(telling, [&](const Candidate* other) { return wereAPair(suspect, *other); });
+    const auto* proven = bestOf(telling, dispatch, [&](const Candidate& other) {
+      return std::tuple{meetings(suspect, other), other.domains != suspect.domains,
+                        !needsTrial(*other.member), !other.member->held()};
+    });
+    if (proven != nullptr) return proven;
+
+    // A pair of suspects that passes proves two at once, and from two domains their uplinks too.
+    const bool goesFirst = scarce && suspect.member->status().inquiry->trials.empty();
+    if (suspect.standing.blind >= kMostBlindTrials ||
+        (!goesFirst && (partners == Partners::Promising || !telling.empty())))
+      return nullptr;
+    Candidates others;
+    for (const auto& other : candidates_) {
+      if (&other != &suspect &&
+          (partners == Partners::Any || !(wereAPair(suspect, other) || hasFailedSince(other))))
+        others.push_back(&other);
+    }
+    const bool goesOut = goesFirst && test_.placement != Placement::Within;
+    return bestOf(others, dispatch, [&](const Candidate& other) {
+      return std::tuple{wereAPair(suspect, other),
+                        meetings(suspect, other),
+                        (other.domains == suspect.domains) == goesOut,
+                        hasFailedSince(other),
+                        !needsTrial(*other.member),
+                        !other.member->held()};
+    });
   }
 
   void launch(const Candidate& suspect, const Candidate& partner, Dispatch& dispatch) const {
@@ -163,6 +236,9 @@ class Matchmaker {
   const Context& context_;
   const Test& test_;
   std::vector<Candidate> candidates_;
+  /// Whether any run of the test has yet to be judged, and how many nodes are proven or may be by then.
+  bool underWay_ = false;
+  ptrdiff_t promising_ = 0;
   std::map<std::pair<std::string_view, std::string_view>, Domain> domains_;
 };
 
@@ -177,7 +253,8 @@ void replayGroups(const Members& pool, Dispatch& dispatch) {
     for (const auto* first : {suspects.front(), suspects.back()}) {
       const auto members = replayParty(*first, suspects);
       const auto wantsIt = [](const Member* member) { return member->errand.kind == Errand::Kind::Replay; };
-      if (std::ranges::none_of(members, wantsIt) ||
+      if (std::ssize(members) != replaySize(*first->status().inquiry) ||
+          std::ranges::none_of(members, wantsIt) ||
           !std::ranges::all_of(members, [](const Member* member) { return isIdle(*member); }))
         continue;
       Party party;
@@ -205,13 +282,13 @@ std::optional<std::string> deadDomainOf(const Context& context, const Members& p
 
 }  // namespace
 
-void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatch) {
+void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatch, Partners partners) {
   replayGroups(pool, dispatch);
   std::map<std::string_view, int> stepOfTest;
   for (const auto* member : pool) {
     if (needsTrial(*member)) stepOfTest.emplace(context.test(member->errand.step).name, member->errand.step);
   }
-  for (const auto& [test, step] : stepOfTest) Matchmaker{context, pool, step}.pair(dispatch);
+  for (const auto& [test, step] : stepOfTest) Matchmaker{context, pool, step}.pair(dispatch, partners);
 }
 
 void giveUpOnSuspects(const Context& context, const Members& pool) {

@@ -4,8 +4,11 @@
 
 namespace burnin {
 
+/// A failure with an unproven partner shows nothing, so past the first round that is the last resort.
+enum class Partners { Promising, Any };
+
 /// Finds partners for a pool's suspects, and forms the groups that are to run again.
-void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatch);
+void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatch, Partners partners);
 
 /// For a pool in which nothing is under way: its suspects that are left have no partner to hope for.
 void giveUpOnSuspects(const Context& context, const Members& pool);

@@ -30,7 +30,7 @@ Peers::Peers(const Context& context, const Members& members, int model, const Fi
     } else if (status.current && status.current->test == record.test &&
                status.current->groupSize == record.groupSize) {
       ++running_;
-    } else if (isHeadingFor(context, status, {record.lap, record.step}) &&
+    } else if (!status.inquiry && isHeadingFor(context, status, {record.lap, record.step}) &&
                (theirs == nullptr || theirs->unfinished < 2)) {
       ++later_;
     }
@@ -42,9 +42,9 @@ size_t Peers::fewest() const { return std::max<size_t>(3, 2 * groupSize_); }
 bool Peers::areEnough(bool ofLaterRuns) const {
   const auto outstanding = running_ + (ofLaterRuns ? later_ : 0);
   const auto quorum = std::max(kQuorum, kQuorumOfGroups * groupSize_);
-  // In a small fleet every report counts.
-  return outstanding == 0 || reports_.size() >= quorum ||
-         reports_.size() >= std::max(fewest(), 4 * outstanding);
+  // In a small fleet every node's report counts. A group's yardstick bears slow ones better.
+  const auto most = (groupSize_ == 1 ? 4 : 1) * outstanding;
+  return outstanding == 0 || reports_.size() >= quorum || reports_.size() >= std::max(fewest(), most);
 }
 
 const Yardstick* Peers::yardstickFor(const FinishedRun& record, const Series& series) {
@@ -60,7 +60,7 @@ const Yardstick* Peers::yardstickFor(const FinishedRun& record, const Series& se
         }
       }
     }
-    entry->second = yardstickOf(nodes, series.high);
+    entry->second = (groupSize_ == 1 ? yardstickOf : groupYardstickOf)(nodes, series.high);
   }
   return entry->second.nodes >= fewest() ? &entry->second : nullptr;
 }

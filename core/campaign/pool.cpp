@@ -18,7 +18,21 @@ std::string_view cohortKeyOf(const Member& member, const Test& test) {
   return test.placement == Placement::Within ? member.domain(test.topologyKey) : "";
 }
 
-bool isAhead(const Context& context, Member& member, Cohorts& cohorts) {
+/// A ladder is as high as its nodes allow, but one whose partners have all dropped out has not been climbed.
+bool hasMissedLadder(const Context& context, const Member& member, const Step& step, const Members& pool) {
+  const auto& test = *step.test;
+  const auto wasInGroup = [&](const FinishedRun& record) {
+    return record.test == test.name && record.groupSize > 1;
+  };
+  if (step.shape != Shape::Whole || std::ranges::any_of(member.status().runs, wasInGroup)) return false;
+  const auto starters = select(pool, [&](const Member& other) {
+    return cohortKeyOf(other, test) == cohortKeyOf(member, test) &&
+           other.status().verdict != Verdict::Untested;
+  });
+  return groupSizeOf(step, largestGroup(context, starters)) > 0;
+}
+
+bool isAhead(const Context& context, Member& member, const Members& pool, Cohorts& cohorts) {
   const int number = member.status().nextStep;
   const auto& step = context.step(number);
   if (hasLeft(member.status(), step)) return false;
@@ -26,11 +40,13 @@ bool isAhead(const Context& context, Member& member, Cohorts& cohorts) {
   if (step.groupSize == 1) return kind.appliesTo(hardwareOf(context, member), 1);
 
   const auto& cohort = cohorts.of(member, number);
-  if (cohort.groupSize == 0 || !kind.appliesTo(hardwareOf(context, member), cohort.groupSize)) return false;
-  if (cohort.groupSize <= cohort.width) return true;
+  const int size = std::max(2, cohort.groupSize);
+  if (!kind.appliesTo(hardwareOf(context, member), size)) return false;
+  if (cohort.groupSize == 0 && !hasMissedLadder(context, member, step, pool)) return false;
+  if (size <= cohort.width) return true;
   if (step.shape == Shape::AllPairs && recordOf(member.status(), step.test->name, 2) != nullptr) return false;
   closeStep(
-      context, member, number, cohort.groupSize,
+      context, member, number, size,
       {"NotEnoughNodes", fmt::format("only {} like nodes are left that can run together", cohort.width)});
   return false;
 }
@@ -101,7 +117,7 @@ void skipSteps(const Context& context, const Members& pool) {
     }
     while (!isThrough(context, member->status())) {
       const int step = member->status().nextStep;
-      if (!isAhead(context, *member, cohorts)) {
+      if (!isAhead(context, *member, pool, cohorts)) {
         leaveStep(context, *member);
       } else if (context.step(step).shape == Shape::AllPairs &&
                  partnerInTurn(context, *member, cohorts.of(*member, step)) == nullptr) {

@@ -75,7 +75,9 @@ class Recorder {
  private:
   bool isForOthers() const { return run_.purpose == Purpose::StandIn || run_.purpose == Purpose::Partner; }
 
-  Cause cause() const { return {report_.reason, head(report_.message, kMessageBytes)}; }
+  Cause cause() const {
+    return {report_.reason, report_.message.empty() ? report_.reason : head(report_.message, kMessageBytes)};
+  }
 
   /// Nothing erases a failure, and only a failure erases the reason for which a step was closed.
   FinishedRun& store() {

@@ -55,6 +55,12 @@ class Reviewer {
     return record_.groupSize == 1 ? fmt::format(" in {} of {} runs", count, runs) : "";
   }
 
+  std::string peersOf(const Yardstick& yardstick) const {
+    return record_.groupSize == 1
+               ? fmt::format("the median of {} peers", yardstick.nodes - 1)
+               : fmt::format("the usual {:g} of like groups", significant(yardstick.usual));
+  }
+
   void compare(const Limit& limit) {
     const auto* series = seriesOf(record_, limit.measurement, limit.higherIsWorse);
     if (series == nullptr) return;
@@ -72,15 +78,15 @@ class Reviewer {
     if (gaps.empty()) return;
     auto pace = paceAgainstPeers(values, yardstick, *limit.worseThanPeers);
     if (record_.groupSize > 1) {
-      pace = isGroupBehind(values.back(), yardstick, *limit.worseThanPeers, record_.groupSize) ? Pace::Off
-                                                                                               : Pace::Fine;
+      const bool isEvidence = record_.reviewed->purpose >= Purpose::Trial;
+      pace = isGroupBehind(values.back(), yardstick, *limit.worseThanPeers, record_.groupSize, isEvidence)
+                 ? Pace::Off
+                 : Pace::Repeat;
     }
-    const auto others =
-        peers != nullptr ? fmt::format("{} peers", yardstick.nodes - static_cast<size_t>(record_.groupSize))
-                         : "its siblings";
+    const auto others = peers != nullptr ? peersOf(yardstick) : "the median of its siblings";
     rule(limit, *series, pace, 2 * gaps.size() > values.size(),
-         fmt::format("{:.1f}% {} the median of {}{}", 100 * medianOf(gaps), series->high ? "above" : "below",
-                     others, inRuns(gaps.size(), values.size())),
+         fmt::format("{:.1f}% {} {}{}", 100 * medianOf(gaps), series->high ? "above" : "below", others,
+                     inRuns(gaps.size(), values.size())),
          {{"usual", fmt::format("{:g}", yardstick.usual)},
           {"spreadPercent", fmt::format("{:.2f}", 100 * yardstick.spread)}});
   }
@@ -147,6 +153,9 @@ class Reviewer {
 
   void concludeGroup() {
     const auto run = std::exchange(record_.reviewed, nullptr);
+    // A run that is a little slow neither clears a suspect nor proves a partner.
+    if (worst_.pace == Pace::Repeat && run->purpose != Purpose::Replay)
+      return noteDoubtfulRun(context_, member_, *run);
     if (worst_.pace != Pace::Off) return judgeGroupRun(context_, member_, *run, {});
     // A suspect's figure would make its healthy partners look usual at that.
     if (run->purpose == Purpose::Partner) {

@@ -141,7 +141,7 @@ void followRun(const Context& context, Members group, bool stopping, Actions& ac
       .run = run,
       .nodes = nodes,
       .groupSize = run.groupSize,
-      .timeout = context.step(run.step).test->timeout,
+      .timeout = context.test(run.step).timeoutFor(run.groupSize),
       .pods = context.index.podsByRun[run.name],
       .job = findByName(run.kind == WorkloadKind::MPIJob ? observed.mpiJobs : observed.jobs, run.name),
       .refusal = findByName(observed.refusals, runTarget(run.name))};

@@ -64,7 +64,7 @@ void launchRuns(const Context& context, const std::vector<Members>& pools, Dispa
   std::vector<Cohorts> cohorts;
   cohorts.reserve(pools.size());
   for (const auto& pool : pools) {
-    pairSuspects(context, pool, dispatch);
+    pairSuspects(context, pool, dispatch, Partners::Promising);
     drawGroups(context, pool, cohorts.emplace_back(context, pool), dispatch, Among::Held);
     launchSingles(context, pool, dispatch, Among::Held);
     holdForFirstGroup(context, pool, dispatch);
@@ -72,6 +72,7 @@ void launchRuns(const Context& context, const std::vector<Members>& pools, Dispa
   for (size_t i = 0; i < pools.size(); ++i) {
     drawGroups(context, pools[i], cohorts[i], dispatch, Among::All);
     launchSingles(context, pools[i], dispatch, Among::All);
+    pairSuspects(context, pools[i], dispatch, Partners::Any);
   }
 }
 

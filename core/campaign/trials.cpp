@@ -16,6 +16,7 @@ namespace {
 constexpr int kPassesAfterFailure = 9;
 constexpr size_t kFailuresAmongPasses = 4;
 constexpr size_t kMostTrials = 30;
+constexpr const char* kUntold = "30 runs in pairs did not tell whose fault it is";
 constexpr size_t kMostSharedFaults = 4;
 constexpr int kSmallestToHalve = 4;
 
@@ -40,42 +41,62 @@ void openInquiry(Member& member, const CurrentRun& run, const Failure& failure) 
                            .seat = run.seat};
 }
 
+/// Failures with outsiders may be an uplink's, for a node that has passed only within its domain.
+std::vector<std::string> withoutUplinks(const Context& context, const Member& member,
+                                        std::vector<std::string> accusers) {
+  for (const auto& key : context.spec.failureDomains) {
+    const auto isOutside = [&](const std::string& name) {
+      const auto* node = findByName(context.observed.nodes, name);
+      return node == nullptr || node->labels.find(key).value_or("") != member.domain(key);
+    };
+    const auto passedOutside = [&](const Trial& trial) {
+      return trial.symptom == Symptom::None && isOutside(trial.partner);
+    };
+    if (std::ranges::none_of(member.status().inquiry->trials, passedOutside))
+      std::erase_if(accusers, isOutside);
+  }
+  return accusers;
+}
+
+/// Bad links fail with the same few partners every time. A fault of its own that comes and goes does not.
+bool followsTheNode(const Context& context, const Member& member, const Standing& standing) {
+  const auto accusers =
+      standing.passes == 0 ? standing.accusers : withoutUplinks(context, member, standing.accusers);
+  const std::set<std::string> partners(accusers.begin(), accusers.end());
+  if (standing.passes == 0) return partners.size() >= 2;
+  const auto alsoPassedWith = std::ranges::count_if(partners, [&](const std::string& partner) {
+    return std::ranges::any_of(member.status().inquiry->trials, [&](const Trial& trial) {
+      return trial.partner == partner && trial.symptom == Symptom::None;
+    });
+  });
+  return accusers.size() >= kFailuresAmongPasses &&
+         (partners.size() >= kFailuresAmongPasses || alsoPassedWith >= 2);
+}
+
 void judgeTrial(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
   auto& inquiry = *member.edit().inquiry;
   inquiry.trials.push_back({run.partner, run.partnerProven, failure.symptom});
   const auto standing = standingOf(context, inquiry);
   const std::set<std::string> partners(standing.accusers.begin(), standing.accusers.end());
-  if (failure.symptom != Symptom::None && partners.size() >= 2 &&
-      (standing.passes == 0 || standing.accusers.size() >= kFailuresAmongPasses)) {
+  if (failure.symptom != Symptom::None && followsTheNode(context, member, standing)) {
     auto& record = editRecord(member, run.test, 2);
     record.step = run.step;
+    record.lap = run.lap;
     record.partners.assign(partners.begin(), partners.end());
     const auto message = fmt::format(
         "the fault of its group of {} followed it in {} of {} runs with {}, which pass with others; in the "
         "last, {}",
         inquiry.groupSize, standing.accusers.size(),
-        standing.accusers.size() + static_cast<size_t>(standing.passes), fmt::join(partners, " and "),
-        failure.cause.message);
+        standing.accusers.size() + static_cast<size_t>(standing.passes),
+        fmt::join(partners, partners.size() == 2 ? " and " : ", "), failure.cause.message);
     blame(
         context, member, record,
         {.reason = failure.symptom == Symptom::Unfinished ? reasons::kDidNotFinish : failure.cause.reason,
          .message = message,
          .details = {{"origin", inquiry.origin}, {"partners", fmt::format("{}", fmt::join(partners, ","))}}});
   } else if (inquiry.trials.size() >= kMostTrials) {
-    abandonInquiry(context, member,
-                   fmt::format("{} runs in pairs did not tell whose fault it is", kMostTrials));
+    abandonInquiry(context, member, kUntold);
   }
-}
-
-SharedFault pairFault(const Member& member, const CurrentRun& run, const Failure& failure) {
-  const auto& [first, second] = std::minmax(member.name(), run.partner);
-  const auto message = fmt::format("{} and {} fail together, though each passes with others: {}", first,
-                                   second, failure.cause.message);
-  return {.cause = {reasons::kPairFault, message},
-          .domain = run.spans.empty()
-                        ? ""
-                        : fmt::format("{}={}", run.spans.front(), member.domain(run.spans.front())),
-          .partner = run.partner};
 }
 
 void judgeReplay(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
@@ -87,7 +108,7 @@ void judgeReplay(const Context& context, Member& member, const CurrentRun& run, 
     inquiry.groupSize = run.groupSize;
     inquiry.seat = run.seat;
     inquiry.failure.cause = failure.cause;
-    if (run.groupSize == 2) return shareFault(context, member, pairFault(member, run, failure));
+    if (run.groupSize == 2) return shareFault(context, member, pairFault(context, member, run.partner, failure.cause.message));
     if (run.groupSize < kSmallestToHalve) inquiry.stage = Inquiry::Stage::HalfPassed;
   } else if (isHalf) {
     inquiry.stage = Inquiry::Stage::HalfPassed;
@@ -114,6 +135,7 @@ bool Standing::isClean() const { return accusers.empty() ? passes > 0 : streak >
 Standing standingOf(const Context& context, const Inquiry& inquiry) {
   Standing standing;
   for (const auto& [partner, partnerProven, symptom] : inquiry.trials) {
+    if (symptom == Symptom::Doubtful) continue;
     if (symptom == Symptom::None) {
       ++standing.passes;
       ++standing.streak;
@@ -140,6 +162,27 @@ void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run
   if (!member.status().inquiry) return;
   if (run.purpose == Purpose::Trial) judgeTrial(context, member, run, failure);
   if (run.purpose == Purpose::Replay) judgeReplay(context, member, run, failure);
+}
+
+void noteDoubtfulRun(const Context& context, Member& member, const CurrentRun& run) {
+  if (run.purpose != Purpose::Trial || !member.status().inquiry) return;
+  auto& trials = member.edit().inquiry->trials;
+  trials.push_back({run.partner, run.partnerProven, Symptom::Doubtful});
+  if (trials.size() >= kMostTrials) abandonInquiry(context, member, kUntold);
+}
+
+SharedFault pairFault(const Context& context, const Member& member, const std::string& partner, const std::string& how) {
+  const auto& [first, second] = std::minmax(member.name(), partner);
+  SharedFault fault{.id = first + "+" + second,
+                    .cause = {reasons::kPairFault, fmt::format("{} and {} fail together, though each passes with others: {}", first, second, how)},
+                    .partner = partner};
+  const auto* other = findByName(context.observed.nodes, partner);
+  for (const auto& key : context.spec.failureDomains) {
+    if (other == nullptr || other->labels.find(key).value_or("") == member.domain(key)) continue;
+    fault.domain = fmt::format("{}={}", key, member.domain(key));
+    break;
+  }
+  return fault;
 }
 
 void abandonInquiry(const Context& context, Member& member, const std::string& why) {

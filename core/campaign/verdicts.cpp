@@ -65,10 +65,7 @@ void blame(const Context& context, Member& member, FinishedRun& record, const Fi
 void accuse(const Context& context, Member& member, const FinishedRun& record) {
   const bool hasNeighbours = std::ranges::any_of(
       context.spec.failureDomains, [&](const auto& key) { return !member.domain(key).empty(); });
-  // A group's slowness has already been told from its domain's.
-  const bool wasIsolated = record.groupSize > 1 && record.cause.reason == reasons::kSlow;
-  if (hasNeighbours && reasons::mayBeEnvironmental(record.cause.reason) && !wasIsolated &&
-      !member.status().drill) {
+  if (hasNeighbours && reasons::mayBeEnvironmental(record.cause.reason) && !member.status().drill) {
     return reopen(member);
   }
   convict(context, member, record);

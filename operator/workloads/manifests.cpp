@@ -101,8 +101,8 @@ class Builder {
   }
 
   Arguments testArguments(const Arguments& launch) const {
-    auto arguments =
-        joined(joined(invocation_.arguments, launch), {"--timeout", formatDuration(test_.timeout)});
+    auto arguments = joined(joined(invocation_.arguments, launch),
+                            {"--timeout", formatDuration(test_.timeoutFor(workload_.run.groupSize))});
     for (const auto& name : workload_.judged) arguments.insert(arguments.end(), {"--judged", name});
     return reporting(std::move(arguments));
   }

@@ -22,8 +22,9 @@ spec:
         runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       tolerations:
-        # A campaign may have reserved every node, and only the operator can free them.
+        # A campaign may have reserved or held back every node, and only the operator can free them.
         - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
+        - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
         {{- with .Values.tolerations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

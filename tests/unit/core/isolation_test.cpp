@@ -27,7 +27,7 @@ class Isolation : public FleetTest {
   void expectOnlyFinding(const std::string& reason) const {
     EXPECT_THAT(quarantined(), IsEmpty());
     EXPECT_EQ(status().phase, Phase::Failed);
-    ASSERT_EQ(status().findings.size(), 1);
+    ASSERT_EQ(status().findings.size(), 1) << status().conditions.front().cause.message;
     EXPECT_EQ(status().findings.front().cause.reason, reason);
   }
 };
@@ -103,6 +103,14 @@ TEST_F(Isolation, ABadLinkIsAFindingAndTheOtherPairsStillRun) {
   EXPECT_EQ(result("n1").verdict, Verdict::Inconclusive);
 }
 
+TEST_F(Isolation, ABadLinkThatATrialMeetsIsTriedAgain) {
+  addNodes(8);
+  failWhen([](const Names& nodes) { return has(nodes, "n0") && has(nodes, "n1"); });
+  run(R"("groups": {"sizes": [4]})");
+  expectOnlyFinding("PairFault");
+  EXPECT_THAT(status().findings.at(0).nodes, ElementsAre("n0", "n1"));
+}
+
 TEST_F(Isolation, AFaultOfLargeGroupsIsNarrowedToTheSmallestThatFails) {
   addNodes(16);
   failWhen([](const Names& nodes) { return nodes.size() >= 4 && has(nodes, "n9"); });
@@ -162,7 +170,7 @@ TEST_P(CrashingIsolation, TheSameNodesAreBlamedWhateverTheCapAndWhereverTheOpera
   failWith({bad.begin(), bad.end()}, random() % 2 == 0 ? kWrongAnswer : kCrashed);
   run(fmt::format(R"("iterations": 2, "groups": {{"sizes": [{}]}})", 2 + random() % 3),
       fmt::format(R"("concurrency": {{"maxNodes": {}}})", 4 + random() % 7));
-  EXPECT_EQ(quarantined(), bad);
+  EXPECT_EQ(quarantined(), bad) << status().conditions.front().cause.message;
   EXPECT_EQ(status().summary[Verdict::Passed], 10 - bad.size());
 }
 
@@ -174,6 +182,7 @@ TEST(SimulatedFleets, EveryLastingFaultIsNamedAndNoHealthyNode) {
     const fleet::World world{seed, {.mostNodes = 96}};
     score.add(world, fleet::runCampaign(world));
   }
+  EXPECT_EQ(score.endless, 0);
   EXPECT_EQ(score.healthyBlamed.hits, 0);
   EXPECT_GT(score.persistentNamed.of, 30);
   EXPECT_EQ(score.persistentNamed.hits, score.persistentNamed.of);

@@ -91,11 +91,12 @@ TEST_F(Rounds, AllPairsMeetsEveryPairOnceInAboutAsManyRoundsAsNodes) {
   for (const auto& each : runs) pairs.insert(each.nodes);
   EXPECT_EQ(pairs.size(), 36);
   EXPECT_EQ(runs.size(), 36);
-  Time previous;
-  int rounds = 0;
-  for (const auto& each : runs)
-    rounds += std::exchange(previous, each.plan.created) != each.plan.created ? 1 : 0;
-  EXPECT_LE(rounds, 10);
+  std::map<std::string, int> round;
+  for (const auto& each : runs) {
+    const auto& pair = each.nodes;
+    round[pair[0]] = round[pair[1]] = 1 + std::max(round[pair[0]], round[pair[1]]);
+    EXPECT_LE(round[pair[0]], 9);
+  }
 }
 
 TEST_F(Rounds, RunsStartAnIntervalApart) {
