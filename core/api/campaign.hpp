@@ -64,7 +64,7 @@ struct Test {
   /// A larger group solves a larger problem.
   Duration timeoutFor(int groupSize) const {
     const auto longer = kind->usualDuration(groupSize) - kind->usualDuration(1);
- return hasOwnTimeout ? timeout : std::max(timeout, 3 * longer);
+    return hasOwnTimeout ? timeout : std::max(timeout, 3 * longer);
   }
 };
 

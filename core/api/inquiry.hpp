@@ -40,6 +40,7 @@ struct Inquiry {
   std::string group;
   int groupSize = 0;
   int seat = 0;
+  std::vector<std::string> partners;
   Stage stage = Stage::Pairs;
   std::vector<Trial> trials;
 };

@@ -26,7 +26,7 @@ struct Fields<CurrentRun> {
     field("lap", run.lap);
     field.always("purpose", run.purpose, kPurposeNames);
     field("seat", run.seat);
-    field("partner", run.partner);
+    field("partners", run.partners);
     field("partnerProven", run.partnerProven);
     field("spans", run.spans);
   }
@@ -119,6 +119,7 @@ struct Fields<Inquiry> {
     field("group", inquiry.group);
     field("groupSize", inquiry.groupSize);
     field("seat", inquiry.seat);
+    field("partners", inquiry.partners);
     field.always("stage", inquiry.stage, kStageNames);
     field("trials", inquiry.trials);
   }

@@ -49,8 +49,9 @@ struct CurrentRun {
   Purpose purpose = Purpose::Turn;
   /// The node's place in the group, from 0.
   int seat = 0;
-  /// The other node of a pair, and whether its record is good enough that a failure counts against this one.
-  std::string partner;
+  /// Up to 8 of the group's other nodes.
+  std::vector<std::string> partners;
+  /// In a trial, whether the partner's record is good enough that a failure counts against this node.
   bool partnerProven = false;
   /// The failure domains' keys in which the group's nodes differ.
   std::vector<std::string> spans;

@@ -54,6 +54,13 @@ bool hasReportedItsNode(const Pod& pod, const RunEvidence& evidence) {
   return pod.finished && !(pod.leads && evidence.run.kind == WorkloadKind::MPIJob);
 }
 
+/// Such as rank0, which is about the reporting node alone.
+bool isRankPlacement(std::string_view parameter) {
+  constexpr std::string_view kPrefix = "rank";
+  return parameter.starts_with(kPrefix) &&
+         parameter.find_first_not_of("0123456789", kPrefix.size()) == std::string_view::npos;
+}
+
 /// The fault of its own node in the `report` of a group's pod.
 std::optional<Cause> ownFault(const Pod& pod, const ResultDocument& report, const RunEvidence& evidence) {
   if (report.verdict != Verdict::Failed || !hasReportedItsNode(pod, evidence)) return std::nullopt;
@@ -196,6 +203,7 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
   auto& own = outcome.report;
   own.findings.clear();
   own.devices.clear();
+  std::erase_if(own.parameters, [](const auto& parameter) { return isRankPlacement(parameter.first); });
   // Only a doubt that another run would meet again keeps its node out of the next.
   const bool singlesOut =
       ending.isDissent && !reasons::isTransient(own.reason) && !reasons::isUnfinished(own.reason);
@@ -212,6 +220,7 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
       own.reason = std::move(cause->reason);
       own.message = std::move(cause->message);
     }
+    own.parameters.merge(report.parameters);
     std::ranges::move(report.findings, std::back_inserter(own.findings));
     std::ranges::move(report.devices, std::back_inserter(own.devices));
   }

@@ -77,8 +77,14 @@ class Draw {
 
   /// Nodes that went on as soon as they were free would meet the same partners again.
   bool awaitsMore() const {
+    const int turn = std::ranges::min(ready_, {}, [](const Member* member) { return member->status().turn; })
+                         ->status()
+                         .turn;
     const auto coming = select(cohort_.members, [&](const Member& member) {
       const auto& run = member.status().current;
+      // Those that are already in this turn were drawn with us.
+      if (positionOf(context_, member.status()) == position_ && member.status().turn + (run ? 1 : 0) > turn)
+        return false;
       return (member.heldUp || (run && run->purpose <= Purpose::StandIn)) && !member.status().inquiry &&
              needsThisStep(member);
     });

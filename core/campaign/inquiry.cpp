@@ -19,15 +19,18 @@ bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.group
 
 bool isBusy(const Member* member) { return member->status().current || member->heldUp; }
 
-constexpr std::array<std::string_view, 4> kSymptomWords{"", "they give wrong answers", "they do not finish", "they are slow"};
+constexpr std::array<std::string_view, 4> kSymptomWords{"", "they give wrong answers", "they do not finish",
+                                                        "they are slow"};
 
 /// A trial with a partner that the suspect has failed with more than once, and never passed with.
 const Trial* badLinkOf(const Inquiry& inquiry, const Standing& standing) {
   const auto found = std::ranges::find_if(inquiry.trials, [&](const Trial& trial) {
     const auto failedWithIt = [&](const Trial& other) {
-      return other.partner != trial.partner || (other.symptom != Symptom::None && other.symptom != Symptom::Doubtful);
+      return other.partner != trial.partner ||
+             (other.symptom != Symptom::None && other.symptom != Symptom::Doubtful);
     };
-    return std::ranges::count(standing.accusers, trial.partner) > 0 && std::ranges::all_of(inquiry.trials, failedWithIt) &&
+    return std::ranges::count(standing.accusers, trial.partner) > 0 &&
+           std::ranges::all_of(inquiry.trials, failedWithIt) &&
            std::ranges::count(inquiry.trials, trial.partner, &Trial::partner) > 1;
   });
   return found == inquiry.trials.end() ? nullptr : &*found;
@@ -90,7 +93,9 @@ class Case {
     if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty()) return clear(member);
     if (!standing.isClean()) return send(member, Errand::Kind::Trial, Purpose::Trial);
     if (const auto* trial = badLinkOf(inquiry, standing)) {
-      return shareFault(context_, member, pairFault(context_, member, trial->partner, std::string{kSymptomWords.at(static_cast<size_t>(trial->symptom))}));
+      return shareFault(context_, member,
+                        pairFault(context_, member, trial->partner,
+                                  std::string{kSymptomWords.at(static_cast<size_t>(trial->symptom))}));
     }
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
     if (explained_) return clear(member);

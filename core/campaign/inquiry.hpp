@@ -41,7 +41,8 @@ Members replayParty(const Member& member, const Members& suspects);
 void abandonInquiry(const Context& context, Member& member, const std::string& why);
 
 /// `how` says what the two do together.
-SharedFault pairFault(const Context& context, const Member& member, const std::string& partner, const std::string& how);
+SharedFault pairFault(const Context& context, const Member& member, const std::string& partner,
+                      const std::string& how);
 
 /// Ends an inquiry with a fault that is not the node's own.
 void shareFault(const Context& context, Member& member, SharedFault fault);

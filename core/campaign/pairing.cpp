@@ -19,6 +19,11 @@ constexpr int kPassesBeforeReturning = 4;
 
 bool needsTrial(const Member& member) { return member.errand.kind == Errand::Kind::Trial && isIdle(member); }
 
+bool isInTest(const Member& member, const Test& test) {
+  const auto& run = member.status().current;
+  return run ? run->test == test.name : member.heldUp || member.placed;
+}
+
 bool hasProof(const Member& member, const Test& test) {
   return std::ranges::any_of(member.status().runs, [&](const FinishedRun& record) {
     return record.proofs > 0 && record.test == test.name;
@@ -45,14 +50,12 @@ class Matchmaker {
       if (inquiry) candidate.standing = standingOf(context, *inquiry);
       if (inquiry) candidate.proven = candidate.proven && candidate.standing.isClean();
       for (const auto& key : context.spec.failureDomains) {
-        candidate.domains.push_back(member->domain(key));
+        candidate.domains.push_back(&domains_[{key, member->domain(key)}]);
       }
-      const auto& run = member->status().current;
-      const bool isInTest = member->heldUp || (member->placed && !run) || (run && run->test == test_.name);
-      underWay_ = underWay_ || isInTest;
+
       const bool mayPass =
-          !inquiry &&
-          (isInTest || (member->errand.kind == Errand::Kind::Group && member->errand.step == step));
+          !inquiry && (isInTest(*member, test_) ||
+                       (member->errand.kind == Errand::Kind::Group && member->errand.step == step));
       if (!member->obstacle && (candidate.proven || mayPass)) ++promising_;
       candidates_.push_back(std::move(candidate));
     }
@@ -76,7 +79,6 @@ class Matchmaker {
   }
 
   void pair(Dispatch& dispatch, Partners partners) {
-    if (partners == Partners::Any && underWay_) return;
     std::vector<const Candidate*> suspects;
     for (const auto& candidate : candidates_) {
       const auto& member = *candidate.member;
@@ -95,35 +97,32 @@ class Matchmaker {
   }
 
  private:
-  struct Candidate {
-    Member* member;
-    bool proven;
-    Standing standing;
-    /// For each of the failure domains' keys.
-    std::vector<std::string_view> domains;
-  };
-
-  using Candidates = std::vector<const Candidate*>;
-
   struct Domain {
     int nodes = 0;
     std::optional<Time> crossed;
     bool hasFault = false;
   };
 
+  struct Candidate {
+    Member* member;
+    bool proven;
+    Standing standing;
+    /// For each of the failure domains' keys.
+    std::vector<const Domain*> domains;
+  };
+
+  using Candidates = std::vector<const Candidate*>;
+
   /// Across domains, a failure could be a switch's, unless both have been seen to reach others.
   bool vouchesFor(const Candidate& partner, const Candidate& suspect) const {
-    size_t i = 0;
-    for (const auto& key : context_.spec.failureDomains) {
-      if (partner.domains[i] != suspect.domains[i]) {
-        const auto& home = domains_.at({key, suspect.domains[i]});
-        const auto& away = domains_.at({key, partner.domains[i]});
-        const bool homeWorks = home.nodes == 1 || home.crossed >= suspect.member->status().inquiry->opened;
-        if (!homeWorks || !away.crossed || home.hasFault || away.hasFault) return false;
-      }
-      ++i;
+    if (!partner.proven) return false;
+    for (size_t i = 0; i < suspect.domains.size(); ++i) {
+      const auto& home = *suspect.domains[i];
+      const auto& away = *partner.domains[i];
+      const bool homeWorks = home.nodes == 1 || home.crossed >= suspect.member->status().inquiry->opened;
+      if (&home != &away && (!homeWorks || !away.crossed || home.hasFault || away.hasFault)) return false;
     }
-    return partner.proven;
+    return true;
   }
 
   static ptrdiff_t meetings(const Candidate& suspect, const Candidate& partner) {
@@ -145,7 +144,7 @@ class Matchmaker {
     Candidates telling;
     bool failedAtHome = false;
     for (const auto& other : candidates_) {
-      failedAtHome = failedAtHome || (hasAccused(other, suspect) && other.domains == suspect.domains);
+      failedAtHome = failedAtHome || (other.domains == suspect.domains && hasAccused(other, suspect));
       if (&other == &suspect || (other.member->obstacle && !isIdle(*other.member))) continue;
       if (vouchesFor(other, suspect)) telling.push_back(&other);
     }
@@ -164,9 +163,13 @@ class Matchmaker {
 
   static const Candidate* bestOf(const Candidates& candidates, const Dispatch& dispatch, const auto& rankOf) {
     const Candidate* best = nullptr;
+    decltype(rankOf(*best)) bestRank;
     for (const auto* other : candidates) {
-      if (isFree(*other->member, dispatch) && (best == nullptr || rankOf(*other) < rankOf(*best)))
-        best = other;
+      if (!isFree(*other->member, dispatch)) continue;
+      const auto rank = rankOf(*other);
+      if (best != nullptr && rank >= bestRank) continue;
+      best = other;
+      bestRank = rank;
     }
     return best;
   }
@@ -236,8 +239,7 @@ class Matchmaker {
   const Context& context_;
   const Test& test_;
   std::vector<Candidate> candidates_;
-  /// Whether any run of the test has yet to be judged, and how many nodes are proven or may be by then.
-  bool underWay_ = false;
+  /// The nodes that are proven, or may be after their next run.
   ptrdiff_t promising_ = 0;
   std::map<std::pair<std::string_view, std::string_view>, Domain> domains_;
 };
@@ -288,7 +290,13 @@ void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatc
   for (const auto* member : pool) {
     if (needsTrial(*member)) stepOfTest.emplace(context.test(member->errand.step).name, member->errand.step);
   }
-  for (const auto& [test, step] : stepOfTest) Matchmaker{context, pool, step}.pair(dispatch, partners);
+  for (const auto& [name, step] : stepOfTest) {
+    const auto isUnderWay = [&test = context.test(step)](const Member* member) {
+      return isInTest(*member, test);
+    };
+    if (partners == Partners::Any && std::ranges::any_of(pool, isUnderWay)) continue;
+    Matchmaker{context, pool, step}.pair(dispatch, partners);
+  }
 }
 
 void giveUpOnSuspects(const Context& context, const Members& pool) {

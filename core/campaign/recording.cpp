@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMessageBytes = 500;
 constexpr size_t kLogBytes = 2048;
-constexpr size_t kMaxPartners = 8;
+
 // After a crash, so that one that strikes every other run shows itself again.
 constexpr int kMostRunsOwed = 3;
 
@@ -42,14 +42,13 @@ bool isInjected(const ResultDocument& report, std::string_view fault) {
 
 class Recorder {
  public:
-  Recorder(const Context& context, Member& member, Outcome outcome, std::span<const std::string> group)
+  Recorder(const Context& context, Member& member, Outcome outcome)
       : context_(context),
         member_(member),
         status_(member.edit()),
         run_(*status_.current),
         outcome_(std::move(outcome)),
-        report_(outcome_.report),
-        group_(group) {}
+        report_(outcome_.report) {}
 
   void record() {
     status_.current.reset();
@@ -91,10 +90,7 @@ class Recorder {
     record.lap = run_.lap;
     // Keeping a group's job would keep its workers on their nodes.
     record.pendingLog = report_.abridged && run_.groupSize == 1 ? run_.name : "";
-    record.partners.clear();
-    for (const auto& node : group_) {
-      if (node != member_.name() && record.partners.size() < kMaxPartners) record.partners.push_back(node);
-    }
+    record.partners = run_.partners;
     status_.measurements.eraseStep(run_.test, run_.groupSize);
     for (const auto& [name, value] : report_.measurements) {
       status_.measurements.add({name, value, run_.test, run_.groupSize});
@@ -166,6 +162,11 @@ class Recorder {
     } else {
       keepTrace();
     }
+    if (report_.reason == reasons::kPartnerFailed) {
+      warn(member_, run_.test, run_.groupSize,
+           {.reason = report_.reason,
+            .message = fmt::format("a run of {} was lost to another node: {}", run_.test, cause().message)});
+    }
     if (goesOn) return;
     closeStep(context_, member_, run_.step, run_.groupSize, cause());
     if (status_.inquiry) abandonInquiry(context_, member_, "its trial ended with " + report_.reason);
@@ -177,13 +178,12 @@ class Recorder {
   CurrentRun run_;
   Outcome outcome_;
   ResultDocument& report_;
-  std::span<const std::string> group_;
 };
 
 }  // namespace
 
-void recordRun(const Context& context, Member& member, Outcome outcome, std::span<const std::string> group) {
-  Recorder{context, member, std::move(outcome), group}.record();
+void recordRun(const Context& context, Member& member, Outcome outcome) {
+  Recorder{context, member, std::move(outcome)}.record();
 }
 
 void keepEvidence(ResultStatus& status, FinishedRun& record, const ResultDocument& document) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/api/digest.hpp"
 #include "core/api/text.hpp"
@@ -20,6 +19,7 @@ namespace burnin {
 namespace {
 
 constexpr size_t kWaitMessageBytes = 500;
+constexpr size_t kMaxPartners = 8;
 
 WorkloadKind workloadKindFor(const Context& context, int groupSize) {
   if (context.spec.launcher == LauncherChoice::MPIJob) return WorkloadKind::MPIJob;
@@ -78,15 +78,6 @@ bool hasOutlasted(const Members& group, const Ending& ending, Time now) {
   return waited >= ending.patience;
 }
 
-/// Includes those whose part in the run is already recorded.
-std::vector<std::string> nodesOf(const RunEvidence& evidence) {
-  std::set<std::string> nodes(evidence.nodes.begin(), evidence.nodes.end());
-  for (const auto* pod : evidence.pods) {
-    if (std::ssize(nodes) < evidence.groupSize && !pod->node.empty()) nodes.insert(pod->node);
-  }
-  return {nodes.begin(), nodes.end()};
-}
-
 /// The pod whose report a member goes without: the leader, or else its own.
 std::optional<Witness> silentPod(const Member& member, const RunEvidence& evidence) {
   std::optional<Witness> silent;
@@ -99,11 +90,10 @@ std::optional<Witness> silentPod(const Member& member, const RunEvidence& eviden
 }
 
 void endRun(const Context& context, const Members& group, const RunEvidence& evidence, const Ending& ending) {
-  const auto nodes = nodesOf(evidence);
   for (auto* member : group) {
     auto own = outcomeOn(member->name(), evidence, ending);
     if (own.report.verdict != Verdict::Failed) member->witness = silentPod(*member, evidence);
-    recordRun(context, *member, std::move(own), nodes);
+    recordRun(context, *member, std::move(own));
   }
 }
 
@@ -206,7 +196,11 @@ void beginRun(const Context& context, Party party, int step) {
     const auto* repeated = purpose == Purpose::Repeat ? recordOf(status, run.test, 1) : nullptr;
     run.lap = repeated != nullptr ? repeated->lap : status.lap;
     run.purpose = purpose;
-    run.partner = size == 2 ? party[run.seat == 0 ? 1 : 0].member->name() : "";
+    run.partners.clear();
+    for (const auto& other : party) {
+      if (run.partners.size() == kMaxPartners) break;
+      if (other.member != member) run.partners.push_back(other.member->name());
+    }
     run.partnerProven = partnerProven;
     status.current = run;
     status.waiting.reset();

@@ -38,7 +38,8 @@ void openInquiry(Member& member, const CurrentRun& run, const Failure& failure) 
                            .failure = failure,
                            .group = run.name,
                            .groupSize = run.groupSize,
-                           .seat = run.seat};
+                           .seat = run.seat,
+                           .partners = run.partners};
 }
 
 /// Failures with outsiders may be an uplink's, for a node that has passed only within its domain.
@@ -73,9 +74,17 @@ bool followsTheNode(const Context& context, const Member& member, const Standing
          (partners.size() >= kFailuresAmongPasses || alsoPassedWith >= 2);
 }
 
+/// Ends the test for a suspect, and keeps whom it ran with.
+void closeFor(const Context& context, Member& member, const Inquiry& inquiry, const Cause& cause) {
+  closeStep(context, member, inquiry.step, inquiry.groupSize, cause);
+  auto& record = editRecord(member, context.test(inquiry.step).name, inquiry.groupSize);
+  record.name = inquiry.group;
+  record.partners = inquiry.partners;
+}
+
 void judgeTrial(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
   auto& inquiry = *member.edit().inquiry;
-  inquiry.trials.push_back({run.partner, run.partnerProven, failure.symptom});
+  inquiry.trials.push_back({run.partners.at(0), run.partnerProven, failure.symptom});
   const auto standing = standingOf(context, inquiry);
   const std::set<std::string> partners(standing.accusers.begin(), standing.accusers.end());
   if (failure.symptom != Symptom::None && followsTheNode(context, member, standing)) {
@@ -107,8 +116,11 @@ void judgeReplay(const Context& context, Member& member, const CurrentRun& run, 
     inquiry.group = run.name;
     inquiry.groupSize = run.groupSize;
     inquiry.seat = run.seat;
+    inquiry.partners = run.partners;
     inquiry.failure.cause = failure.cause;
-    if (run.groupSize == 2) return shareFault(context, member, pairFault(context, member, run.partner, failure.cause.message));
+    if (run.groupSize == 2)
+      return shareFault(context, member,
+                        pairFault(context, member, run.partners.at(0), failure.cause.message));
     if (run.groupSize < kSmallestToHalve) inquiry.stage = Inquiry::Stage::HalfPassed;
   } else if (isHalf) {
     inquiry.stage = Inquiry::Stage::HalfPassed;
@@ -167,14 +179,17 @@ void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run
 void noteDoubtfulRun(const Context& context, Member& member, const CurrentRun& run) {
   if (run.purpose != Purpose::Trial || !member.status().inquiry) return;
   auto& trials = member.edit().inquiry->trials;
-  trials.push_back({run.partner, run.partnerProven, Symptom::Doubtful});
+  trials.push_back({run.partners.at(0), run.partnerProven, Symptom::Doubtful});
   if (trials.size() >= kMostTrials) abandonInquiry(context, member, kUntold);
 }
 
-SharedFault pairFault(const Context& context, const Member& member, const std::string& partner, const std::string& how) {
+SharedFault pairFault(const Context& context, const Member& member, const std::string& partner,
+                      const std::string& how) {
   const auto& [first, second] = std::minmax(member.name(), partner);
   SharedFault fault{.id = first + "+" + second,
-                    .cause = {reasons::kPairFault, fmt::format("{} and {} fail together, though each passes with others: {}", first, second, how)},
+                    .cause = {reasons::kPairFault,
+                              fmt::format("{} and {} fail together, though each passes with others: {}",
+                                          first, second, how)},
                     .partner = partner};
   const auto* other = findByName(context.observed.nodes, partner);
   for (const auto& key : context.spec.failureDomains) {
@@ -189,8 +204,8 @@ void abandonInquiry(const Context& context, Member& member, const std::string& w
   const auto inquiry = *std::exchange(member.edit().inquiry, std::nullopt);
   const auto& [symptom, cause] = inquiry.failure;
   member.errand = {};
-  closeStep(
-      context, member, inquiry.step, inquiry.groupSize,
+  closeFor(
+      context, member, inquiry,
       {symptom == Symptom::Unfinished ? cause.reason : reasons::kGroupFailed, cause.message + "; " + why});
 }
 
@@ -206,7 +221,7 @@ void shareFault(const Context& context, Member& member, SharedFault fault) {
   member.errand = {};
   if (step.shape != Shape::AllPairs || fault.partner.empty() ||
       status.sharedFaults.size() >= kMostSharedFaults) {
-    closeStep(context, member, inquiry.step, inquiry.groupSize, fault.cause);
+    closeFor(context, member, inquiry, fault.cause);
   } else if (inquiry.failure.symptom != Symptom::Slow && status.nextStep == inquiry.step) {
     // Its other pairs are still worth testing.
     finishTurn(context, member);

@@ -919,7 +919,8 @@ spec:
                         description: >-
                           How long one run may take once its containers have started, after which it is
                           Inconclusive. The default is 5m for health; 1h for hpl, nccl and custom; 10m, 30m, 2h
-                          or 6h for dcgm, by level; and for sdc 5m more than its duration and any hangTimeout.
+                          or 6h for dcgm, by level; and for sdc 5m more than its duration and any hangTimeout. For
+                          hpl it grows from about 200 nodes a job on.
                         <<: *duration
                       pod:
                         description: Additions to this test's pods, on top of spec.pod.

@@ -120,7 +120,7 @@ spec:
                         type: string
                         enum: [Turn, StandIn, Repeat, Trial, Partner, Replay]
                       seat: &seat {description: "The node's place in its group, from 0.", type: integer, format: int32}
-                      partner: &partner {description: The other node of a pair., type: string}
+                      partners: &partners {description: Up to 8 of the group's other nodes., type: array, items: {type: string}}
                       partnerProven: &proven {description: Whether a failure with it counts against this node., type: boolean}
                       spans: {description: The failure domains in which the group's nodes differ., type: array, items: {type: string}}
                 runs:
@@ -134,10 +134,7 @@ spec:
                       verdict: {description: The run's verdict., type: string, enum: [Passed, Failed, Inconclusive]}
                       reason: *reason
                       message: *message
-                      partners:
-                        description: Up to 8 of the group's other nodes.
-                        type: array
-                        items: {type: string}
+                      partners: *partners
                       parameters:
                         description: What is needed to repeat the run, such as its seed or problem size.
                         type: object
@@ -213,19 +210,23 @@ spec:
                     origin: &origin {description: The run that failed first., type: string}
                     startTime: {description: When that run was planned., type: string, format: date-time}
                     step: *step
-                    symptom: &symptom {description: What was amiss., type: string, enum: [None, Wrong, Unfinished, Slow]}
+                    symptom: &symptom {description: What was amiss., type: string, enum: [None, Wrong, Unfinished, Slow, Doubtful]}
                     reason: *reason
                     message: *message
                     group: {description: The smallest run that the node has failed in again., type: string}
                     groupSize: *groupSize
                     seat: *seat
+                    partners: *partners
                     stage: {description: How far it has come., type: string, enum: [Pairs, Halves, HalfPassed]}
                     trials:
                       description: The node's runs in pairs.
                       type: array
                       items:
                         type: object
-                        properties: {partner: *partner, partnerProven: *proven, symptom: *symptom}
+                        properties:
+                          partner: &partner {description: The other node of the pair., type: string}
+                          partnerProven: *proven
+                          symptom: *symptom
                 sharedFaults:
                   description: The node's part in the campaign's findings.
                   type: array

@@ -74,6 +74,7 @@ TEST_F(Isolation, TwoAreNot) {
   run(R"("groups": {"sizes": [2]})");
   EXPECT_EQ(verdict("n0"), "Inconclusive/GroupFailed");
   EXPECT_THAT(result("n1").cause.message, HasSubstr("too few proven partners"));
+  EXPECT_THAT(result("n1").runs.at(0).partners, ElementsAre("n0"));
   EXPECT_EQ(status().phase, Phase::Inconclusive);
 }
 

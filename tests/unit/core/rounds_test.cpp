@@ -106,6 +106,14 @@ TEST_F(Rounds, RunsStartAnIntervalApart) {
   for (size_t i = 1; i < runs.size(); ++i) EXPECT_GE(runs[i].plan.created - runs[i - 1].plan.created, 20s);
 }
 
+TEST_F(Rounds, AnIntervalDoesNotMakeADrawWaitForItsOwnFirstGroup) {
+  addNodes(8);
+  longestRunSeconds = 1000;
+  run(R"("iterations": 2, "groups": {"sizes": [2]})", R"("concurrency": {"startInterval": "2s"})");
+  ASSERT_EQ(runs.size(), 8);
+  EXPECT_LE(runs[7].plan.created - runs[4].plan.created, 10s);
+}
+
 TEST_F(Rounds, AnotherCampaignsNodesCountTowardsARacksCap) {
   addRacks(1, 4);
   longestRunSeconds = 100'000;
