@@ -122,7 +122,8 @@ def test_the_gpu_path_with_a_stand_in_for_nvml(api, launcher):
 
     assert api.finish(timeout=PATIENCE)["phase"] == "Passed"
     alone, together = (run["parameters"] for run in api.results()["node1"]["runs"])
-    assert [alone.pop(f"rank{rank}").split()[:2] for rank in (0, 1)] == [["gpu", "0"], ["gpu", "1"]]
+    for run in (alone, together):
+        assert [run.pop(f"rank{rank}").split()[:2] for rank in (0, 1)] == [["gpu", "0"], ["gpu", "1"]]
     # A quarter of each small card's 16 MiB holds the matrix.
     assert alone == {"n": "1024", "nb": "128", "p": "2", "q": "1"}
     assert together == {"n": "1664", "nb": "128", "p": "3", "q": "2"}

@@ -99,12 +99,13 @@ def test_a_restart_reads_the_log_again(api, fleet, start_operator, serve_log):
     assert len(api.results()["a"]["devices"]) == 8
 
 
-def test_in_a_group_each_node_keeps_its_own_warnings(api, fleet, operator):
+def test_in_a_group_each_node_keeps_its_own_warnings_and_ranks(api, fleet, operator):
     fleet.add("a", "b")
     fleet.behave = lambda pod: reports(
         "Passed",
         "Passed",
         findings=[{"device": "gpu0", "reason": "Hot", "severity": "Warn", "message": node_of(pod)}],
+        parameters={"rank0": f"nic of-{node_of(pod)}"},
     )
     api.start(tests=[hpl(2)], launcher="Job")
     assert api.finish()["phase"] == "Passed"
@@ -113,6 +114,8 @@ def test_in_a_group_each_node_keeps_its_own_warnings(api, fleet, operator):
         "a": ["a"],
         "b": ["b"],
     }
+    for node, result in api.results().items():
+        assert result["runs"][0]["parameters"] == {"rank0": f"nic of-{node}"}
 
 
 def test_a_node_has_under_30_series_and_every_test_has_some(api, fleet, operator):
