@@ -103,8 +103,12 @@ def test_a_node_that_reports_its_fault_after_the_launcher_has_failed_is_tainted_
     assert api.verdicts() == dict.fromkeys("abc", "Inconclusive/NotEnoughNodes") | {faulty: "Failed/GpuLost"}
     assert api.quarantined() == {faulty: "GpuLost"}
     for node, result in api.results().items():
-        assert [f["device"] for f in result.get("findings", [])] == (["gpu3"] if node == faulty else [])
-        assert node == faulty or f"on {faulty}: gpu3: Xid 79" in result["message"]
+        [finding] = result["findings"]
+        if node == faulty:
+            assert (finding["device"], finding["severity"]) == ("gpu3", "Fail")
+        else:
+            assert (finding["reason"], finding["severity"]) == ("PartnerFailed", "Warn")
+            assert f"on {faulty}: gpu3: Xid 79" in finding["message"]
     api.wait_until_clean()
 
 
