@@ -153,7 +153,8 @@ class Matchmaker {
     };
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
     if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
-    if (!failedAtHome && !suspect.standing.accusers.empty()) {
+    narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
+ if (!failedAtHome && !suspect.standing.accusers.empty()) {
       narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
     }
     // Until it has passed with them too, they may be the far ends of bad links.
@@ -176,8 +177,7 @@ class Matchmaker {
 
   static bool wereAPair(const Candidate& suspect, const Candidate& other) {
     const auto& own = *suspect.member->status().inquiry;
-    const auto& theirs = other.member->status().inquiry;
-    return own.groupSize == 2 && theirs && theirs->origin == own.origin;
+    return own.groupSize == 2 && std::ranges::count(own.partners, other.member->name()) > 0;
   }
 
   static bool hasFailedSince(const Candidate& one) {
@@ -196,9 +196,8 @@ class Matchmaker {
   const Candidate* partnerFor(const Candidate& suspect, bool scarce, Partners partners,
                               const Dispatch& dispatch) const {
     if (const auto* again = accuserToMeetAgain(suspect, dispatch)) return again;
-    auto telling = tellingFor(suspect);
-    if (telling.size() > 1)
-      std::erase_if(telling, [&](const Candidate* other) { return wereAPair(suspect, *other); });
+    const auto telling = tellingFor(suspect);
+    
     const auto* proven = bestOf(telling, dispatch, [&](const Candidate& other) {
       return std::tuple{meetings(suspect, other), other.domains != suspect.domains,
                         !needsTrial(*other.member), !other.member->held()};

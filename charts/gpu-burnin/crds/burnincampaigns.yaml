@@ -339,8 +339,8 @@ spec:
                       <<: *objectName
                     fault:
                       description: >-
-                        What to inject. bitflip flips one bit of one result. slow corrupts nothing, and gives a
-                        warning instead of a failure.
+                        What to inject. bitflip flips one bit of one result. slow corrupts nothing, and fails
+                        a node only where a limit catches it.
                       type: string
                       default: bitflip
                       enum: [bitflip, repeating, nan, lost-write, swap, cancelling, one-unit, value-dependent, memory, slow]
