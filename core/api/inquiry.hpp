@@ -61,7 +61,7 @@ struct SharedFault {
   std::string partner;
 };
 
-/// When a node last passed a test together with one of another domain.
+/// When a node last passed a test together with one of another domain; without a key, with any other.
 struct Crossing {
   std::string test;
   std::string key;

@@ -17,6 +17,8 @@ struct ResultSpec {
   /// A new machine under the same name is another node.
   std::string nodeUid;
   int expectedDevices = 0;
+  /// What it was at the start, if its GPUs were labelled. It stands in while those labels are gone.
+  std::string product;
 };
 
 enum class Agreement { Pending, Agreed, NoPeers, Outvoted, NoMajority };
@@ -130,6 +132,8 @@ struct ResultStatus {
   bool needsReservation = false;
   /// It was already quarantined when this campaign came to it.
   bool retest = false;
+  /// It had passed, and then came under suspicion while it stood in for others.
+  bool reopened = false;
   Withheld withheld = Withheld::No;
   /// Its place: times through all the steps, steps behind it in this lap, and runs behind it in this step.
   int lap = 0;

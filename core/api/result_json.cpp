@@ -27,7 +27,8 @@ Result readResult(Meta meta, const json& object) {
                    .campaignUid = field<std::string>(spec, "campaignUID"),
                    .node = field<std::string>(spec, "node"),
                    .nodeUid = field<std::string>(spec, "nodeUID"),
-                   .expectedDevices = field<int>(spec, "expectedDevices")},
+                   .expectedDevices = field<int>(spec, "expectedDevices"),
+                   .product = field<std::string>(spec, "product")},
           .status = readResultStatus(member(object, "status"))};
 }
 
@@ -51,7 +52,8 @@ json resultManifest(const ResultSpec& spec) {
             {"campaignUID", spec.campaignUid},
             {"node", spec.node},
             {"nodeUID", spec.nodeUid},
-            {"expectedDevices", spec.expectedDevices}}}};
+            {"expectedDevices", spec.expectedDevices},
+            {"product", spec.product}}}};
 }
 
 }  // namespace burnin

@@ -156,6 +156,7 @@ struct Fields<ResultStatus> {
     field("reservationRemoved", status.reservationRemoved);
     field("needsReservation", status.needsReservation);
     field("retest", status.retest);
+    field("reopened", status.reopened);
     field("taintWithheld", status.withheld, kWithheldNames);
     field("lap", status.lap);
     field.always("nextStep", status.nextStep);

@@ -13,7 +13,7 @@ std::string target(const EditNode& change) { return nodeTarget(change.node.name)
 std::string target(const CreateWorkload& change) { return runTarget(change.run.name); }
 std::string target(const DeleteWorkload& change) { return "workload/" + change.object.name; }
 
-std::string target(const SetLedger& /*change*/) { return "ledger"; }
+std::string target(const SetLedger& /*change*/) { return kLedgerTarget; }
 
 }  // namespace
 

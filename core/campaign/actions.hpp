@@ -99,6 +99,7 @@ using Actions = std::vector<Action>;
 
 /// Names what an action writes to, the same in every decision.
 std::string targetOf(const Action& action);
+inline constexpr const char* kLedgerTarget = "ledger";
 std::string nodeTarget(const std::string& node);
 std::string runTarget(const std::string& run);
 

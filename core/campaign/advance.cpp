@@ -124,7 +124,8 @@ Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Ac
           .quiet = settled && !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
           .paused = paused,
           .refusal = refusal,
-          .suspectTest = suspect ? std::optional{suspect->cause()} : std::nullopt};
+          .suspectTest = suspect ? std::optional{suspect->cause()} : std::nullopt,
+          .ledgerRefusal = findByName(context.observed.refusals, kLedgerTarget)};
 }
 
 /// Results come first, and then the taints that hold nodes until they pass.

@@ -105,10 +105,14 @@ void complete(CampaignStatus& status, const Progress& progress, Time now) {
   setCondition(status, {"Passed", status.phase == Phase::Passed ? "True" : "False", cause, now});
 }
 
-void carryOn(CampaignStatus& status, bool paused, Time now) {
+void carryOn(CampaignStatus& status, const Progress& progress, Time now) {
   status.phase = status.started ? Phase::Running : Phase::Pending;
-  if (paused) status.phase = Phase::Suspended;
-  const Cause cause{std::string{nameOf(status.phase)}, "the campaign has not ended"};
+  if (progress.paused && progress.quiet) status.phase = Phase::Suspended;
+  Cause cause{std::string{nameOf(status.phase)}, "the campaign has not ended"};
+  if (progress.ledgerRefusal != nullptr) {
+    cause = {"LedgerRefused", "failed nodes stay reserved until the budget's ledger can be written; " +
+                                  *progress.ledgerRefusal};
+  }
   setCondition(status, {"Complete", "False", cause, now});
   setCondition(status, {"Passed", "Unknown", cause, now});
 }
@@ -145,7 +149,7 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
   if (status.started && progress.quiet && allConcluded && !(progress.suspectTest && progress.paused)) {
     complete(status, progress, now);
   } else {
-    carryOn(status, progress.paused && progress.quiet, now);
+    carryOn(status, progress, now);
   }
   noteGuards(status, results, progress, now);
   if (status == campaign.status) return std::nullopt;

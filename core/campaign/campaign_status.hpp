@@ -15,6 +15,8 @@ struct Progress {
   /// Why the campaign cannot run at all.
   std::optional<Cause> refusal;
   std::optional<Cause> suspectTest;
+  /// Why failed nodes stay reserved instead of being tainted.
+  const std::string* ledgerRefusal = nullptr;
 };
 
 /// The write that brings a campaign's status up to date with its stored results, if one is needed.

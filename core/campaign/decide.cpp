@@ -38,7 +38,7 @@ std::optional<Action> updateFinalizer(const Observed& observed, const Index& ind
 }  // namespace
 
 Actions decide(const Observed& observed, const Patience& patience, Time now) {
-  static const CampaignSpec kUnreadableSpec;
+  static const CampaignSpec kUnreadableSpec{.taintFailures = false};
   const Index index{observed};
   Actions actions;
   sweep(observed, index, now, actions);

@@ -6,6 +6,8 @@
 #include <climits>
 
 #include "core/campaign/course.hpp"
+#include "core/campaign/reasons.hpp"
+#include "core/campaign/verdicts.hpp"
 
 namespace burnin {
 namespace {
@@ -39,13 +41,13 @@ const Trial* badLinkOf(const Inquiry& inquiry, const Standing& standing) {
 /// The members of one failed run.
 class Case {
  public:
-  explicit Case(const Context& context) : context_(context) {}
+  Case(const Context& context, const Members& members) : context_(context), members_(members) {}
 
   void add(Member* member) {
     const auto& status = member->status();
     const auto& inquiry = *status.inquiry;
     if (status.verdict || isAccused(status)) {
-      explained_ = explained_ || status.verdict == Verdict::Failed || isAccused(status);
+      explained_ = explained_ || explains(status, inquiry.failure.symptom);
       return;
     }
     suspects_.push_back(member);
@@ -90,7 +92,8 @@ class Case {
   void advanceInPairs(Member& member, bool isWhole) const {
     const auto& inquiry = *member.status().inquiry;
     const auto standing = standingOf(context_, inquiry);
-    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty()) return clear(member);
+    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty() && standing.wrongWith.empty())
+      return clear(member);
     if (!standing.isClean()) return send(member, Errand::Kind::Trial, Purpose::Trial);
     if (const auto* trial = badLinkOf(inquiry, standing)) {
       return shareFault(context_, member,
@@ -111,6 +114,28 @@ class Case {
     clear(member);
   }
 
+  /// It gave that answer too, and nobody has looked at it yet.
+  void suspectPartner(const Member& member, const std::string& name) const {
+    const auto found = std::ranges::lower_bound(members_, name, {}, &Member::name);
+    if (found == members_.end() || (*found)->name() != name) return;
+    auto& partner = **found;
+    const auto& own = *member.status().inquiry;
+    const auto& status = partner.status();
+    if (status.inquiry || hasLeft(status, context_.step(own.step)) ||
+        (status.verdict && status.verdict != Verdict::Passed))
+      return;
+    reopen(partner);
+    const auto origin = own.origin + "/" + name;
+    partner.edit().inquiry = {
+        .step = own.step,
+        .origin = origin,
+        .opened = own.opened,
+        .failure = {Symptom::Wrong, {reasons::kGroupFailed, "it gave a wrong answer with " + member.name()}},
+        .group = origin,
+        .groupSize = 2,
+        .partners = {member.name()}};
+  }
+
   /// A clean rerun never erases a wrong answer.
   void settleWrongTrial(Member& member, const std::string& partner) const {
     const auto* theirs = context_.storedStatus(partner);
@@ -118,6 +143,7 @@ class Case {
         !standingOf(context_, *theirs->inquiry).isClean())
       return;
     const auto& [first, second] = std::minmax(member.name(), partner);
+    suspectPartner(member, partner);
     shareFault(context_, member,
                {.id = first + "+" + second,
                 .cause = {"UnexplainedWrongResult",
@@ -142,6 +168,7 @@ class Case {
   }
 
   const Context& context_;
+  const Members& members_;
   Members suspects_;
   std::unordered_set<std::string> halving_;
   int smallest_ = INT_MAX;
@@ -156,7 +183,7 @@ void advanceInquiries(const Context& context, const Members& members) {
   std::map<std::string, Case> cases;
   for (auto* member : members) {
     if (const auto& inquiry = member->status().inquiry)
-      cases.try_emplace(inquiry->origin, context).first->second.add(member);
+      cases.try_emplace(inquiry->origin, context, members).first->second.add(member);
   }
   for (const auto* member : members) {
     for (const auto& fault : member->status().sharedFaults) {

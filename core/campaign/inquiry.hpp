@@ -14,11 +14,14 @@ struct Standing {
   std::vector<std::string> accusers;
   /// Failures that could as well be the partner's.
   int blind = 0;
-  /// The partner of a wrong answer that counts.
+  /// The partner of a wrong answer that nothing else will account for.
   std::string wrongWith;
 
   bool isClean() const;
 };
+
+/// Whether a node's failure accounts for what its group showed. Being slow or down explains no wrong answer.
+bool explains(const ResultStatus& status, Symptom symptom);
 
 Standing standingOf(const Context& context, const Inquiry& inquiry);
 

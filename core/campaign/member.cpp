@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/campaign/reasons.hpp"
+
 namespace burnin {
 
 bool Context::pastDeadline() const {
@@ -25,7 +27,9 @@ ResultStatus& Member::edit() {
 }
 
 Duration Member::waitFor(const Cause& cause, Time now) {
-  if (!status().waiting) {
+  // Waiting for other nodes' results is no obstacle of its own.
+  if (!status().waiting || (status().waiting->cause.reason == reasons::kAwaitingPeers &&
+                            cause.reason != reasons::kAwaitingPeers)) {
     edit().waiting = {cause, now, now};
   } else if (status().waiting->cause.reason != cause.reason) {
     edit().waiting = {cause, now, status().waiting->began};

@@ -70,7 +70,15 @@ Action handBack(const Context& context, const Member& member) {
   const bool stands = status.verdict == Verdict::Passed ||
                       (status.verdict == Verdict::Failed && status.withheld != Withheld::SuspectTest);
   if (stands && member.node->taint(names::kFailedTaint) == nullptr) setStandingVerdict(edit, context, member);
-  if (context.spec.nodes.holdUntilPassed && status.verdict && !status.reservationRemoved) {
+  if (!stands && status.reopened &&
+      member.node->labels.find(names::kVerdictLabel) == nameOf(Verdict::Passed)) {
+    clearStandingVerdict(
+        edit, *member.node,
+        {"Reopened", fmt::format("campaign {} has taken its pass back", context.campaign.meta.name)},
+        context.now);
+  }
+  if (context.spec.nodes.holdUntilPassed && (status.verdict || status.reopened) &&
+      !status.reservationRemoved) {
     removeTaint(edit, names::kPendingTaint);
     if (status.verdict != Verdict::Passed) edit.taints.push_back({names::kPendingTaint, "", kNoSchedule});
   }

@@ -107,7 +107,7 @@ void judge(const Context& context, const Members& members, Member& member) {
              "it became NotReady during {} at {} while its neighbours stayed up, and did not come back in {}",
              last.test, formatTime(last.began), formatDuration(patience))});
   } else if (outages.size() >= kMostOutages + static_cast<size_t>(own) && last.blame == Blame::Shared &&
-             !member.status().current) {
+             !member.status().verdict) {
     concludeUnfinished(member, {reasons::kNodeWentDown,
                                 fmt::format("it went down with its neighbours {} times", kMostOutages)});
   }

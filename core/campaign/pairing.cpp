@@ -47,6 +47,7 @@ class Matchmaker {
       if (!mayJoin(context, *member, pairs)) continue;
       const auto& inquiry = member->status().inquiry;
       Candidate candidate{member, hasProof(*member, test_)};
+      candidate.provenAt = lastCrossing(member->status(), test_, "");
       if (inquiry) candidate.standing = standingOf(context, *inquiry);
       if (inquiry) candidate.proven = candidate.proven && candidate.standing.isClean();
       for (const auto& key : context.spec.failureDomains) {
@@ -56,7 +57,7 @@ class Matchmaker {
       const bool mayPass =
           !inquiry && (isInTest(*member, test_) ||
                        (member->errand.kind == Errand::Kind::Group && member->errand.step == step));
-      if (!member->obstacle && (candidate.proven || mayPass)) ++promising_;
+      candidate.mayPass = mayPass;
       candidates_.push_back(std::move(candidate));
     }
     // Nodes of other models share a switch too.
@@ -88,7 +89,15 @@ class Matchmaker {
     std::ranges::stable_sort(suspects, std::greater{}, [](const Candidate* suspect) {
       return std::pair{suspect->standing.accusers.size(), suspect->standing.blind};
     });
-    const bool scarce = promising_ < std::ranges::count(suspects, false, &Candidate::proven);
+    if (suspects.empty()) return;
+    const auto promising = std::ranges::count_if(candidates_, [&](const Candidate& other) {
+      return !other.member->obstacle && (other.mayPass || isFresh(other, *suspects.front()));
+    });
+    const auto& first = *suspects.front();
+    if (partners == Partners::Any && first.standing.blind > 0 && tellingFor(first).empty() &&
+        refreshProofs(first, dispatch))
+      return;
+    const bool scarce = promising < std::ranges::count(suspects, false, &Candidate::proven);
     for (const auto* suspect : suspects) {
       if (!isIdle(*suspect->member)) continue;
       if (const auto* partner = partnerFor(*suspect, scarce, partners, dispatch))
@@ -107,15 +116,38 @@ class Matchmaker {
     Member* member;
     bool proven;
     Standing standing;
+    std::optional<Time> provenAt;
+    /// It is due for a run of this test.
+    bool mayPass = false;
     /// For each of the failure domains' keys.
     std::vector<const Domain*> domains;
   };
 
   using Candidates = std::vector<const Candidate*>;
 
+  /// An older proof says nothing if the network has broken since.
+  static bool isFresh(const Candidate& partner, const Candidate& suspect) {
+    return partner.proven && partner.provenAt >= suspect.member->status().inquiry->opened;
+  }
+
+  /// Two nodes that passed before the only open failure run together, to show that groups still work.
+  bool refreshProofs(const Candidate& suspect, Dispatch& dispatch) const {
+    const auto& origin = suspect.member->status().inquiry->origin;
+    Members stale;
+    for (const auto& other : candidates_) {
+      const auto& inquiry = other.member->status().inquiry;
+      if (inquiry && inquiry->origin != origin) return false;
+      if (!inquiry && other.proven && !isFresh(other, suspect) && isFree(*other.member, dispatch))
+        stale.push_back(other.member);
+    }
+    const auto pair = dispatch.holdSome(stale, 2, 2);
+    return !pair.empty() && dispatch.launch(suspect.member->errand.step,
+                                            {{pair[0], Purpose::StandIn}, {pair[1], Purpose::StandIn}});
+  }
+
   /// Across domains, a failure could be a switch's, unless both have been seen to reach others.
   bool vouchesFor(const Candidate& partner, const Candidate& suspect) const {
-    if (!partner.proven) return false;
+    if (!isFresh(partner, suspect)) return false;
     for (size_t i = 0; i < suspect.domains.size(); ++i) {
       const auto& home = *suspect.domains[i];
       const auto& away = *partner.domains[i];
@@ -154,7 +186,7 @@ class Matchmaker {
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
     if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
     narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
- if (!failedAtHome && !suspect.standing.accusers.empty()) {
+    if (!failedAtHome && !suspect.standing.accusers.empty()) {
       narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
     }
     // Until it has passed with them too, they may be the far ends of bad links.
@@ -197,7 +229,7 @@ class Matchmaker {
                               const Dispatch& dispatch) const {
     if (const auto* again = accuserToMeetAgain(suspect, dispatch)) return again;
     const auto telling = tellingFor(suspect);
-    
+
     const auto* proven = bestOf(telling, dispatch, [&](const Candidate& other) {
       return std::tuple{meetings(suspect, other), other.domains != suspect.domains,
                         !needsTrial(*other.member), !other.member->held()};
@@ -238,8 +270,7 @@ class Matchmaker {
   const Context& context_;
   const Test& test_;
   std::vector<Candidate> candidates_;
-  /// The nodes that are proven, or may be after their next run.
-  ptrdiff_t promising_ = 0;
+
   std::map<std::pair<std::string_view, std::string_view>, Domain> domains_;
 };
 

@@ -51,6 +51,15 @@ bool isAhead(const Context& context, Member& member, const Members& pool, Cohort
   return false;
 }
 
+void sitOut(const Context& context, Member& member) {
+  const auto& status = member.status();
+  const int step = status.nextStep;
+  if (status.turn + 1 >= turnsIn(context, step) && recordOf(status, context.test(step).name, 2) == nullptr) {
+    closeStep(context, member, step, 2, {"NotEnoughNodes", "no like node can be its partner"});
+  }
+  finishTurn(context, member);
+}
+
 }  // namespace
 
 std::vector<Members> poolsOf(const Context& context, const Members& members) {
@@ -59,7 +68,7 @@ std::vector<Members> poolsOf(const Context& context, const Members& members) {
   std::vector<Members> pools;
   for (auto* member : members) {
     if (member->node == nullptr) continue;
-    const std::pair key{productOf(*member->node), devicesToTest(context, *member)};
+    const std::pair key{productOf(*member), devicesToTest(context, *member)};
     member->model = models.try_emplace(key, models.size()).first->second;
     // Any CPUs can run together.
     const size_t pool = testsDevices ? static_cast<size_t>(member->model) : 0;
@@ -71,7 +80,7 @@ std::vector<Members> poolsOf(const Context& context, const Members& members) {
 
 bool mayJoin(const Context& context, const Member& member, const Step& step) {
   const auto& status = member.status();
-  if (status.verdict && (status.verdict == Verdict::Failed || !isThrough(context, status) ||
+  if (status.verdict && (status.verdict == Verdict::Failed || status.inquiry || !isThrough(context, status) ||
                          member.node->labels.find(names::kVerdictLabel) == nameOf(Verdict::Failed))) {
     return false;
   }
@@ -115,13 +124,15 @@ void skipSteps(const Context& context, const Members& pool) {
         whyOffLimits(context.spec.nodes, *member->node)) {
       continue;
     }
+    // What applies to it is not known until its device plugin is up.
+    if (!context.spec.nodes.resource.empty() && devicesToTest(context, *member) == 0) continue;
     while (!isThrough(context, member->status())) {
       const int step = member->status().nextStep;
       if (!isAhead(context, *member, pool, cohorts)) {
         leaveStep(context, *member);
       } else if (context.step(step).shape == Shape::AllPairs &&
                  partnerInTurn(context, *member, cohorts.of(*member, step)) == nullptr) {
-        finishTurn(context, *member);
+        sitOut(context, *member);
       } else {
         break;
       }

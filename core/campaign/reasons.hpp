@@ -12,6 +12,7 @@ inline constexpr const char* kDidNotFinish = "DidNotFinish";
 inline constexpr const char* kGroupFailed = "GroupFailed";
 inline constexpr const char* kPartnerFailed = "PartnerFailed";
 inline constexpr const char* kNodeWentDown = "NodeWentDown";
+inline constexpr const char* kAwaitingPeers = "AwaitingPeers";
 inline constexpr const char* kPairFault = "PairFault";
 inline constexpr const char* kDomainFault = "DomainFault";
 

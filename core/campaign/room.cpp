@@ -12,7 +12,12 @@ Room::Room(const Context& context, const TakenNodes& taken) : Room(context) {
   for (const auto& [name, node] : context.observed.nodes) {
     if (!taken.contains(name) && claimOn(node, context.campaign.meta.uid) != Claim::Theirs) continue;
     countInDomains(node, 1);
-    shared_ = true;
+  }
+  for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
+    const auto* node = findByName(context.observed.nodes, result->spec.node);
+    for (size_t i = 0; node != nullptr && i < used_.size(); ++i) {
+      shared_ = shared_ || used_[i].contains(node->labels.find((*caps_)[i].key).value_or(""));
+    }
   }
 }
 

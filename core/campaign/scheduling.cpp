@@ -94,7 +94,8 @@ void waitAtObstacles(const Context& context, const Members& members, Dispatch& d
 bool isStalled(const Members& members, const Dispatch& dispatch) {
   return !dispatch.sharesRoom() && std::ranges::none_of(members, [](const Member* member) {
     return isActive(member) || member->wanted || isBlocked(*member) ||
-           std::ranges::count(member->status().outages, Outage::Blame::Pending, &Outage::blame) > 0;
+           (!member->status().verdict &&
+            std::ranges::count(member->status().outages, Outage::Blame::Pending, &Outage::blame) > 0);
   });
 }
 
@@ -107,8 +108,8 @@ void schedule(const Context& context, const Members& members, const std::vector<
   Dispatch dispatch{context, members, std::move(room)};
   holdBriefly(members, dispatch);
   launchRuns(context, pools, dispatch);
-  for (const auto& pool : pools) {
-    if (std::ranges::none_of(pool, isActive) && !dispatch.sharesRoom()) giveUpOnSuspects(context, pool);
+  if (std::ranges::none_of(members, isActive) && !dispatch.sharesRoom()) {
+    for (const auto& pool : pools) giveUpOnSuspects(context, pool);
   }
   if (isStalled(members, dispatch)) {
     for (auto* member : select(members, hasErrand)) {

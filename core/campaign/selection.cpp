@@ -12,6 +12,11 @@ constexpr std::array kModelLabels{"nvidia.com/gpu.product", "amd.com/gpu.product
 constexpr std::array kShapeLabels{"node.kubernetes.io/instance-type", "nvidia.com/gpu.replicas",
                                   "nvidia.com/mig.config"};
 
+bool isLabelled(const Node& node) {
+  return std::ranges::any_of(kModelLabels,
+                             [&](const char* label) { return node.labels.find(label).has_value(); });
+}
+
 int installedDevices(const Node& node, std::string_view resource) {
   const auto count = node.count(resource);
   return std::max(count.capacity, count.allocatable);
@@ -62,6 +67,11 @@ std::string productOf(const Node& node) {
   return product;
 }
 
+std::string productOf(const Member& member) {
+  const auto& atStart = member.result->spec.product;
+  return atStart.empty() || isLabelled(*member.node) ? productOf(*member.node) : atStart;
+}
+
 std::vector<ResultSpec> missingResults(const Context& context) {
   const auto& choice = context.spec.nodes;
   const auto& campaign = context.campaign.meta;
@@ -76,6 +86,7 @@ std::vector<ResultSpec> missingResults(const Context& context) {
     ResultSpec spec{.campaign = campaign.name, .campaignUid = campaign.uid, .node = std::string{name}};
     if (const auto* node = findByName(context.observed.nodes, name)) {
       spec.nodeUid = node->meta.uid;
+      if (isLabelled(*node)) spec.product = productOf(*node);
       spec.expectedDevices = choice.expectedDevices.value_or(
           std::max(usual[productOf(*node)], installedDevices(*node, choice.resource)));
     }

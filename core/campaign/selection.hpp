@@ -10,4 +10,7 @@ std::vector<ResultSpec> missingResults(const Context& context);
 /// Nodes with the same key can be expected to have the same devices.
 std::string productOf(const Node& node);
 
+/// The same, or what it was at the start while its labels are gone, as they are when their plugin restarts.
+std::string productOf(const Member& member);
+
 }  // namespace burnin

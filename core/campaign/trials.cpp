@@ -23,7 +23,9 @@ constexpr int kSmallestToHalve = 4;
 void noteProof(const Context& context, Member& member, const CurrentRun& run) {
   ++editRecord(member, run.test, run.groupSize).proofs;
   auto& crossings = member.edit().crossings;
-  for (const auto& key : run.spans) {
+  auto keys = run.spans;
+  keys.emplace_back();
+  for (const auto& key : keys) {
     std::erase_if(crossings, [&](const Crossing& old) { return old.test == run.test && old.key == key; });
     crossings.push_back({run.test, key, context.now});
   }
@@ -144,6 +146,13 @@ void judgeReplay(const Context& context, Member& member, const CurrentRun& run, 
 
 bool Standing::isClean() const { return accusers.empty() ? passes > 0 : streak >= kPassesAfterFailure; }
 
+bool explains(const ResultStatus& status, Symptom symptom) {
+  if (symptom != Symptom::Wrong) return status.verdict == Verdict::Failed || isAccused(status);
+  const auto& reason = status.cause.reason;
+  return status.verdict == Verdict::Failed && !reasons::mayBeEnvironmental(reason) &&
+         !reasons::isAnyOf(reason, {reasons::kDidNotFinish, "NodeDown", "NodeUnstable"});
+}
+
 Standing standingOf(const Context& context, const Inquiry& inquiry) {
   Standing standing;
   for (const auto& [partner, partnerProven, symptom] : inquiry.trials) {
@@ -154,14 +163,15 @@ Standing standingOf(const Context& context, const Inquiry& inquiry) {
       continue;
     }
     const auto* theirs = context.storedStatus(partner);
-    if (theirs != nullptr && theirs->verdict == Verdict::Failed) continue;
+    if (theirs != nullptr && explains(*theirs, symptom)) continue;
+    if (symptom == Symptom::Wrong && (partnerProven || inquiry.failure.symptom != Symptom::Wrong))
+      standing.wrongWith = partner;
     if (!partnerProven) {
       ++standing.blind;
       continue;
     }
     standing.streak = 0;
     standing.accusers.push_back(partner);
-    if (symptom == Symptom::Wrong) standing.wrongWith = partner;
   }
   return standing;
 }

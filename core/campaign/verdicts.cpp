@@ -48,7 +48,9 @@ void closeStep(const Context& context, Member& member, int step, int groupSize, 
   record.step = step;
   record.review = Review::Done;
   record.reviewed.reset();
-  if (status.verdict == Verdict::Passed) concludeFromRuns(member);
+  if (status.verdict != Verdict::Passed) return;
+  status.reopened = true;
+  concludeFromRuns(member);
 }
 
 void blame(const Context& context, Member& member, FinishedRun& record, const Finding& finding) {
@@ -92,6 +94,7 @@ void fail(const Context& context, Member& member, const Cause& cause) {
 
 void reopen(Member& member) {
   if (!member.status().verdict || member.status().verdict == Verdict::Failed) return;
+  member.edit().reopened = member.status().reopened || member.status().verdict == Verdict::Passed;
   member.edit().verdict.reset();
   member.edit().cause = {};
 }

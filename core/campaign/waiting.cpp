@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/campaign/reasons.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {
@@ -39,9 +40,10 @@ void waitAtObstacle(const Context& context, Member& member) {
 // A count in a message would rewrite every waiting result at each report.
 void noteRest(const Context& context, Member& member) {
   if (member.status().inquiry) {
-    member.waitFor({"AwaitingPeers", "the other nodes of its failed group are being tested"}, context.now);
+    member.waitFor({reasons::kAwaitingPeers, "the other nodes of its failed group are being tested"},
+                   context.now);
   } else {
-    member.waitFor({"AwaitingPeers", "its results have yet to be compared with those of other nodes"},
+    member.waitFor({reasons::kAwaitingPeers, "its results have yet to be compared with those of other nodes"},
                    context.now);
   }
 }

@@ -51,6 +51,7 @@ spec:
                 campaignUID: {description: The campaign's UID., type: string}
                 node: {description: The node's name., type: string}
                 nodeUID: {description: The node's UID; empty if no node had the name., type: string}
+                product: {description: The node's kind at the start; empty if its GPUs had no label., type: string}
                 expectedDevices:
                   description: How many devices the node should offer; 0 where that is unknown or the CPUs are tested.
                   type: integer
@@ -73,6 +74,7 @@ spec:
                   description: Whether the node failed after it was freed, and the verdict has yet to reach it.
                   type: boolean
                 retest: {description: Whether the node was already quarantined when the campaign came to it., type: boolean}
+                reopened: {description: Whether a pass was taken back after the node stood in for others., type: boolean}
                 taintWithheld:
                   description: The guard that keeps a failed node untainted.
                   type: string
@@ -242,13 +244,13 @@ spec:
                       groupSize: *groupSize
                       partner: *partner
                 crossings:
-                  description: When the node last passed with one of another failure domain.
+                  description: When the node last passed in a group, and in one that left its failure domain.
                   type: array
                   items:
                     type: object
                     properties:
                       test: *test
-                      key: {description: The domain's label., type: string}
+                      key: {description: The domain's label; absent for any group., type: string}
                       time: {description: When the run was judged., type: string, format: date-time}
                 measurements:
                   description: >-

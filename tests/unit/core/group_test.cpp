@@ -78,7 +78,8 @@ TEST_P(GroupTest, ANodeThatReportsLongAfterTheLauncherFailsAlone) {
   EXPECT_EQ(stored("n1").at("findings").at(0).at("device"), "gpu3");
   EXPECT_EQ(stored("n1").at("logExcerpt"), kCrash.log);
   ASSERT_EQ(stored("n0").at("findings").size(), 1);
-  EXPECT_THAT(stored("n0").at("findings").at(0).value("message", ""), ::testing::HasSubstr("on n1: gpu3: Xid 79; the test ended with ToolFailed"));
+  EXPECT_THAT(stored("n0").at("findings").at(0).value("message", ""),
+              ::testing::HasSubstr("on n1: gpu3: Xid 79; the test ended with ToolFailed"));
   EXPECT_EQ(runs.size(), 1);
 }
 

@@ -76,6 +76,15 @@ TEST_F(Guard, ASlotCountsWhileOurViewOfItsNodeIsOlderThanTheClaim) {
   EXPECT_TRUE(Budget{observed}.claim(observed.nodes.at("n1"), "ours"));
 }
 
+TEST_F(Guard, ALedgerThatIsRefusedShowsInTheCampaign) {
+  addNodes(1);
+  longestRunSeconds = 1000;
+  observed.refusals[kLedgerTarget] = "exceeded quota";
+  start(kOnce);
+  runFor(5s);
+  EXPECT_EQ(status().conditions.front().cause.reason, "LedgerRefused");
+}
+
 TEST_F(Guard, WhenMostFailAlikeTheTestIsSuspectAndItsTaintsGo) {
   crashRate = 0.3;
   failMost();

@@ -159,6 +159,65 @@ TEST_F(Isolation, AnImageThatBreaksEveryGroupTaintsNothing) {
   EXPECT_EQ(status().phase, Phase::Inconclusive);
 }
 
+TEST_F(Isolation, NodesThatPassedBeforeTheNetworkBrokeVouchForNobody) {
+  addNodes(8);
+  failWhen([&](const Names&) { return runs.size() > 3; }, kCrashed);
+  run(R"("groups": {"sizes": [2]})", R"("concurrency": {"maxNodes": 2})");
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(status().phase, Phase::Inconclusive);
+}
+
+TEST_F(Isolation, TheyDoOnceTheyHavePassedAgain) {
+  addNodes(8);
+  failWith({"n6", "n7"}, kCrashed);
+  run(R"("groups": {"sizes": [2]})", R"("concurrency": {"maxNodes": 2})");
+  EXPECT_THAT(quarantined(), ElementsAre("n6", "n7"));
+}
+
+TEST_F(Isolation, ACrashingMemberDoesNotExplainAWrongAnswer) {
+  addNodes(6);
+  groupReport = [&](const Names& nodes) {
+    if (!has(nodes, "n0")) return measuring(100);
+    return runsOf("n0") == 1 ? kWrongAnswer : kCrashed;
+  };
+  run(R"("groups": {"sizes": [2]})");
+  const auto origin = std::ranges::find_if(runs, [](const auto& each) { return has(each.nodes, "n0"); });
+  EXPECT_EQ(verdict("n0"), "Failed/DidNotFinish");
+  EXPECT_EQ(verdict(origin->nodes.back()), "Inconclusive/GroupFailed");
+}
+
+TEST_F(Isolation, AWrongAnswerInATrialIsHeldAgainstBothNodes) {
+  for (const int size : {2, 4}) {
+    Names wrong;
+    const auto first = runs.size();
+    observed = {.quarantineBudget = observed.quarantineBudget};
+    addNodes(4);
+    groupReport = [&](const Names& nodes) {
+      if (runs.size() == first + 1) return kCrashed;
+      if (!wrong.empty() || runs.back().plan.purpose < Purpose::Trial) return measuring(100);
+      wrong = nodes;
+      return kWrongAnswer;
+    };
+    addCampaign(
+        "burn" + std::to_string(size),
+        fmt::format(R"({{"tests": [{{"name": "hpl", "hpl": {{}}, "groups": {{"sizes": [{}]}}}}]}})", size));
+    finish();
+    ASSERT_EQ(wrong.size(), 2);
+    for (const auto& node : wrong) {
+      EXPECT_EQ(result(node, "burn" + std::to_string(size)).verdict, Verdict::Inconclusive);
+      EXPECT_EQ(observed.nodes.at(node).labels.find(names::kVerdictLabel), std::nullopt);
+    }
+  }
+}
+
+TEST_F(Isolation, ASuspectWaitsWhileAnotherModelHasTheRoom) {
+  for (int i = 0; i < 8; ++i) addNode(fmt::format("n{}", i), 8, i % 2 == 0 ? "H100" : "A100");
+  longestRunSeconds = 30;
+  failWith({"n1"});
+  run(R"("iterations": 2, "groups": {"sizes": [2]})", R"("concurrency": {"maxNodes": 4})");
+  EXPECT_THAT(quarantined(), ElementsAre("n1"));
+}
+
 class CrashingIsolation : public Isolation, public ::testing::WithParamInterface<unsigned> {};
 
 TEST_P(CrashingIsolation, TheSameNodesAreBlamedWhateverTheCapAndWhereverTheOperatorDies) {

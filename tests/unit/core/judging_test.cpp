@@ -124,6 +124,18 @@ TEST_F(Judging, SlowNodesThatGoFirstUnderACapAreStillFound) {
   EXPECT_EQ(status().summary[Verdict::Passed], 6);
 }
 
+TEST_F(Judging, ALongWaitForPeersDoesNotUseUpTheWaitForABusyNode) {
+  addNodes(3);
+  reports["n0"] = {measuring(70)};
+  start(kOnce, R"("nodes": {"waitTimeout": "5m"}, "concurrency": {"maxNodes": 1, "startInterval": "10m"})");
+  runFor(5min);
+  occupy("n0");
+  runFor(17min);
+  observed.pods.erase("train/n0");
+  finish();
+  EXPECT_EQ(verdict("n0"), "Failed/Slow");
+}
+
 TEST_F(Judging, AnotherModelIsNoPeer) {
   addNodes(5);
   addNode("old", 8, "A100");

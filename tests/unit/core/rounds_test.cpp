@@ -196,6 +196,30 @@ TEST_F(Rounds, ANodeToWhichNoTestAppliesDoesNotPass) {
   EXPECT_EQ(verdict("a"), "Untested/NothingToTest");
 }
 
+TEST_F(Rounds, ATestIsNotSkippedWhileTheDevicePluginIsStarting) {
+  addNode("new", 0);
+  addCampaign("burn", R"({"tests": [{"name": "nccl", "nccl": {}}]})");
+  runFor(30s);
+  observed.nodes.at("new").devices = {{"nvidia.com/gpu", 8, 8}};
+  finish();
+  EXPECT_EQ(runs.size(), 1);
+}
+
+TEST_F(Rounds, AllPairsAcrossOneRackPassesNobody) {
+  addRacks(1, 3);
+  run(R"("groups": {"pattern": "AllPairs", "topology": {"key": "rack", "policy": "Across"}})");
+  EXPECT_EQ(verdict("n0"), "Inconclusive/NotEnoughNodes");
+}
+
+TEST_F(Rounds, ANodeThatLosesItsLabelsKeepsItsLadder) {
+  addNodes(4);
+  start(kLadder);
+  while (runs.empty()) step();
+  observed.nodes.at("n0").labels.erase("nvidia.com/gpu.product");
+  finish();
+  EXPECT_THAT(sizesRunBy("n0"), ElementsAre(1, 2, 4));
+}
+
 /// Any pattern, placement and caps on healthy racks, with an operator that dies.
 class RandomRounds : public FleetTest, public ::testing::WithParamInterface<unsigned> {
  protected:
