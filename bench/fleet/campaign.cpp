@@ -72,6 +72,7 @@ class Fleet final : public SimulatedCluster {
 
   Script play(const CreateWorkload& workload) override {
     std::vector<int> nodes;
+    nodes.reserve(workload.nodes.size());
     for (const auto& name : workload.nodes) nodes.push_back(indexOf(name));
     const auto result = world_.run(nodes);
     judgement_.nodeRuns += nodes.size();

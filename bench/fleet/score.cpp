@@ -6,6 +6,17 @@
 
 namespace burnin::fleet {
 
+std::string Score::addPersistent(int node, const Judgement& judgement) {
+  persistentNamed.add(judgement.blamed.contains(node));
+  if (!judgement.blamed.contains(node)) return fmt::format(" missed n{:04};", node);
+  const auto search = judgement.searches.find(node);
+  if (search == judgement.searches.end()) return {};
+  const auto [taken, scarce, time] = search->second;
+  ++(scarce ? roundsWhenScarce : rounds)[taken];
+  elapsed += time;
+  return taken > (scarce ? 3 : 2) ? fmt::format(" took {} rounds for n{:04};", taken, node) : "";
+}
+
 std::string Score::add(const World& world, const Judgement& judgement) {
   std::string misses = judgement.ended ? "" : " the campaign did not end;";
   endless += judgement.ended ? 0 : 1;
@@ -20,14 +31,7 @@ std::string Score::add(const World& world, const Judgement& judgement) {
     } else if (fault->intermittent) {
       intermittentNamed.add(blamed);
     } else {
-      persistentNamed.add(blamed);
-      if (!blamed) misses += fmt::format(" missed n{:04};", node);
-      const auto search = judgement.searches.find(node);
-      if (search == judgement.searches.end()) continue;
-      const auto [taken, scarce, time] = search->second;
-      ++(scarce ? roundsWhenScarce : rounds)[taken];
-      elapsed += time;
-      if (taken > (scarce ? 3 : 2)) misses += fmt::format(" took {} rounds for n{:04};", taken, node);
+      misses += addPersistent(node, judgement);
     }
   }
   const bool hasIntermittent = std::ranges::any_of(

@@ -33,6 +33,9 @@ struct Score {
 
   /// Returns what went wrong in this fleet, if anything.
   std::string add(const World& world, const Judgement& judgement);
+
+ private:
+  std::string addPersistent(int node, const Judgement& judgement);
 };
 
 }  // namespace burnin::fleet

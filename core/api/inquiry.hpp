@@ -66,6 +66,8 @@ struct Crossing {
   std::string test;
   std::string key;
   Time time;
+  /// The same of pairs alone.
+  std::optional<Time> inPair;
 };
 
 }  // namespace burnin

@@ -144,6 +144,7 @@ struct Fields<Crossing> {
     field("test", crossing.test);
     field("key", crossing.key);
     field("time", crossing.time);
+    field("pairTime", crossing.inPair);
   }
 };
 

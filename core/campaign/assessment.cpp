@@ -96,10 +96,16 @@ std::optional<Cause> lostPod(const RunEvidence& evidence) {
   return {{"PodLost", fmt::format("a pod of run {} was deleted", evidence.run.name)}};
 }
 
-std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
+struct GroupReports {
   std::optional<ResultDocument> lead;
+  /// The first other pod that did not pass, and the first fault of a node's own.
   std::optional<ResultDocument> dissent;
   std::optional<Cause> fault;
+};
+
+GroupReports reportsOf(const RunEvidence& evidence) {
+  GroupReports reports;
+  auto& [lead, dissent, fault] = reports;
   for (const auto* pod : evidence.pods) {
     if (!pod->finished) continue;
     auto report = reportOf(*pod);
@@ -113,6 +119,11 @@ std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
       dissent = std::move(report);
     }
   }
+  return reports;
+}
+
+std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
+  const auto [lead, dissent, fault] = reportsOf(evidence);
   if (!lead && !dissent) return std::nullopt;
   const bool leadTells =
       lead && (lead->verdict == Verdict::Failed || !dissent || (fault && lead->verdict != Verdict::Passed));

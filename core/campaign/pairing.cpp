@@ -30,12 +30,24 @@ bool hasProof(const Member& member, const Test& test) {
   });
 }
 
-std::optional<Time> lastCrossing(const ResultStatus& status, const Test& test, std::string_view key) {
-  for (const auto& crossing : status.crossings) {
-    if (crossing.test == test.name && crossing.key == key) return crossing.time;
+/// When a node, or any of a domain's, last passed.
+struct LastPass {
+  std::optional<Time> inGroup;
+  std::optional<Time> inPair;
+
+  void add(const ResultStatus& status, const Test& test, std::string_view key) {
+    for (const auto& crossing : status.crossings) {
+      if (crossing.test != test.name || crossing.key != key) continue;
+      inGroup = std::max(inGroup, std::optional{crossing.time});
+      inPair = std::max(inPair, crossing.inPair);
+    }
   }
-  return std::nullopt;
-}
+
+  /// Large groups can all be slow alike, so only a pair's speed proves anything.
+  const std::optional<Time>& against(const Inquiry& inquiry) const {
+    return inquiry.failure.symptom == Symptom::Slow ? inPair : inGroup;
+  }
+};
 
 /// The trials of one test in one pool.
 class Matchmaker {
@@ -47,7 +59,7 @@ class Matchmaker {
       if (!mayJoin(context, *member, pairs)) continue;
       const auto& inquiry = member->status().inquiry;
       Candidate candidate{member, hasProof(*member, test_)};
-      candidate.provenAt = lastCrossing(member->status(), test_, "");
+      candidate.passed.add(member->status(), test_, "");
       if (inquiry) candidate.standing = standingOf(context, *inquiry);
       if (inquiry) candidate.proven = candidate.proven && candidate.standing.isClean();
       for (const auto& key : context.spec.failureDomains) {
@@ -74,7 +86,7 @@ class Matchmaker {
                             return fault.cause.reason == reasons::kDomainFault && fault.test == test_.name &&
                                    fault.domain.starts_with(key + "=");
                           });
-        domain.crossed = std::max(domain.crossed, lastCrossing(result->status, test_, key));
+        domain.crossed.add(result->status, test_, key);
       }
     }
   }
@@ -108,7 +120,7 @@ class Matchmaker {
  private:
   struct Domain {
     int nodes = 0;
-    std::optional<Time> crossed;
+    LastPass crossed;
     bool hasFault = false;
   };
 
@@ -116,7 +128,7 @@ class Matchmaker {
     Member* member;
     bool proven;
     Standing standing;
-    std::optional<Time> provenAt;
+    LastPass passed;
     /// It is due for a run of this test.
     bool mayPass = false;
     /// For each of the failure domains' keys.
@@ -127,7 +139,8 @@ class Matchmaker {
 
   /// An older proof says nothing if the network has broken since.
   static bool isFresh(const Candidate& partner, const Candidate& suspect) {
-    return partner.proven && partner.provenAt >= suspect.member->status().inquiry->opened;
+    const auto& inquiry = *suspect.member->status().inquiry;
+    return partner.proven && partner.passed.against(inquiry) >= inquiry.opened;
   }
 
   /// Two nodes that passed before the only open failure run together, to show that groups still work.
@@ -148,11 +161,13 @@ class Matchmaker {
   /// Across domains, a failure could be a switch's, unless both have been seen to reach others.
   bool vouchesFor(const Candidate& partner, const Candidate& suspect) const {
     if (!isFresh(partner, suspect)) return false;
+    const auto& inquiry = *suspect.member->status().inquiry;
     for (size_t i = 0; i < suspect.domains.size(); ++i) {
       const auto& home = *suspect.domains[i];
       const auto& away = *partner.domains[i];
-      const bool homeWorks = home.nodes == 1 || home.crossed >= suspect.member->status().inquiry->opened;
-      if (&home != &away && (!homeWorks || !away.crossed || home.hasFault || away.hasFault)) return false;
+      const bool homeWorks = home.nodes == 1 || home.crossed.against(inquiry) >= inquiry.opened;
+      if (&home != &away && (!homeWorks || !away.crossed.against(inquiry) || home.hasFault || away.hasFault))
+        return false;
     }
     return true;
   }
@@ -297,15 +312,19 @@ void replayGroups(const Members& pool, Dispatch& dispatch) {
 }
 
 /// A domain of several nodes none of which passes with any partner, while nodes elsewhere do.
-std::optional<std::string> deadDomainOf(const Context& context, const Members& pool, const Member& member) {
+std::optional<std::string> deadDomainOf(const Context& context, const Members& members,
+                                        const Member& member) {
   const auto& test = context.test(member.errand.step);
   for (const auto& key : context.spec.failureDomains) {
     const auto mates =
-        select(pool, [&](const Member& other) { return other.domain(key) == member.domain(key); });
+        select(members, [&](const Member& other) { return other.domain(key) == member.domain(key); });
     const auto isProven = [&](const Member* other) {
       return hasProof(*other, test) && !other->status().inquiry;
     };
-    if (mates.size() > 1 && std::ranges::none_of(mates, isProven) && std::ranges::any_of(pool, isProven)) {
+    const auto haveFailed =
+        std::ranges::count_if(mates, [](const Member* mate) { return mate->status().inquiry.has_value(); });
+    if (haveFailed >= std::clamp<ptrdiff_t>(std::ssize(mates), 2, 3) &&
+        std::ranges::none_of(mates, isProven) && std::ranges::any_of(members, isProven)) {
       return fmt::format("{}={}", key, member.domain(key));
     }
   }
@@ -329,10 +348,10 @@ void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatc
   }
 }
 
-void giveUpOnSuspects(const Context& context, const Members& pool) {
-  const auto suspects = select(pool, needsTrial);
+void giveUpOnSuspects(const Context& context, const Members& members) {
+  const auto suspects = select(members, needsTrial);
   std::vector<std::optional<std::string>> domains;
-  for (const auto* member : suspects) domains.push_back(deadDomainOf(context, pool, *member));
+  for (const auto* member : suspects) domains.push_back(deadDomainOf(context, members, *member));
   for (size_t i = 0; i < suspects.size(); ++i) {
     auto& member = *suspects[i];
     if (const auto& domain = domains[i]) {

@@ -11,6 +11,6 @@ enum class Partners { Promising, Any };
 void pairSuspects(const Context& context, const Members& pool, Dispatch& dispatch, Partners partners);
 
 /// With nothing under way, the suspects that are left have no partner to hope for.
-void giveUpOnSuspects(const Context& context, const Members& pool);
+void giveUpOnSuspects(const Context& context, const Members& members);
 
 }  // namespace burnin

@@ -109,7 +109,7 @@ void schedule(const Context& context, const Members& members, const std::vector<
   holdBriefly(members, dispatch);
   launchRuns(context, pools, dispatch);
   if (std::ranges::none_of(members, isActive) && !dispatch.sharesRoom()) {
-    for (const auto& pool : pools) giveUpOnSuspects(context, pool);
+    giveUpOnSuspects(context, members);
   }
   if (isStalled(members, dispatch)) {
     for (auto* member : select(members, hasErrand)) {

@@ -89,7 +89,8 @@ std::vector<WarningCount> warningsOf(std::span<const Result* const> results) {
     for (const auto& [reason, message] : result->status.warnings) {
       auto count = std::ranges::find(
           counts, reason, [](const WarningCount& known) -> const auto& { return known.cause.reason; });
-      if (count == counts.end()) count = counts.insert(count, {{reason, result->spec.node + ": " + message}});
+      if (count == counts.end())
+        count = counts.insert(count, WarningCount{.cause = {reason, result->spec.node + ": " + message}});
       ++count->nodeCount;
     }
   }

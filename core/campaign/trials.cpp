@@ -26,8 +26,11 @@ void noteProof(const Context& context, Member& member, const CurrentRun& run) {
   auto keys = run.spans;
   keys.emplace_back();
   for (const auto& key : keys) {
-    std::erase_if(crossings, [&](const Crossing& old) { return old.test == run.test && old.key == key; });
-    crossings.push_back({run.test, key, context.now});
+    auto crossing = std::ranges::find_if(
+        crossings, [&](const Crossing& old) { return old.test == run.test && old.key == key; });
+    if (crossing == crossings.end()) crossing = crossings.insert(crossing, {run.test, key});
+    crossing->time = context.now;
+    if (run.groupSize == 2) crossing->inPair = context.now;
   }
 }
 
@@ -72,6 +75,8 @@ bool followsTheNode(const Context& context, const Member& member, const Standing
       return trial.partner == partner && trial.symptom == Symptom::None;
     });
   });
+  // A slow node passes now and then by chance, and a small fleet has few partners.
+  if (partners.size() >= 3 && std::ssize(accusers) >= std::max(8, 4 * standing.passes)) return true;
   return accusers.size() >= kFailuresAmongPasses &&
          (partners.size() >= kFailuresAmongPasses || alsoPassedWith >= 2);
 }

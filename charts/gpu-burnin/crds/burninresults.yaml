@@ -252,6 +252,7 @@ spec:
                       test: *test
                       key: {description: The domain's label; absent for any group., type: string}
                       time: {description: When the run was judged., type: string, format: date-time}
+                      pairTime: {description: The same of its last such pair., type: string, format: date-time}
                 measurements:
                   description: >-
                     What the runs measured: first for the node or its group, and then for up to 32 devices in

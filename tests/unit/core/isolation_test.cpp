@@ -136,6 +136,14 @@ TEST_F(Isolation, ADeadSwitchTaintsNoneOfItsRack) {
   EXPECT_THAT(status().findings.at(0).nodes, ElementsAre("n4", "n5", "n6", "n7"));
 }
 
+TEST_F(Isolation, LargeGroupsThatAreAllSlowProveNobodysSpeed) {
+  addRacks(4, 4);
+  failWith({"n4", "n5", "n6", "n7"}, measuring(50));
+  run(R"("iterations": 2, "groups": {"sizes": [16, 2]})", kRacks);
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(status().findings.at(0).domain, "rack=r1");
+}
+
 TEST_F(Isolation, OneWrongAnswerThatNeverRecursIsStillAFinding) {
   addNodes(4);
   failWhen([&](const Names& nodes) { return has(nodes, "n0") && runsOf("n0") == 1; });
