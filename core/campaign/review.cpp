@@ -153,15 +153,17 @@ class Reviewer {
 
   void concludeGroup() {
     const auto run = std::exchange(record_.reviewed, nullptr);
-    // A run that is a little slow neither clears a suspect nor proves a partner.
-    if (worst_.pace == Pace::Repeat && run->purpose != Purpose::Replay)
-      return noteDoubtfulRun(context_, member_, *run);
-    if (worst_.pace != Pace::Off) return judgeGroupRun(context_, member_, *run, {});
-    // A suspect's figure would make its healthy partners look usual at that.
-    if (run->purpose == Purpose::Partner) {
+    if (worst_.pace == Pace::Fine) return judgeGroupRun(context_, member_, *run, {});
+    // A slow suspect's many trials would make its speed the usual one.
+    if (run->purpose == Purpose::Trial || run->purpose == Purpose::Partner) {
       for (auto& series : record_.series) {
         if (!series.values.empty()) series.values.pop_back();
       }
+    }
+    // A run that is a little slow neither clears a suspect nor proves a partner.
+    if (worst_.pace != Pace::Off) {
+      return run->purpose == Purpose::Replay ? judgeGroupRun(context_, member_, *run, {})
+                                             : noteDoubtfulRun(context_, member_, *run);
     }
     judgeGroupRun(context_, member_, *run, {Symptom::Slow, {worst_.finding.reason, worst_.finding.message}});
   }
