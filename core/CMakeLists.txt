@@ -36,6 +36,7 @@ if(BURNIN_OPERATOR)
     campaign/inquiry.cpp
     campaign/limits.cpp
     campaign/logs.cpp
+    campaign/matchmaker.cpp
     campaign/member.cpp
     campaign/node_marks.cpp
     campaign/observed.cpp

@@ -43,6 +43,8 @@ struct Inquiry {
   std::vector<std::string> partners;
   Stage stage = Stage::Pairs;
   std::vector<Trial> trials;
+  /// Runs that other nodes have had for its sake, to prove them anew.
+  int refreshes = 0;
 };
 
 inline constexpr std::array<std::string_view, 3> kStageNames{"Pairs", "Halves", "HalfPassed"};

@@ -122,6 +122,7 @@ struct Fields<Inquiry> {
     field("partners", inquiry.partners);
     field.always("stage", inquiry.stage, kStageNames);
     field("trials", inquiry.trials);
+    field("refreshes", inquiry.refreshes);
   }
 };
 

@@ -220,6 +220,7 @@ spec:
                     seat: *seat
                     partners: *partners
                     stage: {description: How far it has come., type: string, enum: [Pairs, Halves, HalfPassed]}
+                    refreshes: {description: Runs that other nodes have had to be proven anew., type: integer, format: int32}
                     trials:
                       description: The node's runs in pairs.
                       type: array

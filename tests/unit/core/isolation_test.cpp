@@ -182,6 +182,16 @@ TEST_F(Isolation, TheyDoOnceTheyHavePassedAgain) {
   EXPECT_THAT(quarantined(), ElementsAre("n6", "n7"));
 }
 
+TEST_F(Isolation, ProvingThemAgainIsNotTriedForEver) {
+  addNodes(8);
+  groupReport = [&](const Names& nodes) {
+    if (has(nodes, "n6") || has(nodes, "n7")) return kCrashed;
+    return runs.size() <= 3 ? measuring(100) : ResultDocument{.reason = "Evicted"};
+  };
+  run(R"("groups": {"sizes": [2]})", R"("concurrency": {"maxNodes": 2})");
+  EXPECT_THAT(quarantined(), IsEmpty());
+}
+
 TEST_F(Isolation, ACrashingMemberDoesNotExplainAWrongAnswer) {
   addNodes(6);
   groupReport = [&](const Names& nodes) {
