@@ -165,7 +165,8 @@ def test_the_shortcuts_agree_with_the_simulation(burnin, spec):
     for method in ("one-lap", "arithmetic"):
         short = plan(burnin, campaign_manifest(**spec), *flags, method)
         assert (short["method"], jobs(short), short["laps"]) == (method, jobs(whole), whole["laps"])
-        assert short["seconds"] == pytest.approx(whole["seconds"], rel=0.1)
+        # Arithmetic adds a round for leftovers that a simulation can overlap with the next step.
+        assert short["seconds"] == pytest.approx(whole["seconds"], rel=0.15)
 
 
 def test_all_pairs_of_a_large_fleet_are_counted_and_not_played(burnin):

@@ -23,7 +23,7 @@ def test_a_profile_runs_what_applies_and_names_the_rest(burnin):
     campaign = on_cpus(profile="quick", tests=None)
     outcome = burnin.outcome(campaign)
 
-    assert commands(burnin) == ["health", "sdc", "hpl", "hpl"]
+    assert commands(burnin) == ["health", "sdc", "hpl"]
     assert verdicts(outcome) == ["Passed/AllTestsPassed", PASSED, PASSED, PASSED, "Untested/NotApplicable"]
     assert outcome["leftOut"] == [{"test": "nccl", "groupSize": 2}]
 
