@@ -67,9 +67,9 @@ bench:
 	@hack/setup.sh build
 	$(CONFIGURE) -DBURNIN_BENCH=ON
 	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets
-	build/bin/burnin-fleets
 	build/bin/burnin-bench load --backend cpu
 	build/bin/burnin-bench detection --backend cpu
+	build/bin/burnin-fleets
 
 gpu-headers:
 	@hack/gpu-check.sh headers
