@@ -9,32 +9,12 @@ find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
 
 add_compile_definitions(BURNIN_VERSION="${PROJECT_VERSION}")
 
-add_library(burnin_kube STATIC
-  kube/cache.cpp
-  kube/client.cpp
-  kube/clock.cpp
-  kube/config.cpp
-  kube/connection.cpp
-  kube/credentials.cpp
-  kube/decode.cpp
-  kube/exec_plugin.cpp
-  kube/http_server.cpp
-  kube/lease.cpp
-  kube/log.cpp
-  kube/reflector.cpp
-  kube/url.cpp)
+file(GLOB kube_sources CONFIGURE_DEPENDS kube/*.cpp)
+add_library(burnin_kube STATIC ${kube_sources})
 target_link_libraries(burnin_kube
   PUBLIC burnin_core Threads::Threads
   PRIVATE Boost::filesystem OpenSSL::SSL simdjson::simdjson spdlog::spdlog yaml-cpp ${URIPARSER})
 
-add_executable(burnin-operator
-  controllers/controller.cpp
-  controllers/log_reader.cpp
-  controllers/writer.cpp
-  export/metrics.cpp
-  main.cpp
-  options.cpp
-  workloads/manifests.cpp
-  workloads/pod_template.cpp
-  workloads/ssh_key.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp workloads/*.cpp)
+add_executable(burnin-operator ${sources})
 target_link_libraries(burnin-operator PRIVATE burnin_kube CLI11::CLI11 OpenSSL::Crypto ${PROMETHEUS_CORE})

@@ -60,6 +60,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--hpl-image", workloads.images.hpl, "For HPL on GPUs, and for NCCL");
   app.add_option("--hpl-cpu-image", workloads.images.hplCpu, "For HPL with `resource: none`");
   app.add_option("--dcgm-image", workloads.images.dcgm, "For DCGM's diagnostic");
+  app.add_option("--training-image", workloads.images.training, "For training on GPUs");
+  app.add_option("--training-cpu-image", workloads.images.trainingCpu, "For training with `resource: none`");
   app.add_option("--image-pull-policy", workloads.pullPolicy)
       ->check(CLI::IsMember({"Always", "IfNotPresent", "Never"}));
   app.add_option("--image-pull-secret", workloads.pullSecrets, "For every workload; may be repeated");

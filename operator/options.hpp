@@ -24,7 +24,9 @@ struct Options {
                                            .hpl = "nvcr.io/nvidia/hpc-benchmarks:25.04",
                                            .hplCpu = "gpu-burnin/hpl-cpu:" BURNIN_VERSION,
                                            .workerCuda = "gpu-burnin/worker-cuda:" BURNIN_VERSION,
-                                           .dcgm = "nvcr.io/nvidia/cloud-native/dcgm:4.4.2-1-ubuntu22.04"}};
+                                           .dcgm = "nvcr.io/nvidia/cloud-native/dcgm:4.4.2-1-ubuntu22.04",
+                                           .training = "gpu-burnin/training:" BURNIN_VERSION,
+                                           .trainingCpu = "gpu-burnin/training-cpu:" BURNIN_VERSION}};
 };
 
 /// The options, or the exit code once help or a mistake has been printed.

@@ -8,6 +8,8 @@ images:
   worker: {registry: "", repository: gpu-burnin/worker, tag: ""}
   workerCuda: {registry: "", repository: gpu-burnin/worker-cuda, tag: ""}
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
+  training: {registry: "", repository: gpu-burnin/training, tag: ""}
+  trainingCpu: {registry: "", repository: gpu-burnin/training-cpu, tag: ""}
   hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
   dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
 

@@ -19,6 +19,8 @@ struct DefaultImages {
   /// The worker's image with the CUDA back end and its libraries.
   std::string workerCuda;
   std::string dcgm;
+  std::string training;
+  std::string trainingCpu;
 };
 
 /// What differs between runs of one test.

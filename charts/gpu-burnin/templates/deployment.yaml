@@ -46,6 +46,8 @@ spec:
             - --hpl-image={{ include "gpu-burnin.image" (list . "hpl") }}
             - --hpl-cpu-image={{ include "gpu-burnin.image" (list . "hplCpu") }}
             - --dcgm-image={{ include "gpu-burnin.image" (list . "dcgm") }}
+            - --training-image={{ include "gpu-burnin.image" (list . "training") }}
+            - --training-cpu-image={{ include "gpu-burnin.image" (list . "trainingCpu") }}
             - --image-pull-policy={{ .Values.imagePullPolicy }}
             {{- range .Values.imagePullSecrets }}
             - {{ printf "--image-pull-secret=%s" .name | quote }}

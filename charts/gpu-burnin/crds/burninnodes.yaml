@@ -1,0 +1,169 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: burninnodes.gpuburnin.io
+spec:
+  group: gpuburnin.io
+  scope: Cluster
+  names:
+    kind: BurnInNode
+    listKind: BurnInNodeList
+    plural: burninnodes
+    singular: burninnode
+    shortNames: [bin]
+    categories: [burnin]
+  versions:
+    # Without a status subresource, a new record costs one write.
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Verdict, type: string, jsonPath: .status.verdict}
+        - {name: Reason, type: string, jsonPath: .status.reason}
+        - {name: Offences, type: integer, jsonPath: .status.offences}
+        - {name: Tested, type: date, jsonPath: .status.lastTestTime}
+        - {name: Gone, type: date, priority: 1, jsonPath: .status.goneSince}
+        - {name: Message, type: string, priority: 1, jsonPath: .status.message}
+      schema:
+        openAPIV3Schema:
+          description: The standing record of the node of the same name. The operator writes it, and it outlives campaigns.
+          type: object
+          required: [spec]
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: Which machine.
+              type: object
+              properties:
+                nodeUID: {description: The node's UID. Another one starts the record afresh., type: string}
+            status:
+              description: What is known of the machine and its GPUs.
+              type: object
+              properties:
+                verdict:
+                  description: The standing verdict; absent before the first, and after a release by a person.
+                  type: string
+                  enum: [Passed, Failed]
+                reason: &reason {description: "The cause, as one CamelCase word.", type: string}
+                message: &message {description: "The cause, as a sentence.", type: string}
+                lastTestTime: {description: When it last passed or failed., type: string, format: date-time}
+                goneSince: {description: When the node was first seen missing., type: string, format: date-time}
+                offences: &offences {description: "How often it has failed, drills and retests aside.", type: integer}
+                history:
+                  description: The last 20 verdicts and releases, the newest last. Drills and Untested are left out.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      time: &time {description: When it was recorded., type: string, format: date-time}
+                      event: &event
+                        description: What happened.
+                        type: string
+                        enum: [Passed, Failed, Inconclusive, Released]
+                      reason: *reason
+                      message: *message
+                      campaign: &campaign {description: The campaign's name; absent for a release by a person., type: string}
+                      resultUID: {description: The UID of the BurnInResult., type: string}
+                      secondsUnderLoad: {description: Of its runs that passed., type: integer, format: int64}
+                figures: &figures
+                  description: Its throughputs in single-node tests, each against its own first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {description: The measurement., type: string}
+                      test: &test {description: The test's name., type: string}
+                      settings: {description: A digest of the test's settings. Only like runs are compared., type: string}
+                      unit: &unit {description: Its unit; absent for a count., type: string}
+                      first: {description: The first figure from a campaign that it passed., type: number}
+                      latest: {description: The latest figure., type: number}
+                      driftPercent: {description: The latest against the first; negative is slower., type: number}
+                devices:
+                  description: Its GPUs, and up to 16 that it once had.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: &deviceName {description: "As findings name it, such as gpu0.", type: string}
+                      model: &model {description: The product's name., type: string}
+                      uuid: &uuid {description: Its UUID., type: string}
+                      serial: &serial {description: The serial number., type: string}
+                      pciAddress: &pciAddress {description: "Such as 0000:18:00.0.", type: string}
+                      firstSeen: {description: When it was first seen in this node., type: string, format: date-time}
+                      removed: {description: When it was first seen missing., type: string, format: date-time}
+                      offences: *offences
+                      history:
+                        description: Its last 5 verdicts, the newest last.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            time: *time
+                            event: *event
+                            reason: *reason
+                            campaign: *campaign
+                      figures: *figures
+                badDevices:
+                  description: >-
+                    Up to 32 GPUs that have failed in a node of this name, so that they are recognised elsewhere.
+                    They are no mark against a new machine with the name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      uuid: *uuid
+                      serial: *serial
+                      nodeUID: {description: The machine that it failed in., type: string}
+                      reason: *reason
+                      time: *time
+                      corrupts: {description: Whether it gave wrong answers., type: boolean}
+                      released: {description: Whether it has been cleared for use in that machine., type: boolean}
+                quarantine:
+                  description: The failure that stands, with its evidence. It goes when the node is released.
+                  type: object
+                  properties:
+                    time: *time
+                    campaign: *campaign
+                    resultUID: {description: The UID of the BurnInResult., type: string}
+                    reason: *reason
+                    message: *message
+                    drill: {description: Whether the fault was injected., type: boolean}
+                    needsReplacement: {description: Whether a pass lifts it only once the GPUs in blamed are gone., type: boolean}
+                    blamed:
+                      description: The UUIDs of the GPUs at fault; all of the node's if the fault names none.
+                      type: array
+                      items: {type: string}
+                    retestSpec:
+                      description: The spec of a campaign that runs what failed.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    evidence:
+                      description: >-
+                        The BurnInResult's findings, devices, measurements, runs and logExcerpt, as they were.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                machine:
+                  description: The machine as of its last test, and when it was last found changed.
+                  type: object
+                  properties:
+                    bootID: {description: The kernel's boot ID., type: string}
+                    driver: {description: "The driver's version, from the node's labels.", type: string}
+                    rebooted: {description: When it last had another boot ID., type: string, format: date-time}
+                    driverChanged: {description: When it last had another driver., type: string, format: date-time}
+                    devicesChanged: {description: When it last had other GPUs., type: string, format: date-time}
+                checks:
+                  description: Where each BurnInSchedule stands with the node.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      schedule: {description: The schedule's name., type: string}
+                      attempted: {description: When a campaign of it last dealt with the node., type: string, format: date-time}
+                      tested: {description: When one last ended in a pass or a failure., type: string, format: date-time}
+                recorded:
+                  description: Digests of the results of running campaigns that have been recorded, so that none counts twice.
+                  type: array
+                  items: {type: string}
+                recordings: {description: How many results have been recorded., type: integer}

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "core/formats/lines.hpp"
+
+/// The commands are headers, so that CLI11, which is slow to compile, is in main.cpp alone.
+namespace burnin::cli {
+
+inline constexpr const char* kExitCodes =
+    "Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable input, 3 inconclusive.";
+
+/// A command with options of its own, which leaves its result in `exitCode`.
+template <typename Options>
+std::pair<CLI::App&, Options&> addCommand(CLI::App& app, const std::string& name,
+                                          const std::string& description,
+                                          ExitCode (*function)(const Options&), ExitCode& exitCode) {
+  const auto options = std::make_shared<Options>();
+  auto& command = *app.add_subcommand(name, description);
+  command.callback([options, function, &exitCode] { exitCode = function(*options); });
+  return {command, *options};
+}
+
+inline void addFormat(CLI::App& command, Format& format) {
+  const auto store = [&format](const std::string& name) {
+    format = name == "json" ? Format::Json : Format::Table;
+  };
+  command.add_option_function<std::string>("-o,--output", store, "Tables for people, or JSON for programs")
+      ->check(CLI::IsMember({"table", "json"}).description(""))
+      ->type_name("table|json");
+}
+
+inline void addExamples(CLI::App& command, const std::string& examples) {
+  command.footer("Examples:\n" + examples + "\n" + kExitCodes);
+}
+
+/// An option whose text `parse` turns into `value`, or refuses with std::invalid_argument.
+template <typename Value, typename Parse>
+CLI::Option* addParsed(CLI::App& command, const std::string& flags, const std::string& typeName, Value& value,
+                       Parse parse, const std::string& description) {
+  const auto store = [flags, &value, parse](const std::string& text) {
+    try {
+      value = parse(text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(flags.substr(0, flags.find(',')), error.what());
+    }
+  };
+  return command.add_option_function<std::string>(flags, store, description)->type_name(typeName);
+}
+
+inline auto upTo(int most) {
+  return [most](const std::string& text) {
+    const int number = numberIn<int>(text).value_or(0);
+    if (number >= 1 && number <= most) return number;
+    throw std::invalid_argument("'" + text + "' is not a whole number from 1 to " + std::to_string(most));
+  };
+}
+
+inline void addCampaignFile(CLI::App& command, std::string& file, std::string& campaign) {
+  command.add_option("FILE", file, "A BurnInCampaign in YAML or JSON; - for standard input")
+      ->required()
+      ->type_name("");
+  command.add_option("--campaign", campaign, "Which one, if the file has several")->type_name("NAME");
+}
+
+}  // namespace burnin::cli

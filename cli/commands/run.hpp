@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cli/commands/options.hpp"
+#include "cli/run/run.hpp"
+
+namespace burnin::cli {
+
+inline void addRun(CLI::App& app, ExitCode& exitCode) {
+  const auto added = addCommand(
+      app, "run", "Run a campaign's single-node tests on this machine, with no cluster", run, exitCode);
+  auto& command = added.first;
+  auto& options = added.second;
+  // CLI11's own conversion wraps negative and oversized numbers around.
+  const auto storeSeed = [&options](const std::string& text) {
+    options.seed = numberIn<uint64_t>(text);
+    if (!options.seed)
+      throw CLI::ValidationError("--seed", "'" + text + "' is not a whole number below 2^64");
+  };
+  addCampaignFile(command, options.file, options.campaign);
+  command.add_option_function<std::string>("--seed", storeSeed, "Repeat an earlier run; random by default")
+      ->type_name("N");
+  command.add_option("--worker", options.worker, "burnin-worker; by default beside this program or on PATH")
+      ->type_name("PATH");
+  command.add_flag("-v,--verbose", options.verbose, "Show the worker's output as it comes");
+  addFormat(command, options.format);
+  addExamples(command,
+              "  burnin run examples/demo.yaml\n"
+              "  burnin run acceptance.yaml -o json > result.json\n"
+              "  kubectl get burnincampaign hall-b -o yaml | burnin run -\n");
+}
+
+}  // namespace burnin::cli
