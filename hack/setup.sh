@@ -20,12 +20,13 @@ declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
     nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
     libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
-    liburiparser-dev libcctz-dev tzdata libcpprest-dev libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
+    liburiparser-dev libcctz-dev tzdata libcpprest-dev libarchive-dev
+    libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
   [cuda]="ca-certificates curl jq"
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
-  [test]="ca-certificates chromium curl iproute2 jq libseccomp2 mount openssl socat"
+  [test]="ca-certificates chromium curl dpkg-dev file iproute2 jq libseccomp2 mount openssl socat"
   [lint]="ca-certificates curl clang-format-19 git shellcheck"
   [push]="ca-certificates skopeo"
 )
