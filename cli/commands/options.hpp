@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/cluster/cluster.hpp"
 #include "cli/command.hpp"
 #include "core/formats/lines.hpp"
 
@@ -29,6 +30,13 @@ inline void addFormat(CLI::App& command, Format& format) {
   command.add_option_function<std::string>("-o,--output", store, "Tables for people, or JSON for programs")
       ->check(CLI::IsMember({"table", "json"}).description(""))
       ->type_name("table|json");
+}
+
+inline void addCluster(CLI::App& command, ClusterOptions& cluster) {
+  command.add_option("--kubeconfig", cluster.kubeconfig, "By default $KUBECONFIG, or ~/.kube/config")
+      ->type_name("FILE");
+  command.add_option("--context", cluster.context, "By default the kubeconfig's current one")
+      ->type_name("NAME");
 }
 
 inline void addExamples(CLI::App& command, const std::string& examples) {

@@ -34,9 +34,6 @@ FleetShape shapeWithinCaps(const CampaignSpec& spec);
 /// From the output of `kubectl get nodes -o json` or `-o yaml`; "-" is standard input. Throws UsageError.
 Fleet fleetFromFile(const std::string& path);
 
-/// Whether $KUBECONFIG is set or ~/.kube/config exists.
-bool hasKubeconfig();
-
 /// Lists a cluster's nodes. Empty arguments mean what they do to kubectl. Throws UsageError.
 Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout);
 

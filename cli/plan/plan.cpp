@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/cluster/cluster.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/report.hpp"

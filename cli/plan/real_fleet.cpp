@@ -1,14 +1,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <filesystem>
-
+#include "cli/cluster/cluster.hpp"
 #include "cli/command.hpp"
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/fleet.hpp"
-#include "operator/kube/client.hpp"
 #include "operator/kube/decode.hpp"
 #include "operator/kube/document.hpp"
 #include "operator/kube/paths.hpp"
@@ -18,7 +16,6 @@ namespace {
 
 // kubectl prints some 30 KiB for a node.
 constexpr size_t kMaxMebibytes = 512;
-constexpr int kPageSize = 500;
 
 Node decode(const kube::Element& object) {
   if (object["metadata"]["resourceVersion"]) return kube::decodeNode(object);
@@ -42,13 +39,6 @@ void addNodes(const kube::Element& object, Fleet& fleet) {
   if (node.meta.uid.empty()) node.meta.uid = name;
   fleet.nodes[name] = std::move(node);
 }
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::string homeKubeconfig() { return variable("HOME") + "/.kube/config"; }
 
 }  // namespace
 
@@ -77,34 +67,14 @@ Fleet fleetFromFile(const std::string& path) {
   return fleet;
 }
 
-bool hasKubeconfig() {
-  std::error_code unreadable;
-  return !variable("KUBECONFIG").empty() || std::filesystem::exists(homeKubeconfig(), unreadable);
-}
-
 Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout) {
   Fleet fleet{.source = Fleet::Source::Cluster};
-  std::string cluster = "the cluster";
-  try {
-    // In a pod, loadConfig would prefer the service account, which kubectl takes last.
-    const bool usesHome = kubeconfig.empty() && variable("KUBECONFIG").empty() && hasKubeconfig();
-    const auto config = kube::loadConfig(usesHome ? homeKubeconfig() : kubeconfig, context);
-    cluster += " at " + config.server.url.host;
-    kube::Cluster shared{config};
-    kube::Client client{shared};
-    simdjson::dom::parser parser;
-    std::string continuation;
-    do {
-      const auto path = fmt::format("{}?limit={}&continue={}", kube::paths::kNodes, kPageSize,
-                                    kube::escapeQueryValue(continuation));
-      const auto page = kube::parse(parser, client.send({.path = path, .timeout = timeout}, {}));
-      addNodes(page, fleet);
-      continuation = page["metadata"]["continue"].text();
-    } while (!continuation.empty());
-  } catch (const std::exception& error) {
-    throw UsageError(printable(fmt::format("cannot list the nodes of {}: {}", cluster, error.what())));
+  Cluster cluster({kubeconfig, context}, timeout);
+  if (!cluster.list(kube::paths::kNodes, "the nodes", [&](const auto& node) { addNodes(node, fleet); })) {
+    throw UsageError(printable("cannot list the nodes of " + cluster.description() + ": it serves none"));
   }
-  fleet.description = fmt::format("{} of {}", counted(std::ssize(fleet.nodes), "node"), cluster);
+  fleet.description =
+      fmt::format("{} of {}", counted(std::ssize(fleet.nodes), "node"), cluster.description());
   return fleet;
 }
 
