@@ -89,3 +89,5 @@ lint:
 # Image layers belong to root.
 clean: demo-down
 	rm -rf build .tools 2>/dev/null || sudo rm -rf build .tools
+
+-include hack/release.mk

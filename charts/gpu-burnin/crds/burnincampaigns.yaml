@@ -50,9 +50,19 @@ spec:
               x-kubernetes-validations:
                 - rule: has(self.profile) != has(self.tests)
                   message: give exactly one of profile and tests
-                - rule: "!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc))"
+                - rule: "!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))"
                   fieldPath: .drill
-                  message: a drill needs an sdc test to inject its fault into
+                  message: a drill needs an sdc or training test to inject its fault into
+                - rule: >-
+                    !has(self.drill) || !(self.drill.fault in ['weight-flip', 'stray-flip']) ||
+                    (has(self.tests) && self.tests.exists(t, has(t.training)))
+                  fieldPath: .drill.fault
+                  message: only a training test can inject it
+                - rule: >-
+                    !has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) ||
+                    self.drill.fault in ['bitflip', 'weight-flip', 'stray-flip', 'nan', 'slow']
+                  fieldPath: .drill.fault
+                  message: only an sdc test can inject it
                 - rule: >-
                     !has(self.drill) || !has(self.nodes.names) || self.drill.node in self.nodes.names
                   fieldPath: .drill.node
@@ -69,6 +79,17 @@ spec:
                     self.tests.all(t, !has(t.sdc) || !has(t.sdc.backend) || t.sdc.backend == 'cpu')
                   fieldPath: .tests
                   message: sdc.backend must be cpu when spec.nodes.resource is none
+                - rule: >-
+                    self.nodes.resource != 'none' || !has(self.tests) || self.tests.all(t, !has(t.training) ||
+                    ((!has(t.training.precision) || !(t.training.precision in ['TF32', 'FP8'])) &&
+                    (!has(t.training.size) || t.training.size != 'Fill')))
+                  fieldPath: .tests
+                  message: training in TF32, in FP8 or at the size Fill needs GPUs, but spec.nodes.resource is none
+                - rule: >-
+                    self.nodes.resource == 'none' || !has(self.tests) ||
+                    self.tests.all(t, !has(t.training) || !has(t.training.cpuRanks))
+                  fieldPath: .tests
+                  message: training.cpuRanks has no meaning unless spec.nodes.resource is none
                 - rule: >-
                     self.nodes.resource != 'none' || !has(self.tests) || self.tests.all(t, !has(t.devices))
                   fieldPath: .tests
@@ -329,8 +350,8 @@ spec:
                   x-kubernetes-validations: *immutable
                 drill:
                   description: >-
-                    Injects a fault into one node's sdc test, to rehearse alerts. The node is tainted as for a
-                    real fault, and marked as a drill.
+                    Injects a fault into one node's sdc or training test, to rehearse alerts. The node is tainted
+                    as for a real fault, and marked as a drill.
                   type: object
                   required: [node]
                   properties:
@@ -340,10 +361,13 @@ spec:
                     fault:
                       description: >-
                         What to inject. bitflip flips one bit of one result. slow corrupts nothing, and fails
-                        a node only where a limit catches it.
+                        a node only where a limit catches it. training takes those two, nan, and two of its own:
+                        weight-flip, and stray-flip, which strikes a gradient between fingerprints.
                       type: string
                       default: bitflip
-                      enum: [bitflip, repeating, nan, lost-write, swap, cancelling, one-unit, value-dependent, memory, slow]
+                      maxLength: 16
+                      enum: [bitflip, repeating, nan, lost-write, swap, cancelling, one-unit, value-dependent, memory, slow,
+                             weight-flip, stray-flip]
                 pod:
                   description: Additions to the pods of every test.
                   <<: &pod
@@ -453,7 +477,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       rdma:
                         description: >-
-                          For hpl, nccl and custom: the nodes must have working RDMA, which is checked before the
+                          For hpl, nccl, training and custom: the nodes must have working RDMA, which is checked before the
                           run. Between nodes, nccl is Inconclusive if it falls back to TCP.
                         type: object
                         properties:
@@ -472,20 +496,20 @@ spec:
                             maximum: 1024
                       lockMemory:
                         description: >-
-                          For hpl, nccl and custom: runs as root with IPC_LOCK, and checks before the run that
+                          For hpl, nccl, training and custom: runs as root with IPC_LOCK, and checks before the run that
                           memory can be locked. The default is true with rdma. With false, rdma needs a container
                           runtime that lifts the limit on locked memory.
                         type: boolean
                       sharedMemory:
                         description: >-
-                          For hpl, nccl and custom: the size of /dev/shm, such as 16Gi, which is checked before the
+                          For hpl, nccl, training and custom: the size of /dev/shm, such as 16Gi, which is checked before the
                           run. By default only the pod's memory bounds it.
                         type: string
                         maxLength: 16
                         pattern: ^[1-9][0-9]{0,6}[MG]i?$
                       hostNetwork:
                         description: >-
-                          For hpl, nccl and custom: uses the nodes' own network. A group then needs port 2222 to
+                          For hpl, nccl, training and custom: uses the nodes' own network. A group then needs port 2222 to
                           be free on each node, which is checked before the run.
                         type: boolean
                 tests:
@@ -504,14 +528,16 @@ spec:
                     x-kubernetes-validations:
                       - rule: >-
                           [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
-                          has(self.custom)].exists_one(given, given)
+                          has(self.training), has(self.custom)].exists_one(given, given)
                         message: >-
-                          give exactly one of health, sdc, hpl, nccl, dcgm and custom; for the defaults, write hpl: {}
+                          give exactly one of health, sdc, hpl, nccl, dcgm, training and custom; for the defaults,
+                          write hpl: {}
                       - rule: >-
                           !has(self.groups) || has(self.hpl) || has(self.nccl) ||
-                          (has(self.custom) && has(self.custom.mpi))
+                          (has(self.custom) && has(self.custom.mpi)) ||
+                          (has(self.training) && self.training.mode == 'Distributed')
                         fieldPath: .groups
-                        message: only hpl, nccl and custom with mpi run on groups of nodes
+                        message: only hpl, nccl, custom with mpi and Distributed training run on groups of nodes
                       - rule: "!has(self.devices) || has(self.hpl) || has(self.nccl) || has(self.custom)"
                         fieldPath: .devices
                         message: only hpl, nccl and custom run on part of a node
@@ -519,15 +545,25 @@ spec:
                         fieldPath: .devices
                         message: hpl.affinity.gpus already says which GPUs to use
                       - rule: >-
-                          !has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.custom) ||
+                          !has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.training) || has(self.custom) ||
                           !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
                           has(self.pod.hostNetwork))
                         fieldPath: .pod
-                        message: only hpl, nccl and custom take rdma, lockMemory, sharedMemory and hostNetwork
+                        message: only hpl, nccl, training and custom take rdma, lockMemory, sharedMemory and hostNetwork
                       - rule: >-
                           !has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(self.sdc.duration)
                         fieldPath: .timeout
                         message: it must be longer than sdc.duration
+                      - rule: >-
+                          !has(self.training) || !has(self.training.duration) || !has(self.timeout) ||
+                          duration(self.timeout) > duration(self.training.duration)
+                        fieldPath: .timeout
+                        message: it must be longer than training.duration
+                      - rule: >-
+                          !has(self.training) || !has(self.limits) ||
+                          !(has(self.training.targetStepTimeMs) || has(self.training.tolerance))
+                        fieldPath: .limits
+                        message: they would replace training.targetStepTimeMs and training.tolerance
                     properties:
                       name:
                         description: Names the test in results, metrics and pods.
@@ -738,6 +774,114 @@ spec:
                             type: array
                             maxItems: 64
                             items: {type: string, maxLength: 256, pattern: "^[A-Za-z][^=;]*[.][^=;]+=[^;]+$"}
+                      training:
+                        description: >-
+                          Trains a model with PyTorch, deterministically. Devices, like nodes, like groups and a saved
+                          reference must agree bit for bit, and each device's step time is measured.
+                        type: object
+                        x-kubernetes-validations:
+                          - rule: "!has(self.steps) || !has(self.duration)"
+                            message: give at most one of steps and duration
+                          - rule: "!has(self.precision) || self.precision != 'FP8' || self.model == 'GEMM'"
+                            fieldPath: .precision
+                            message: only the model GEMM trains in FP8
+                          - rule: "!has(self.steps) || self.steps > self.warmupSteps"
+                            fieldPath: .steps
+                            message: it must be more than warmupSteps, which is 10 by default
+                        properties:
+                          image:
+                            description: >-
+                              An image whose python3 has PyTorch 2.11 or later and the package burnin_training, and
+                              for groups Open MPI 4. The default is the chart's.
+                            <<: *image
+                          model:
+                            description: What to train, on seeded synthetic data.
+                            type: string
+                            default: Llama
+                            maxLength: 8
+                            enum: [Llama, GPT, BERT, LSTM, ResNet, DLRM, GEMM]
+                          size:
+                            description: >-
+                              Fill is Large with as many layers as fill the GPU's memory. The default is Medium, or
+                              Tiny on CPUs.
+                            type: string
+                            maxLength: 8
+                            enum: [Tiny, Small, Medium, Large, Fill]
+                          precision:
+                            description: >-
+                              Of the products; the weights stay in FP32. FP32 uses no tensor cores. The default is
+                              BF16, or FP32 on CPUs.
+                            type: string
+                            maxLength: 8
+                            enum: [FP32, TF32, FP16, BF16, FP8]
+                          mode:
+                            description: >-
+                              In Concurrent, every device trains the same model alone. In Distributed, a node or a
+                              group trains one model together.
+                            type: string
+                            default: Concurrent
+                            maxLength: 16
+                            enum: [Concurrent, Distributed]
+                          batchSize:
+                            description: Samples for each device and step. The default goes with the model and size.
+                            type: integer
+                            minimum: 1
+                            maximum: 1000000
+                          seed:
+                            description: Of the weights and the data, in every run.
+                            type: integer
+                            default: 0
+                            minimum: 0
+                            maximum: 2147483647
+                          steps:
+                            description: How many steps to train, the warm-up included. The last is fingerprinted too.
+                            type: integer
+                            minimum: 1
+                            maximum: 100000000
+                          duration:
+                            description: >-
+                              How long to train, after which it goes on to the next fingerprint. The default, without
+                              steps, is 5m.
+                            <<: *duration
+                          warmupSteps:
+                            description: The first steps, which are not timed.
+                            type: integer
+                            default: 10
+                            minimum: 0
+                            maximum: 100000
+                          fingerprintInterval:
+                            description: Steps from one hash of the weights and gradients to the next.
+                            type: integer
+                            default: 100
+                            minimum: 1
+                            maximum: 10000
+                          reference:
+                            description: >-
+                              Fingerprints that `burnin reference save` stored under this name. A run with another GPU,
+                              software or model is not comparable with them, which is only a warning.
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          targetStepTimeMs:
+                            description: A device or group whose steps take longer, by more than the tolerance, is slow.
+                            type: number
+                            minimum: 0.001
+                            maximum: 86400000
+                          tolerance:
+                            description: >-
+                              How much longer than the target, or than on like devices, a step may take. The default is
+                              3%. CPUs are compared with their peers only if it is given.
+                            type: string
+                            maxLength: 8
+                            x-kubernetes-validations: &percentage
+                              - rule: self.matches('^([1-9][0-9]?([.][0-9]+)?|0[.][0-9]*[1-9][0-9]*)%$')
+                                message: it must be a percentage above 0% and below 100%, such as 5%
+                          cpuRanks:
+                            description: Processes on each node where the resource is none. The default is one for each CPU.
+                            type: integer
+                            minimum: 1
+                            maximum: 1024
+                          pin: *pin
                       custom:
                         description: >-
                           Runs any command and judges its output, line by line, with patterns in RE2's syntax. An
@@ -900,11 +1044,9 @@ spec:
                               description: How far behind the median of like nodes it may be, such as 5%.
                               type: string
                               maxLength: 8
-                              x-kubernetes-validations:
-                                - rule: self.matches('^([1-9][0-9]?([.][0-9]+)?|0[.][0-9]*[1-9][0-9]*)%$')
-                                  message: it must be a percentage above 0% and below 100%, such as 5%
+                              x-kubernetes-validations: *percentage
                             worseIs:
-                              description: For worseThanPeers. The default is Higher for seconds and temperatures.
+                              description: For worseThanPeers. The default is Higher for times and temperatures.
                               type: string
                               enum: [Lower, Higher]
                             min: {description: A floor., type: number}
@@ -920,7 +1062,8 @@ spec:
                           How long one run may take once its containers have started, after which it is
                           Inconclusive. The default is 5m for health; 1h for hpl, nccl and custom; 10m, 30m, 2h
                           or 6h for dcgm, by level; and for sdc 5m more than its duration and any hangTimeout. For
-                          hpl it grows from about 200 nodes a job on.
+                          hpl it grows from about 200 nodes a job on. For training it is 15m, and twice the duration
+                          or 10s for each step.
                         <<: *duration
                       pod:
                         description: Additions to this test's pods, on top of spec.pod.
