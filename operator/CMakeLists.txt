@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
+find_library(CPPREST cpprest REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
@@ -15,6 +16,6 @@ target_link_libraries(burnin_kube
   PUBLIC burnin_core Threads::Threads
   PRIVATE Boost::filesystem OpenSSL::SSL simdjson::simdjson spdlog::spdlog yaml-cpp ${URIPARSER})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp workloads/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/webhook/*.cpp workloads/*.cpp)
 add_executable(burnin-operator ${sources})
-target_link_libraries(burnin-operator PRIVATE burnin_kube CLI11::CLI11 OpenSSL::Crypto ${PROMETHEUS_CORE})
+target_link_libraries(burnin-operator PRIVATE burnin_kube CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})

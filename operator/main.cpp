@@ -6,6 +6,7 @@
 
 #include "operator/controllers/controller.hpp"
 #include "operator/export/metrics.hpp"
+#include "operator/export/webhook/webhook.hpp"
 #include "operator/kube/http_server.hpp"
 #include "operator/kube/log.hpp"
 #include "operator/options.hpp"
@@ -49,6 +50,7 @@ class Operator {
         lease_(cluster_, options.workloads.ns, instance_, options.leaseDuration),
         logs_(cluster_, cache_, options.workloads.ns),
         controller_(cache_, lease_, options.patience, writers(), logs_),
+        webhook_(options.webhook, cluster_, cache_, lease_, options.workloads.ns),
         server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {
     cache_.with([&](Observed& observed) { observed.quarantineBudget = options.quarantineBudget; });
   }
@@ -73,6 +75,7 @@ class Operator {
   bool lead() {
     const auto watches = cache_.watch(cluster_, options_.watchTimeout);
     const auto logReaders = logs_.start();
+    const auto announcers = webhook_.start();
     const std::jthread controlling{[this] { controller_.run(stop_.get_token()); }};
     lease_.keep(stop_.get_token());
     return stop_.request_stop();
@@ -102,8 +105,12 @@ class Operator {
       return probe(lease_.held() ? cache_.synced() : lease_.reachable(), "waiting for the API server");
     }
     if (path != "/metrics") return {404, "there are /metrics, /healthz and /readyz\n"};
-    const metrics::OperatorHealth health{lease_.held(), lastDecision, cluster_.requests.counts(),
-                                         cache_.lists().counts(), controller_.actions().counts()};
+    const metrics::OperatorHealth health{lease_.held(),
+                                         lastDecision,
+                                         cluster_.requests.counts(),
+                                         cache_.lists().counts(),
+                                         controller_.actions().counts(),
+                                         webhook_.health()};
     return {200, cache_.with([&](const Observed& observed) {
               return metrics::render(observed, health, options_.measurementSeries);
             }),
@@ -118,6 +125,7 @@ class Operator {
   kube::Lease lease_;
   controllers::LogReader logs_;
   controllers::Controller controller_;
+  webhook::Webhook webhook_;
   kube::HttpServer server_;
 };
 

@@ -3,6 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <iostream>
+
+#include "operator/export/metrics.hpp"
 
 namespace burnin {
 namespace {
@@ -35,6 +38,19 @@ void addBudget(CLI::App& app, NodeCap& budget) {
          "--quarantine-budget", store,
          "The most nodes quarantined at once; a percentage is of the GPU nodes, and at least 2")
       ->default_str(std::to_string(budget.amount) + "%");
+}
+
+void addWebhook(CLI::App& app, webhook::Settings& settings) {
+  app.add_option("--webhook-url", settings.url, "Is sent verdicts and finished campaigns")
+      ->envname("BURNIN_WEBHOOK_URL");
+  app.add_option("--webhook-key-file", settings.keyFile, "Holds the key that signs them");
+  app.add_option("--webhook-ca-file", settings.caFile, "PEM certificates to trust besides the system's");
+  app.add_option("--webhook-format", settings.format)->check(CLI::IsMember({"json", "slack"}));
+  app.add_option("--webhook-verdicts", settings.verdicts, "The nodes' verdicts to send, or none")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"Passed", "Failed", "Inconclusive", "Untested", "none"}));
+  addDuration(app, "--webhook-timeout", settings.timeout, "For one request");
+  addDuration(app, "--webhook-give-up-after", settings.giveUpAfter, "How long an event is tried");
 }
 
 }  // namespace
@@ -77,6 +93,14 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   addDuration(app, "--lease-duration", options.leaseDuration,
               "How long a dead leader holds up its successor");
   addDuration(app, "--watch-timeout", options.watchTimeout, "How long a silent watch can go unnoticed");
+  addWebhook(app, options.webhook);
+  app.add_flag_callback(
+      "--list-metrics",
+      [] {
+        std::cout << metrics::catalog();
+        throw CLI::Success{};
+      },
+      "Print each metric's name, type, labels and meaning, between tabs, and exit");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

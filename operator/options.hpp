@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "core/campaign/decide.hpp"
+#include "operator/export/webhook/settings.hpp"
 #include "operator/workloads/settings.hpp"
 
 namespace burnin {
@@ -16,8 +17,9 @@ struct Options {
   std::string logLevel = "info";
   Duration leaseDuration = std::chrono::seconds{15};
   Duration watchTimeout = std::chrono::minutes{1};
-  /// With a node's three other series, this keeps it under 30.
-  size_t measurementSeries = 26;
+  /// With a node's other series, this keeps it under 30.
+  size_t measurementSeries = 20;
+  webhook::Settings webhook;
   Patience patience;
   NodeCap quarantineBudget = Observed{}.quarantineBudget;
   workloads::Settings workloads{.images = {.worker = "gpu-burnin/worker:" BURNIN_VERSION,

@@ -45,9 +45,42 @@ podAnnotations: {}
 metrics:
   port: 9410
   # The most series of gpuburnin_measurement for one node, up to 256.
-  measurementsPerNode: 26
+  measurementsPerNode: 20
   serviceMonitor:
     # Needs the Prometheus Operator's CRDs.
     enabled: false
     interval: 30s
     labels: {}
+
+dashboards:
+  # ConfigMaps for Grafana's sidecar, which finds them by these labels.
+  enabled: false
+  namespace: ""  # the release's
+  labels: {grafana_dashboard: "1"}
+  annotations: {}  # such as {grafana_folder: GPU burn-in}
+
+alerts:
+  # A PrometheusRule. Needs the Prometheus Operator's CRDs.
+  enabled: false
+  labels: {}
+  # Where docs/runbooks is served; each alert's runbook_url is then this and its page.
+  runbookUrl: ""
+  disabled: []  # such as [BurnInNodeOverdue]
+
+webhook:
+  # Is sent verdicts and finished campaigns. With neither this nor secret.urlKey there is no webhook.
+  url: ""
+  format: json  # or slack
+  verdicts: [Passed, Failed, Inconclusive, Untested]
+  # A Secret in the release's namespace.
+  secret:
+    name: ""
+    # Its entry with the key that signs each request. Empty sends them unsigned.
+    hmacKey: hmac
+    # Its entry with the address, for one that is itself a secret, as Slack's are.
+    urlKey: ""
+  # PEM certificates to trust besides the system's.
+  caBundle: ""
+  timeout: 10s
+  # How long an event is tried before it is dropped.
+  giveUpAfter: 72h

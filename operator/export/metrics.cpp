@@ -1,72 +1,64 @@
 #include "operator/export/metrics.hpp"
 
-#include <prometheus/metric_family.h>
-#include <prometheus/text_serializer.h>
-
 #include <algorithm>
 #include <sstream>
 
 #include "core/api/names.hpp"
 #include "core/campaign/budget.hpp"
 #include "core/campaign/index.hpp"
+#include "operator/export/families.hpp"
+#include "operator/kube/clock.hpp"
 
 namespace burnin::metrics {
 namespace {
 
-using prometheus::MetricType;
-using SeriesLabels = std::vector<prometheus::ClientMetric::Label>;
+double secondsOf(Duration duration) { return std::chrono::duration<double>{duration}.count(); }
+double secondsOf(Time time) { return secondsOf(time.time_since_epoch()); }
 
-class Family {
- public:
-  Family(const std::string& name, const std::string& help, MetricType type = MetricType::Gauge)
-      : family_{"gpuburnin_" + name, help, type} {}
-
-  Family& add(SeriesLabels labels, double value) {
-    auto& series = family_.metric.emplace_back();
-    series.label = std::move(labels);
-    (family_.type == MetricType::Counter ? series.counter.value : series.gauge.value) = value;
-    return *this;
+void addStatus(Families& families, std::string_view name, const CampaignStatus& status) {
+  for (const auto phase : kPhaseNames) {
+    families.campaignPhase.add({name, phase}, phase == nameOf(status.phase) ? 1 : 0);
   }
-
-  void writeTo(std::ostream& out) {
-    std::vector<prometheus::MetricFamily> families;
-    families.push_back(std::move(family_));
-    prometheus::TextSerializer{}.Serialize(out, families);
+  int pending = status.summary.total;
+  for (const auto verdict : kVerdicts) {
+    families.campaignNodes.add({name, nameOf(verdict)}, status.summary[verdict]);
+    pending -= status.summary[verdict];
   }
+  families.campaignNodes.add({name, "Pending"}, pending);
+  families.campaignFindings.add({name}, static_cast<double>(status.findings.size()));
+  const auto isSuspect = [](const Condition& condition) {
+    return condition.type == "TestSuspect" && condition.status == "True";
+  };
+  families.campaignSuspect.add({name}, std::ranges::any_of(status.conditions, isSuspect) ? 1 : 0);
+  if (status.started) families.campaignStart.add({name}, secondsOf(*status.started));
+  if (status.completed) families.campaignEnd.add({name}, secondsOf(*status.completed));
+}
 
- private:
-  prometheus::MetricFamily family_;
-};
+void addActivity(Families& families, std::string_view name, const std::vector<const Result*>& results) {
+  std::map<std::string_view, int> testing;
+  std::map<std::string_view, int> waiting;
+  int runs = 0;
+  Duration load{};
+  for (const auto* result : results) {
+    const auto& status = result->status;
+    if (status.current && status.current->started) ++testing[status.current->test];
+    if (status.waiting) ++waiting[status.waiting->cause.reason];
+    runs += status.runsStarted;
+    load += status.timeUnderLoad;
+  }
+  for (const auto& [test, nodes] : testing) families.campaignTesting.add({name, test}, nodes);
+  for (const auto& [reason, nodes] : waiting) families.campaignWaiting.add({name, reason}, nodes);
+  families.campaignRuns.add({name}, runs);
+  families.campaignLoad.add({name}, secondsOf(load));
+}
 
-double secondsOf(Time time) { return std::chrono::duration<double>{time.time_since_epoch()}.count(); }
-
-void writeCampaigns(std::ostream& out, const Observed& observed) {
-  Family phases{"campaign_phase", "1 for the phase that a campaign is in, 0 for the others."};
-  Family nodes{"campaign_nodes", "A campaign's nodes by verdict; Pending ones have none yet."};
-  Family starts{"campaign_start_timestamp_seconds", "When a campaign started."};
-  Family ends{"campaign_completion_timestamp_seconds", "When a campaign ended."};
-  Family findings{"campaign_findings", "A campaign's faults of pairs, groups and domains, up to 20."};
-  Family suspect{"campaign_test_suspect", "1 while most of a campaign's nodes have failed one test alike."};
+void addCampaigns(Families& families, const Observed& observed) {
+  ListsByKey<Result> byCampaign;
+  for (const auto& [name, result] : observed.results) byCampaign.add(result.spec.campaignUid, &result);
   for (const auto& [name, campaign] : observed.campaigns) {
-    const auto& status = campaign.status;
-    for (const auto phase : kPhaseNames) {
-      phases.add({{"campaign", name}, {"phase", std::string{phase}}}, phase == nameOf(status.phase) ? 1 : 0);
-    }
-    int pending = status.summary.total;
-    for (const auto verdict : kVerdicts) {
-      nodes.add({{"campaign", name}, {"verdict", std::string{nameOf(verdict)}}}, status.summary[verdict]);
-      pending -= status.summary[verdict];
-    }
-    nodes.add({{"campaign", name}, {"verdict", "Pending"}}, pending);
-    findings.add({{"campaign", name}}, static_cast<double>(status.findings.size()));
-    const auto isSuspect = [](const Condition& condition) {
-      return condition.type == "TestSuspect" && condition.status == "True";
-    };
-    suspect.add({{"campaign", name}}, std::ranges::any_of(status.conditions, isSuspect) ? 1 : 0);
-    if (status.started) starts.add({{"campaign", name}}, secondsOf(*status.started));
-    if (status.completed) ends.add({{"campaign", name}}, secondsOf(*status.completed));
+    addStatus(families, name, campaign.status);
+    addActivity(families, name, byCampaign[campaign.meta.uid]);
   }
-  for (auto* family : {&phases, &nodes, &starts, &ends, &findings, &suspect}) family->writeTo(out);
 }
 
 /// For each node that still exists, the newest of its results that is `relevant`.
@@ -99,101 +91,82 @@ std::vector<const Measurement*> chooseMeasurements(const std::vector<Measurement
   return chosen;
 }
 
-void writeResults(std::ostream& out, const Observed& observed, size_t measurementSeries) {
-  Family verdicts{"node_verdict", "1, labelled with a node's newest verdict."};
-  for (const auto& [node, result] :
-       newestResults(observed, [](const ResultStatus& status) { return status.verdict.has_value(); })) {
-    verdicts.add({{"node", result->spec.node},
-                  {"campaign", result->spec.campaign},
-                  {"verdict", std::string{nameOf(*result->status.verdict)}},
-                  {"reason", result->status.cause.reason},
-                  {"drill", result->status.drill ? "true" : "false"}},
-                 1);
-  }
-  verdicts.writeTo(out);
-
-  Family measurements{"measurement", "A measurement from the newest campaign that measured the node."};
+void addMeasurements(Families& families, const Observed& observed, size_t most) {
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return !status.measurements.empty(); })) {
     const auto all = result->status.measurements.unpack();
-    for (const auto* measurement : chooseMeasurements(all, measurementSeries)) {
-      measurements.add({{"node", result->spec.node},
-                        {"campaign", result->spec.campaign},
-                        {"test", measurement->test},
-                        {"group_size", std::to_string(measurement->groupSize)},
-                        {"measurement", measurement->name},
-                        {"unit", std::string{unitOf(measurement->name)}}},
-                       measurement->value);
+    for (const auto* each : chooseMeasurements(all, most)) {
+      families.measurement.add({node, result->spec.campaign, each->test, std::to_string(each->groupSize),
+                                each->name, unitOf(each->name)},
+                               each->value);
     }
   }
-  measurements.writeTo(out);
 }
 
-void writeTaints(std::ostream& out, const Observed& observed) {
-  Family quarantined{"node_quarantined", "1 for each node with the taint gpuburnin.io/failed."};
-  Family reserved{"node_reserved", "1 for each node with the taint gpuburnin.io/testing."};
-  for (const auto& [name, node] : observed.nodes) {
-    if (const auto* taint = node.taint(names::kFailedTaint)) {
-      quarantined.add({{"node", name}, {"reason", taint->value}}, 1);
-    }
-    if (node.taint(names::kTestingTaint) != nullptr) reserved.add({{"node", name}}, 1);
-  }
-  quarantined.writeTo(out);
-  reserved.writeTo(out);
-}
-
-void writeBudget(std::ostream& out, const Observed& observed) {
-  Family{"quarantine_budget", "The most nodes that may be quarantined."}
-      .add({}, quarantineBudget(observed))
-      .writeTo(out);
-  Family withheld{"node_taint_withheld",
-                  "1 for each node whose newest verdict is Failed and that a guard has kept untainted."};
+void addNodes(Families& families, const Observed& observed) {
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return status.verdict.has_value(); })) {
-    const auto guard = kWithheldNames.at(static_cast<size_t>(result->status.withheld));
-    if (!guard.empty()) withheld.add({{"node", result->spec.node}, {"guard", std::string{guard}}}, 1);
+    const auto& status = result->status;
+    families.nodeVerdict.add({node, result->spec.campaign, nameOf(*status.verdict), status.cause.reason,
+                              status.drill ? "true" : "false"},
+                             1);
+    const auto guard = kWithheldNames.at(static_cast<size_t>(status.withheld));
+    if (!guard.empty()) families.nodeWithheld.add({node, guard}, 1);
   }
-  withheld.writeTo(out);
+  for (const auto& [name, node] : observed.nodes) {
+    if (const auto* taint = node.taint(names::kFailedTaint))
+      families.nodeQuarantined.add({name, taint->value}, 1);
+    if (node.taint(names::kTestingTaint) != nullptr) families.nodeReserved.add({name}, 1);
+  }
 }
 
-void writeCounter(std::ostream& out, const std::string& name, const std::string& help,
-                  const std::vector<std::string>& labelNames, const kube::Tally::Counts& counts) {
-  Family family{name, help, MetricType::Counter};
-  for (const auto& [values, count] : counts) {
-    SeriesLabels labels;
-    for (size_t i = 0; i < labelNames.size(); ++i) labels.push_back({labelNames[i], values.at(i)});
-    family.add(std::move(labels), static_cast<double>(count));
-  }
-  family.writeTo(out);
+void addCounts(Family& family, const kube::Tally::Counts& counts) {
+  for (const auto& [values, count] : counts) family.add(values, static_cast<double>(count));
 }
 
-void writeHealth(std::ostream& out, const OperatorHealth& health) {
-  Family{"operator_info", "1, labelled with the version."}.add({{"version", BURNIN_VERSION}}, 1).writeTo(out);
-  Family{"operator_leader", "1 on the replica that holds the lease."}
-      .add({}, health.leader ? 1 : 0)
-      .writeTo(out);
-  Family{"operator_last_decision_timestamp_seconds", "When the leader last looked at every campaign."}
-      .add({}, secondsOf(health.lastDecision))
-      .writeTo(out);
-  writeCounter(out, "operator_api_requests_total", "Requests to the API server.", {"method", "code"},
-               health.requests);
-  writeCounter(out, "operator_lists_total",
-               "Full lists: one at the start, and one whenever a watch fell behind.", {"resource"},
-               health.lists);
-  writeCounter(out, "operator_actions_total", "Changes that the operator tried to make.", {"outcome"},
-               health.actions);
+void addHealth(Families& families, const OperatorHealth& health) {
+  families.info.add({BURNIN_VERSION}, 1);
+  families.leader.add({}, health.leader ? 1 : 0);
+  families.lastDecision.add({}, secondsOf(health.lastDecision));
+  addCounts(families.requests, health.requests);
+  addCounts(families.lists, health.lists);
+  addCounts(families.actions, health.actions);
+}
+
+void addWebhook(Families& families, const webhook::Health& health) {
+  // From zero, so that the first of each shows as an increase.
+  auto counts = health.attempts;
+  for (const auto* outcome : {"delivered", "failed", "dropped", "unqueued"}) counts.try_emplace({outcome});
+  addCounts(families.webhookEvents, counts);
+  const auto age = health.oldestQueued == Time{} ? Duration{} : kube::now() - health.oldestQueued;
+  families.webhookAge.add({}, secondsOf(age));
 }
 
 }  // namespace
 
 std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries) {
+  Families families;
   std::ostringstream out;
-  writeHealth(out, health);
-  writeCampaigns(out, observed);
-  writeResults(out, observed, measurementSeries);
-  writeTaints(out, observed);
-  if (health.leader) writeBudget(out, observed);
+  // A series takes far more room than its text, so the large families are not held together.
+  const auto flush = [&] {
+    for (auto& family : families.all()) family.flush(out);
+  };
+  addHealth(families, health);
+  if (health.leader) families.budget.add({}, quarantineBudget(observed));
+  if (health.leader && health.webhook.configured) addWebhook(families, health.webhook);
+  addCampaigns(families, observed);
+  addNodes(families, observed);
+  flush();
+  addMeasurements(families, observed, measurementSeries);
+  flush();
   return std::move(out).str();
+}
+
+std::string catalog() {
+  Families families;
+  std::string lines;
+  for (const auto& family : families.all()) lines += family.describe();
+  return lines;
 }
 
 }  // namespace burnin::metrics

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/campaign/observed.hpp"
+#include "operator/export/webhook/health.hpp"
 #include "operator/kube/tally.hpp"
 
 namespace burnin::metrics {
@@ -11,10 +12,14 @@ struct OperatorHealth {
   kube::Tally::Counts requests;
   kube::Tally::Counts lists;
   kube::Tally::Counts actions;
+  webhook::Health webhook;
 };
 
 /// Prometheus' text format. It is made from the cache at each scrape, so no series outlives its object.
 /// A node has at most `measurementSeries` series of measurements.
 std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries);
+
+/// A line for each metric that `render` can write: its name, type, labels and meaning, between tabs.
+std::string catalog();
 
 }  // namespace burnin::metrics

@@ -33,6 +33,7 @@ spec:
       {{ $field }}: {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- end }}
+      {{- include "gpu-burnin.webhook.volumes" . | nindent 6 }}
       containers:
         - name: operator
           image: {{ include "gpu-burnin.image" (list . "operator") | quote }}
@@ -57,6 +58,8 @@ spec:
             - --device-grace={{ .Values.deviceGrace }}
             - --outage-grace={{ .Values.outageGrace }}
             - --quarantine-budget={{ .Values.quarantineBudget }}
+            {{- include "gpu-burnin.webhook.args" . | nindent 12 }}
+          {{- include "gpu-burnin.webhook.container" . | trim | nindent 10 }}
           ports:
             - {name: metrics, containerPort: {{ .Values.metrics.port }}}
           livenessProbe:

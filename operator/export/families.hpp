@@ -1,0 +1,99 @@
+#pragma once
+
+#include <prometheus/metric_family.h>
+
+#include <deque>
+#include <iosfwd>
+
+namespace burnin::metrics {
+
+class Family {
+ public:
+  Family(const std::string& name, std::vector<std::string> labels, const std::string& help);
+
+  /// `values` are those of its labels, in their order.
+  void add(std::initializer_list<std::string_view> values, double value);
+  void add(const std::vector<std::string>& values, double value);
+
+  /// Writes the series that it has, and forgets them.
+  void flush(std::ostream& out);
+
+  std::string describe() const;
+
+ private:
+  /// The serializer takes a list. It holds one.
+  std::vector<prometheus::MetricFamily> family_;
+  std::vector<std::string> labels_;
+};
+
+/// Every metric. docs/metrics.md is made from these lines.
+class Families {
+  std::deque<Family> all_;
+
+  Family& declare(const std::string& name, std::vector<std::string> labels, const std::string& help) {
+    return all_.emplace_back("gpuburnin_" + name, std::move(labels), help);
+  }
+
+ public:
+  Families() = default;
+  Families(const Families&) = delete;
+  Families& operator=(const Families&) = delete;
+
+  std::deque<Family>& all() { return all_; }
+
+  // clang-format off
+  Family& campaignPhase = declare("campaign_phase", {"campaign", "phase"},
+      "1 for the phase that a campaign is in, 0 for the others.");
+  Family& campaignNodes = declare("campaign_nodes", {"campaign", "verdict"},
+      "A campaign's nodes by verdict; Pending ones have none yet.");
+  Family& campaignTesting = declare("campaign_nodes_testing", {"campaign", "test"},
+      "Nodes on which the test is running now.");
+  Family& campaignWaiting = declare("campaign_nodes_waiting", {"campaign", "reason"},
+      "Nodes that cannot start their next test, by the reason.");
+  Family& campaignRuns = declare("campaign_node_runs", {"campaign"},
+      "Runs started so far; a group's run counts once for each of its nodes.");
+  Family& campaignLoad = declare("campaign_load_seconds", {"campaign"},
+      "The time of runs that passed, summed over a campaign's nodes.");
+  Family& campaignStart = declare("campaign_start_timestamp_seconds", {"campaign"},
+      "When a campaign started.");
+  Family& campaignEnd = declare("campaign_completion_timestamp_seconds", {"campaign"},
+      "When a campaign ended.");
+  Family& campaignFindings = declare("campaign_findings", {"campaign"},
+      "A campaign's faults of pairs, groups and domains, up to 20.");
+  Family& campaignSuspect = declare("campaign_test_suspect", {"campaign"},
+      "1 while most of a campaign's nodes have failed one test alike.");
+
+  Family& nodeVerdict = declare("node_verdict", {"node", "campaign", "verdict", "reason", "drill"},
+      "1, labelled with the verdict of a node's newest result. It goes with that campaign.");
+  Family& nodeQuarantined = declare("node_quarantined", {"node", "reason"},
+      "1 for each node with the taint gpuburnin.io/failed.");
+  Family& nodeReserved = declare("node_reserved", {"node"},
+      "1 for each node with the taint gpuburnin.io/testing.");
+  Family& nodeWithheld = declare("node_taint_withheld", {"node", "guard"},
+      "1 for each node whose newest verdict is Failed, and that the guard Budget or SuspectTest keeps untainted.");
+  Family& measurement = declare("measurement", {"node", "campaign", "test", "group_size", "measurement", "unit"},
+      "A measurement from the newest campaign that measured the node.");
+  Family& budget = declare("quarantine_budget", {},
+      "The most nodes that may be quarantined.");
+
+  Family& webhookEvents = declare("webhook_attempts_total", {"outcome"},
+      "Requests that were delivered or failed, events dropped for their age, and writes to the outbox that failed (unqueued).");
+  Family& webhookAge = declare("webhook_backlog_age_seconds", {},
+      "How long the oldest undelivered event has waited; 0 if there is none.");
+
+  Family& info = declare("operator_info", {"version"},
+      "1, labelled with the version.");
+  Family& leader = declare("operator_leader", {},
+      "1 on the replica that holds the lease.");
+  Family& lastDecision = declare("operator_last_decision_timestamp_seconds", {},
+      "When the leader last looked at every campaign, which it does about once a second.");
+  Family& requests = declare("operator_api_requests_total", {"method", "code"},
+      "Requests to the API server; the code is error where no reply came.");
+  Family& lists = declare("operator_lists_total", {"resource"},
+      "Full lists: one at the start, and one whenever a watch fell behind.");
+  Family& actions = declare("operator_actions_total", {"outcome"},
+      "Changes that were done, stale (and so decided again) or failed.");
+  // clang-format on
+};
+
+}  // namespace burnin::metrics
