@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/command.hpp"
 #include "cli/output/console.hpp"
 #include "operator/kube/client.hpp"
 #include "operator/kube/document.hpp"
@@ -69,8 +68,14 @@ bool Cluster::attempt(const std::string& activity, int expected, const std::func
     throw;
   } catch (const std::exception& error) {
     const auto* refusal = dynamic_cast<const kube::ApiError*>(&error);
-    if (refusal != nullptr && refusal->status == expected) return false;
-    throw UsageError(printable("cannot " + activity + " of " + description_ + ": " + error.what()));
+    const int status = refusal != nullptr ? refusal->status : kube::ApiError::kInternal;
+    if (status == expected) return false;
+    const auto* hint =
+        status == kube::ApiError::kUnauthorized ? "; the kubeconfig's credentials were not accepted" : "";
+    const auto message = printable("cannot " + activity + " of " + description_ + ": " + error.what() + hint);
+    if (status >= kube::ApiError::kInternal) throw Unreachable(message);
+    if (status == kube::ApiError::kForbidden) throw Forbidden(message);
+    throw UsageError(message);
   }
 }
 
@@ -100,6 +105,12 @@ bool Cluster::list(const std::string& path, const std::string& what, const Visit
 bool Cluster::patch(const std::string& path, const std::string& what, const std::string& body) {
   return attempt("change " + what, kube::ApiError::kConflict, [&] {
     session().client.send({"PATCH", path, body, "application/merge-patch+json", timeout_}, {});
+  });
+}
+
+bool Cluster::create(const std::string& path, const std::string& what, const std::string& body) {
+  return attempt("create " + what, kube::ApiError::kConflict, [&] {
+    session().client.send({.method = "POST", .path = path, .body = body, .timeout = timeout_}, {});
   });
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/command.hpp"
 #include "core/api/duration.hpp"
 
 namespace burnin::kube {
@@ -24,6 +25,17 @@ bool hasKubeconfig();
 
 /// Whether an object could have this name, which is then safe in a path and in a selector.
 bool isObjectName(std::string_view name);
+
+/// The cluster did not answer, or could not, which may pass.
+class Unreachable : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
+class Forbidden : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
 
 /// A user's cluster. Every failure is a UsageError of one line, which names `what`, such as "the nodes".
 class Cluster {
@@ -45,6 +57,9 @@ class Cluster {
 
   /// A merge patch. False if the object has changed since the resourceVersion that the patch names.
   bool patch(const std::string& path, const std::string& what, const std::string& body);
+
+  /// `path` is the collection's. False if it has an object of that name.
+  bool create(const std::string& path, const std::string& what, const std::string& body);
 
  private:
   struct Session;
