@@ -9,13 +9,14 @@
 #include "operator/export/webhook/webhook.hpp"
 #include "operator/kube/http_server.hpp"
 #include "operator/kube/log.hpp"
+#include "operator/kube/paths.hpp"
 #include "operator/options.hpp"
 
 namespace burnin {
 namespace {
 
 constexpr size_t kWriters = 8;
-constexpr int kLeaseLost = 1;
+constexpr int kUnfinished = 1;
 // Far longer than any batch of writes can take to time out.
 constexpr Duration kStalled = std::chrono::minutes{10};
 
@@ -52,7 +53,12 @@ class Operator {
         controller_(cache_, lease_, options.patience, writers(), logs_),
         webhook_(options.webhook, cluster_, cache_, lease_, options.workloads.ns),
         server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {
-    cache_.with([&](Observed& observed) { observed.quarantineBudget = options.quarantineBudget; });
+    cache_.with([&](Observed& observed) {
+      observed.quarantineBudget = options.quarantineBudget;
+      observed.keepsRecords = true;
+      observed.announces = !options.webhook.url.empty();
+      observed.leaving = !options.uninstall.empty();
+    });
   }
 
   int run() {
@@ -60,23 +66,37 @@ class Operator {
                           {"server", cluster_.server.url.authority()},
                           {"namespace", options_.workloads.ns},
                           {"metricsPort", std::to_string(server_.port())}});
-    if (!lease_.acquire(stop_.get_token())) return 0;
-    log::info("leading", {{"instance", instance_}});
-    const bool lost = lead();
+    if (!options_.uninstall.empty()) stopDeployment();
+    const bool lost = lease_.acquire(stop_.get_token()) && lead();
     if (lost) log::error("lease lost");
     lease_.release();
     log::info("stopped");
-    return lost ? kLeaseLost : 0;
+    return lost || (!options_.uninstall.empty() && !hasLeft_) ? kUnfinished : 0;
   }
 
  private:
+  /// Its pods would take up the campaigns again.
+  void stopDeployment() {
+    try {
+      kube::Client{cluster_}.send({"PATCH", kube::paths::scale(options_.workloads.ns, options_.uninstall),
+                                   R"({"spec": {"replicas": 0}})", "application/merge-patch+json"},
+                                  stop_.get_token());
+    } catch (const kube::ApiError& error) {
+      if (error.status != kube::ApiError::kNotFound) throw;
+    }
+  }
+
   /// Whether it ended by losing the lease. The lists begin only now, so they hold all that the last
   /// leader wrote.
   bool lead() {
+    log::info("leading", {{"instance", instance_}});
     const auto watches = cache_.watch(cluster_, options_.watchTimeout);
     const auto logReaders = logs_.start();
     const auto announcers = webhook_.start();
-    const std::jthread controlling{[this] { controller_.run(stop_.get_token()); }};
+    const std::jthread controlling{[this] {
+      hasLeft_ = controller_.run(stop_.get_token());
+      stop_.request_stop();
+    }};
     lease_.keep(stop_.get_token());
     return stop_.request_stop();
   }
@@ -120,6 +140,7 @@ class Operator {
   const Options& options_;
   std::stop_source stop_;
   std::string instance_ = instanceName();
+  bool hasLeft_ = false;
   kube::Cluster cluster_;
   kube::Cache cache_;
   kube::Lease lease_;

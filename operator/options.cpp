@@ -10,7 +10,9 @@
 namespace burnin {
 namespace {
 
-void addDuration(CLI::App& app, const std::string& flag, Duration& target, const std::string& help) {
+/// `target` is a Duration, or an optional one that has no default.
+template <typename Target>
+void addDuration(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
   const auto store = [&target, flag](const std::string& text) {
     try {
       target = parseDuration(text);
@@ -19,9 +21,8 @@ void addDuration(CLI::App& app, const std::string& flag, Duration& target, const
     }
     if (target < std::chrono::seconds{1}) throw CLI::ValidationError(flag, "it must be at least 1s");
   };
-  app.add_option_function<std::string>(flag, store, help)
-      ->type_name("DURATION")
-      ->default_str(formatDuration(target));
+  auto* option = app.add_option_function<std::string>(flag, store, help)->type_name("DURATION");
+  if constexpr (std::is_same_v<Target, Duration>) option->default_str(formatDuration(target));
 }
 
 void addBudget(CLI::App& app, NodeCap& budget) {
@@ -83,6 +84,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--image-pull-secret", workloads.pullSecrets, "For every workload; may be repeated");
   app.add_option("--priority-class", workloads.priorityClass,
                  "For every workload; best one that never preempts");
+  app.add_option("--check-priority-class", workloads.checkPriorityClass,
+                 "For campaigns that yield; it must be below that of other people's pods");
   addDuration(app, "--start-grace", options.patience.start,
               "How long a pod may be refused, unschedulable or without its image");
   addDuration(app, "--device-grace", options.patience.devices, "How long a node may offer too few devices");
@@ -90,6 +93,13 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
               "How long a node may be NotReady before its run is given up; also how close in time neighbours "
               "go down together");
   addBudget(app, options.quarantineBudget);
+  addDuration(app, "--record-ttl", options.patience.record,
+              "How long the BurnInNode of a node that is gone is kept");
+  addDuration(app, "--campaign-ttl", options.patience.campaign,
+              "How long a finished campaign without spec.ttlAfterFinished is kept. Default: for ever");
+  app.add_option("--uninstall", options.uninstall,
+                 "Scale this Deployment to 0, stop all tests, free all nodes and campaigns, and exit")
+      ->type_name("DEPLOYMENT");
   addDuration(app, "--lease-duration", options.leaseDuration,
               "How long a dead leader holds up its successor");
   addDuration(app, "--watch-timeout", options.watchTimeout, "How long a silent watch can go unnoticed");

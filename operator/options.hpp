@@ -15,6 +15,8 @@ struct Options {
   std::string context;
   std::string metricsAddress = "127.0.0.1:9410";
   std::string logLevel = "info";
+  /// The Deployment to stop before letting go of everything; empty in normal operation.
+  std::string uninstall;
   Duration leaseDuration = std::chrono::seconds{15};
   Duration watchTimeout = std::chrono::minutes{1};
   /// With a node's other series, this keeps it under 30.

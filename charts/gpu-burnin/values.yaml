@@ -28,6 +28,12 @@ outageGrace: 1m
 quarantineBudget: 15%
 # Empty makes a class of priority 0 that never preempts other pods.
 workloadPriorityClassName: ""
+# For a schedule's checks of idle nodes. Empty makes a class of priority -1000.
+checkPriorityClassName: ""
+# How long a finished campaign is kept, unless it has its own ttlAfterFinished. Empty is for ever.
+campaignTTL: ""
+# How long the BurnInNode of a node that is gone is kept.
+recordTTL: 2160h
 
 # One replica leads, and the others stand by.
 replicas: 1

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cli/output/words.hpp"
-#include "core/api/names.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/decide.hpp"
 
@@ -121,13 +120,7 @@ class Driver {
     result().status.newEvidence.clear();
   }
 
-  void apply(const EditNode& change) {
-    auto& node = observed_.nodes.at(change.node.name);
-    node.taints = change.taints;
-    for (const auto& [key, value] : change.annotations) {
-      if (key == names::kReservedByAnnotation) node.reservedBy = value.value_or("");
-    }
-  }
+  void apply(const EditNode& change) { change.applyTo(observed_.nodes.at(change.node.name)); }
 
   void apply(const CreateWorkload& change) {
     const auto step = static_cast<size_t>(change.run.step);
@@ -157,6 +150,7 @@ class Driver {
   }
 
   void apply(const SetLedger& /*change*/) { throw std::logic_error("no machine is quarantined here"); }
+  void apply(const FleetChange& /*change*/) { throw std::logic_error("no fleet is tended here"); }
 
   void waitAMoment() {
     if (!run_) return worker::Process::serviceAll(worker::kTick);

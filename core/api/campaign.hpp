@@ -26,6 +26,8 @@ struct NodeChoice {
   bool holdUntilPassed = false;
   /// Reboots and drops to NotReady under load that fail no node.
   int allowedOutages = 1;
+  /// The key of a taint that a pass lifts. It is never added.
+  std::string gateTaint;
 };
 
 struct NodeCap {
@@ -91,6 +93,12 @@ struct Drill {
   std::string fault;
 };
 
+/// The quarantine that a pass lifts.
+struct Retest {
+  std::string node;
+  std::string resultUid;
+};
+
 enum class LauncherChoice { Auto, MPIJob, Job };
 
 struct CampaignSpec {
@@ -110,6 +118,12 @@ struct CampaignSpec {
   bool suspend = false;
   std::optional<Drill> drill;
   std::vector<Step> steps;
+  /// Whether it takes only idle nodes, and gives them up to any other work.
+  bool yields = false;
+  std::optional<Retest> retest;
+  std::optional<Duration> timeToLive;
+  /// The JSON of all that decides what runs on a node, with the profile written out.
+  std::string work;
   /// The JSON that a profile stands for; empty without one.
   std::string expandedProfile;
 };
@@ -184,6 +198,9 @@ struct Campaign {
   std::shared_ptr<const CampaignSpec> spec;
   std::string specError;
   CampaignStatus status;
+  /// From its labels.
+  std::string schedule;
+  std::string trigger;
 };
 
 }  // namespace burnin

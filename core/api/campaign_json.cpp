@@ -1,6 +1,7 @@
 #include "core/api/campaign_json.hpp"
 
 #include "core/api/json_fields.hpp"
+#include "core/api/names.hpp"
 
 namespace burnin {
 namespace {
@@ -49,7 +50,9 @@ Campaign readCampaign(Meta meta, const json& object) {
   Campaign campaign{.meta = std::move(meta),
                     .generation = field<int64_t>(metadata, "generation"),
                     .finalizers = field<Strings>(metadata, "finalizers"),
-                    .status = readStatus(member(object, "status"))};
+                    .status = readStatus(member(object, "status")),
+                    .schedule = field<std::string>(member(metadata, "labels"), names::kScheduleLabel),
+                    .trigger = field<std::string>(member(metadata, "labels"), names::kTriggerLabel)};
   try {
     campaign.spec = std::make_shared<CampaignSpec>(
         readCampaignSpec(member(object, "spec"), campaign.status.expandedProfile));

@@ -10,6 +10,9 @@ namespace burnin {
 /// `expandedProfile` stands in for today's meaning of the spec's profile.
 CampaignSpec readCampaignSpec(const nlohmann::json& spec, std::string expandedProfile = {});
 
+/// A count, or a percentage as text. Null is all.
+NodeCap readNodeCap(const nlohmann::json& value);
+
 /// The `tests` and any `repeat` that a profile stands for. Throws if there is none of that name.
 nlohmann::json expandProfile(std::string_view name);
 

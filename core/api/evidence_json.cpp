@@ -20,6 +20,7 @@ constexpr size_t kFindingMessageBytes = 1000;
 constexpr size_t kMaxIdentities = 64;
 constexpr size_t kMaxNodeMeasurements = 256;
 constexpr size_t kMaxDevicesInStep = 32;
+constexpr size_t kPairsBytes = 24'000;
 
 /// As an item of a list, and as the API server writes it: it spells each of <, > and & in six bytes.
 size_t bytesOf(const json& value) {
@@ -254,6 +255,26 @@ List firstThatFit(List entries, size_t most, Room& room) {
   return entries;
 }
 
+/// Each partner's latest figure. Once the room is used, no new partner is added.
+json mergePairs(const json& stored, const std::vector<NewEvidence>& news) {
+  auto pairs = member(stored, "pairs");
+  for (const auto& source : news) {
+    if (!source.ofPair) continue;
+    auto entry = std::find_if(pairs.begin(), pairs.end(),
+                              [&](const json& known) { return known.at("test") == source.test; });
+    if (bytesOf(pairs) > kPairsBytes &&
+        (entry == pairs.end() || !entry->at("values").contains(source.partner)))
+      continue;
+    if (entry == pairs.end()) {
+      const auto& name = source.ofPair->name;
+      pairs.push_back({{"test", source.test}, {"measurement", name}, {"unit", unitOf(name)}});
+      entry = std::prev(pairs.end());
+    }
+    (*entry)["values"][source.partner] = source.ofPair->value;
+  }
+  return pairs;
+}
+
 void put(json& patch, const json& stored, const char* name, List kept, size_t offered) {
   const auto omitted = field<size_t>(member(stored, "omitted"), name) + offered - kept.size();
   if (omitted > 0) patch["omitted"][name] = omitted;
@@ -264,6 +285,7 @@ void put(json& patch, const json& stored, const char* name, List kept, size_t of
 
 void addEvidence(json& patch, const ResultStatus& status, const json& stored) {
   abridgeRuns(patch["runs"]);
+  patch["pairs"] = mergePairs(stored, status.newEvidence);
   Room room{kStatusBytes};
   room.take(patch);
   if (!patch.contains("logExcerpt")) room.take(member(stored, "logExcerpt"));

@@ -43,6 +43,10 @@ inline Duration durationField(const nlohmann::json& object, const char* name, Du
   return text ? parseDuration(*text) : fallback;
 }
 
+inline std::optional<Duration> optionalDuration(const nlohmann::json& object, const char* name) {
+  return object.contains(name) ? std::optional{durationField(object, name, {})} : std::nullopt;
+}
+
 inline std::optional<Time> timeField(const nlohmann::json& object, const char* name) {
   const auto text = optionalField<std::string>(object, name);
   return text ? std::optional{parseTime(*text)} : std::nullopt;

@@ -40,7 +40,7 @@ std::vector<Measurement> Measurements::unpack() const {
 
 bool isSpeed(std::string_view measurement) {
   const auto unit = unitOf(measurement);
-  return unit == "GFLOPS" || unit == "GOPS" || unit == "GB/s";
+  return unit == "GFLOPS" || unit == "GOPS" || unit == "GB/s" || unit == "samples/s";
 }
 
 }  // namespace burnin

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -32,6 +33,13 @@ struct Ballot {
   /// Step and hash.
   std::vector<std::pair<uint64_t, uint64_t>> hashes;
   Agreement agreement = Agreement::Pending;
+  /// How many of its record's runs had passed before it.
+  int pass = 0;
+  /// Of a group: the run's name, which all its members' ballots have, and the run until it is judged.
+  std::string group;
+  std::shared_ptr<const CurrentRun> run;
+
+  bool isPending() const { return agreement == Agreement::Pending; }
 };
 
 /// A hash as 16 hex digits, and back.
@@ -62,7 +70,9 @@ struct FinishedRun {
   Cause cause;
   std::vector<std::string> partners;
   std::map<std::string, std::string> parameters;
+  /// Of the first run that passed, and of the last few that told something new.
   std::optional<Ballot> ballot;
+  std::vector<Ballot> laterBallots;
   /// Whether some of what the worker reported is missing.
   bool abridged = false;
   /// The workload that is kept until its log has been read.
@@ -88,7 +98,9 @@ struct FinishedRun {
   /// The group's run that a pending review is about.
   std::shared_ptr<const CurrentRun> reviewed;
 
-  bool awaitsComparison() const { return ballot && ballot->agreement == Agreement::Pending; }
+  bool awaitsComparison() const {
+    return (ballot && ballot->isPending()) || std::ranges::any_of(laterBallots, &Ballot::isPending);
+  }
 };
 
 /// What one write adds to the findings and devices of a stored result.
@@ -97,6 +109,9 @@ struct NewEvidence {
   int groupSize = 1;
   std::vector<Finding> findings;
   std::vector<DeviceReport> devices;
+  /// Of an AllPairs step: the partner, and what the pair measured.
+  std::string partner;
+  std::optional<Measurement> ofPair;
 };
 
 struct Wait {
@@ -148,6 +163,8 @@ struct ResultStatus {
   Duration timeUnderLoad{};
   /// As of its last run.
   std::string bootId;
+  /// The tags of the GPUs that its runs have seen.
+  std::vector<std::string> gpus;
   std::vector<Outage> outages;
   std::optional<Inquiry> inquiry;
   std::vector<SharedFault> sharedFaults;

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "core/api/digest.hpp"
 #include "core/api/statistics.hpp"
 #include "core/api/text.hpp"
 
@@ -33,6 +34,7 @@ constexpr size_t kHashDigits = 16;
 constexpr size_t kMaxTraits = 4;
 constexpr size_t kMaxTraitBytes = 80;
 constexpr size_t kMaxRanges = 8;
+constexpr size_t kMaxGpuTags = 32;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw std::invalid_argument(std::string{problem});
@@ -176,6 +178,13 @@ std::map<std::string, std::string> traitsFrom(const json& owner) {
   return traits;
 }
 
+std::vector<std::string> gpuTagsFrom(const json& owner) {
+  auto tags = field<std::vector<std::string>>(owner, "gpus");
+  require(tags.size() <= kMaxGpuTags, "it has more than 32 gpus");
+  for (const auto& tag : tags) require(tag.size() <= kHashDigits, "a GPU's tag is longer than 16 bytes");
+  return tags;
+}
+
 /// A list, to save room in the summary.
 using PackedRange = std::tuple<std::string, double, std::string, double, double, int>;
 
@@ -210,6 +219,7 @@ std::string formatDocument(const ResultDocument& document) {
   }
   if (!document.log.empty()) object["log"] = document.log;
   if (document.abridged) object["abridged"] = true;
+  if (!document.gpus.empty()) object["gpus"] = document.gpus;
   return toLine(object);
 }
 
@@ -229,7 +239,8 @@ ResultDocument parseDocument(std::string_view text) {
                           .traits = traitsFrom(object),
                           .ranges = rangesFrom(object),
                           .log = field<std::string>(object, "log"),
-                          .abridged = field<bool>(object, "abridged")};
+                          .abridged = field<bool>(object, "abridged"),
+                          .gpus = gpuTagsFrom(object)};
   if (object.contains("fingerprints")) document.fingerprints = fingerprintsFrom(object["fingerprints"]);
   require(isWord(document.reason) || (verdict == Verdict::Passed && document.reason.empty()),
           "'reason' is not one word of at most 63 letters and digits");
@@ -257,6 +268,22 @@ void addRanges(ResultDocument& document, const std::vector<std::string>& measure
   }
 }
 
+bool isGpu(std::string_view uuid) { return uuid.starts_with("GPU-"); }
+
+std::string gpuTag(std::string uuid) {
+  std::ranges::transform(uuid, uuid.begin(), [](unsigned char c) { return std::tolower(c); });
+  return shortDigest(uuid);
+}
+
+std::vector<std::string> gpuTagsOf(const ResultDocument& document) {
+  if (document.devices.empty()) return document.gpus;
+  std::vector<std::string> tags;
+  for (const auto& device : document.devices) {
+    if (isGpu(device.uuid) && tags.size() < kMaxGpuTags) tags.push_back(gpuTag(device.uuid));
+  }
+  return tags;
+}
+
 std::string_view unitOf(std::string_view measurement) {
   if (measurement.starts_with("gflops")) return "GFLOPS";
   if (measurement.starts_with("gops")) return "GOPS";
@@ -266,6 +293,8 @@ std::string_view unitOf(std::string_view measurement) {
   if (measurement.ends_with("Celsius")) return "°C";
   if (measurement.ends_with("Mhz")) return "MHz";
   if (measurement == "seconds") return "s";
+  if (measurement == "stepTimeMs" || measurement == "computeTimeMs") return "ms";
+  if (measurement == "samplesPerSecond") return "samples/s";
   return {};
 }
 

@@ -85,6 +85,8 @@ struct ResultDocument {
   std::string log;
   /// Set in a summary that left something out.
   bool abridged = false;
+  /// Tags that stand in for the GPUs where a summary has left out the devices.
+  std::vector<std::string> gpus;
 
   bool operator==(const ResultDocument&) const = default;
 };
@@ -101,6 +103,15 @@ ResultDocument parseDocument(std::string_view text);
 
 /// Adds the range of each of `measurements` that the document's devices have.
 void addRanges(ResultDocument& document, const std::vector<std::string>& measurements);
+
+/// Whether a UUID is a whole GPU's, and not a slice's or a network port's.
+bool isGpu(std::string_view uuid);
+
+/// A short digest of a GPU's UUID.
+std::string gpuTag(std::string uuid);
+
+/// Of the GPUs that a document or its summary covers.
+std::vector<std::string> gpuTagsOf(const ResultDocument& document);
 
 /// The unit of a measurement; empty for a count or an unknown name.
 std::string_view unitOf(std::string_view measurement);

@@ -6,14 +6,6 @@ namespace burnin {
 namespace codec {
 
 template <>
-struct Fields<Cause> {
-  static void list(const auto& field, auto& cause) {
-    field("reason", cause.reason);
-    field("message", cause.message);
-  }
-};
-
-template <>
 struct Fields<CurrentRun> {
   static void list(const auto& field, auto& run) {
     field("name", run.name);
@@ -38,6 +30,9 @@ struct Fields<Ballot> {
     field("key", ballot.key);
     field("byStep", ballot.hashes);
     field.always("agreement", ballot.agreement, kAgreementNames);
+    field("pass", ballot.pass);
+    field("group", ballot.group);
+    field("run", ballot.run);
   }
 };
 
@@ -62,6 +57,7 @@ struct Fields<FinishedRun> {
     field("partners", run.partners);
     field("parameters", run.parameters);
     field("fingerprints", run.ballot);
+    field("laterFingerprints", run.laterBallots);
     field("abridged", run.abridged);
     field("pendingLog", run.pendingLog);
     field("closed", run.closed);
@@ -168,6 +164,7 @@ struct Fields<ResultStatus> {
     field("lastStartTime", status.lastStart);
     field("secondsUnderLoad", status.timeUnderLoad);
     field("bootID", status.bootId);
+    field("gpus", status.gpus);
     field("outages", status.outages);
     field("inquiry", status.inquiry);
     field("sharedFaults", status.sharedFaults);

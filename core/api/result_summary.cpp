@@ -24,6 +24,11 @@ bool dropDeviceMeasurements(ResultDocument& document) {
   return dropped;
 }
 
+bool dropDevices(ResultDocument& document) {
+  document.gpus = gpuTagsOf(document);
+  return drop(document.devices);
+}
+
 bool shortenLog(ResultDocument& document) {
   if (document.log.empty()) return false;
   document.log = tail(document.log, std::min(kSummaryBytes, document.log.size() * 3 / 4));
@@ -61,9 +66,9 @@ bool shortenFinding(ResultDocument& document) {
 using Cut = bool (*)(ResultDocument&);
 
 /// What is least missed goes first.
-constexpr std::array<Cut, 11> kCuts{
+constexpr std::array<Cut, 12> kCuts{
     dropDeviceMeasurements,
-    [](ResultDocument& document) { return drop(document.devices); },
+    dropDevices,
     shortenLog,
     dropLaterFindings,
     [](ResultDocument& document) { return shorten(document.message, kShortMessageBytes); },
@@ -72,7 +77,8 @@ constexpr std::array<Cut, 11> kCuts{
     dropLesserDetails,
     [](ResultDocument& document) { return shorten(document.message, 0); },
     shortenFinding,
-    [](ResultDocument& document) { return drop(document.findings); }};
+    [](ResultDocument& document) { return drop(document.findings); },
+    [](ResultDocument& document) { return drop(document.gpus); }};
 
 }  // namespace
 

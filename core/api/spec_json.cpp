@@ -65,14 +65,8 @@ NodeChoice readNodeChoice(const json& object) {
   nodes.waitTimeout = durationField(object, "waitTimeout", nodes.waitTimeout);
   nodes.holdUntilPassed = field<bool>(object, "holdUntilPassed");
   nodes.allowedOutages = field(object, "allowedOutages", nodes.allowedOutages);
+  nodes.gateTaint = field<std::string>(object, "gateTaint");
   return nodes;
-}
-
-NodeCap readCap(const json& value) {
-  if (value.is_null()) return {};
-  if (value.is_number()) return {.amount = value.get<int>(), .isPercentage = false};
-  const auto text = value.get<std::string>();
-  return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
 }
 
 Limit readLimit(const json& object) {
@@ -86,7 +80,7 @@ Limit readLimit(const json& object) {
     limit.worseThanPeers = std::stod(*percentage) / 100;
   }
   const auto unit = unitOf(limit.measurement);
-  const std::string usuallyWorse = unit == "s" || unit == "°C" ? "Higher" : "Lower";
+  const std::string usuallyWorse = unit == "s" || unit == "ms" || unit == "°C" ? "Higher" : "Lower";
   limit.higherIsWorse = field(object, "worseIs", usuallyWorse) == "Higher";
   return limit;
 }
@@ -123,7 +117,7 @@ void addSteps(std::vector<Step>& steps, const std::shared_ptr<const Test>& test,
 }
 
 void readConcurrency(CampaignSpec& spec, const json& object) {
-  spec.maxNodes = readCap(member(object, "maxNodes"));
+  spec.maxNodes = readNodeCap(member(object, "maxNodes"));
   spec.startInterval = durationField(object, "startInterval", {});
   for (const auto& cap : member(object, "perDomain")) {
     spec.domainCaps.push_back({field<std::string>(cap, "topologyKey"), field<int>(cap, "maxNodes")});
@@ -131,11 +125,28 @@ void readConcurrency(CampaignSpec& spec, const json& object) {
   }
 }
 
-std::optional<Duration> optionalDuration(const json& object, const char* name) {
-  return object.contains(name) ? std::optional{durationField(object, name, {})} : std::nullopt;
+std::string workOf(const json& spec, const json& tests, const json& repeat) {
+  json work{{"tests", tests}};
+  if (!repeat.is_null()) work["repeat"] = repeat;
+  for (const auto* name : {"pod", "launcher", "retries", "onFailure"}) {
+    if (spec.contains(name)) work[name] = spec.at(name);
+  }
+  work["nodes"] = json::object();
+  for (const auto* name : {"resource", "expectedDevices", "allowedOutages"}) {
+    if (const auto& value = member(member(spec, "nodes"), name); !value.is_null())
+      work["nodes"][name] = value;
+  }
+  return work.dump();
 }
 
 }  // namespace
+
+NodeCap readNodeCap(const json& value) {
+  if (value.is_null()) return {};
+  if (value.is_number()) return {.amount = value.get<int>(), .isPercentage = false};
+  const auto text = value.get<std::string>();
+  return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
+}
 
 json expandProfile(std::string_view name) {
   for (const auto& [known, text] : kProfiles) {
@@ -158,6 +169,9 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
                     .continueIfSuspect = field<std::string>(spec, "onSuspectTest") == "Continue",
                     .launcher = enumField<LauncherChoice>(spec, "launcher", kLauncherNames),
                     .suspend = field<bool>(spec, "suspend"),
+                    .yields = field<bool>(spec, "yield"),
+                    .timeToLive = optionalDuration(spec, "ttlAfterFinished"),
+                    .work = workOf(spec, member(work, "tests"), repeat),
                     .expandedProfile = std::move(expandedProfile)};
   read.retries = field(spec, "retries", read.retries);
   readConcurrency(read, member(spec, "concurrency"));
@@ -169,6 +183,9 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
   if (read.steps.empty()) throw std::invalid_argument("it has no tests");
   if (const auto& drill = member(spec, "drill"); !drill.is_null()) {
     read.drill = {field<std::string>(drill, "node"), field<std::string>(drill, "fault", "bitflip")};
+  }
+  if (const auto& retest = member(spec, "retest"); !retest.is_null()) {
+    read.retest = {field<std::string>(retest, "node"), field<std::string>(retest, "resultUID")};
   }
   return read;
 }

@@ -3,7 +3,7 @@
 #include "core/api/json_fields.hpp"
 #include "core/api/result.hpp"
 
-/// How the types in a result's status are spelt in JSON. Include it from sources only: it is heavy.
+/// How the types in a status are spelt in JSON. Include it from sources only: it is heavy.
 namespace burnin::codec {
 
 /// Its `list` names a part's stored fields once, for both the Reader and the Writer.
@@ -12,6 +12,14 @@ struct Fields;
 
 template <typename Part>
 concept HasFields = requires { sizeof(Fields<Part>); };
+
+template <>
+struct Fields<Cause> {
+  static void list(const auto& field, auto& cause) {
+    field("reason", cause.reason);
+    field("message", cause.message);
+  }
+};
 
 class Reader {
  public:

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "core/campaign/fleet_changes.hpp"
 #include "core/campaign/observed.hpp"
 
 /// Each change to an existing object holds only at the version in its Meta, so a stale view writes nothing.
@@ -52,6 +53,9 @@ struct EditNode {
   std::vector<Taint> taints;
   KeyChanges labels;
   KeyChanges annotations;
+
+  /// What the API server does with it, for drivers that have none.
+  void applyTo(Node& target) const;
 };
 
 struct CreateWorkload {
@@ -87,7 +91,7 @@ struct Event {
 
 struct Action {
   std::variant<SetFinalizers, SetCampaignStatus, CreateResult, UpdateResults, EditNode, CreateWorkload,
-               DeleteWorkload, SetLedger>
+               DeleteWorkload, SetLedger, FleetChange>
       change;
   /// Emitted once the change has landed.
   std::vector<Event> events;
@@ -102,5 +106,7 @@ std::string targetOf(const Action& action);
 inline constexpr const char* kLedgerTarget = "ledger";
 std::string nodeTarget(const std::string& node);
 std::string runTarget(const std::string& run);
+std::string campaignTarget(const std::string& campaign);
+std::string recordTarget(const std::string& node);
 
 }  // namespace burnin

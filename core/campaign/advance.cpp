@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/api/names.hpp"
 #include "core/campaign/agreement.hpp"
 #include "core/campaign/campaign_status.hpp"
 #include "core/campaign/course.hpp"
@@ -15,6 +16,7 @@
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/outages.hpp"
+#include "core/campaign/past.hpp"
 #include "core/campaign/pool.hpp"
 #include "core/campaign/refusal.hpp"
 #include "core/campaign/review.hpp"
@@ -24,6 +26,7 @@
 #include "core/campaign/unfinished.hpp"
 #include "core/campaign/verdicts.hpp"
 #include "core/campaign/writes.hpp"
+#include "core/campaign/yielding.hpp"
 
 namespace burnin {
 namespace {
@@ -62,6 +65,8 @@ void concludeIfOver(const Context& context, Member& member, const std::optional<
   const bool hasRunsLeft =
       !isThrough(context, status) || status.inquiry || member.errand.kind == Errand::Kind::Alone;
   if (!hasRunsLeft && member.errand.kind == Errand::Kind::Rest) return;
+  if (const auto cause = hasRunsLeft ? whyYields(context, member) : std::nullopt)
+    return concludePreempted(member, *cause);
   if (const auto cause = whyOffLimits(context.spec.nodes, *member.node))
     return concludeUnfinished(member, *cause);
   if (refusal) return concludeUnfinished(member, *refusal);
@@ -98,15 +103,18 @@ Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Ac
   const auto pools = poolsOf(context, members);
   const auto refusal = whyRefused(context, members, pools);
   const auto suspect = findSuspectTest(context, members);
-  const bool paused = (context.spec.suspend || suspect) && !context.pastDeadline();
+  const bool paused =
+      ((context.spec.suspend || suspect) && !context.pastDeadline()) || context.observed.leaving;
   const bool stopping = paused || campaign.meta.deleted;
 
   followOutages(context, members);
   followRuns(context, members, stopping || context.pastDeadline(), actions);
+  for (auto* member : members) recogniseDevices(context, *member);
   if (campaign.spec) judge(context, members, pools, refusal.has_value());
   for (auto* member : members) {
     takeLogs(context, *member);
     concludeIfOver(context, *member, refusal);
+    demandReplacement(context, *member);
     // Time spent suspended is not time spent waiting.
     if (stopping) member->stopWaiting();
   }
@@ -116,8 +124,9 @@ Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Ac
   writeResults(context, members, actions);
   writeNodes(context, members, room, budget, taken, actions);
 
-  const bool settled = std::ranges::none_of(members, [](const Member* member) {
+  const bool settled = std::ranges::none_of(members, [&](const Member* member) {
     return member->claimed() || member->edited() ||
+           waitsForRecord(context.observed, campaign, *member->result) ||
            (member->status().withheld == Withheld::SuspectTest && isQuarantinedFor(*member));
   });
   return {.selected = true,
@@ -135,13 +144,20 @@ bool selectNodes(const Context& context, Actions& actions) {
   if (!missing.empty() || !context.spec.nodes.holdUntilPassed) return missing.empty();
   bool allHeld = true;
   for (const auto& member : membersOf(context, {})) {
-    auto action = member.node != nullptr ? holdBack(*member.node) : std::nullopt;
+    auto action = member.node != nullptr ? holdBack(*member.node, context.campaign.meta.name) : std::nullopt;
     if (!action) continue;
     // A node that refuses our taints gets its verdict for that.
     allHeld = allHeld && context.observed.refusals.contains(nodeTarget(member.name()));
     actions.push_back(std::move(*action));
   }
   return allHeld;
+}
+
+/// A retest that ended while its request was still on the node would be started again.
+bool isUnanswered(const Context& context) {
+  const auto& retest = context.spec.retest;
+  const auto* node = retest ? findByName(context.observed.nodes, retest->node) : nullptr;
+  return node != nullptr && node->note(names::kRetestAnnotation);
 }
 
 }  // namespace
@@ -151,9 +167,9 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
   Progress progress;
   if (campaign.status.started) {
     progress = testNodes(context, taken, budget, actions);
-  } else if (context.spec.suspend || campaign.meta.deleted) {
+  } else if (context.spec.suspend || campaign.meta.deleted || context.observed.leaving) {
     progress = {.quiet = true, .paused = true};
-  } else {
+  } else if (!isUnanswered(context)) {
     progress.selected = selectNodes(context, actions);
   }
   if (campaign.meta.deleted) return;

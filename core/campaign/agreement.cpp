@@ -1,125 +1,158 @@
 #include "core/campaign/agreement.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <climits>
+#include <set>
 
+#include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
-#include "core/campaign/election.hpp"
-#include "core/campaign/runs.hpp"
-#include "core/campaign/verdicts.hpp"
+#include "core/campaign/disputes.hpp"
+#include "core/campaign/inquiry.hpp"
 
 namespace burnin {
 namespace {
 
-/// The nodes that reported one key in one step.
-struct Electorate {
-  Members members;
-  std::vector<const Ballot*> ballots;
+// Only the last few of a node's later ballots are kept, so they cannot wait for half of the fleet.
+constexpr size_t kQuorumOfLaterRuns = 5;
 
-  void add(Member* member, const Ballot* ballot) {
-    members.push_back(member);
-    ballots.push_back(ballot);
+/// One vote: a node's ballot, or the same ballot in each node of a group.
+using Voter = std::vector<Holding>;
+
+bool isPending(const Holding& holding) { return holding.ballot->isPending(); }
+
+bool isUndecided(const Voter& voter) { return std::ranges::any_of(voter, isPending); }
+
+bool awaitsJudgement(const Ballot* ballot) { return ballot->run && isEvidence(*ballot->run); }
+
+/// A bad node's many trials would otherwise outnumber the groups that were right.
+bool hasLostItsVote(const Voter& voter) {
+  const auto& ballot = *voter.front().ballot;
+  return !ballot.group.empty() && ballot.agreement == Agreement::Outvoted && !isUndecided(voter);
+}
+
+/// A node answers one inquiry at a time, and its end may explain this run too.
+bool isInAnotherInquiry(const Holding& holding) {
+  const auto& status = holding.member->status();
+  return !status.verdict && status.inquiry && status.inquiry->origin != holding.ballot->group;
+}
+
+/// The ballots of one test at one group size.
+class Contest {
+ public:
+  Contest(const Context& context, const Members& members, std::string_view test, int groupSize)
+      : context_(context), members_(members), test_(test), groupSize_(groupSize) {}
+
+  void decide() {
+    for (auto& [key, voters] : votersByKey()) {
+      if (std::ranges::none_of(voters, isUndecided)) continue;
+      std::erase_if(voters, hasLostItsVote);
+      decide(voters);
+    }
   }
+
+ private:
+  std::map<std::string_view, std::vector<Voter>> votersByKey() const {
+    std::map<std::string_view, std::vector<Voter>> byKey;
+    std::map<std::pair<std::string_view, std::string_view>, size_t> places;
+    for (auto* member : members_) {
+      const auto* record = recordOf(member->result->status, test_, groupSize_);
+      if (record == nullptr) continue;
+      for (const auto* ballot : ballotsOf(*record)) {
+        auto& voters = byKey[ballot->key];
+        auto place = voters.size();
+        if (groupSize_ > 1) place = places.try_emplace({ballot->key, ballot->group}, place).first->second;
+        if (place == voters.size()) voters.emplace_back();
+        voters[place].push_back({member, record, ballot});
+      }
+    }
+    return byKey;
+  }
+
+  void decide(const std::vector<Voter>& voters) {
+    std::vector<const Ballot*> ballots;
+    ballots.reserve(voters.size());
+    for (const auto& voter : voters) ballots.push_back(voter.front().ballot);
+    std::map<size_t, std::vector<Ruling>> rulingsByOutstanding;
+    for (size_t i = 0; i < voters.size(); ++i) {
+      const auto pending = std::ranges::find_if(voters[i], isPending);
+      if (pending == voters[i].end()) continue;
+      const auto outstanding = outstandingFor(*pending, voters.size());
+      auto& rulings = rulingsByOutstanding[outstanding];
+      if (rulings.empty()) rulings = elect(ballots, outstanding);
+      apply(voters[i], *pending, rulings[i], voters[rulings[i].holder].front().member->name());
+    }
+  }
+
+  void apply(const Voter& voter, const Holding& pending, const Ruling& ruling,
+             const std::string& peer) const {
+    if (ruling.agreement == Agreement::Pending) return;
+    const bool opensInquiry =
+        groupSize_ > 1 && ruling.agreement == Agreement::Outvoted && !awaitsJudgement(pending.ballot);
+    if (opensInquiry && std::ranges::any_of(voter, isInAnotherInquiry)) return;
+    const bool isExplained = groupSize_ > 1 && std::ranges::any_of(voter, [](const Holding& holding) {
+                               return explains(holding.member->status(), Symptom::Wrong);
+                             });
+    for (const auto& holding : voter) {
+      if (isPending(holding)) applyRuling(context_, holding, ruling, peer, isExplained);
+    }
+  }
+
+  /// How many more votes `holding` waits for. The nodes of a trial are idle meanwhile, so it waits only for
+  /// runs that have begun.
+  size_t outstandingFor(const Holding& holding, size_t voters) {
+    const auto& ballot = *holding.ballot;
+    const bool isLater = groupSize_ == 1 && ballot.pass > 0;
+    const int step = awaitsJudgement(&ballot) ? -1 : holding.step();
+    const auto [entry, isNew] = counted_.try_emplace({step, isLater ? std::string_view{ballot.key} : ""});
+    if (isNew) {
+      const auto nodes = std::ranges::count_if(members_, [&](const Member* member) {
+        const auto& status = member->result->status;
+        return isLater ? mayYetCast(status, step, ballot.key) : mayYetBegin(status, step);
+      });
+      entry->second = static_cast<size_t>((nodes + groupSize_ - 1) / groupSize_);
+    }
+    if (!isLater) return entry->second;
+    return std::min(entry->second, voters < kQuorumOfLaterRuns ? kQuorumOfLaterRuns - voters : 1);
+  }
+
+  /// Whether the node has yet to give its first ballot, or is in a group's run.
+  bool mayYetBegin(const ResultStatus& status, int step) const {
+    const auto& run = status.current;
+    if (groupSize_ > 1 && run && run->test == test_ && run->groupSize == groupSize_) return true;
+    const auto* record = recordOf(status, test_, groupSize_);
+    return step >= 0 && (record == nullptr || !record->ballot) && isHeadingFor(context_, status, {0, step});
+  }
+
+  bool mayYetCast(const ResultStatus& status, int step, const std::string& key) const {
+    const auto* record = recordOf(status, test_, groupSize_);
+    const bool hasCast = record != nullptr && std::ranges::count(ballotsOf(*record), key, &Ballot::key) > 0;
+    return !hasCast && isHeadingFor(context_, status, {INT_MAX - 1, step});
+  }
+
+  const Context& context_;
+  const Members& members_;
+  std::string_view test_;
+  int groupSize_;
+  /// By step and, for later runs, key.
+  std::map<std::pair<int, std::string_view>, size_t> counted_;
 };
-
-bool isPending(const Ballot* ballot) { return ballot->agreement == Agreement::Pending; }
-
-const Ballot* ballotOf(const ResultStatus& status, const Step& step) {
-  const auto* run = recordOf(status, step.test->name, 1);
-  return run != nullptr && run->ballot ? &*run->ballot : nullptr;
-}
-
-Finding findingOf(const Context& context, const Member& member, int step, const Ruling& ruling,
-                  const std::string& peer) {
-  auto inputs = inputsOf(context, member, step);
-  inputs.fault.clear();
-  inputs.seed = firstSeed(context, step);
-  const auto replay = fmt::format(
-      "burnin-worker {}", fmt::join(context.step(step).test->kind->invocation(inputs, {}).arguments, " "));
-  Finding finding{.details = {{"step", std::to_string(ruling.step)},
-                              {"seed", std::to_string(inputs.seed)},
-                              {"fingerprint", formatHash(ruling.own)},
-                              {"comparedNodes", std::to_string(ruling.voters)},
-                              {"agreeingNodes", std::to_string(ruling.holders)},
-                              {"replay", replay}}};
-  if (ruling.agreement == Agreement::NoMajority) {
-    finding.reason = "NoMajority";
-    finding.severity = Severity::Warn;
-    finding.message =
-        fmt::format("{} like nodes differ from step {} of seed {}, and at most {} of them agree",
-                    ruling.voters, ruling.step, inputs.seed, ruling.holders);
-    return finding;
-  }
-  finding.reason = "DataCorruption";
-  finding.details.insert({{"expected", formatHash(ruling.common)}, {"peer", peer}});
-  finding.message = fmt::format(
-      "from step {} of seed {}, its results differ from those on which {} like nodes agree: its fingerprint "
-      "is {} and theirs {}; replay with `{}`",
-      ruling.step, inputs.seed, ruling.holders, formatHash(ruling.own), formatHash(ruling.common), replay);
-  return finding;
-}
-
-void record(const Context& context, Member& member, int step, const Ruling& ruling, const std::string& peer) {
-  auto& status = member.edit();
-  auto& run = editRecord(member, context.test(step).name, 1);
-  run.ballot->agreement = ruling.agreement;
-  const bool outvoted = ruling.agreement == Agreement::Outvoted;
-  if (!outvoted && (ruling.agreement != Agreement::NoMajority || run.verdict == Verdict::Failed)) return;
-
-  const auto finding = findingOf(context, member, step, ruling, peer);
-  run.closed = !outvoted;
-  run.verdict = outvoted ? Verdict::Failed : Verdict::Inconclusive;
-  run.cause = {finding.reason, finding.message};
-  status.newEvidence.push_back({run.test, run.groupSize, {finding}});
-  if (!outvoted || status.verdict == Verdict::Failed) return;
-  // This is never a drill: a worker does not pass a run that it has corrupted.
-  convict(context, member, run);
-}
-
-void judge(const Context& context, int step, const Electorate& electorate, size_t outstanding) {
-  const auto& [members, ballots] = electorate;
-  if (std::ranges::none_of(ballots, isPending)) return;
-  const auto rulings = elect(ballots, outstanding);
-  for (size_t i = 0; i < members.size(); ++i) {
-    if (!isPending(ballots[i]) || rulings[i].agreement == Agreement::Pending) continue;
-    record(context, *members[i], step, rulings[i], members[rulings[i].holder]->name());
-  }
-}
-
-void compareStep(const Context& context, const Members& members, int step) {
-  std::map<std::string_view, Electorate> byKey;
-  size_t outstanding = 0;
-  for (auto* member : members) {
-    if (const auto* ballot = ballotOf(member->result->status, context.step(step))) {
-      byKey[ballot->key].add(member, ballot);
-    } else if (isHeadingFor(context, member->result->status, {0, step})) {
-      ++outstanding;
-    }
-  }
-  for (const auto& [key, electorate] : byKey) judge(context, step, electorate, outstanding);
-}
-
-/// The steps in which some member's comparison is pending.
-std::vector<int> pendingSteps(const Context& context, const Members& members) {
-  std::unordered_set<std::string_view> tests;
-  for (const auto* member : members) {
-    for (const auto& run : member->status().runs) {
-      if (run.awaitsComparison()) tests.insert(run.test);
-    }
-  }
-  std::vector<int> steps;
-  for (int step = 0; step < context.stepCount(); ++step) {
-    if (context.step(step).groupSize == 1 && tests.contains(context.step(step).test->name))
-      steps.push_back(step);
-  }
-  return steps;
-}
 
 }  // namespace
 
 void compareNodes(const Context& context, const Members& members) {
-  for (const int step : pendingSteps(context, members)) compareStep(context, members, step);
+  std::set<std::pair<std::string_view, int>> contests;
+  for (const auto* member : members) {
+    for (const auto& record : member->result->status.runs) {
+      if (record.awaitsComparison()) contests.emplace(record.test, record.groupSize);
+    }
+  }
+  for (const auto& [test, groupSize] : contests) Contest{context, members, test, groupSize}.decide();
+  for (auto* member : members) {
+    for (const auto& record : member->status().runs) {
+      if (record.awaitsComparison() && std::ranges::any_of(ballotsOf(record), awaitsJudgement))
+        member->heldUp = true;
+    }
+  }
 }
 
 }  // namespace burnin

@@ -41,6 +41,7 @@ ResultDocument reportOf(const Pod& pod) {
   } catch (const std::invalid_argument& error) {
     return unreadable(pod, error.what());
   }
+  if (!pod.image.empty()) report.parameters["image"] = pod.image;
   if (report.verdict != Verdict::Passed) return report;
   if (pod.exit->code != 0) return unreadable(pod, "it claims a pass");
   if (std::ranges::none_of(report.measurements, [](const auto& entry) { return entry.second > 0; })) {
@@ -214,6 +215,7 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
   auto& own = outcome.report;
   own.findings.clear();
   own.devices.clear();
+  own.gpus.clear();
   std::erase_if(own.parameters, [](const auto& parameter) { return isRankPlacement(parameter.first); });
   // Only a doubt that another run would meet again keeps its node out of the next.
   const bool singlesOut =
@@ -232,6 +234,7 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
       own.message = std::move(cause->message);
     }
     own.parameters.merge(report.parameters);
+    own.gpus = report.gpus;
     std::ranges::move(report.findings, std::back_inserter(own.findings));
     std::ranges::move(report.devices, std::back_inserter(own.devices));
   }

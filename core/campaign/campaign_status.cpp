@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/campaign/past.hpp"
 #include "core/campaign/shared_findings.hpp"
 
 namespace burnin {
@@ -29,14 +30,6 @@ void tally(CampaignStatus& status, std::span<const Result* const> results) {
       }
     }
   }
-}
-
-bool isConcluded(const Campaign& campaign, const ResultStatus& status) {
-  return status.verdict && !status.current && !status.needsReservation &&
-         std::ranges::none_of(status.runs, [&](const FinishedRun& run) {
-           // Nothing is compared without a spec.
-           return !run.pendingLog.empty() || (campaign.spec && run.awaitsComparison());
-         });
 }
 
 Phase finalPhase(const CampaignStatus& status) {

@@ -5,6 +5,7 @@
 #include "core/api/names.hpp"
 #include "core/campaign/advance.hpp"
 #include "core/campaign/node_marks.hpp"
+#include "core/campaign/past.hpp"
 #include "core/campaign/sweep.hpp"
 
 namespace burnin {
@@ -17,8 +18,11 @@ std::vector<const Campaign*> oldestFirst(const ByName<Campaign>& campaigns) {
   return sorted;
 }
 
-bool hasLeftovers(const Observed& observed, const Index& index, const std::string& campaignUid) {
+bool hasLeftovers(const Observed& observed, const Index& index, const Campaign& campaign) {
+  const auto& campaignUid = campaign.meta.uid;
+  const auto isUnrecorded = [&](const Result* result) { return waitsForRecord(observed, campaign, *result); };
   return index.campaignsWithWorkloads.contains(campaignUid) ||
+         std::ranges::any_of(index.resultsByCampaign[campaignUid], isUnrecorded) ||
          std::ranges::any_of(observed.nodes,
                              [&](const auto& entry) { return claimantOf(entry.second) == campaignUid; });
 }
@@ -28,10 +32,16 @@ std::optional<Action> updateFinalizer(const Observed& observed, const Index& ind
                                       const Campaign& campaign) {
   auto finalizers = campaign.finalizers;
   const bool had = std::erase(finalizers, names::kFinalizer) > 0;
-  const bool needs = campaign.meta.deleted ? had && hasLeftovers(observed, index, campaign.meta.uid)
-                                           : !campaign.status.completed;
-  if (had == needs) return std::nullopt;
+  const bool needs = campaign.meta.deleted || observed.leaving
+                         ? had && hasLeftovers(observed, index, campaign)
+                         : !campaign.status.completed;
+  const bool dropsWebhook =
+      (!observed.announces || observed.leaving) && std::erase(finalizers, names::kWebhookFinalizer) > 0;
+  const bool addsWebhook = observed.announces && !observed.leaving && needs && !campaign.meta.deleted &&
+                           std::ranges::count(finalizers, names::kWebhookFinalizer) == 0;
+  if (had == needs && !dropsWebhook && !addsWebhook) return std::nullopt;
   if (needs) finalizers.emplace_back(names::kFinalizer);
+  if (addsWebhook) finalizers.emplace_back(names::kWebhookFinalizer);
   return Action{.change = SetFinalizers{campaign.meta, std::move(finalizers)}, .urgent = true};
 }
 

@@ -11,6 +11,10 @@ struct Patience {
   Duration devices = std::chrono::minutes{2};
   /// For a node that went down to come back with its run, and for its neighbours to go down with it.
   Duration outage = std::chrono::minutes{1};
+  /// For a node that is gone, before its record is deleted.
+  Duration record = std::chrono::days{90};
+  /// For a finished campaign that has no time to live of its own. Absent is for ever.
+  std::optional<Duration> campaign;
 };
 
 /// The next writes for all campaigns. They are independent of each other: any subset may be made, in

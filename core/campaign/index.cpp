@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/api/result_document.hpp"
+#include "core/campaign/reasons.hpp"
+
 namespace burnin {
 
 Index::Index(const Observed& observed) {
@@ -22,6 +25,15 @@ Index::Index(const Observed& observed) {
   }
   for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
     for (const auto& [name, job] : *jobs) campaignsWithWorkloads.insert(job.campaignUid);
+  }
+  for (const auto* result : results) {
+    const auto& status = result->status;
+    if (!status.verdict && status.waiting && status.waiting->cause.reason == reasons::kNodeReserved)
+      awaitedNodes.insert(result->spec.node);
+  }
+  for (const auto& [name, record] : observed.records) {
+    for (const auto& device : record.badDevices)
+      badDevices.emplace(gpuTag(device.uuid), std::pair{&record, &device});
   }
 }
 

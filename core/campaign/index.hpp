@@ -32,6 +32,10 @@ struct Index {
   ListsByKey<Pod> foreignPodsByNode;
   std::unordered_set<std::string_view> nodesWithOurLivePods;
   std::unordered_set<std::string_view> campaignsWithWorkloads;
+  /// Those that a campaign waits for, because another has them.
+  std::unordered_set<std::string_view> awaitedNodes;
+  /// By a GPU's tag, each node's record of its failure.
+  std::unordered_multimap<std::string, std::pair<const NodeRecord*, const BadDevice*>> badDevices;
 };
 
 template <typename T>

@@ -10,7 +10,11 @@ std::string_view claimantOf(const Node& node);
 
 Claim claimOn(const Node& node, std::string_view campaignUid);
 
-Action reserve(const Node& node, std::string_view campaignUid);
+/// Also keeps autoscalers from removing the node. A campaign that `yields` adds no taint.
+Action reserve(const Node& node, std::string_view campaignUid, bool yields);
+
+/// Whether a failure stands on the node: its taint, or a verdict that nobody has released.
+bool standsFailed(const Node& node);
 
 /// Lifts a reservation and changes nothing else.
 Action unreserve(const Node& node);
@@ -28,7 +32,10 @@ bool isQuarantinedFor(const Member& member);
 Action liftQuarantine(const Context& context, const Member& member);
 
 /// Keeps a node out of service until it passes, unless it already is.
-std::optional<Action> holdBack(const Node& node);
+std::optional<Action> holdBack(const Node& node, const std::string& campaign);
+
+/// What whoever released the node gave as the reason.
+std::string whyReleased(const Node& node);
 
 /// Ends the standing verdict of a node whose quarantine a person has lifted, if that is this node.
 std::optional<Action> acknowledgeRelease(const Node& node, Time now);

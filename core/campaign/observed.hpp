@@ -2,8 +2,9 @@
 
 #include <map>
 
-#include "core/api/campaign.hpp"
+#include "core/api/record.hpp"
 #include "core/api/result.hpp"
+#include "core/api/schedule.hpp"
 
 namespace burnin {
 
@@ -36,9 +37,14 @@ struct Node {
   std::string reservedBy;
   std::string quarantinedBy;
   std::optional<Condition> condition;
+  /// The other annotations that we read.
+  std::vector<std::pair<std::string_view, std::string>> notes;
 
   const Taint* taint(std::string_view key) const;
   DeviceCount count(std::string_view resource) const;
+  std::optional<std::string_view> note(std::string_view key) const;
+  /// Keeps an annotation, or forgets it, if it is one that we read.
+  void annotate(std::string_view key, std::optional<std::string_view> value);
 };
 
 struct ContainerExit {
@@ -64,6 +70,8 @@ struct Pod {
   std::optional<ContainerExit> exit;
   /// What keeps it from starting, or what ended it from outside.
   std::optional<Cause> trouble;
+  /// With its digest, once the kubelet has pulled it.
+  std::string image;
 };
 
 inline constexpr const char* kDeviceClaim = "resource.k8s.io/claim";
@@ -73,6 +81,19 @@ struct Job {
   Meta meta;
   std::string campaignUid;
   std::optional<std::string> failure;
+};
+
+/// One that a node needs before it can offer GPUs. Its name is namespace/name.
+struct DaemonSet {
+  struct Toleration {
+    std::string key;
+    /// Absent for any.
+    std::optional<std::string> value;
+    std::string effect;
+  };
+
+  Meta meta;
+  std::vector<Toleration> tolerations;
 };
 
 template <typename T>
@@ -108,6 +129,16 @@ struct Observed {
   ByName<std::string> refusals;
   /// By a pod's UID, the document in its log; absent where that could not be read.
   ByName<std::optional<ResultDocument>> logs;
+
+  ByName<NodeRecord> records;
+  ByName<Schedule> schedules;
+  ByName<DaemonSet> gpuStack;
+  /// Whether `tendFleet` runs too, so that a campaign has to wait for its results to be recorded.
+  bool keepsRecords = false;
+  /// Whether a webhook is told of verdicts.
+  bool announces = false;
+  /// The operator is being uninstalled: campaigns pause and let go of everything.
+  bool leaving = false;
 };
 
 }  // namespace burnin

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
+#include "core/campaign/gpu_stack.hpp"
+#include "core/campaign/reasons.hpp"
 
 namespace burnin {
 namespace {
@@ -25,6 +27,10 @@ std::optional<Obstacle> deviceObstacle(const Context& context, const Member& mem
   const int offered = member.node->count(resource).allocatable;
   const int expected = devicesToTest(context, member);
   if (offered == 0) {
+    if (auto cause =
+            whyStackIsBlocked(context.observed.gpuStack, *member.node, context.spec.nodes.gateTaint)) {
+      return {{Kind::NoDevices, std::move(*cause)}};
+    }
     return {{Kind::NoDevices,
              {"NoDevices", fmt::format("the node offers no {}; is its device plugin running?", resource)}}};
   }
@@ -44,7 +50,13 @@ std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node) {
   if (node.cordoned && !choice.includeCordoned) {
     return {{"Cordoned", "the node is cordoned; add Cordoned to spec.nodes.include to test it"}};
   }
-  return std::nullopt;
+  return whyNotWholeGpus(node, choice.resource);
+}
+
+const Pod* occupantOf(const Index& index, const Node& node, std::string_view resource) {
+  const auto& pods = index.foreignPodsByNode[node.meta.name];
+  const auto found = std::ranges::find_if(pods, [&](const Pod* pod) { return usesDevices(*pod, resource); });
+  return found == pods.end() ? nullptr : *found;
 }
 
 std::optional<Cause> whyWithdrawn(const Context& context, const Member& member) {
@@ -61,7 +73,7 @@ std::optional<Cause> whyWithdrawn(const Context& context, const Member& member) 
 
 std::optional<Obstacle> obstacleOf(const Context& context, const Member& member) {
   if (member.claim == Claim::Theirs) {
-    return {{Kind::OtherCampaign, {"NodeReserved", "another campaign has reserved the node"}}};
+    return {{Kind::OtherCampaign, {reasons::kNodeReserved, "another campaign has reserved the node"}}};
   }
   // The device counts of a node that is not ready are stale.
   if (!member.node->ready) return {{Kind::NotReady, {"NodeNotReady", "the node is not Ready"}}};
@@ -70,10 +82,8 @@ std::optional<Obstacle> obstacleOf(const Context& context, const Member& member)
     return {{Kind::Refused, {"ReservationRefused", *refusal}}};
   }
   if (auto obstacle = deviceObstacle(context, member)) return obstacle;
-  for (const auto* pod : context.index.foreignPodsByNode[member.name()]) {
-    if (usesDevices(*pod, context.spec.nodes.resource)) {
-      return {{Kind::Busy, {"NodeBusy", fmt::format("pod {} is using the node's devices", pod->meta.name)}}};
-    }
+  if (const auto* pod = occupantOf(context.index, *member.node, context.spec.nodes.resource)) {
+    return {{Kind::Busy, {"NodeBusy", fmt::format("pod {} is using the node's devices", pod->meta.name)}}};
   }
   return std::nullopt;
 }

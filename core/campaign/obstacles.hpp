@@ -4,11 +4,14 @@
 
 namespace burnin {
 
-/// Why a campaign must leave a node alone: a cordon or a quarantine that it does not include.
+/// Why a campaign must leave a node alone: a cordon or a quarantine that it does not include, or sliced GPUs.
 std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node);
 
 /// Why a member can take no further part, not even in the run that it is in.
 std::optional<Cause> whyWithdrawn(const Context& context, const Member& member);
+
+/// Somebody else's pod that is using the node's GPUs or `resource`; null if it is idle.
+const Pod* occupantOf(const Index& index, const Node& node, std::string_view resource);
 
 /// `member` must have a node.
 std::optional<Obstacle> obstacleOf(const Context& context, const Member& member);

@@ -15,6 +15,8 @@ inline constexpr const char* kNodeWentDown = "NodeWentDown";
 inline constexpr const char* kAwaitingPeers = "AwaitingPeers";
 inline constexpr const char* kPairFault = "PairFault";
 inline constexpr const char* kDomainFault = "DomainFault";
+inline constexpr const char* kPreempted = "Preempted";
+inline constexpr const char* kNodeReserved = "NodeReserved";
 
 inline bool isAnyOf(std::string_view reason, std::initializer_list<std::string_view> known) {
   return std::ranges::find(known, reason) != known.end();

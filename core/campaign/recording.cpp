@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/api/text.hpp"
+#include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/inquiry.hpp"
 #include "core/campaign/limits.hpp"
@@ -22,14 +23,6 @@ constexpr size_t kLogBytes = 2048;
 // After a crash, so that one that strikes every other run shows itself again.
 constexpr int kMostRunsOwed = 3;
 
-std::optional<Ballot> ballotOf(const ResultDocument& report) {
-  if (!report.fingerprints || report.fingerprints->byStep.empty()) return std::nullopt;
-  Ballot ballot{report.fingerprints->key};
-  for (const auto& [number, digits] : report.fingerprints->byStep)
-    ballot.hashes.emplace_back(number, parseHash(digits));
-  return ballot;
-}
-
 /// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
 bool isInjected(const ResultDocument& report, std::string_view fault) {
   constexpr std::string_view kCorruption = "DataCorruption";
@@ -38,6 +31,14 @@ bool isInjected(const ResultDocument& report, std::string_view fault) {
   };
   return !fault.empty() && fault != "slow" && report.reason == kCorruption &&
          std::ranges::none_of(report.findings, isReal);
+}
+
+void noteGpus(ResultStatus& status, const ResultDocument& report) {
+  constexpr size_t kMostGpus = 64;
+  for (auto& tag : gpuTagsOf(report)) {
+    if (status.gpus.size() < kMostGpus && std::ranges::count(status.gpus, tag) == 0)
+      status.gpus.push_back(std::move(tag));
+  }
 }
 
 class Recorder {
@@ -56,6 +57,7 @@ class Recorder {
     for (const auto& finding : report_.findings) {
       if (finding.severity == Severity::Warn) rememberWarning(status_, finding);
     }
+    noteGpus(status_, report_);
     const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
     if (const auto absent = whyUnmeasured(limits, report_)) {
       report_.verdict = Verdict::Inconclusive;
@@ -105,10 +107,24 @@ class Recorder {
     status_.logExcerpt = tail(report_.log, kLogBytes);
   }
 
+  /// A matrix of all pairs has room for one figure of each.
+  void keepPairFigure(const std::vector<Limit>& limits) {
+    const auto& measured = report_.measurements;
+    auto figure = limits.empty() ? measured.end() : measured.find(limits.front().measurement);
+    if (figure == measured.end())
+      figure = std::ranges::find_if(measured, [](const auto& entry) { return isSpeed(entry.first); });
+    if (figure == measured.end() || run_.partners.size() != 1) return;
+    status_.newEvidence.push_back({.test = run_.test,
+                                   .groupSize = 2,
+                                   .partner = run_.partners.front(),
+                                   .ofPair = Measurement{figure->first, figure->second}});
+  }
+
   void recordPass(const std::vector<Limit>& limits) {
     auto& record = store();
-    // Later runs have other seeds, and a group's hashes speak for no one node.
-    if (++record.passes == 1 && run_.groupSize == 1) record.ballot = ballotOf(report_);
+    if (context_.step(run_.step).shape == Shape::AllPairs) keepPairFigure(limits);
+    ++record.passes;
+    const bool awaitsComparison = castBallot(record, run_, report_);
     if (run_.purpose == Purpose::Repeat) record.owed = std::max(0, record.owed - 1);
     if (!isForOthers()) status_.retries = 0;
     if (context_.test(run_.step).kind->loadsTheNode()) {
@@ -116,6 +132,7 @@ class Recorder {
       status_.timeUnderLoad += std::max(1s, std::chrono::round<std::chrono::seconds>(elapsed));
     }
     if (record.verdict == Verdict::Passed) addSamples(record, limits, report_);
+    if (awaitsComparison) return;
     if (run_.groupSize > 1 && record.review == Review::Pending) {
       record.reviewed = std::make_shared<const CurrentRun>(run_);
     } else if (run_.groupSize > 1) {
@@ -190,7 +207,10 @@ void keepEvidence(ResultStatus& status, FinishedRun& record, const ResultDocumen
   // A comparison with other nodes may have overruled the document.
   if (record.verdict == document.verdict && !record.closed)
     record.cause.message = head(document.message, kMessageBytes);
+  // A log does not know its pod's image.
+  auto image = record.parameters.extract("image");
   record.parameters = document.parameters;
+  record.parameters.insert(std::move(image));
   record.abridged = document.abridged;
   status.newEvidence.push_back({record.test, record.groupSize, document.findings, document.devices});
   if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);

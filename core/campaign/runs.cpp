@@ -14,6 +14,7 @@
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/recording.hpp"
 #include "core/campaign/verdicts.hpp"
+#include "core/campaign/yielding.hpp"
 
 namespace burnin {
 namespace {
@@ -44,15 +45,31 @@ void giveUp(const Members& group) {
   }
 }
 
+void giveWay(const Members& group) {
+  giveUp(group);
+  for (auto* member : group) {
+    // One that only stood in for others keeps its verdict.
+    if (!member->status().verdict)
+      concludePreempted(*member, {reasons::kPreempted, "its pod had to make way for other work"});
+  }
+}
+
 CreateWorkload workloadFor(const Context& context, const Members& group, std::vector<std::string> nodes) {
   const auto& first = *group.front();
   const auto& run = *first.status().current;
   const auto& campaign = context.campaign;
+  auto inputs = inputsOf(context, first, run.step);
+  for (const auto* member : group) {
+    auto fault = drilledFault(context, *member, run.step);
+    if (fault.empty() || run.groupSize == 1) continue;
+    inputs.fault = std::move(fault);
+    inputs.faultNode = member->name();
+  }
   return {.campaign = campaign.meta,
           .spec = campaign.spec,
           .run = run,
           .nodes = std::move(nodes),
-          .inputs = inputsOf(context, first, run.step),
+          .inputs = std::move(inputs),
           .judged = namesOf(limitsFor(context, first, run.step, run.groupSize))};
 }
 
@@ -62,8 +79,8 @@ bool canGoOn(const Context& context, const Members& group, const RunEvidence& ev
   if (std::ssize(group) < evidence.groupSize && !exists) return false;
   const bool launched = evidence.run.started || std::ranges::any_of(evidence.pods, &Pod::started);
   return std::ranges::all_of(group, [&](const Member* member) {
-    if (whyWithdrawn(context, *member) || !member->held() || staysDown(*member) ||
-        member->status().verdict == Verdict::Failed) {
+    if (whyWithdrawn(context, *member) || whyYields(context, *member) || !member->held() ||
+        staysDown(*member) || member->status().verdict == Verdict::Failed) {
       return false;
     }
     // A lost GPU looks like a pod that cannot be scheduled, so the node is asked first.
@@ -141,6 +158,10 @@ void followRun(const Context& context, Members group, bool stopping, Actions& ac
   if (ending) excuseOutage(group, *ending);
   if (ending) group = endForFailed(context, group, evidence, *ending);
   if (group.empty()) return;
+  if (!stopping && wasPreempted(context, evidence, ending) &&
+      std::ranges::none_of(group, [](const Member* member) { return wentDownInRun(*member); })) {
+    return giveWay(group);
+  }
   const bool isFinal = ending && ending->patience == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
   if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
@@ -161,18 +182,16 @@ void followRun(const Context& context, Members group, bool stopping, Actions& ac
 
 }  // namespace
 
-uint64_t firstSeed(const Context& context, int step) {
-  return digest(fmt::format("{}/{}", context.campaign.meta.uid, step));
+uint64_t seedOf(const Context& context, int step, int passes) {
+  const auto first = digest(fmt::format("{}/{}", context.campaign.meta.uid, step));
+  return passes == 0 ? first : digest(fmt::format("{}/{}", first, passes));
 }
 
 RunInputs inputsOf(const Context& context, const Member& member, int step) {
   const auto& run = member.status().current;
   const auto* record = recordOf(member.status(), context.test(step).name, run ? run->groupSize : 1);
-  const auto first = firstSeed(context, step);
   return {.devices = hardwareOf(context, member).devices,
-          .seed = record != nullptr && record->passes > 0
-                      ? digest(fmt::format("{}/{}", first, record->passes))
-                      : first,
+          .seed = seedOf(context, step, record != nullptr ? record->passes : 0),
           .fault = drilledFault(context, member, step)};
 }
 

@@ -13,9 +13,8 @@ struct Part {
 
 using Party = std::vector<Part>;
 
-/// The same for all of a campaign's nodes, so that they can be compared. Once a node has passed, it gets
-/// others.
-uint64_t firstSeed(const Context& context, int step);
+/// The same for all of a campaign's nodes that have had as many `passes`, so that they can be compared.
+uint64_t seedOf(const Context& context, int step, int passes);
 
 RunInputs inputsOf(const Context& context, const Member& member, int step);
 

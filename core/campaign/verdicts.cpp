@@ -60,7 +60,8 @@ void blame(const Context& context, Member& member, FinishedRun& record, const Fi
   auto& status = member.edit();
   status.newEvidence.push_back({record.test, record.groupSize, {finding}});
   if (status.verdict == Verdict::Failed) return;
-  status.drill = finding.reason == reasons::kSlow && drilledFault(context, member, record.step) == "slow";
+  const auto fault = drilledFault(context, member, record.step);
+  status.drill = !fault.empty() && finding.reason == (fault == "slow" ? reasons::kSlow : "DataCorruption");
   accuse(context, member, record);
 }
 
@@ -133,7 +134,8 @@ void conclude(Member& member, Verdict verdict, const Cause& cause) {
 
 std::string drilledFault(const Context& context, const Member& member, int step) {
   const auto& drill = context.spec.drill;
-  const bool drilled = drill && drill->node == member.name() && context.test(step).kind->canInjectFaults();
+  const bool drilled =
+      drill && drill->node == member.name() && context.test(step).kind->canInject(drill->fault);
   return drilled ? drill->fault : "";
 }
 

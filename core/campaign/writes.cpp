@@ -70,7 +70,7 @@ void writeNodes(const Context& context, const Members& members, Room room, const
   const auto take = [&](const Member& member, bool urgent) {
     room.occupy(member.node);
     taken.insert(member.name());
-    actions.push_back(reserve(*member.node, context.campaign.meta.uid));
+    actions.push_back(reserve(*member.node, context.campaign.meta.uid, context.spec.yields));
     actions.back().urgent = urgent;
   };
   for (const auto* member : members) {

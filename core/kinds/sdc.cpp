@@ -23,7 +23,9 @@ class Sdc final : public TestKind {
 
   Duration usualDuration(int /*groupSize*/) const override { return duration_ + 20s; }
 
-  bool canInjectFaults() const override { return true; }
+  bool canInject(std::string_view fault) const override {
+    return fault != "weight-flip" && fault != "stray-flip";
+  }
 
   /// One kernel for each of the FP64 units, the tensor cores and the memory.
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {

@@ -48,7 +48,8 @@ class OnSomeDevices final : public TestKind {
 std::shared_ptr<const TestKind> readTestKind(const nlohmann::json& test) {
   for (const auto& [name, read] :
        {std::pair{"health", &readHealth}, std::pair{"sdc", &readSdc}, std::pair{"hpl", &readHpl},
-        std::pair{"nccl", &readNccl}, std::pair{"dcgm", &readDcgm}, std::pair{"custom", &readCustom}}) {
+        std::pair{"nccl", &readNccl}, std::pair{"dcgm", &readDcgm}, std::pair{"training", &readTraining},
+        std::pair{"custom", &readCustom}}) {
     if (!test.contains(name)) continue;
     auto kind = read(test.at(name));
     if (!test.contains("devices")) return kind;

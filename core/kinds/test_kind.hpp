@@ -30,6 +30,8 @@ struct RunInputs {
   uint64_t seed = 0;
   /// The fault to inject for a drill, if any.
   std::string fault;
+  /// In a group, the node to inject it on.
+  std::string faultNode;
 };
 
 struct Invocation {
@@ -42,6 +44,10 @@ struct Invocation {
   bool runsUsersCommand = false;
   /// It needs root with SYS_ADMIN.
   bool administersGpus = false;
+  /// It reads its node's name from BURNIN_NODE.
+  bool needsNodeName = false;
+  /// One of the operator's namespace. If it exists, its files are in /burnin-config.
+  std::string configMap;
 };
 
 /// What a node is tested on.
@@ -61,7 +67,9 @@ class TestKind {
   /// About how long one run takes, for plans.
   virtual Duration usualDuration(int /*groupSize*/) const { return defaultTimeout(); }
   virtual bool loadsTheNode() const { return true; }
-  virtual bool canInjectFaults() const { return false; }
+  virtual bool canInject(std::string_view /*fault*/) const { return false; }
+  /// The seed of a run that is `offered` one.
+  virtual uint64_t seedUsed(uint64_t offered) const { return offered; }
   /// False where there is nothing to test, as for a collective on one GPU. Such a step is skipped.
   virtual bool appliesTo(const Hardware& /*hardware*/, int /*groupSize*/) const { return true; }
   /// For a test that has no `limits`.

@@ -113,15 +113,7 @@ void SimulatedCluster::apply(const EditNode& change) {
   if (!supersede(node.meta, change.node)) return;
   if (change.condition) node.condition = change.condition;
   if (change.condition && !survives()) return;
-  node.taints = change.taints;
-  for (const auto& [key, value] : change.annotations) {
-    if (key == names::kReservedByAnnotation) node.reservedBy = value.value_or("");
-    if (key == names::kResultAnnotation) node.quarantinedBy = value.value_or("");
-  }
-  for (const auto& [key, value] : change.labels) {
-    node.labels.erase(key);
-    if (value) node.labels.add(key, *value);
-  }
+  change.applyTo(node);
   nodeEdited(node);
 }
 

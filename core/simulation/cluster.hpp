@@ -33,6 +33,8 @@ class SimulatedCluster {
   virtual bool survives() { return true; }
   virtual void store(Result& result, const ResultStatus& status);
   virtual void nodeEdited(const Node& /*node*/) {}
+  /// Only a cluster that is also given `tendFleet` meets these.
+  virtual void apply(const FleetChange& /*change*/) {}
 
   void apply(const Action& action);
   void finishPods();

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/campaign/logs.hpp"
+#include "core/fleet/tend.hpp"
 #include "operator/kube/log.hpp"
 
 namespace burnin::controllers {
@@ -41,17 +42,27 @@ Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Patie
                        std::vector<Writer> writers, LogReader& logs)
     : cache_(cache), lease_(lease), patience_(patience), writers_(std::move(writers)), logs_(logs) {}
 
-void Controller::run(const std::stop_token& stop) {
+bool Controller::run(const std::stop_token& stop) {
+  const auto hasLeft = [](const Observed& observed) { return observed.leaving && hasLeftNothing(observed); };
   while (kube::sleepFor(kCoalescing, stop)) {
-    if (cache_.synced()) perform(decideWhatIsDue(), stop);
+    if (cache_.synced()) {
+      const auto actions = decideWhatIsDue();
+      if (actions.empty() && cache_.with(hasLeft)) return true;
+      perform(actions, stop);
+    }
     cache_.waitForChange(setbacks_.empty() ? kTick : kRetryTick, stop);
   }
+  return false;
 }
 
 Actions Controller::decideWhatIsDue() {
   const auto now = kube::now();
   logs_.want(cache_.with(logsWanted));
-  auto actions = cache_.with([&](const Observed& observed) { return decide(observed, patience_, now); });
+  auto actions = cache_.with([&](const Observed& observed) {
+    auto all = decide(observed, patience_, now);
+    std::ranges::move(tendFleet(observed, patience_, now), std::back_inserter(all));
+    return all;
+  });
   lastDecision_ = now;
   if (setbacks_.empty()) return actions;
 
@@ -93,9 +104,6 @@ void Controller::attempt(Writer& writer, const Action& action, const std::stop_t
   } catch (const std::exception& error) {
     const auto* reply = dynamic_cast<const ApiError*>(&error);
     const int status = reply == nullptr ? 0 : reply->status;
-    if (isRefusal(status)) {
-      cache_.with([&](Observed& observed) { observed.refusals[targetOf(action)] = explain(action, *reply); });
-    }
     // A conflict means only that the cache was behind.
     const bool stale = status == ApiError::kConflict;
     actions_.add({stale ? "stale" : "failed"});
@@ -104,6 +112,13 @@ void Controller::attempt(Writer& writer, const Action& action, const std::stop_t
     const std::scoped_lock lock{setbacksMutex_};
     auto& setback = setbacks_[targetOf(action)];
     setback.retryAt = SteadyClock::now() + setback.backoff.next();
+    // A refused record or retest is given up at once, which a server's passing fault must not cause.
+    const bool mayPass = status == ApiError::kInternal &&
+                         std::holds_alternative<FleetChange>(action.change) &&
+                         SteadyClock::now() - setback.began < patience_.start;
+    if (isRefusal(status) && !mayPass) {
+      cache_.with([&](Observed& observed) { observed.refusals[targetOf(action)] = explain(action, *reply); });
+    }
   }
 }
 

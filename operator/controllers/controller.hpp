@@ -15,7 +15,8 @@ class Controller {
   Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
              std::vector<Writer> writers, LogReader& logs);
 
-  void run(const std::stop_token& stop);
+  /// Until it is stopped, or has left nothing behind in an uninstallation; true in that case.
+  bool run(const std::stop_token& stop);
 
   /// The epoch until it has decided once.
   Time lastDecision() const { return lastDecision_; }
@@ -25,6 +26,7 @@ class Controller {
   struct Setback {
     kube::Backoff backoff{std::chrono::milliseconds{50}, std::chrono::seconds{10}};
     kube::SteadyClock::time_point retryAt;
+    kube::SteadyClock::time_point began = kube::SteadyClock::now();
   };
 
   Actions decideWhatIsDue();

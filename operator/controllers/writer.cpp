@@ -4,7 +4,9 @@
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
 #include "core/api/result_json.hpp"
+#include "core/api/schedule_json.hpp"
 #include "core/api/text.hpp"
+#include "core/fleet/record_json.hpp"
 #include "operator/kube/clock.hpp"
 #include "operator/kube/log.hpp"
 #include "operator/kube/paths.hpp"
@@ -69,13 +71,20 @@ void Writer::sendUnless(int harmlessStatus, const kube::Request& request) {
   }
 }
 
+json Writer::fetch(Resource resource, const std::string& path, const Meta& seen) {
+  try {
+    const auto reply = client_.send({.path = path}, stop_);
+    if (cache_->written(resource, reply) == seen.version) return json::parse(reply);
+  } catch (const ApiError& error) {
+    if (error.status != ApiError::kNotFound) throw;
+  }
+  throw ApiError(ApiError::kConflict, seen.name + " has changed since the decision");
+}
+
 void Writer::confirm(const Witness& witness) {
   const bool isNode = witness.kind == Witness::Kind::Node;
   const auto collection = isNode ? paths::kNodes : paths::workloads(WorkloadKind::Pod, settings_->ns);
-  const auto reply = client_.send({.path = pathOf(collection, witness.object)}, stop_);
-  if (cache_->written(isNode ? Resource::Nodes : Resource::Pods, reply) != witness.object.version) {
-    throw ApiError(ApiError::kConflict, witness.object.name + " has changed since the decision");
-  }
+  fetch(isNode ? Resource::Nodes : Resource::Pods, pathOf(collection, witness.object), witness.object);
 }
 
 void Writer::write(const SetFinalizers& change) {
@@ -165,6 +174,54 @@ void Writer::write(const SetLedger& change) {
   }
   request.body = manifest.dump();
   cache_->written(Resource::Ledgers, client_.send(request, stop_));
+}
+
+void Writer::write(const FleetChange& change) {
+  std::visit([this](const auto& inner) { write(inner); }, change);
+}
+
+void Writer::write(const CreateCampaign& change) {
+  json metadata{{"name", change.name}, {"labels", {{names::kTriggerLabel, change.trigger}}}};
+  if (const auto& owner = change.schedule) {
+    metadata["labels"][names::kScheduleLabel] = owner->name;
+    metadata["ownerReferences"].push_back({{"apiVersion", names::kApiVersion},
+                                           {"kind", "BurnInSchedule"},
+                                           {"name", owner->name},
+                                           {"uid", owner->uid}});
+  }
+  const json manifest{{"apiVersion", names::kApiVersion},
+                      {"kind", "BurnInCampaign"},
+                      {"metadata", metadata},
+                      {"spec", json::parse(change.spec)}};
+  cache_->written(Resource::Campaigns, client_.send({"POST", paths::kCampaigns, toLine(manifest)}, stop_));
+}
+
+void Writer::write(const DeleteObject& change) {
+  const auto* collection = change.kind == DeleteObject::Kind::Campaign ? paths::kCampaigns : paths::kRecords;
+  const json options{
+      {"preconditions",
+       {{"uid", change.object.uid}, {"resourceVersion", std::to_string(change.object.version)}}}};
+  sendUnless(ApiError::kNotFound, {"DELETE", pathOf(collection, change.object), options.dump()});
+}
+
+void Writer::write(const SetScheduleStatus& change) {
+  patch(Resource::Schedules, pathOf(paths::kSchedules, change.schedule) + "/status", change.schedule.version,
+        {{"status", statusPatch(change.status)}});
+}
+
+void Writer::write(const UpdateRecord& change) {
+  kube::Request request{"POST", paths::kRecords};
+  json stored;
+  json result;
+  if (change.record) {
+    request = {"PUT", pathOf(paths::kRecords, *change.record)};
+    stored = fetch(Resource::Records, request.path, *change.record);
+  }
+  if (const auto* entry = std::get_if<ResultEntry>(&change.entry)) {
+    result = fetch(Resource::Results, pathOf(paths::kResults, entry->result) + "/status", entry->result);
+  }
+  request.body = toLine(updatedRecord(stored, change, result));
+  cache_->written(Resource::Records, client_.send(request, stop_));
 }
 
 void Writer::emit(const Event& event) {

@@ -24,6 +24,13 @@ class Writer {
   void write(const CreateWorkload& change);
   void write(const DeleteWorkload& change);
   void write(const SetLedger& change);
+  void write(const FleetChange& change);
+  void write(const CreateCampaign& change);
+  void write(const DeleteObject& change);
+  void write(const SetScheduleStatus& change);
+  void write(const UpdateRecord& change);
+  /// The whole object, of which the cache has only a part. Throws a conflict unless it is still `seen`.
+  nlohmann::json fetch(kube::Resource resource, const std::string& path, const Meta& seen);
   void confirm(const Witness& witness);
   void emit(const Event& event);
 

@@ -68,7 +68,8 @@ class Cache::TypedFeed final : public Feed {
  private:
   static std::string keyOf(const Element& object) {
     const auto metadata = object["metadata"];
-    if constexpr (std::is_same_v<T, Pod>) return metadata["namespace"].text() + "/" + metadata["name"].text();
+    if constexpr (std::is_same_v<T, Pod> || std::is_same_v<T, DaemonSet>)
+      return metadata["namespace"].text() + "/" + metadata["name"].text();
     return metadata["name"].text();
   }
 
@@ -114,6 +115,9 @@ Cache::Cache(std::string ourNamespace) : namespace_(std::move(ourNamespace)) {
   add(Resource::MpiJobs, {paths::workloads(WorkloadKind::MPIJob, namespace_), ours, true}, observed_.mpiJobs,
       decodeJob);
   add(Resource::Ledgers, {paths::configMaps(namespace_), ours}, observed_.ledgers, decodeLedger);
+  add(Resource::Records, {.path = paths::kRecords, .pageSize = 20}, observed_.records, decodeRecord);
+  add(Resource::Schedules, {paths::kSchedules}, observed_.schedules, decodeSchedule);
+  add(Resource::GpuStack, {paths::kAllDaemonSets}, observed_.gpuStack, decodeGpuStack);
 }
 
 Cache::~Cache() = default;

@@ -8,7 +8,7 @@
 
 namespace burnin::kube {
 
-enum class Resource { Campaigns, Results, Nodes, Pods, Jobs, MpiJobs, Ledgers };
+enum class Resource { Campaigns, Results, Nodes, Pods, Jobs, MpiJobs, Ledgers, Records, Schedules, GpuStack };
 
 constexpr Resource resourceOf(WorkloadKind kind) {
   if (kind == WorkloadKind::Pod) return Resource::Pods;

@@ -7,6 +7,9 @@
 #include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
 #include "core/api/result_json.hpp"
+#include "core/api/schedule_json.hpp"
+#include "core/campaign/gpu_stack.hpp"
+#include "core/fleet/record_json.hpp"
 #include "operator/kube/document.hpp"
 
 namespace burnin::kube {
@@ -25,6 +28,8 @@ int countOf(const Element& quantity) {
 std::optional<Time> timeOf(const Element& time) {
   return time.view().empty() ? std::nullopt : std::optional{parseTime(time.view())};
 }
+
+nlohmann::json copyOf(const Element& part) { return nlohmann::json::parse(part.json()); }
 
 Cause causeOf(const Element& object) { return {object["reason"].text(), object["message"].text()}; }
 
@@ -85,6 +90,7 @@ void decodeProgress(const Element& object, Pod& pod) {
   object["status"]["containerStatuses"].forEachItem([&](const Element& container) {
     if (container["name"].view() != names::kContainer) return;
     const auto end = container["state"]["terminated"];
+    pod.image = container["imageID"].text();
     pod.started = container["state"]["running"] || end;
     if (!end) return;
     pod.finished = true;
@@ -113,12 +119,9 @@ Meta decodeMeta(const Element& object) {
           .deleted = timeOf(metadata["deletionTimestamp"])};
 }
 
-Campaign decodeCampaign(const Element& object) {
-  return readCampaign(decodeMeta(object), nlohmann::json::parse(object.json()));
-}
+Campaign decodeCampaign(const Element& object) { return readCampaign(decodeMeta(object), copyOf(object)); }
 
 Result decodeResult(const Element& object) {
-  const auto copyOf = [](const Element& part) { return nlohmann::json::parse(part.json()); };
   nlohmann::json parts{{"spec", copyOf(object["spec"])}};
   // The evidence is most of the object, and is not read back.
   object["status"].forEachField([&](std::string_view name, const Element& value) {
@@ -126,7 +129,7 @@ Result decodeResult(const Element& object) {
       value.forEachItem([&](const Element& entry) {
         if (!entry["device"]) parts["status"]["measurements"].push_back(copyOf(entry));
       });
-    } else if (name != "findings" && name != "devices" && name != "logExcerpt") {
+    } else if (name != "findings" && name != "devices" && name != "logExcerpt" && name != "pairs") {
       parts["status"][std::string{name}] = copyOf(value);
     }
   });
@@ -134,16 +137,15 @@ Result decodeResult(const Element& object) {
 }
 
 Node decodeNode(const Element& object) {
-  const auto annotations = object["metadata"]["annotations"];
   const auto ready = conditionOf(object, "Ready");
   Node node{.meta = decodeMeta(object),
             .cpus = countOf(object["status"]["capacity"]["cpu"]),
             .cordoned = object["spec"]["unschedulable"].as<bool>(),
             .ready = !ready || ready["status"].view() == "True",
             .readyChanged = timeOf(ready["lastTransitionTime"]).value_or(Time{}),
-            .bootId = object["status"]["nodeInfo"]["bootID"].text(),
-            .reservedBy = annotations[names::kReservedByAnnotation].text(),
-            .quarantinedBy = annotations[names::kResultAnnotation].text()};
+            .bootId = object["status"]["nodeInfo"]["bootID"].text()};
+  object["metadata"]["annotations"].forEachField(
+      [&](std::string_view key, const Element& value) { node.annotate(key, value.view()); });
   object["metadata"]["labels"].forEachField(
       [&](std::string_view key, const Element& value) { node.labels.add(key, value.view()); });
   node.labels.shrink();
@@ -184,6 +186,35 @@ Ledger decodeLedger(const Element& object) {
     if (slot.nodeVersion > 0) ledger.slots.emplace(node, std::move(slot));
   });
   return ledger;
+}
+
+NodeRecord decodeRecord(const Element& object) {
+  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  object["status"].forEachField([&](std::string_view name, const Element& value) {
+    if (name == "quarantine") {
+      value.forEachField([&](std::string_view part, const Element& content) {
+        if (part != "evidence") parts["status"]["quarantine"][std::string{part}] = copyOf(content);
+      });
+    } else if (name != "history" && name != "devices" && name != "figures") {
+      parts["status"][std::string{name}] = copyOf(value);
+    }
+  });
+  return readRecord(decodeMeta(object), parts);
+}
+
+Schedule decodeSchedule(const Element& object) { return readSchedule(decodeMeta(object), copyOf(object)); }
+
+std::optional<DaemonSet> decodeGpuStack(const Element& object) {
+  DaemonSet set{decodeMeta(object)};
+  if (!isOfGpuStack(set.meta.name)) return std::nullopt;
+  set.meta.name = object["metadata"]["namespace"].text() + "/" + set.meta.name;
+  object["spec"]["template"]["spec"]["tolerations"].forEachItem([&](const Element& toleration) {
+    const bool takesAnyValue = toleration["operator"].view() == "Exists";
+    set.tolerations.push_back({toleration["key"].text(),
+                               takesAnyValue ? std::nullopt : std::optional{toleration["value"].text()},
+                               toleration["effect"].text()});
+  });
+  return set;
 }
 
 std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespace) {

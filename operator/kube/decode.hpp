@@ -16,6 +16,11 @@ Result decodeResult(const Element& object);
 Node decodeNode(const Element& object);
 Job decodeJob(const Element& object);
 Ledger decodeLedger(const Element& object);
+NodeRecord decodeRecord(const Element& object);
+Schedule decodeSchedule(const Element& object);
+
+/// Nothing for a DaemonSet that has no part in offering GPUs.
+std::optional<DaemonSet> decodeGpuStack(const Element& object);
 
 /// Nothing for a pod that is neither ours nor holding a node's devices.
 std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespace);

@@ -12,6 +12,8 @@ using nlohmann::json;
 constexpr const char* kWorker = "/burnin/bin/burnin-worker";
 constexpr const char* kScratchFolder = "/burnin-tmp";
 constexpr int kGraceSeconds = 10;
+// A pod that preempts a check waits this long at most.
+constexpr int kYieldingGraceSeconds = 4;
 
 json listOf(json item) { return json::array({std::move(item)}); }
 
@@ -26,6 +28,7 @@ json tolerationsFor(const CreateWorkload& workload) {
       tolerationOf(names::kPendingTaint),
       // Clusters often taint their GPU nodes with the name of the resource.
       tolerationOf(nodes.resource.empty() ? NodeChoice{}.resource : nodes.resource)};
+  if (!nodes.gateTaint.empty()) tolerations.push_back({{"key", nodes.gateTaint}, {"operator", "Exists"}});
   if (nodes.includeQuarantined) tolerations.push_back(tolerationOf(names::kFailedTaint));
   if (nodes.includeCordoned) tolerations.push_back(tolerationOf("node.kubernetes.io/unschedulable"));
   return tolerations;
@@ -98,10 +101,19 @@ void askForDriverLibraries(json& container) {
 void prepareForUsersCommand(json& spec) {
   // The image may have no /tmp, or none that its user may write to.
   mountEmptyDir(spec, "burnin-tmp", kScratchFolder, json::object());
-  auto& variables = spec["containers"][0]["env"];
-  variables.push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
-  variables.push_back(
+  spec["containers"][0]["env"].push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
+}
+
+void tellNodeName(json& container) {
+  container["env"].push_back(
       {{"name", "BURNIN_NODE"}, {"valueFrom", {{"fieldRef", {{"fieldPath", "spec.nodeName"}}}}}});
+}
+
+/// Optional, so that the worker says at once what is missing, where a kubelet would wait for it.
+void mountConfigMap(json& spec, const std::string& name) {
+  spec["volumes"].push_back({{"name", "burnin-config"}, {"configMap", {{"name", name}, {"optional", true}}}});
+  spec["containers"][0]["volumeMounts"].push_back(
+      {{"name", "burnin-config"}, {"mountPath", "/burnin-config"}});
 }
 
 /// A back end is best loaded by the worker that was built with it.
@@ -167,6 +179,11 @@ void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   if (spec.contains("initContainers")) spec["initContainers"][0]["resources"] = container["resources"];
 }
 
+void makeYielding(json& spec, const Settings& settings) {
+  spec["terminationGracePeriodSeconds"] = kYieldingGraceSeconds;
+  if (!settings.checkPriorityClass.empty()) spec["priorityClassName"] = settings.checkPriorityClass;
+}
+
 }  // namespace
 
 json runLabels(const CreateWorkload& workload) {
@@ -192,6 +209,8 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
   spec["containers"][0]["securityContext"] = securityContextFor(invocation);
   if (invocation.runsUsersCommand) prepareForUsersCommand(spec);
+  if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
+  if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
   const auto& podSettings = workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings;
   const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
   const NetworkSettings network(podSettings);
@@ -209,6 +228,7 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
 
   // These come last, so that no setting can hide a pod from us or a device from the test.
   pod["metadata"]["labels"].update(runLabels(workload));
+  if (workload.spec->yields) makeYielding(pod["spec"], settings);
   if (role.occupiesNode && workload.inputs.devices > 0) {
     for (const auto* bound : {"limits", "requests"}) {
       pod["spec"]["containers"][0]["resources"][bound][workload.spec->nodes.resource] =

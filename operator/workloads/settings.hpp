@@ -11,6 +11,8 @@ struct Settings {
   std::string pullPolicy = "IfNotPresent";
   std::vector<std::string> pullSecrets;
   std::string priorityClass;
+  /// For campaigns that yield.
+  std::string checkPriorityClass;
 };
 
 }  // namespace burnin::workloads

@@ -11,7 +11,9 @@ from support.api import (
     MPIJOBS,
     NODES,
     PODS,
+    RECORDS,
     RESULTS,
+    SCHEDULES,
     SECRETS,
     SERVICES,
 )
@@ -41,8 +43,10 @@ def api(plane):
         api.patch(path, {"metadata": {"finalizers": None}}, tolerate=[404])
     foreign_pods = "/api/v1/namespaces/default/pods"
     for path in (
+        SCHEDULES,
         CAMPAIGNS,
         RESULTS,
+        RECORDS,
         MPIJOBS,
         JOBS,
         PODS,
@@ -91,7 +95,8 @@ def start_operator(plane, api, audit, tmp_path):
 
 @pytest.fixture
 def operator(start_operator):
-    operator = start_operator(priority_class="gpu-burnin-workload").wait_until_working()
+    operator = start_operator(priority_class="gpu-burnin-workload", check_priority_class="gpu-burnin-check")
+    operator.wait_until_working()
     yield operator
     assert operator.process.poll() is None
     assert "cannot " not in "".join(line for line in operator.log().splitlines() if "is forbidden" in line)

@@ -36,6 +36,8 @@ def test_a_mirror_replaces_every_registry():
             "nvidia/hpc-benchmarks",
             "gpu-burnin/hpl-cpu",
             "nvidia/cloud-native/dcgm",
+            "gpu-burnin/training",
+            "gpu-burnin/training-cpu",
         )
     ]
 

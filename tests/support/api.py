@@ -9,6 +9,8 @@ from support.common import FAILED, NAMESPACE, TESTING, eventually
 
 CAMPAIGNS = "/apis/gpuburnin.io/v1alpha1/burnincampaigns"
 RESULTS = "/apis/gpuburnin.io/v1alpha1/burninresults"
+RECORDS = "/apis/gpuburnin.io/v1alpha1/burninnodes"
+SCHEDULES = "/apis/gpuburnin.io/v1alpha1/burninschedules"
 NODES = "/api/v1/nodes"
 PODS = f"/api/v1/namespaces/{NAMESPACE}/pods"
 SECRETS = f"/api/v1/namespaces/{NAMESPACE}/secrets"

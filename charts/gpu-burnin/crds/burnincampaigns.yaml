@@ -43,8 +43,8 @@ spec:
             metadata: {type: object}
             spec:
               description: >-
-                What to test and where. Only suspend, concurrency, deadline, onSuspectTest and nodes.exclude can
-                be changed.
+                What to test and where. Only suspend, concurrency, deadline, onSuspectTest, ttlAfterFinished and
+                nodes.exclude can be changed.
               type: object
               required: [nodes]
               x-kubernetes-validations:
@@ -117,6 +117,9 @@ spec:
                 - rule: has(self.pod) == has(oldSelf.pod) && (!has(self.pod) || self.pod == oldSelf.pod)
                   fieldPath: .pod
                   message: *fixed
+                - rule: has(self.retest) == has(oldSelf.retest) && (!has(self.retest) || self.retest == oldSelf.retest)
+                  fieldPath: .retest
+                  message: *fixed
               properties:
                 nodes:
                   description: Which nodes to test. They are chosen once, when the campaign starts.
@@ -138,6 +141,8 @@ spec:
                         (!has(self.expectedDevices) || self.expectedDevices == oldSelf.expectedDevices) &&
                         has(self.include) == has(oldSelf.include) &&
                         (!has(self.include) || self.include == oldSelf.include) &&
+                        has(self.gateTaint) == has(oldSelf.gateTaint) &&
+                        (!has(self.gateTaint) || self.gateTaint == oldSelf.gateTaint) &&
                         self.resource == oldSelf.resource && self.waitTimeout == oldSelf.waitTimeout &&
                         self.holdUntilPassed == oldSelf.holdUntilPassed &&
                         self.allowedOutages == oldSelf.allowedOutages
@@ -230,6 +235,11 @@ spec:
                         those that pass.
                       type: boolean
                       default: false
+                    gateTaint:
+                      description: >-
+                        The key of a taint that the tests tolerate, and that is lifted from the nodes that pass. A
+                        schedule's gate sets it.
+                      <<: *labelKey
                     allowedOutages:
                       description: >-
                         How often a node may reboot or become NotReady under load, while its neighbours stay up,
@@ -334,6 +344,25 @@ spec:
                     with the test that it was stopped in.
                   type: boolean
                   default: false
+                yield:
+                  description: >-
+                    Gives way to all other work: no reservation taint, pods of low priority, and Untested for a node
+                    that is wanted elsewhere. A schedule's checks set it.
+                  type: boolean
+                  default: false
+                  x-kubernetes-validations: *immutable
+                ttlAfterFinished:
+                  description: Deletes the campaign and its results this long after it ends. The default is the chart's.
+                  <<: *duration
+                retest:
+                  description: Set by the operator when a retest is requested. A pass then lifts that node's quarantine.
+                  type: object
+                  required: [node]
+                  properties:
+                    node:
+                      description: The node. The campaign's other nodes are its partners.
+                      <<: *objectName
+                    resultUID: {description: The failure that a pass ends., type: string, maxLength: 64}
                 onFailure:
                   description: Taint quarantines a node that fails. Report gives the same verdict but no taint.
                   type: string

@@ -150,6 +150,7 @@ spec:
                   properties:
                     bootID: {description: The kernel's boot ID., type: string}
                     driver: {description: "The driver's version, from the node's labels.", type: string}
+                    inspected: {description: Whether a test has looked at its GPUs., type: boolean}
                     rebooted: {description: When it last had another boot ID., type: string, format: date-time}
                     driverChanged: {description: When it last had another driver., type: string, format: date-time}
                     devicesChanged: {description: When it last had other GPUs., type: string, format: date-time}
@@ -162,8 +163,9 @@ spec:
                       schedule: {description: The schedule's name., type: string}
                       attempted: {description: When a campaign of it last dealt with the node., type: string, format: date-time}
                       tested: {description: When one last ended in a pass or a failure., type: string, format: date-time}
+                      setback: {description: Why the last attempt ended in neither., type: string}
                 recorded:
-                  description: Digests of the results of running campaigns that have been recorded, so that none counts twice.
+                  description: UID/verdict of the results of running campaigns that it holds, so that none counts twice.
                   type: array
                   items: {type: string}
                 recordings: {description: How many results have been recorded., type: integer}

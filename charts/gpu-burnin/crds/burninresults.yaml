@@ -85,6 +85,20 @@ spec:
                 secondsUnderLoad: {description: The time of the runs that passed., type: integer}
                 lastStartTime: {description: "Of its last run, where there is a startInterval.", type: string, format: date-time}
                 bootID: {description: The node's at its last run., type: string}
+                gpus:
+                  description: Short digests of the UUIDs of the GPUs that its tests have seen.
+                  type: array
+                  items: {type: string}
+                pairs:
+                  description: For each test in pairs, the latest figure with each partner, as far as there is room.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      test: {description: The test's name., type: string}
+                      measurement: {description: The measurement's name., type: string}
+                      unit: {description: Its unit., type: string}
+                      values: {description: By the partner's name., type: object, additionalProperties: {type: number}}
                 nextStep:
                   description: How many steps of this lap, each one test at one group size, lie behind the node.
                   type: integer
@@ -142,18 +156,28 @@ spec:
                         type: object
                         additionalProperties: {type: string}
                       fingerprints:
-                        description: Hashes of what the node computed, on which like nodes must agree.
-                        type: object
-                        properties:
-                          key: {description: "Nodes with the same key had the same devices, software and work.", type: string}
-                          byStep:
-                            description: The hash of all the work up to each of the test's steps.
-                            type: object
-                            additionalProperties: {type: string, pattern: "^[0-9a-f]{16}$"}
-                          agreement:
-                            description: How they compare with those of the campaign's other nodes.
-                            type: string
-                            enum: [Pending, Agreed, NoPeers, Outvoted, NoMajority]
+                        description: Hashes of the first run that passed, on which like nodes or groups must agree.
+                        <<: &fingerprints
+                          type: object
+                          properties:
+                            key: {description: "Runs with the same key had the same devices, software and work.", type: string}
+                            byStep:
+                              description: The hash of all the work up to each of the test's steps.
+                              type: object
+                              additionalProperties: {type: string, pattern: "^[0-9a-f]{16}$"}
+                            agreement:
+                              description: How they compare with those of the campaign's other nodes or groups.
+                              type: string
+                              enum: [Pending, Agreed, NoPeers, Outvoted, NoMajority]
+                            pass: {description: How many runs had passed before this one., type: integer, format: int32}
+                            group: {description: The name of a group's run., type: string}
+                            run:
+                              description: That run, until it is compared.
+                              <<: *run
+                      laterFingerprints:
+                        description: Those of up to 4 later runs.
+                        type: array
+                        items: *fingerprints
                       abridged:
                         description: Whether some of the run's report is missing, as when its log could not be read.
                         type: boolean

@@ -26,6 +26,10 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{ .Values.workloadPriorityClassName | default (printf "%s-workload" (include "gpu-burnin.name" .)) }}
 {{- end }}
 
+{{- define "gpu-burnin.checkPriorityClass" -}}
+{{ .Values.checkPriorityClassName | default (printf "%s-check" (include "gpu-burnin.name" .)) }}
+{{- end }}
+
 {{/* Takes the root, the role's kind, its name and its namespace. */}}
 {{- define "gpu-burnin.binding" -}}
 apiVersion: rbac.authorization.k8s.io/v1

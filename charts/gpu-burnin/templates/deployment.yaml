@@ -15,29 +15,11 @@ spec:
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "gpu-burnin.name" . }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
-      tolerations:
-        # A campaign may have reserved or held back every node, and only the operator can free them.
-        - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
-        - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
-        {{- with .Values.tolerations }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}
-      {{- range $field := list "imagePullSecrets" "nodeSelector" "affinity" "priorityClassName" }}
-      {{- with index $.Values $field }}
-      {{ $field }}: {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- end }}
+      {{- include "gpu-burnin.podSpec" . | nindent 6 }}
       {{- include "gpu-burnin.webhook.volumes" . | nindent 6 }}
       containers:
         - name: operator
-          image: {{ include "gpu-burnin.image" (list . "operator") | quote }}
-          imagePullPolicy: {{ .Values.imagePullPolicy }}
+          {{- include "gpu-burnin.container" . | nindent 10 }}
           args:
             - --metrics-address=:{{ .Values.metrics.port }}
             - --measurements-per-node={{ .Values.metrics.measurementsPerNode }}
@@ -54,6 +36,11 @@ spec:
             - {{ printf "--image-pull-secret=%s" .name | quote }}
             {{- end }}
             - {{ printf "--priority-class=%s" (include "gpu-burnin.workloadPriorityClass" .) | quote }}
+            - {{ printf "--check-priority-class=%s" (include "gpu-burnin.checkPriorityClass" .) | quote }}
+            - --record-ttl={{ .Values.recordTTL }}
+            {{- with .Values.campaignTTL }}
+            - --campaign-ttl={{ . }}
+            {{- end }}
             - --start-grace={{ .Values.startGrace }}
             - --device-grace={{ .Values.deviceGrace }}
             - --outage-grace={{ .Values.outageGrace }}
@@ -69,9 +56,3 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 3
             timeoutSeconds: 10
-          resources: {{- toYaml .Values.resources | nindent 12 }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}

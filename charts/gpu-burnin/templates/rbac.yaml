@@ -12,14 +12,18 @@ metadata:
   name: {{ $name }}
   labels: {{- include "gpu-burnin.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns], verbs: [list, watch, patch]}
+  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [gpuburnin.io], resources: [burninresults], verbs: [list, watch, create]}
-  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status], verbs: [patch]}
+  - {apiGroups: [gpuburnin.io], resources: [burninnodes], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [gpuburnin.io], resources: [burninschedules], verbs: [list, watch]}
+  - {apiGroups: [gpuburnin.io], resources: [burnincampaigns/status, burninschedules/status], verbs: [patch]}
   - {apiGroups: [gpuburnin.io], resources: [burninresults/status], verbs: [get, patch]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # To see whether a node's GPUs are in use.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  # To see whether our taints keep a node's driver or device plugin away.
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
 ---
 {{ include "gpu-burnin.binding" (dict "root" . "kind" "ClusterRole" "name" $name) }}
 ---
@@ -40,6 +44,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [burnin-quarantines], verbs: [update]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [kubeflow.org], resources: [mpijobs], verbs: [list, watch, create, delete]}
+  # The uninstall hook stops the operator.
+  - {apiGroups: [apps], resources: [deployments/scale], resourceNames: [{{ $name }}], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [burnin-operator], verbs: [get, update, patch]}
 ---

@@ -24,7 +24,7 @@ std::vector<Meta> Collector::owing() {
   std::vector<Meta> campaigns;
   cache_.with([&](const Observed& observed) {
     for (const auto& [name, campaign] : observed.campaigns) {
-      if (has(campaign, "gpuburnin.io/webhook")) campaigns.push_back(campaign.meta);
+      if (has(campaign, names::kWebhookFinalizer)) campaigns.push_back(campaign.meta);
     }
   });
   std::erase_if(queued_, [&](const auto& entry) {

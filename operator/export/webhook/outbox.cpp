@@ -103,7 +103,7 @@ void Outbox::setQueued(const Meta& campaign, const Ids& ids) {
 }
 
 void Outbox::release(const Meta& campaign, std::vector<std::string> finalizers) {
-  std::erase(finalizers, "gpuburnin.io/webhook");
+  std::erase(finalizers, names::kWebhookFinalizer);
   const json patch{
       {"metadata", {{"resourceVersion", std::to_string(campaign.version)}, {"finalizers", finalizers}}}};
   client_.send({"PATCH", kube::paths::kCampaigns + ("/" + campaign.name), patch.dump(),

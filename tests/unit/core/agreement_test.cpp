@@ -40,7 +40,7 @@ class AgreementTest : public ::testing::Test, protected Simulation {
       ResultDocument document{
           .verdict = machine.ownVerdict, .reason = "OwnChecks", .measurements = {{"seconds", 1}}};
       if (workload.run.test != "sdc") return document;
-      document.fingerprints = {machine.key};
+      document.fingerprints = {shortDigest(machine.key + std::to_string(workload.inputs.seed))};
       for (uint64_t step = 1; step <= machine.lastStep; step *= 2) {
         const bool wrong = machine.wrongFrom != 0 && step >= machine.wrongFrom;
         document.fingerprints->byStep[step] = formatHash(digest(fmt::format(

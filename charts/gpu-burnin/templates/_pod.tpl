@@ -1,0 +1,32 @@
+{{/* What the operator and its uninstall hook have in common. */}}
+{{- define "gpu-burnin.podSpec" -}}
+serviceAccountName: {{ include "gpu-burnin.name" . }}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+tolerations:
+  # A campaign may have reserved or held back every node, and only the operator can free them.
+  - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
+  - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
+  {{- with .Values.tolerations }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- range $field := list "imagePullSecrets" "nodeSelector" "affinity" "priorityClassName" }}
+{{- with index $.Values $field }}
+{{ $field }}: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "gpu-burnin.container" -}}
+image: {{ include "gpu-burnin.image" (list . "operator") | quote }}
+imagePullPolicy: {{ .Values.imagePullPolicy }}
+resources: {{- toYaml .Values.resources | nindent 2 }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}

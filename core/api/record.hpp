@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/api/meta.hpp"
+#include "core/api/verdict.hpp"
+
+namespace burnin {
+
+/// Whether a failure for this reason means wrong answers, which no clean rerun disproves.
+constexpr bool isCorruption(std::string_view reason) {
+  return reason == "DataCorruption" || reason == "WrongResult" || reason == "KnownBadDevice";
+}
+
+struct BadDevice {
+  std::string uuid;
+  std::string serial;
+  /// The machine that it failed in.
+  std::string nodeUid;
+  std::string reason;
+  Time time;
+  bool corrupts = false;
+  /// Cleared for use in that machine, and in no other.
+  bool released = false;
+};
+
+/// The failure that stands on a node, with or without a taint.
+struct Quarantine {
+  Time time;
+  std::string campaign;
+  std::string resultUid;
+  Cause cause;
+  bool drill = false;
+  bool needsReplacement = false;
+  /// UUIDs.
+  std::vector<std::string> blamed;
+  /// The JSON of a campaign's spec that runs what failed, without the choice of nodes.
+  std::string retestSpec;
+};
+
+/// A machine as of its last test, and when it was last found changed.
+struct Machine {
+  std::string bootId;
+  std::string driver;
+  /// False until a test has looked at its GPUs.
+  bool inspected = false;
+  std::optional<Time> rebooted;
+  std::optional<Time> driverChanged;
+  std::optional<Time> devicesChanged;
+};
+
+/// Where one schedule stands with a node.
+struct Check {
+  std::string schedule;
+  std::optional<Time> attempted;
+  std::optional<Time> tested;
+  /// Why the last attempt ended in neither a pass nor a failure; empty if it did.
+  std::string setback;
+};
+
+/// The part of a BurnInNode that decisions rest on. Its history stays out of the cache.
+struct NodeRecord {
+  Meta meta;
+  std::string nodeUid;
+  std::optional<Verdict> verdict;
+  Cause cause;
+  std::optional<Time> lastTest;
+  std::optional<Time> goneSince;
+  int offences = 0;
+  std::shared_ptr<const Quarantine> quarantine;
+  std::vector<BadDevice> badDevices;
+  Machine machine;
+  std::vector<Check> checks;
+  /// "UID/Verdict" of the results of unfinished campaigns that it has taken in.
+  std::vector<std::string> recorded;
+  int recordings = 0;
+};
+
+}  // namespace burnin

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "core/api/schedule.hpp"
+
+/// The writes that look after a fleet between campaigns. `core/fleet` decides on them.
+namespace burnin {
+
+struct CreateCampaign {
+  std::string name;
+  /// JSON.
+  std::string spec;
+  /// The schedule that owns it, if any.
+  std::optional<Meta> schedule;
+  std::string trigger;
+};
+
+struct DeleteObject {
+  enum class Kind { Campaign, Record };
+
+  Kind kind = Kind::Campaign;
+  Meta object;
+};
+
+struct SetScheduleStatus {
+  Meta schedule;
+  ScheduleStatus status;
+};
+
+/// Takes a settled result into a record, with the evidence that only the stored result has.
+struct ResultEntry {
+  Meta result;
+  /// Whether its failure has reached the node.
+  bool stands = false;
+  bool isRetest = false;
+  std::string retestSpec;
+  /// By test, a digest of its settings.
+  std::map<std::string, std::string> settings;
+  std::string schedule;
+  std::string trigger;
+  /// The UIDs of the node's results in unfinished campaigns, and the schedules that exist.
+  std::set<std::string> liveResults;
+  std::set<std::string> liveSchedules;
+};
+
+struct ReleaseEntry {
+  enum class Way { ByPerson, Retested, TestSuspect };
+
+  Way way = Way::ByPerson;
+  std::string message;
+};
+
+/// Only notes the machine as it is now.
+struct Sighting {};
+struct Absence {};
+
+struct UpdateRecord {
+  std::string node;
+  /// Absent if it has yet to be created.
+  std::optional<Meta> record;
+  std::string nodeUid;
+  std::string bootId;
+  std::string driver;
+  Time time;
+  std::variant<Sighting, Absence, ResultEntry, ReleaseEntry> entry;
+};
+
+using FleetChange = std::variant<CreateCampaign, DeleteObject, SetScheduleStatus, UpdateRecord>;
+
+}  // namespace burnin

@@ -1,0 +1,117 @@
+#include "core/fleet/bookkeeping.hpp"
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+#include "core/campaign/node_marks.hpp"
+#include "core/campaign/past.hpp"
+#include "core/fleet/retest_spec.hpp"
+#include "core/fleet/standing.hpp"
+
+namespace burnin {
+namespace {
+
+using Entry = decltype(UpdateRecord::entry);
+
+ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& campaign, const Result& result) {
+  ResultEntry entry{.result = result.meta, .schedule = campaign.schedule, .trigger = campaign.trigger};
+  for (const auto& part : view.partsOf(node)) entry.liveResults.insert(part.result->meta.uid);
+  for (const auto& [name, schedule] : view.observed.schedules) entry.liveSchedules.insert(name);
+  if (!campaign.spec) return entry;
+  entry.isRetest = campaign.spec->retest && campaign.spec->retest->node == node.meta.name;
+  entry.settings = settingsOfTests(*campaign.spec);
+  // It may have been released already, which is recorded next.
+  const bool reachedNode =
+      node.quarantinedBy == result.meta.uid || (node.taint(names::kFailedTaint) == nullptr &&
+                                                (standsFailed(node) || node.note(names::kReleaseAnnotation)));
+  // A taint that was there before stays, with the failure behind it, and this one joins that.
+  entry.stands = result.status.verdict == Verdict::Failed &&
+                 (reachedNode || (standsFailed(node) && !result.status.drill));
+  if (entry.stands)
+    entry.retestSpec =
+        whatFailed(*campaign.spec, node, result, view.index.resultsByCampaign[campaign.meta.uid]);
+  return entry;
+}
+
+ReleaseEntry releaseOf(const Node& node) {
+  using Way = ReleaseEntry::Way;
+  if (node.condition && node.condition->cause.reason == "TestSuspect")
+    return {Way::TestSuspect, node.condition->cause.message};
+  const bool retested = node.labels.find(names::kVerdictLabel) == nameOf(Verdict::Passed) &&
+                        node.note(names::kReleaseAnnotation);
+  return {retested ? Way::Retested : Way::ByPerson, whyReleased(node)};
+}
+
+/// Changes are told against how a node was first seen.
+bool needsBaseline(const FleetView& view, const Node& node, const NodeRecord* record) {
+  if (record != nullptr && !(record->machine.driver.empty() && !driverOf(node).empty())) return false;
+  return std::ranges::any_of(view.observed.schedules, [&](const auto& entry) {
+    const auto& spec = entry.second.spec;
+    return spec && spec->hasTriggers() && isInService(*spec, node);
+  });
+}
+
+std::optional<Entry> nextEntry(const FleetView& view, const Node& node) {
+  const auto& observed = view.observed;
+  for (const auto& [campaign, result] : view.partsOf(node)) {
+    if (awaitsRecording(observed, *campaign, *result) && isConcluded(*campaign, result->status) &&
+        claimantOf(node) != campaign->meta.uid) {
+      return entryOf(view, node, *campaign, *result);
+    }
+  }
+  const auto* record = recordOf(observed, node);
+  if (record != nullptr && record->quarantine && !standsFailed(node) && !view.hasUnrecorded(node))
+    return releaseOf(node);
+  const bool isOutdated =
+      record == nullptr ? observed.records.contains(node.meta.name) : record->goneSince.has_value();
+  if (isOutdated || needsBaseline(view, node, record)) return Sighting{};
+  return std::nullopt;
+}
+
+/// Annotations that have done their work would be misread the next time.
+void tidy(const FleetView& view, const Node& node, Actions& actions) {
+  if (node.notes.empty()) return;
+  EditNode edit{.node = node.meta, .taints = node.taints};
+  const auto* record = recordOf(view.observed, node);
+  const bool isReleaseRecorded = node.labels.find(names::kVerdictLabel) != nameOf(Verdict::Failed) &&
+                                 (record == nullptr || !record->quarantine) && !view.hasUnrecorded(node);
+  if (node.note(names::kReleaseAnnotation) && isReleaseRecorded)
+    edit.annotations[names::kReleaseAnnotation] = std::nullopt;
+  if (node.note(names::kHeldByAnnotation) && node.taint(names::kPendingTaint) == nullptr) {
+    edit.annotations[names::kHeldByAnnotation] = std::nullopt;
+  }
+  if (!edit.annotations.empty()) actions.push_back({std::move(edit)});
+}
+
+}  // namespace
+
+void keepRecords(const FleetView& view, const Patience& patience, Actions& actions) {
+  const auto& observed = view.observed;
+  for (const auto& [name, node] : observed.nodes) {
+    tidy(view, node, actions);
+    auto entry = nextEntry(view, node);
+    if (!entry) continue;
+    const auto* stored = findByName(observed.records, name);
+    actions.push_back({UpdateRecord{.node = name,
+                                    .record = stored != nullptr ? std::optional{stored->meta} : std::nullopt,
+                                    .nodeUid = node.meta.uid,
+                                    .bootId = node.bootId,
+                                    .driver = driverOf(node),
+                                    .time = view.now,
+                                    .entry = std::move(*entry)}});
+  }
+  for (const auto& [name, record] : observed.records) {
+    if (observed.nodes.contains(name) || record.meta.deleted) continue;
+    if (!record.goneSince) {
+      actions.push_back({UpdateRecord{.node = name,
+                                      .record = record.meta,
+                                      .nodeUid = record.nodeUid,
+                                      .time = view.now,
+                                      .entry = Absence{}}});
+    } else if (view.now >= *record.goneSince + patience.record) {
+      actions.push_back({DeleteObject{DeleteObject::Kind::Record, record.meta}});
+    }
+  }
+}
+
+}  // namespace burnin

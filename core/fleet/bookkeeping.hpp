@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/campaign/decide.hpp"
+#include "core/fleet/view.hpp"
+
+namespace burnin {
+
+/// Says what each BurnInNode has to take in next, and deletes those of nodes that are long gone.
+void keepRecords(const FleetView& view, const Patience& patience, Actions& actions);
+
+}  // namespace burnin

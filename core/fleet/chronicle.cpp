@@ -1,0 +1,275 @@
+#include "core/fleet/chronicle.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/api/names.hpp"
+#include "core/api/result_document.hpp"
+#include "core/api/text.hpp"
+#include "core/fleet/retest_spec.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr size_t kNodeEntries = 20;
+constexpr size_t kDeviceEntries = 5;
+constexpr size_t kNodeFigures = 24;
+/// Shared among a node's GPUs.
+constexpr size_t kDeviceFigures = 96;
+constexpr size_t kFormerDevices = 16;
+constexpr size_t kBadDevices = 32;
+constexpr size_t kChecks = 16;
+constexpr size_t kMessageBytes = 500;
+
+template <typename T>
+T& append(std::vector<T>& list, T item, size_t most) {
+  if (list.size() >= most) list.erase(list.begin(), list.end() - static_cast<ptrdiff_t>(most) + 1);
+  return list.emplace_back(std::move(item));
+}
+
+void noteChange(std::string& known, const std::string& seen, std::optional<Time>& changed, Time now) {
+  if (seen.empty()) return;
+  if (!known.empty() && known != seen) changed = now;
+  known = seen;
+}
+
+class Chronicler {
+ public:
+  Chronicler(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn)
+      : whole_(record),
+        record_(record.standing),
+        update_(update),
+        outturn_(outturn),
+        now_(std::chrono::floor<std::chrono::seconds>(update.time)) {}
+
+  void operator()(const Absence& /*absence*/) { record_.goneSince = now_; }
+
+  void operator()(const Sighting& /*sighting*/) {
+    if (record_.machine.bootId.empty()) record_.machine.bootId = update_.bootId;
+    if (record_.machine.driver.empty()) record_.machine.driver = update_.driver;
+  }
+
+  void operator()(const ResultEntry& entry) {
+    noteAsRecorded(entry);
+    const bool isDecisive = outturn_.verdict == Verdict::Passed || outturn_.verdict == Verdict::Failed;
+    if (!entry.schedule.empty()) noteCheck(entry, isDecisive);
+    if (outturn_.verdict == Verdict::Untested) return;
+    noteDevices(entry);
+    if (isDecisive) noteVerdict(entry);
+    if (entry.stands) quarantine(entry);
+    if (outturn_.drill) return;
+    append(whole_.history,
+           {now_,
+            std::string{nameOf(outturn_.verdict)},
+            {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)},
+            outturn_.campaign,
+            entry.result.uid,
+            outturn_.underLoad},
+           kNodeEntries);
+  }
+
+  void operator()(const ReleaseEntry& entry) {
+    using Way = ReleaseEntry::Way;
+    const auto ended = std::exchange(record_.quarantine, nullptr);
+    whole_.evidence.clear();
+    constexpr std::array kReasons{"ByPerson", "Retested", "TestSuspect"};
+    const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};
+    record_.verdict = entry.way == Way::Retested ? std::optional{Verdict::Passed} : std::nullopt;
+    record_.cause = cause;
+    if (entry.way == Way::TestSuspect) retract(*ended);
+    for (auto& device : record_.badDevices) {
+      const auto known = std::ranges::find(whole_.devices, device.uuid, &DeviceHistory::uuid);
+      const bool isHere = known == whole_.devices.end() || !known->removed;
+      if (device.nodeUid == record_.nodeUid && isHere && std::ranges::count(ended->blamed, device.uuid) > 0)
+        device.released = true;
+    }
+    if (!ended->drill) append(whole_.history, {now_, "Released", cause}, kNodeEntries);
+  }
+
+ private:
+  void noteAsRecorded(const ResultEntry& entry) {
+    std::erase_if(record_.recorded, [&](const std::string& key) {
+      const auto uid = key.substr(0, key.find('/'));
+      return uid == entry.result.uid || !entry.liveResults.contains(uid);
+    });
+    record_.recorded.push_back(entry.result.uid + "/" + std::string{nameOf(outturn_.verdict)});
+    ++record_.recordings;
+  }
+
+  void noteCheck(const ResultEntry& entry, bool isDecisive) {
+    auto& checks = record_.checks;
+    std::erase_if(checks, [&](const Check& check) { return !entry.liveSchedules.contains(check.schedule); });
+    const auto known = std::ranges::find(checks, entry.schedule, &Check::schedule);
+    auto& check = known != checks.end() ? *known : append(checks, {entry.schedule}, kChecks);
+    check.setback = isDecisive ? "" : outturn_.cause.reason;
+    if (isDecisive && entry.trigger == names::kInventoryTrigger) return;
+    check.attempted = now_;
+    if (isDecisive) check.tested = now_;
+  }
+
+  void noteVerdict(const ResultEntry& entry) {
+    auto& machine = record_.machine;
+    noteChange(machine.bootId, outturn_.bootId.empty() ? update_.bootId : outturn_.bootId, machine.rebooted,
+               now_);
+    noteChange(machine.driver, update_.driver, machine.driverChanged, now_);
+    machine.inspected = true;
+    if (outturn_.drill) return;
+    record_.lastTest = now_;
+    noteFigures(whole_.figures, "", entry, kNodeFigures);
+    if (outturn_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
+    if (outturn_.verdict == Verdict::Passed && !record_.quarantine) {
+      record_.verdict = Verdict::Passed;
+      record_.cause = {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)};
+    }
+  }
+
+  void noteFigures(std::vector<Figure>& figures, const std::string& device, const ResultEntry& entry,
+                   size_t most) const {
+    size_t taken = 0;
+    for (const auto& speed : outturn_.speeds) {
+      const auto settings = entry.settings.find(speed.test);
+      if (speed.device != device || settings == entry.settings.end() || speed.value <= 0 || ++taken > most)
+        continue;
+      auto figure = std::ranges::find_if(figures, [&](const Figure& known) {
+        return known.name == speed.name && known.settings == settings->second;
+      });
+      if (figure == figures.end() && outturn_.verdict != Verdict::Passed) continue;
+      Figure next{speed.name,  speed.test, settings->second, std::string{unitOf(speed.name)},
+                  speed.value, speed.value};
+      if (figure != figures.end()) {
+        if (figure->first > 0) next.first = figure->first;
+        figures.erase(figure);
+      }
+      next.driftPercent = std::round(1000 * (next.latest / next.first - 1)) / 10;
+      append(figures, std::move(next), most);
+    }
+  }
+
+  /// A test of part of the node, or of a node that has lost a GPU, does not show that one was taken out.
+  void noteRemovals() {
+    if (std::ssize(outturn_.gpus) < std::max(1, outturn_.expectedDevices)) return;
+    for (auto& device : whole_.devices) {
+      if (device.removed || std::ranges::count(outturn_.gpus, device.uuid, &DeviceHistory::uuid) > 0)
+        continue;
+      device.removed = record_.machine.devicesChanged = now_;
+      device.figures.clear();
+      whole_.figures.clear();
+      for (auto& bad : record_.badDevices) bad.released = bad.released && bad.uuid != device.uuid;
+    }
+    const auto former = std::ranges::stable_partition(
+        whole_.devices, [](const DeviceHistory& device) { return !device.removed; });
+    std::ranges::stable_sort(former, std::greater{}, &DeviceHistory::removed);
+    if (former.size() > kFormerDevices) whole_.devices.erase(former.begin() + kFormerDevices, former.end());
+  }
+
+  void noteDevices(const ResultEntry& entry) {
+    for (const auto& seen : outturn_.gpus) {
+      auto known = std::ranges::find(whole_.devices, seen.uuid, &DeviceHistory::uuid);
+      if (known == whole_.devices.end())
+        known = whole_.devices.insert(known, {.uuid = seen.uuid, .firstSeen = now_});
+      for (const auto field : {&DeviceHistory::name, &DeviceHistory::model, &DeviceHistory::serial,
+                               &DeviceHistory::pciAddress}) {
+        if (!(seen.*field).empty()) (*known).*field = seen.*field;
+      }
+      known->removed.reset();
+      if (!outturn_.drill) noteDeviceVerdict(*known, entry);
+    }
+    noteRemovals();
+  }
+
+  void noteDeviceVerdict(DeviceHistory& device, const ResultEntry& entry) {
+    const auto fault = outturn_.faults.find(device.uuid);
+    const bool failed = fault != outturn_.faults.end();
+    if (!failed && outturn_.verdict != Verdict::Passed) return;
+    noteFigures(device.figures, device.name, entry,
+                std::max<size_t>(1, kDeviceFigures / outturn_.gpus.size()));
+    append(device.history,
+           {now_, failed ? "Failed" : "Passed", {failed ? fault->second : ""}, outturn_.campaign},
+           kDeviceEntries);
+    if (failed && !entry.isRetest) ++device.offences;
+  }
+
+  void noteBadDevice(const std::string& uuid, const std::string& reason) {
+    BadDevice bad{.uuid = uuid,
+                  .nodeUid = record_.nodeUid,
+                  .reason = reason,
+                  .time = now_,
+                  .corrupts = isCorruption(reason)};
+    if (const auto known = std::ranges::find(whole_.devices, uuid, &DeviceHistory::uuid);
+        known != whole_.devices.end())
+      bad.serial = known->serial;
+    auto& all = record_.badDevices;
+    const auto earlier = std::ranges::find_if(
+        all, [&](const BadDevice& other) { return other.uuid == uuid && other.nodeUid == bad.nodeUid; });
+    if (earlier == all.end()) {
+      append(all, std::move(bad), kBadDevices);
+    } else if (earlier->corrupts) {
+      earlier->released = false;
+    } else {
+      *earlier = std::move(bad);
+    }
+  }
+
+  /// A second failure adds to the first, so that no retest has less to prove.
+  void quarantine(const ResultEntry& entry) {
+    const auto before = record_.quarantine && !record_.quarantine->drill ? *record_.quarantine : Quarantine{};
+    const bool corrupted = outturn_.corrupted && !outturn_.drill;
+    Quarantine next{.time = now_,
+                    .campaign = outturn_.campaign,
+                    .resultUid = entry.result.uid,
+                    .cause = {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)},
+                    .drill = outturn_.drill && before.resultUid.empty(),
+                    .needsReplacement = before.needsReplacement || corrupted,
+                    .retestSpec = joinWork(entry.retestSpec, before.retestSpec)};
+    std::set<std::string> blamed;
+    for (const auto& [uuid, reason] : outturn_.faults) {
+      if (outturn_.drill) break;
+      noteBadDevice(uuid, reason);
+      if (!next.needsReplacement || isCorruption(reason)) blamed.insert(uuid);
+    }
+    if (corrupted && blamed.empty()) {
+      for (const auto& device : whole_.devices) {
+        if (!device.removed) blamed.insert(device.uuid);
+      }
+    }
+    if (before.needsReplacement || !corrupted) blamed.insert(before.blamed.begin(), before.blamed.end());
+    next.blamed.assign(blamed.begin(), blamed.end());
+    record_.verdict = Verdict::Failed;
+    record_.cause = next.cause;
+    record_.quarantine = std::make_shared<const Quarantine>(std::move(next));
+    whole_.evidence = outturn_.evidence;
+  }
+
+  /// The test was at fault, so nothing is held against the node or its GPUs.
+  void retract(const Quarantine& ended) {
+    record_.offences = std::max(0, record_.offences - 1);
+    std::erase_if(record_.badDevices, [&](const BadDevice& device) { return device.time == ended.time; });
+    std::erase_if(record_.recorded,
+                  [&](const std::string& key) { return key.starts_with(ended.resultUid + "/"); });
+    for (auto& device : whole_.devices) {
+      const auto wasBlamed = [&](const HistoryEntry& entry) {
+        return entry.campaign == ended.campaign && entry.event == "Failed";
+      };
+      device.offences =
+          std::max(0, device.offences - static_cast<int>(std::erase_if(device.history, wasBlamed)));
+    }
+  }
+
+  WholeRecord& whole_;
+  NodeRecord& record_;
+  const UpdateRecord& update_;
+  const Outturn& outturn_;
+  Time now_;
+};
+
+}  // namespace
+
+void chronicle(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn) {
+  if (record.standing.nodeUid != update.nodeUid) {
+    record = {.standing = {.nodeUid = update.nodeUid, .badDevices = std::move(record.standing.badDevices)}};
+  }
+  record.standing.goneSince.reset();
+  std::visit(Chronicler{record, update, outturn}, update.entry);
+}
+
+}  // namespace burnin

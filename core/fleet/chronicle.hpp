@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/campaign/fleet_changes.hpp"
+#include "core/fleet/history.hpp"
+
+namespace burnin {
+
+/// Makes `update` in `record`, which is empty if it is new. Only the entry of a result looks at `outturn`.
+void chronicle(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn);
+
+}  // namespace burnin

@@ -1,0 +1,173 @@
+#include "core/fleet/retest_spec.hpp"
+
+#include "core/api/digest.hpp"
+#include "core/api/json_fields.hpp"
+#include "core/api/statistics.hpp"
+#include "core/campaign/course.hpp"
+#include "core/campaign/limits.hpp"
+
+namespace burnin {
+namespace {
+
+using nlohmann::json;
+using Results = std::span<const Result* const>;
+
+constexpr size_t kMostTests = 16;
+constexpr size_t kMostLimits = 8;
+
+std::optional<double> usualValue(const Result& failed, const FinishedRun& run, const Limit& limit,
+                                 Results results) {
+  std::vector<double> values;
+  for (const auto* peer : results) {
+    if (peer->status.verdict == Verdict::Failed || peer->spec.product != failed.spec.product) continue;
+    const auto* record = recordOf(peer->status, run.test, std::min(run.groupSize, 2));
+    const auto* series =
+        record != nullptr ? seriesOf(*record, limit.measurement, limit.higherIsWorse) : nullptr;
+    if (series != nullptr) values.push_back(medianOf(series->values));
+  }
+  if (!values.empty()) return medianOf(values);
+  const auto* own = seriesOf(run, limit.measurement, limit.higherIsWorse);
+  return own != nullptr ? own->siblings : std::nullopt;
+}
+
+void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Result& failed,
+                         const FinishedRun& run, Results results) {
+  const int size = std::min(run.groupSize, 2);
+  for (const auto& limit : limits) {
+    if (!limit.worseThanPeers || limit.severity != Severity::Fail ||
+        limit.groupSize.value_or(run.groupSize) != run.groupSize)
+      continue;
+    const auto usual = usualValue(failed, run, limit, results);
+    if (!usual) continue;
+    const double share = limit.higherIsWorse ? 1 + *limit.worseThanPeers : 1 - *limit.worseThanPeers;
+    auto& list = test["limits"];
+    list.push_back({{"measurement", limit.measurement},
+                    {limit.higherIsWorse ? "max" : "min", significant(*usual * share)},
+                    {"groupSize", size}});
+    if (list.size() > kMostLimits) list.erase(0);
+  }
+}
+
+/// A fault that followed a node through its inquiry shows in a pair.
+void narrowGroups(json& test, bool inPairs) {
+  test.erase("groups");
+  if (inPairs) test["groups"] = {{"sizes", {2}}};
+}
+
+void dropLimitsOfOtherSizes(json& test) {
+  if (!test.contains("limits")) return;
+  const auto sizes = field<std::set<int>>(member(test, "groups"), "sizes", {1});
+  std::erase_if(test["limits"].get_ref<json::array_t&>(), [&](const json& limit) {
+    return !sizes.contains(field(limit, "groupSize", *sizes.begin()));
+  });
+}
+
+bool hasGroups(const json& test) {
+  const auto& groups = member(test, "groups");
+  return field<std::string>(groups, "pattern", "Sizes") != "Sizes" ||
+         field<std::set<int>>(groups, "sizes", {1}) != std::set{1};
+}
+
+/// What both give as a list is joined, as the manifests would.
+json joinedPod(json campaigns, const json& tests) {
+  for (const auto& [key, value] : tests.items()) {
+    if (value.is_array() && campaigns.contains(key)) {
+      campaigns[key].insert(campaigns[key].end(), value.begin(), value.end());
+    } else {
+      campaigns[key].merge_patch(value);
+    }
+  }
+  return campaigns;
+}
+
+}  // namespace
+
+std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result& result, Results results) {
+  const auto& status = result.status;
+  auto work = json::parse(spec.work);
+  auto failed = json::array();
+  for (auto test : work.at("tests")) {
+    const auto name = field<std::string>(test, "name");
+    const auto run = std::ranges::find_if(status.runs, [&](const FinishedRun& each) {
+      return each.test == name && each.verdict == Verdict::Failed;
+    });
+    if (run != status.runs.end()) {
+      const auto& read = *spec.steps.at(static_cast<size_t>(run->step)).test;
+      const Hardware hardware{node.labels.find("nvidia.com/gpu.product").value_or(""),
+                              result.spec.expectedDevices};
+      turnPeersIntoBounds(test, read.limits.value_or(read.kind->defaultLimits(hardware)), result, *run,
+                          results);
+      narrowGroups(test, run->groupSize > 1);
+    } else if (!status.cause.reason.starts_with("Node") ||
+               std::ranges::count(status.outages, name, &Outage::test) == 0) {
+      continue;
+    }
+    failed.push_back(std::move(test));
+  }
+  // Where no test is to blame, as for a missing GPU, all of them are.
+  if (!failed.empty()) work["tests"] = std::move(failed);
+  // It has to last as long as it took to fail.
+  work.erase("repeat");
+  if (status.lap > 0)
+    work["repeat"]["count"] =
+        std::min(status.lap + 1, spec.repeat.duration ? status.lap + 1 : spec.repeat.count);
+  if (result.spec.expectedDevices > 0) work["nodes"]["expectedDevices"] = result.spec.expectedDevices;
+  return work.dump();
+}
+
+std::string joinWork(const std::string& work, const std::string& more) {
+  if (work.empty() || more.empty()) return work.empty() ? more : work;
+  auto joined = json::parse(work);
+  const auto other = json::parse(more);
+  auto& tests = joined.at("tests");
+  for (auto test : other.at("tests")) {
+    if (member(other, "pod") != member(joined, "pod") && other.contains("pod"))
+      test["pod"] = joinedPod(other.at("pod"), member(test, "pod"));
+    if (std::find(tests.begin(), tests.end(), test) != tests.end()) continue;
+    const auto hasName = [&](const json& known) { return known.at("name") == test.at("name"); };
+    if (std::any_of(tests.begin(), tests.end(), hasName)) {
+      test["name"] = field<std::string>(test, "name").substr(0, 52) + "-" + shortDigest(test.dump());
+      if (std::any_of(tests.begin(), tests.end(), hasName)) continue;
+    }
+    tests.push_back(std::move(test));
+  }
+  // What failed comes last, so it is the other work that gives way.
+  while (tests.size() > kMostTests) tests.erase(0);
+  if (other.contains("repeat") && !joined.contains("repeat")) joined["repeat"] = other.at("repeat");
+  joined["nodes"].update(other.at("nodes"));
+  return joined.dump();
+}
+
+std::string retestSpec(const std::string& work, const Retest& retest,
+                       const std::vector<std::string>& partners, const std::string& gateTaint) {
+  auto spec = json::parse(work);
+  for (auto& test : spec.at("tests")) {
+    if (hasGroups(test)) {
+      const auto& groups = test.at("groups");
+      const bool alsoAlone =
+          member(groups, "pattern") != "AllPairs" && field<std::set<int>>(groups, "sizes", {1}).contains(1);
+      test["groups"] = {{"sizes", alsoAlone ? json{1, 2} : json::array({2})}};
+    }
+    dropLimitsOfOtherSizes(test);
+  }
+  auto& nodes = spec["nodes"];
+  nodes["names"] = partners;
+  nodes["names"].push_back(retest.node);
+  nodes["include"] = json::array({"Cordoned", "Quarantined"});
+  if (!gateTaint.empty()) nodes["gateTaint"] = gateTaint;
+  spec["retest"] = {{"node", retest.node}, {"resultUID", retest.resultUid}};
+  return spec.dump();
+}
+
+std::map<std::string, std::string> settingsOfTests(const CampaignSpec& spec) {
+  std::map<std::string, std::string> digests;
+  auto work = json::parse(spec.work);
+  for (auto& test : work.at("tests")) {
+    const auto name = field<std::string>(test, "name");
+    for (const auto* other : {"name", "iterations", "limits", "groups", "timeout"}) test.erase(other);
+    digests[name] = shortDigest(test.dump());
+  }
+  return digests;
+}
+
+}  // namespace burnin

@@ -1,0 +1,50 @@
+#include "core/fleet/tend.hpp"
+
+#include <algorithm>
+
+#include "core/api/names.hpp"
+#include "core/campaign/node_marks.hpp"
+#include "core/fleet/bookkeeping.hpp"
+#include "core/fleet/retests.hpp"
+#include "core/fleet/schedules.hpp"
+
+namespace burnin {
+namespace {
+
+void expireCampaigns(const FleetView& view, const Patience& patience, Actions& actions) {
+  for (const auto& [name, campaign] : view.observed.campaigns) {
+    const auto life =
+        campaign.spec && campaign.spec->timeToLive ? campaign.spec->timeToLive : patience.campaign;
+    const auto& ended = campaign.status.completed;
+    if (life && ended && !campaign.meta.deleted && view.now >= *ended + *life) {
+      actions.push_back({DeleteObject{DeleteObject::Kind::Campaign, campaign.meta}});
+    }
+  }
+}
+
+}  // namespace
+
+Actions tendFleet(const Observed& observed, const Patience& patience, Time now) {
+  const FleetView view{observed, now};
+  Actions actions;
+  keepRecords(view, patience, actions);
+  if (observed.leaving) return actions;
+  answerRetests(view, actions);
+  runSchedules(view, actions);
+  expireCampaigns(view, patience, actions);
+  return actions;
+}
+
+bool hasLeftNothing(const Observed& observed) {
+  const auto isHeldUp = [](const auto& entry) {
+    return std::ranges::any_of(entry.second.finalizers, [](const std::string& name) {
+      return name == names::kFinalizer || name == names::kWebhookFinalizer;
+    });
+  };
+  return Index{observed}.campaignsWithWorkloads.empty() &&
+         std::ranges::none_of(observed.campaigns, isHeldUp) &&
+         std::ranges::all_of(observed.nodes,
+                             [](const auto& entry) { return claimantOf(entry.second).empty(); });
+}
+
+}  // namespace burnin

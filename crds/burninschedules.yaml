@@ -1,0 +1,1 @@
+../charts/gpu-burnin/crds/burninschedules.yaml
