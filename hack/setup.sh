@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Installs what the project needs on Debian 12: packages with apt, and tools into .tools/.
 #
-# Usage: hack/setup.sh [PART...]     (default: every part but push)
-# Parts: build cuda cluster images mpi-operator test lint push
+# Usage: hack/setup.sh [PART...]     (default: every part but packages and push)
+# Parts: build cuda cluster images mpi-operator test lint packages push
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -28,6 +28,7 @@ declare -A DEBIAN_PACKAGES=(
   [mpi-operator]="ca-certificates curl"
   [test]="ca-certificates chromium curl dpkg-dev file iproute2 jq libseccomp2 mount openssl socat"
   [lint]="ca-certificates curl clang-format-19 git shellcheck"
+  [packages]="ca-certificates curl dpkg-dev file"
   [push]="ca-certificates skopeo"
 )
 
@@ -126,6 +127,7 @@ main() {
       mpi-operator) install_mpi_operator ;;
       test) install_test ;;
       lint) install_lint ;;
+      packages) install_helm ;;
     esac
   done
 }

@@ -2,6 +2,9 @@ global:
   # Pulls every image below from this registry instead of its own, under the same repository.
   imageRegistry: ""
 
+# Where `make push` put this project's images: the registry of each image below that names none.
+registry: ""
+
 # An empty tag is the chart's appVersion. A digest replaces the tag.
 images:
   operator: {registry: "", repository: gpu-burnin/operator, tag: ""}

@@ -17,7 +17,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "gpu-burnin.image" -}}
 {{- $root := first . }}
 {{- $image := index $root.Values.images (last .) }}
-{{- with $root.Values.global.imageRegistry | default $image.registry }}{{ trimSuffix "/" . }}/{{ end }}
+{{- with $root.Values.global.imageRegistry | default $image.registry | default $root.Values.registry }}{{ trimSuffix "/" . }}/{{ end }}
 {{- $image.repository }}
 {{- if $image.digest }}@{{ $image.digest }}{{ else }}:{{ $image.tag | default $root.Chart.AppVersion }}{{ end }}
 {{- end }}
