@@ -6,7 +6,7 @@ export REGISTRY BUILDER BASE
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: build build-cuda build-tests images push demo demo-down format lint \
-	test test-unit test-cli test-controller test-cluster bench gpu-headers gpu-check clean
+	test test-unit test-cli test-training test-controller test-cluster bench gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
 JOBS ?= $(shell nproc)
@@ -42,7 +42,7 @@ demo:
 demo-down:
 	@hack/cluster.sh down
 
-test: test-unit test-cli test-controller test-cluster
+test: test-unit test-cli test-training test-controller test-cluster
 
 test-unit: build-tests
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -50,6 +50,10 @@ test-unit: build-tests
 test-cli: build-tests
 	@hack/setup.sh test
 	.tools/bin/pytest tests/cli -n 2
+
+test-training: build-tests
+	@hack/setup.sh torch
+	.tools/conda/torch/bin/pytest tests/training -n 2
 
 test-controller: build-tests
 	@hack/setup.sh test mpi-operator

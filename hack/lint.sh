@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the linters, all of them even if one fails.
 #
-# Usage: hack/lint.sh [CHECK...]   clang-format shellcheck helm ruff clang-tidy (default: all)
+# Usage: hack/lint.sh [CHECK...]   clang-format shellcheck helm ruff mypy clang-tidy (default: all)
 #        hack/lint.sh format       rewrite C++ and Python in the project's format
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
@@ -29,13 +29,22 @@ run_helm() { helm lint --strict charts/gpu-burnin; }
 
 run_ruff() { ruff check . && ruff format --check .; }
 
+# The scripts' stubs lie beside mypy, and PyTorch has an environment of its own.
+run_mypy() {
+  local mypy=(mypy --strict) status=0
+  sources 'hack/*.py' | xargs -0 --no-run-if-empty "${mypy[@]}" --cache-dir build/mypy/hack || status=1
+  sources 'workload-images/*.py' 'bench/*.py' | xargs -0 "${mypy[@]}" --cache-dir build/mypy/training \
+    --python-executable "$TOOLS/conda/torch/bin/python" || status=1
+  return "$status"
+}
+
 run_clang-tidy() {
   sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
 cd "$ROOT"
-(($#)) || set -- clang-format shellcheck helm ruff clang-tidy
+(($#)) || set -- clang-format shellcheck helm ruff mypy clang-tidy
 failed=()
 for check; do
   declare -F "run_$check" >/dev/null || die "unknown check '$check'"

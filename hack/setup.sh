@@ -2,7 +2,7 @@
 # Installs what the project needs on Debian 12: packages with apt, and tools into .tools/.
 #
 # Usage: hack/setup.sh [PART...]     (default: every part but packages and push)
-# Parts: build cuda cluster images mpi-operator test lint packages push
+# Parts: build cuda cluster images mpi-operator test torch lint packages push
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -15,6 +15,8 @@ MPI_OPERATOR_VERSION=v0.8.2
 GO_VERSION=1.26
 # Programs built with it run on any driver for CUDA 12.
 CUDA_VERSION=12.9
+PYTHON_VERSION=3.12.15
+PYTEST=(pytest=9.1.1 pytest-xdist=3.8.0)
 
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
@@ -27,6 +29,7 @@ declare -A DEBIAN_PACKAGES=(
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
   [test]="ca-certificates chromium curl dpkg-dev file iproute2 jq libseccomp2 mount openssl socat"
+  [torch]="ca-certificates curl"
   [lint]="ca-certificates curl clang-format-19 git shellcheck"
   [packages]="ca-certificates curl dpkg-dev file"
   [push]="ca-certificates skopeo"
@@ -58,15 +61,23 @@ install_cluster() {
 
 install_test() {
   install_cluster
-  once python conda_create python python=3.12.15 pytest=9.1.1 pytest-xdist=3.8.0 pyyaml=6.0.3 \
-    requests=2.34.2
+  once python conda_create python python="$PYTHON_VERSION" "${PYTEST[@]}" pyyaml=6.0.3 requests=2.34.2
   link_tools conda/python/bin python pytest
   once prometheus apt_unpack prometheus prometheus
   link_tools debian/prometheus/usr/bin prometheus promtool
 }
 
+# The generic build is for CPUs and uses OpenBLAS, which spares the download of MKL.
+install_torch() {
+  once torch conda_create torch python="$PYTHON_VERSION" 'pytorch=2.13.0=cpu_generic*' "${PYTEST[@]}"
+}
+
 install_lint() {
   install_helm
+  install_torch
+  once mypy conda_create mypy python="$PYTHON_VERSION" mypy=1.20.0 types-pyyaml=6.0.12.20260815 \
+    types-requests=2.32.4.20260107
+  link_tools conda/mypy/bin mypy
   once ruff conda_create ruff ruff=0.16.9
   link_tools conda/ruff/bin ruff
   # From version 22 on it skips system headers, which makes it three times as fast as Debian's.
@@ -112,7 +123,7 @@ main() {
     apt_only=yes
     shift
   fi
-  (($#)) || set -- build cuda cluster images mpi-operator test lint
+  (($#)) || set -- build cuda cluster images mpi-operator test torch lint
   for part; do
     [[ -v DEBIAN_PACKAGES[$part] ]] || die "unknown part '$part'; choose from ${!DEBIAN_PACKAGES[*]}"
     mapfile -t -O "${#packages[@]}" packages < <(xargs -n 1 <<<"${DEBIAN_PACKAGES[$part]}")
@@ -126,6 +137,7 @@ main() {
       cluster) install_cluster ;;
       mpi-operator) install_mpi_operator ;;
       test) install_test ;;
+      torch) install_torch ;;
       lint) install_lint ;;
       packages) install_helm ;;
     esac
