@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/api/names.hpp"
 #include "core/api/result_document.hpp"
@@ -174,6 +175,7 @@ class Chronicler {
       known->removed.reset();
       if (!outturn_.drill) noteDeviceVerdict(*known, entry);
     }
+    std::ranges::stable_sort(whole_.devices, {}, &DeviceHistory::name);
     noteRemovals();
   }
 

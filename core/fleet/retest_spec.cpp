@@ -106,6 +106,9 @@ std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result&
   }
   // Where no test is to blame, as for a missing GPU, all of them are.
   if (!failed.empty()) work["tests"] = std::move(failed);
+  // The gate's taint stays until all of the gate's tests have passed.
+  if (const auto& key = spec.nodes.gateTaint; !key.empty())
+    work["pod"]["tolerations"].push_back({{"key", key}, {"operator", "Exists"}});
   // It has to last as long as it took to fail.
   work.erase("repeat");
   if (status.lap > 0)

@@ -107,6 +107,13 @@ cluster_up() {
   say "The cluster is ready: export KUBECONFIG=$(printf %q "$CLUSTER_DIR/kubeconfig")"
 }
 
+rejoin_node() {
+  [[ $2 =~ ^[^:,\ ]+:(NoSchedule|NoExecute)$ ]] || die "TAINT must be like gpuburnin.io/pending:NoSchedule"
+  admin_kubectl delete node "$1" >/dev/null
+  echo "$2" >"$STATE/nodes/$1/rejoin"
+  await "$1" "$1-kubelet" node_is_ready "$1"
+}
+
 remove_cluster() {
   [[ -d $STATE ]] || return 0
   kill_recorded "$STATE/init.pid"

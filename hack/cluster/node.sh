@@ -49,6 +49,23 @@ use_cluster_dns() {
   fi
 }
 
+# A kubelet registers only when it starts. The file `rejoin` asks for that, and holds the taints.
+run_kubelet() {
+  local taints=()
+  while true; do
+    kubelet --config "$NODE_DIR/kubelet.yaml" --kubeconfig "$STATE/pki/$NODE.kubeconfig" \
+      --node-ip "$(node_address "$NODE")" --node-labels hall=demo "${taints[@]}" &
+    until [[ -s $NODE_DIR/rejoin ]]; do
+      kill -0 $! || return
+      sleep 1
+    done
+    kill $!
+    wait $! || true
+    taints=(--register-with-taints "$(<"$NODE_DIR/rejoin")")
+    rm "$NODE_DIR/rejoin"
+  done
+}
+
 echo "$NODE" >/proc/sys/kernel/hostname
 mount_private_folders
 remount_cgroups
@@ -59,7 +76,5 @@ write_node_config
 
 start_service "$NODE-containerd" containerd --config "$NODE_DIR/containerd.toml"
 await_apiserver
-start_service "$NODE-kubelet" kubelet --config "$NODE_DIR/kubelet.yaml" \
-  --kubeconfig "$STATE/pki/$NODE.kubeconfig" --node-ip "$(node_address "$NODE")" \
-  --node-labels hall=demo
+start_service "$NODE-kubelet" run_kubelet
 wait

@@ -22,6 +22,9 @@ class Cluster:
     def helm(self, *arguments):
         run("helm", "--kubeconfig", self.kubeconfig, "--namespace", NAMESPACE, *arguments)
 
+    def install(self):
+        self.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT)
+
     def connect(self):
         config = yaml.safe_load(self.kubeconfig.read_text())
         entries = config["clusters"][0]["cluster"] | config["users"][0]["user"]
@@ -37,7 +40,7 @@ def cluster(tmp_path_factory):
     try:
         cluster.control("up", 4)
         cluster.control("load", *IMAGES)
-        cluster.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT)
+        cluster.install()
         yield cluster
     finally:
         cluster.control("down")

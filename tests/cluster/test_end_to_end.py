@@ -124,6 +124,7 @@ def test_the_gpu_path_with_a_stand_in_for_nvml(api, launcher):
     alone, together = (run["parameters"] for run in api.results()["node1"]["runs"])
     for run in (alone, together):
         assert [run.pop(f"rank{rank}").split()[:2] for rank in (0, 1)] == [["gpu", "0"], ["gpu", "1"]]
+        assert "sha256:" in run.pop("image")
     # A quarter of each small card's 16 MiB holds the matrix.
     assert alone == {"n": "1024", "nb": "128", "p": "2", "q": "1"}
     assert together == {"n": "1664", "nb": "128", "p": "3", "q": "2"}

@@ -42,6 +42,11 @@ def campaign_manifest(name="burn", **spec):
     }
 
 
+def schedule_manifest(name="keep", template=None, **spec):
+    manifest = campaign_manifest(name, **(template or {}))
+    return manifest | {"kind": "BurnInSchedule", "spec": spec | {"template": manifest["spec"]}}
+
+
 def condition(resource, kind):
     conditions = resource.get("status", {}).get("conditions") or []
     return next((entry for entry in conditions if entry["type"] == kind), {})
@@ -101,6 +106,21 @@ class Api:
 
     def start(self, name="burn", **spec):
         return self.create(CAMPAIGNS + "?fieldValidation=Strict", campaign_manifest(name, **spec))
+
+    def schedule(self, name="keep", **spec):
+        return self.create(SCHEDULES + "?fieldValidation=Strict", schedule_manifest(name, **spec))
+
+    def retest(self, node, request="failed"):
+        """Returns the operator's answer."""
+        asked = {"gpuburnin.io/retest": request, "gpuburnin.io/retest-answer": None}
+        self.patch(f"{NODES}/{node}", {"metadata": {"annotations": asked}})
+        return eventually(
+            lambda: self.node(node)["metadata"]["annotations"].get("gpuburnin.io/retest-answer")
+        )
+
+    def history(self, node):
+        record = self.get(f"{RECORDS}/{node}") or {"status": {}}
+        return [entry["event"] for entry in record["status"].get("history", [])]
 
     def edit(self, name="burn", **spec):
         self.patch(f"{CAMPAIGNS}/{name}", {"spec": spec})

@@ -76,7 +76,7 @@ TEST_F(CampaignTest, WithoutProductLabelsOnlyMachinesWithTheSameCpusAreCompared)
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("short"));
 }
 
-TEST_F(CampaignTest, NodesThatShareOrSliceTheirGpusDifferentlyAreNotCompared) {
+TEST_F(CampaignTest, NodesThatShareOrSliceTheirGpusAreUntestedAndSetNoExpectation) {
   addNode("quarters", 32).labels.add("nvidia.com/gpu.replicas", "4");
   addNode("halves", 16).labels.add("nvidia.com/gpu.replicas", "2");
   addNode("whole", 8);
@@ -84,7 +84,9 @@ TEST_F(CampaignTest, NodesThatShareOrSliceTheirGpusDifferentlyAreNotCompared) {
   addCampaign("burn", kSdc);
 
   ASSERT_TRUE(runToEnd());
-  EXPECT_EQ(observed.campaigns.at("burn").status.phase, Phase::Passed);
+  EXPECT_EQ(verdict("whole"), "Passed/AllTestsPassed");
+  EXPECT_EQ(verdict("halves"), "Untested/GpusShared");
+  EXPECT_EQ(verdict("mixed"), "Untested/MigEnabled");
 }
 
 TEST_F(CampaignTest, ANodeThatLosesAGpuAndThenGoesDownIsNotPassed) {

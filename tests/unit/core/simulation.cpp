@@ -104,14 +104,13 @@ void Simulation::readLogs() {
 
 void Simulation::step() {
   readLogs();
-  auto actions = decide(observed, patience, now);
+  auto actions = decisions();
   std::ranges::shuffle(actions, random);
   crashed_ = false;
   for (const auto& action : actions) apply(action);
   const bool running =
       std::ranges::any_of(observed.pods, [](const auto& e) { return !e.second.run.empty(); });
-  // Long waits are crossed in larger strides.
-  now += actions.empty() && !running ? 20s : 1s;
+  now += actions.empty() && !running ? idleStride : 1s;
   finishPods();
 }
 

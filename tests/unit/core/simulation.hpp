@@ -61,11 +61,16 @@ class Simulation : public SimulatedCluster {
   /// The chance that the operator dies before any one write.
   double crashRate = 0;
   int longestRunSeconds = 3;
+  /// The time that a step takes while nothing happens.
+  Duration idleStride = std::chrono::seconds{20};
   std::mt19937 random{1};
+
+ protected:
+  virtual Actions decisions() const { return decide(observed, patience, now); }
+  bool survives() override;
 
  private:
   Script play(const CreateWorkload& workload) override;
-  bool survives() override;
   void store(Result& result, const ResultStatus& status) override;
   void nodeEdited(const Node& node) override;
   void readLogs();
