@@ -16,6 +16,10 @@ target_link_libraries(burnin_kube
   PUBLIC burnin_core Threads::Threads
   PRIVATE Boost::filesystem OpenSSL::SSL simdjson::simdjson spdlog::spdlog yaml-cpp ${URIPARSER})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/webhook/*.cpp workloads/*.cpp)
+file(GLOB workload_sources CONFIGURE_DEPENDS workloads/*.cpp)
+add_library(burnin_workloads STATIC ${workload_sources})
+target_link_libraries(burnin_workloads PUBLIC burnin_core PRIVATE OpenSSL::SSL)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/webhook/*.cpp)
 add_executable(burnin-operator ${sources})
-target_link_libraries(burnin-operator PRIVATE burnin_kube CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})
+target_link_libraries(burnin-operator PRIVATE burnin_kube burnin_workloads CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})
