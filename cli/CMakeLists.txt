@@ -1,16 +1,37 @@
+find_package(LibArchive REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
-# Files are checked against the chart's own schema, so that there is only one.
-set(CRD_FILE ${PROJECT_SOURCE_DIR}/charts/gpu-burnin/crds/burnincampaigns.yaml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CRD_FILE})
-file(READ ${CRD_FILE} CRD_TEXT)
-configure_file(input/campaign_crd.cpp.in campaign_crd.cpp @ONLY)
+function(embed variable file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+  file(READ ${PROJECT_SOURCE_DIR}/${file} text)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+# The schema and the images are the chart's own, so that there is only one of each.
+embed(CRD_TEXT charts/gpu-burnin/crds/burnincampaigns.yaml)
+embed(VALUES_TEXT charts/gpu-burnin/values.yaml)
+embed(STYLE_TEXT cli/report/html/page.css)
+configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/campaign_crd.cpp ${sources})
+add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(burnin
-  PRIVATE burnin_core burnin_kube burnin_topology burnin_worker simdjson::simdjson yaml-cpp CLI11::CLI11)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BURNIN_VERSION="${PROJECT_VERSION}")
-add_custom_command(TARGET burnin POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink burnin $<TARGET_FILE_DIR:burnin>/kubectl-burnin)
+  PRIVATE burnin_core burnin_kube burnin_topology burnin_worker burnin_workloads
+    LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
+
+# Small files spend most of their time on the same headers, so these are compiled in groups.
+function(compile_together group)
+  file(GLOB members ${ARGN})
+  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+set_target_properties(burnin PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+compile_together(cluster cluster/*.cpp doctor/*.cpp images/*.cpp output/json_text.cpp run/*_report.cpp)
+compile_together(report report/*.cpp report/html/*.cpp evidence/*.cpp repair/*.cpp status/*.cpp)
+
+# kubectl finds a plugin, and its completion, by these names.
+foreach(link kubectl-burnin kubectl_complete-burnin)
+  add_custom_command(TARGET burnin POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink burnin $<TARGET_FILE_DIR:burnin>/${link})
+endforeach()

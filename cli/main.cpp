@@ -1,10 +1,16 @@
+#include <algorithm>
 #include <clocale>
 #include <sstream>
 
+#include "cli/commands/completion.hpp"
 #include "cli/commands/plan.hpp"
+#include "cli/commands/preparation.hpp"
+#include "cli/commands/repair.hpp"
+#include "cli/commands/reports.hpp"
 #include "cli/commands/run.hpp"
 #include "cli/commands/sizing.hpp"
 #include "cli/commands/verify.hpp"
+#include "cli/embedded.hpp"
 #include "cli/output/console.hpp"
 
 namespace burnin::cli {
@@ -16,15 +22,38 @@ ExitCode complain(const std::string& message, ExitCode exitCode) {
   return exitCode;
 }
 
-ExitCode dispatch(int argc, char** argv) {
-  CLI::App app("Finds bad GPU nodes.", "burnin");
-  app.set_version_flag("--version", BURNIN_VERSION);
+/// As for kubectl, --kubeconfig and --context may come before the command.
+void putCommandFirst(std::vector<std::string>& words) {
+  size_t command = 0;
+  while (command < words.size()) {
+    const auto flag = words[command].substr(0, words[command].find('='));
+    if (flag != "--kubeconfig" && flag != "--context") break;
+    command += flag == words[command] ? 2 : 1;
+  }
+  if (command < words.size())
+    std::rotate(words.begin(), words.begin() + static_cast<ptrdiff_t>(command),
+                words.begin() + static_cast<ptrdiff_t>(command) + 1);
+}
+
+ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
+  CLI::App app("Finds bad GPU nodes.", program.ends_with("kubectl-burnin") ? "kubectl burnin" : "burnin");
+  app.set_version_flag("--version", kVersion);
   app.require_subcommand(0, 1);
   app.footer(std::string{"'burnin COMMAND --help' shows a command's options and examples.\n"} + kExitCodes);
   auto exitCode = ExitCode::Usage;
-  for (const auto add : {addPlan, addRun, addHplDat, addTopo, addCpus, addLogCommands}) add(app, exitCode);
+  for (const auto add : {addDoctor, addImages, addPlan, addStatus, addReport, addEvidence, addRetest,
+                         addRelease, addRun, addHplDat, addTopo, addCpus, addLogCommands, addCompletion})
+    add(app, exitCode);
+  const bool isShellAsking = !words.empty() && words.front() == "__complete";
+  if (isShellAsking) words.erase(words.begin());
   try {
-    app.parse(argc, argv);
+    if (isShellAsking || program.ends_with("kubectl_complete-burnin")) {
+      complete(app, words);
+      return ExitCode::Passed;
+    }
+    putCommandFirst(words);
+    // CLI11 takes them from the back.
+    app.parse(std::vector<std::string>{words.rbegin(), words.rend()});
     if (app.get_subcommands().empty()) std::cerr << app.help();
     return exitCode;
   } catch (const CLI::Success& request) {
@@ -45,7 +74,7 @@ ExitCode dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace burnin::cli;
   std::setlocale(LC_CTYPE, "C.UTF-8");
-  auto exitCode = dispatch(argc, argv);
+  auto exitCode = dispatch(argv[0], {argv + 1, argv + argc});
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     exitCode = complain("cannot write to standard output",
                         exitCode == ExitCode::Passed ? ExitCode::Inconclusive : exitCode);

@@ -65,11 +65,18 @@ inline auto upTo(int most) {
   };
 }
 
-inline void addCampaignFile(CLI::App& command, std::string& file, std::string& campaign) {
-  command.add_option("FILE", file, "A BurnInCampaign in YAML or JSON; - for standard input")
-      ->required()
-      ->type_name("");
-  command.add_option("--campaign", campaign, "Which one, if the file has several")->type_name("NAME");
+inline Duration parsePause(const std::string& text) {
+  const auto pause = parseDuration(text);
+  if (pause < std::chrono::milliseconds{100}) throw std::invalid_argument("it must be 100ms or more");
+  return pause;
+}
+
+inline CLI::Option* addCampaignFile(CLI::App& command, std::string& file, std::string& campaign) {
+  auto* option = command.add_option("FILE", file, "A BurnInCampaign in YAML or JSON; - for standard input");
+  command.add_option("--campaign", campaign, "Which one, if the file has several")
+      ->type_name("NAME")
+      ->needs(option);
+  return option->required()->type_name("");
 }
 
 }  // namespace burnin::cli

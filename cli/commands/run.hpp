@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/commands/options.hpp"
+#include "cli/commands/reports.hpp"
 #include "cli/run/run.hpp"
 
 namespace burnin::cli {
@@ -21,11 +22,13 @@ inline void addRun(CLI::App& app, ExitCode& exitCode) {
       ->type_name("N");
   command.add_option("--worker", options.worker, "burnin-worker; by default beside this program or on PATH")
       ->type_name("PATH");
+  addReportFiles(command, "--report", options.reports);
   command.add_flag("-v,--verbose", options.verbose, "Show the worker's output as it comes");
   addFormat(command, options.format);
   addExamples(command,
               "  burnin run examples/demo.yaml\n"
               "  burnin run acceptance.yaml -o json > result.json\n"
+              "  burnin run acceptance.yaml --report node.html\n"
               "  kubectl get burnincampaign hall-b -o yaml | burnin run -\n");
 }
 

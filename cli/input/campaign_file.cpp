@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "cli/input/campaign_crd.hpp"
+#include "cli/embedded.hpp"
 #include "cli/input/schema.hpp"
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"

@@ -43,6 +43,8 @@ class Console {
   void print(const Line& line = {}) const;
   /// For a terminal: shows `text`, cut to fit, in place of the last such text. Empty clears it.
   void showStatus(std::string_view text) const;
+  /// For a terminal: what is printed next starts at its top.
+  void clearScreen() const { write("\x1b[H\x1b[2J"); }
 
  private:
   void write(std::string_view bytes) const;

@@ -7,7 +7,8 @@
 
 namespace burnin::cli {
 
-void printTable(const Console& console, const Table& table) {
+std::vector<Line> linesOf(const Table& table) {
+  std::vector<Line> lines;
   std::vector<Span> headings;
   std::vector<size_t> widths;
   for (const auto& column : table.columns) {
@@ -16,18 +17,22 @@ void printTable(const Console& console, const Table& table) {
     headings.emplace_back(column.heading, Style::Heading);
     widths.push_back(width > 0 ? std::max(width, headings.back().width()) : 0);
   }
-  const auto printRow = [&](const std::vector<Span>& cells) {
-    Line line;
+  const auto addRow = [&](const std::vector<Span>& cells) {
+    auto& line = lines.emplace_back();
     for (size_t i = 0; i < widths.size(); ++i) {
       if (widths[i] == 0) continue;
       const auto padding = widths[i] - cells[i].width();
       const auto before = table.columns[i].alignRight ? padding : 0;
       line.insert(line.end(), {std::string(before, ' '), cells[i], std::string(padding - before + 2, ' ')});
     }
-    console.print(line);
   };
-  printRow(headings);
-  std::ranges::for_each(table.rows, printRow);
+  addRow(headings);
+  std::ranges::for_each(table.rows, addRow);
+  return lines;
+}
+
+void printTable(const Console& console, const Table& table) {
+  for (const auto& line : linesOf(table)) console.print(line);
 }
 
 std::string formatNumber(double value) {

@@ -15,7 +15,9 @@ struct Table {
   std::vector<std::vector<Span>> rows;
 };
 
-/// Leaves out the columns that are empty in every row.
+/// Its heading and its rows, without the columns that are empty in every row.
+std::vector<Line> linesOf(const Table& table);
+
 void printTable(const Console& console, const Table& table);
 
 /// A whole number in full, and any other to at least three digits.

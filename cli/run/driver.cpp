@@ -64,8 +64,8 @@ std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test&
 class Driver {
  public:
   Driver(const LocalCampaign& campaign, const std::string& workerProgram, Progress& progress,
-         Outcome& outcome)
-      : workerProgram_(workerProgram), progress_(progress), outcome_(outcome) {
+         Outcome& outcome, RunReport& report)
+      : workerProgram_(workerProgram), progress_(progress), outcome_(outcome), report_(report) {
     // The tests' seeds follow from the campaign's UID.
     observed_.campaigns[campaign.name] = {.meta = {campaign.name, std::to_string(outcome.seed)},
                                           .spec = campaign.spec};
@@ -117,6 +117,7 @@ class Driver {
     const auto& current = result().status.current;
     if (before.current && (!current || current->name != before.current->name)) record(*before.current);
     for (const auto& stored : result().status.runs) takeVerdict(stored);
+    report_.store(result().status);
     result().status.newEvidence.clear();
   }
 
@@ -238,6 +239,7 @@ class Driver {
   const std::string& workerProgram_;
   Progress& progress_;
   Outcome& outcome_;
+  RunReport& report_;
   Observed observed_;
   std::optional<WorkerRun> run_;
   std::optional<Cause> interruption_;
@@ -246,8 +248,8 @@ class Driver {
 }  // namespace
 
 void drive(const LocalCampaign& campaign, const std::string& workerProgram, Progress& progress,
-           Outcome& outcome) {
-  Driver{campaign, workerProgram, progress, outcome}.runToEnd();
+           Outcome& outcome, RunReport& report) {
+  Driver{campaign, workerProgram, progress, outcome, report}.runToEnd();
 }
 
 }  // namespace burnin::cli

@@ -2,6 +2,7 @@
 
 #include "cli/run/local_campaign.hpp"
 #include "cli/run/progress.hpp"
+#include "cli/run/run_report.hpp"
 #include "cli/run/worker_run.hpp"
 
 namespace burnin::cli {
@@ -9,6 +10,6 @@ namespace burnin::cli {
 /// Carries out what `decide` says for a cluster of one node, whose pods are runs of `workerProgram`,
 /// until the campaign ends or a signal stops it. `outcome` describes the machine, and receives the rest.
 void drive(const LocalCampaign& campaign, const std::string& workerProgram, Progress& progress,
-           Outcome& outcome);
+           Outcome& outcome, RunReport& report);
 
 }  // namespace burnin::cli

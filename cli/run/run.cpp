@@ -7,6 +7,7 @@
 #include <csignal>
 #include <random>
 
+#include "cli/output/file.hpp"
 #include "cli/run/driver.hpp"
 #include "workload-images/worker/gpu/gpus.hpp"
 #include "workload-images/worker/gpu/nvml.hpp"
@@ -61,7 +62,7 @@ int countGpus(const CampaignSpec& spec) {
 }
 
 void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, Progress& progress,
-                     Outcome& outcome) {
+                     Outcome& outcome, RunReport& report) {
   const auto& spec = *campaign.spec;
   if (spec.steps.empty()) {
     outcome.cause = {"NothingToRun", "every test needs several nodes"};
@@ -81,7 +82,7 @@ void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, P
     skipped.reason = "NotApplicable";
     skipped.message = "it has nothing to test on this machine alone";
   }
-  drive(campaign, program, progress, outcome);
+  drive(campaign, program, progress, outcome, report);
 }
 
 std::string hintFor(const std::string& reason) {
@@ -102,7 +103,9 @@ std::string hintFor(const std::string& reason) {
 
 ExitCode run(const RunOptions& options) {
   const auto host = hostName();
-  const auto campaign = forThisMachine(readCampaignFile(options.file, options.campaign), host);
+  const auto file = readCampaignFile(options.file, options.campaign);
+  const auto campaign = forThisMachine(file, host);
+  std::ranges::for_each(options.reports, requireWritable);
   Outcome outcome{.campaign = campaign.name,
                   .node = host,
                   .seed = options.seed.value_or(std::random_device{}()),
@@ -112,9 +115,11 @@ ExitCode run(const RunOptions& options) {
 
   Progress progress(options.verbose);
   for (const auto& note : outcome.notes) progress.note(note);
-  testThisMachine(campaign, options, progress, outcome);
+  RunReport report{file, campaign};
+  testThisMachine(campaign, options, progress, outcome, report);
   outcome.hint = hintFor(outcome.cause.reason);
   (options.format == Format::Json ? printOutcomeAsJson : printOutcome)(outcome);
+  if (!options.reports.empty()) report.write(outcome, options.reports);
   return exitCodeOf(outcome.verdict);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/command.hpp"
 
@@ -13,6 +14,7 @@ struct RunOptions {
   std::string campaign;
   std::string worker;
   std::optional<uint64_t> seed;
+  std::vector<std::string> reports;
   bool verbose = false;
   Format format = Format::Table;
 };

@@ -18,6 +18,7 @@ from support.api import (
     SERVICES,
 )
 from support.audit import Audit
+from support.burnin import Cli
 from support.common import eventually
 from support.control_plane import ControlPlane
 from support.fleet import Fleet
@@ -67,6 +68,11 @@ def fleet(api):
     fleet = Fleet(api)
     yield fleet
     fleet.stop()
+
+
+@pytest.fixture
+def cli(api, tmp_path):
+    return Cli(api.kubeconfig, tmp_path)
 
 
 @pytest.fixture

@@ -33,6 +33,33 @@ def refusal(*arguments, **options):
     return errors
 
 
+class Cli:
+    """The commands that work with a cluster, run in `folder`."""
+
+    def __init__(self, kubeconfig, folder):
+        self.folder = folder
+        self.options = {"cwd": folder, "env": {"KUBECONFIG": str(kubeconfig), "TERM": "xterm"}}
+
+    def text(self, *arguments, code=0):
+        done, output, errors = self.call(*arguments)
+        assert done == code, output + errors
+        return output
+
+    def json(self, *arguments, code=0):
+        return json.loads(self.text(*arguments, "-o", "json", code=code))
+
+    def call(self, *arguments):
+        return call(*arguments, **self.options)
+
+    def refusal(self, *arguments):
+        [line] = refusal(*arguments, **self.options).splitlines()
+        return line
+
+    def start(self, *arguments, **streams):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        return subprocess.Popen([ROOT / "build/bin/burnin", *arguments], text=True, **self.options, **streams)
+
+
 def samples(folder):
     """Maps each file of `folder` to its expected answer."""
     if not SAMPLES.exists():

@@ -134,6 +134,7 @@ class Fleet:
             "conditions": [{"type": "Ready", "status": str(ready)}],
             "containerStatuses": [
                 {"name": container["name"], "image": container["image"], "state": outcome["state"]}
+                | outcome.get("container", {})
             ],
         }
         self.api.patch(f"{path}/status", {"metadata": {"uid": metadata["uid"]}, "status": status})

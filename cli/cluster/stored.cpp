@@ -1,0 +1,190 @@
+#include "cli/cluster/stored.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/cluster/secrets.hpp"
+#include "core/api/names.hpp"
+#include "operator/kube/decode.hpp"
+#include "operator/kube/document.hpp"
+
+namespace burnin::cli {
+namespace {
+
+using kube::Element;
+
+constexpr auto kVersionFields =
+    std::to_array<std::pair<const char*, const char*>>({{"kernelVersion", "kernel"},
+                                                        {"osImage", "system"},
+                                                        {"kubeletVersion", "kubelet"},
+                                                        {"containerRuntimeVersion", "containerRuntime"}});
+
+constexpr auto kVersionLabels =
+    std::to_array<std::pair<const char*, const char*>>({{"nvidia.com/cuda.driver-version.full", "driver"},
+                                                        {"nvidia.com/cuda.runtime-version.full", "cuda"},
+                                                        {"nvidia.com/gpu.machine", "machine"},
+                                                        {"amd.com/gpu.driver-version", "driver"}});
+
+int groupSizeOf(const Element& entry) {
+  return std::max(1, static_cast<int>(entry["groupSize"].as<int64_t>()));
+}
+
+Time timeOf(const Element& time) { return time.view().empty() ? Time{} : parseTime(time.view()); }
+
+std::map<std::string, std::string> textsOf(const Element& object) {
+  std::map<std::string, std::string> texts;
+  object.forEachField([&](std::string_view key, const Element& value) { texts.emplace(key, value.text()); });
+  return texts;
+}
+
+void addEvidence(StoredResult& result, const Element& status) {
+  status["findings"].forEachItem([&](const Element& entry) {
+    const auto severity = entry["severity"].view() == "Warn" ? Severity::Warn : Severity::Fail;
+    result.findings.push_back({{entry["device"].text(), entry["reason"].text(), entry["message"].text(),
+                                severity, textsOf(entry["details"])},
+                               entry["test"].text(),
+                               groupSizeOf(entry)});
+  });
+  result.omittedFindings = static_cast<int>(status["omitted"]["findings"].as<int64_t>());
+  status["devices"].forEachItem([&](const Element& entry) {
+    result.devices.push_back({entry["name"].text(), entry["model"].text(), entry["uuid"].text(),
+                              entry["serial"].text(), entry["pciAddress"].text()});
+  });
+  status["measurements"].forEachItem([&](const Element& entry) {
+    result.figures.push_back({interned(entry["test"].view()), groupSizeOf(entry),
+                              interned(entry["name"].view()), interned(entry["device"].view()),
+                              entry["value"].as<double>()});
+  });
+  result.figures.shrink_to_fit();
+  status["pairs"].forEachItem([&](const Element& entry) {
+    auto& pairs = result.pairs.emplace_back(PairFigures{entry["test"].text(), entry["measurement"].text()});
+    entry["values"].forEachField([&](std::string_view partner, const Element& value) {
+      pairs.byPartner.emplace_back(interned(partner), value.as<double>());
+    });
+  });
+  result.log = status["logExcerpt"].text();
+}
+
+/// What follows the first '=' in a word such as --token=abc or `-x KEY=abc`.
+void addAssignedValues(const Element& words, std::vector<std::string>& secrets) {
+  words.forEachItem([&](const Element& word) {
+    const auto equals = word.view().find('=');
+    if (equals != std::string_view::npos) secrets.emplace_back(word.view().substr(equals + 1));
+  });
+}
+
+std::vector<std::string> secretsOf(const Element& spec) {
+  std::vector<std::string> secrets;
+  const auto addPod = [&](const Element& pod) {
+    pod["env"].forEachItem([&](const Element& variable) { secrets.push_back(variable["value"].text()); });
+    pod["imagePullSecrets"].forEachItem(
+        [&](const Element& secret) { secrets.push_back(secret["name"].text()); });
+  };
+  addPod(spec["pod"]);
+  spec["tests"].forEachItem([&](const Element& test) {
+    addPod(test["pod"]);
+    test.forEachField([&](std::string_view /*name*/, const Element& kind) {
+      for (const auto& words : {kind["command"], kind["mpirunOptions"], kind["mpi"]["mpirunOptions"]})
+        addAssignedValues(words, secrets);
+    });
+  });
+  return secrets;
+}
+
+/// An object around `spec` and `status`, so that the decoders of whole resources can read them.
+std::string wrapped(const Element& spec, const Element& status) {
+  return fmt::format(R"({{"metadata":{{"resourceVersion":"1"}},"spec":{},"status":{}}})",
+                     spec ? spec.json() : "{}", status ? status.json() : "{}");
+}
+
+StoredCampaign decodeQuarantine(const Element& record) {
+  const auto quarantine = record["status"]["quarantine"];
+  simdjson::dom::parser parser;
+  auto campaign = storedCampaignOf(kube::parse(parser, wrapped(quarantine["retestSpec"], {})));
+  campaign.meta = {.name = quarantine["campaign"].text(), .created = timeOf(quarantine["time"])};
+  campaign.status.completed = campaign.meta.created;
+  auto result = storedResultOf(kube::parse(parser, wrapped({}, quarantine["evidence"])), Depth::Evidence);
+  result.meta.uid = quarantine["resultUID"].text();
+  result.spec = {.campaign = campaign.meta.name,
+                 .node = record["metadata"]["name"].text(),
+                 .nodeUid = record["spec"]["nodeUID"].text()};
+  result.status.verdict = Verdict::Failed;
+  result.status.cause = {quarantine["reason"].text(), quarantine["message"].text()};
+  result.status.drill = quarantine["drill"].as<bool>();
+  campaign.results.push_back(std::move(result));
+  hideSecrets(campaign);
+  return campaign;
+}
+
+}  // namespace
+
+std::string_view interned(std::string_view text) {
+  static std::set<std::string, std::less<>> known;
+  const auto found = known.find(text);
+  return found != known.end() ? *found : *known.emplace(text).first;
+}
+
+const StoredResult* StoredCampaign::resultOf(std::string_view node) const {
+  const auto found =
+      std::ranges::find(results, node, [](const Result& each) { return std::string_view{each.spec.node}; });
+  return found == results.end() ? nullptr : &*found;
+}
+
+StoredCampaign storedCampaignOf(const Element& object) {
+  StoredCampaign campaign{kube::decodeCampaign(object), secretsOf(object["spec"])};
+  hideSecrets(campaign);
+  return campaign;
+}
+
+StoredResult storedResultOf(const Element& object, Depth depth) {
+  StoredResult result{kube::decodeResult(object)};
+  if (depth == Depth::Evidence) addEvidence(result, object["status"]);
+  return result;
+}
+
+StoredNode storedNodeOf(const Element& object) {
+  StoredNode node{kube::decodeNode(object), textsOf(object["metadata"]["labels"])};
+  const auto add = [&](const char* name, const Element& value) {
+    if (!value.view().empty()) node.versions[name] = value.text();
+  };
+  for (const auto& [field, name] : kVersionFields) add(name, object["status"]["nodeInfo"][field]);
+  for (const auto& [label, name] : kVersionLabels) add(name, object["metadata"]["labels"][label]);
+  node.retestAnswer = object["metadata"]["annotations"][names::kRetestAnswerAnnotation].text();
+  return node;
+}
+
+Cause standingCauseOf(const Node& node) {
+  const auto* taint = node.taint(names::kFailedTaint);
+  if (node.condition && node.condition->status == "False") return node.condition->cause;
+  return {taint != nullptr && !taint->value.empty() ? taint->value : "Unknown",
+          "no campaign is known to have set the taint"};
+}
+
+StandingRecord standingRecordOf(const Element& object) {
+  const auto status = object["status"];
+  StandingRecord record{.nodeUid = object["spec"]["nodeUID"].text()};
+  status["history"].forEachItem([&](const Element& entry) {
+    record.history.push_back(
+        {timeOf(entry["time"]), entry["event"].text(), entry["reason"].text(), entry["campaign"].text()});
+    if (entry["event"].view() == "Released" && entry["reason"].view() == "ByPerson")
+      record.releases.push_back({timeOf(entry["time"]), entry["message"].text()});
+  });
+  const auto addFigures = [&](const Element& owner) {
+    owner["figures"].forEachItem([&](const Element& entry) {
+      record.figures.push_back({{interned(entry["test"].view()), 1, interned(entry["name"].view()),
+                                 interned(owner["name"].view()), entry["latest"].as<double>()},
+                                interned(entry["settings"].view())});
+    });
+  };
+  addFigures(status);
+  status["devices"].forEachItem([&](const Element& device) {
+    if (device["removed"]) return;
+    record.model = device["model"].text();
+    addFigures(device);
+  });
+  if (status["quarantine"]) record.quarantine = decodeQuarantine(object);
+  return record;
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "cli/cluster/records.hpp"
+#include "operator/workloads/settings.hpp"
+
+namespace burnin::cli {
+
+/// A Problem would spoil the campaign, and a Warning might. Unknown is a check that was not permitted.
+enum class Grade { Ok, Warning, Problem, Unknown };
+
+struct Diagnosis {
+  Grade grade = Grade::Ok;
+  std::string message;
+  std::string fix;
+};
+
+using Diagnoses = std::vector<Diagnosis>;
+
+/// What all checks share.
+struct Checkup {
+  Cluster& cluster;
+  std::shared_ptr<const CampaignSpec> spec;
+  /// Those that the campaign selects.
+  std::vector<StoredNode> nodes;
+  /// Names that it gives and no node has.
+  std::vector<std::string> absentNodes;
+  /// The chart's defaults, until checkOperator has found the installed ones.
+  workloads::Settings settings;
+  bool isNamespaceGiven = false;
+};
+
+Diagnoses checkKubernetes(Checkup& checkup);
+Diagnoses checkCrds(Checkup& checkup);
+Diagnoses checkOperator(Checkup& checkup);
+Diagnoses checkMpiOperator(Checkup& checkup);
+
+Diagnoses checkNodes(Checkup& checkup);
+Diagnoses checkDevicePlugin(Checkup& checkup);
+Diagnoses checkGpuOperator(Checkup& checkup);
+Diagnoses checkRdma(Checkup& checkup);
+
+Diagnoses checkPullSecrets(Checkup& checkup);
+Diagnoses checkAdmission(Checkup& checkup);
+Diagnoses checkTaints(Checkup& checkup);
+
+/// Whether its labels or its resources say that it has devices of that kind.
+bool seemsToHave(const StoredNode& node, std::string_view resource);
+
+/// Such as "3 nodes (a, b, c)".
+std::string namedNodes(const std::vector<std::string>& names);
+
+std::vector<DaemonSet::Toleration> tolerationsIn(const kube::Element& podSpec);
+
+}  // namespace burnin::cli

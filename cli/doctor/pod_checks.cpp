@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/doctor/checkup.hpp"
+#include "cli/images/chart_images.hpp"
+#include "cli/output/words.hpp"
+#include "core/campaign/gpu_stack.hpp"
+#include "core/formats/lines.hpp"
+#include "operator/kube/document.hpp"
+#include "operator/kube/paths.hpp"
+#include "operator/workloads/manifests.hpp"
+
+namespace burnin::cli {
+namespace {
+
+struct SamplePod {
+  std::string test;
+  std::string manifest;
+};
+
+/// As the operator would make them: for each test, one of a single node and one of a group.
+std::vector<SamplePod> samplePodsOf(const Checkup& checkup) {
+  const auto& spec = checkup.spec;
+  int devices = spec->nodes.expectedDevices.value_or(1);
+  for (const auto& node : checkup.nodes)
+    devices = std::max(devices, node.count(spec->nodes.resource).allocatable);
+  if (spec->nodes.resource.empty()) devices = 0;
+  std::vector<SamplePod> pods;
+  std::set<std::pair<const Test*, int>> seen;
+  for (size_t i = 0; i < spec->steps.size(); ++i) {
+    const auto& test = *spec->steps[i].test;
+    const int size = std::min(spec->steps[i].groupSize, 2);
+    if (!test.kind->appliesTo({.devices = devices}, size) || !seen.emplace(&test, size).second) continue;
+    CreateWorkload workload{.campaign = {"doctor", "doctor"},
+                            .spec = spec,
+                            .nodes = {"first", "second"},
+                            .inputs = {.devices = devices}};
+    workload.run = {.name = "burnin-doctor",
+                    .step = static_cast<int>(i),
+                    .test = test.name,
+                    .kind = size > 1 ? WorkloadKind::Job : WorkloadKind::Pod,
+                    .groupSize = size};
+    workload.nodes.resize(static_cast<size_t>(size));
+    const auto manifests = workloads::manifestsFor(workload, checkup.settings);
+    pods.push_back({test.name, size > 1 ? manifests.samplePods.front() : manifests.workload});
+  }
+  return pods;
+}
+
+void forEachPodSpec(const Checkup& checkup, const auto& visit) {
+  simdjson::dom::parser parser;
+  for (const auto& pod : samplePodsOf(checkup)) visit(kube::parse(parser, pod.manifest)["spec"]);
+}
+
+bool needsPrivileged(const std::string& manifest) {
+  constexpr std::array kMarks{R"("hostNetwork":true)", R"("hostPath":)", R"("add":[)",
+                              R"("privileged":true)"};
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return hasText(manifest, mark); });
+}
+
+/// Empty if the API server would admit it.
+std::string refusalOf(Checkup& checkup, const SamplePod& pod) {
+  try {
+    checkup.cluster.create(kube::paths::workloads(WorkloadKind::Pod, checkup.settings.ns) + "?dryRun=All",
+                           "a pod, in a dry run,", pod.manifest);
+    return "";
+  } catch (const Unreachable&) {
+    throw;
+  } catch (const UsageError& refusal) {
+    // It is the user who was refused, and not the pod.
+    if (hasText(refusal.what(), "cannot create resource")) throw;
+    const auto why = textAfter(refusal.what(), "is forbidden: ");
+    return std::string{why.empty() ? textAfter(refusal.what(), ": ") : why};
+  }
+}
+
+std::string createSecret(const Checkup& checkup, const std::string& name, const std::string& registry) {
+  return fmt::format(
+      "kubectl -n {} create secret docker-registry {} --docker-server={} --docker-username=... "
+      "--docker-password=...",
+      checkup.settings.ns, name, registry);
+}
+
+}  // namespace
+
+Diagnoses checkPullSecrets(Checkup& checkup) {
+  std::set<std::string> secrets;
+  std::set<std::string> used;
+  forEachPodSpec(checkup, [&](const kube::Element& spec) {
+    spec["imagePullSecrets"].forEachItem(
+        [&](const kube::Element& secret) { secrets.insert(secret["name"].text()); });
+    for (const auto* list : {"initContainers", "containers"})
+      spec[list].forEachItem([&](const kube::Element& each) { used.insert(each["image"].text()); });
+  });
+  const auto fromNgc = std::ranges::find(used, "nvcr.io", registryOf);
+  Diagnoses found;
+  for (const auto& name : secrets) {
+    std::string type;
+    const bool exists =
+        isObjectName(name) &&
+        checkup.cluster.get(kube::paths::secrets(checkup.settings.ns) + "/" + name, "Secret " + name,
+                            [&](const kube::Element& secret) { type = secret["type"].text(); });
+    if (type == "kubernetes.io/dockerconfigjson" || type == "kubernetes.io/dockercfg") continue;
+    found.push_back({Grade::Problem,
+                     exists ? fmt::format("Secret {} is of type {}, which a kubelet passes over", name, type)
+                            : fmt::format("there is no Secret {} in namespace {}", name, checkup.settings.ns),
+                     (exists ? "delete it, and then: " : "") +
+                         createSecret(checkup, name, fromNgc != used.end() ? "nvcr.io" : "...")});
+  }
+  if (secrets.empty() && fromNgc != used.end()) {
+    found.push_back(
+        {Grade::Warning, fmt::format("there is none, and {} may need one", *fromNgc),
+         createSecret(checkup, "ngc", "nvcr.io") + "; then name it in the Helm value imagePullSecrets"});
+  }
+  if (const auto local = std::ranges::find_if(
+          used, [](const std::string& image) { return image.starts_with("gpu-burnin/"); });
+      local != used.end()) {
+    found.push_back({Grade::Warning,
+                     fmt::format("{} names no registry, so it has to be on every node already", *local),
+                     "make push REGISTRY=R, and helm upgrade with --set registry=R"});
+  }
+  if (found.empty())
+    found.push_back(
+        {Grade::Ok, secrets.empty() ? "none is named" : joined(secrets, ", ") + " found; no pull was tried"});
+  return found;
+}
+
+Diagnoses checkAdmission(Checkup& checkup) {
+  const auto& ns = checkup.settings.ns;
+  const auto pods = samplePodsOf(checkup);
+  const auto* level =
+      std::ranges::any_of(pods, needsPrivileged, &SamplePod::manifest) ? "privileged" : "baseline";
+  // By what was broken, the tests and the first one's refusal.
+  std::map<std::string, std::pair<std::set<std::string>, std::string>> refused;
+  for (const auto& pod : pods) {
+    const auto why = refusalOf(checkup, pod);
+    if (why.empty()) continue;
+    const auto rule =
+        why.substr(0, why.starts_with("violates PodSecurity") ? why.find("\": ") + 1 : std::string::npos);
+    refused.try_emplace(rule, std::set<std::string>{}, why).first->second.first.insert(pod.test);
+  }
+  Diagnoses found;
+  for (const auto& [rule, entry] : refused) {
+    const bool isPodSecurity = rule.starts_with("violates PodSecurity");
+    found.push_back(
+        {Grade::Problem,
+         fmt::format("a pod of {} is refused: {}", joined(entry.first, ", "),
+                     isPodSecurity ? "it " + rule : entry.second),
+         isPodSecurity
+             ? fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce={}", ns,
+                           level)
+             : fmt::format("change the campaign's pod settings, or what namespace {} allows", ns)});
+  }
+  if (found.empty())
+    found.push_back({Grade::Ok, fmt::format("in a dry run, namespace {} admits every test's pod", ns)});
+  return found;
+}
+
+Diagnoses checkTaints(Checkup& checkup) {
+  ByName<DaemonSet> pods;
+  forEachPodSpec(checkup, [&](const kube::Element& spec) {
+    pods[std::to_string(pods.size())].tolerations = tolerationsIn(spec);
+  });
+  std::map<std::string, std::vector<std::string>> nodesByKey;
+  for (const auto& node : checkup.nodes) {
+    for (const auto& taint : node.taints) {
+      // Those of our own and of Kubernetes' are states of the node, which checkNodes tells of.
+      const bool isState =
+          taint.key.starts_with("gpuburnin.io/") || taint.key.starts_with("node.kubernetes.io/");
+      if (!isState && taint.effect != "PreferNoSchedule" && !intolerantOf(pods, taint).empty())
+        nodesByKey[taint.key].push_back(node.meta.name);
+    }
+  }
+  Diagnoses found;
+  for (const auto& [key, nodes] : nodesByKey) {
+    found.push_back(
+        {Grade::Problem, fmt::format("the taint {} keeps the tests off {}", key, namedNodes(nodes)),
+         fmt::format("add {{key: {}, operator: Exists}} to spec.pod.tolerations, or leave those nodes out",
+                     key)});
+  }
+  if (found.empty()) found.push_back({Grade::Ok, "none keeps a test off a node"});
+  return found;
+}
+
+}  // namespace burnin::cli

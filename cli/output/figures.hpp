@@ -1,0 +1,51 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "cli/output/json_text.hpp"
+#include "cli/output/table.hpp"
+#include "core/api/campaign.hpp"
+#include "core/api/result_document.hpp"
+#include "core/api/time.hpp"
+
+/// Verdicts, times and measurements, as every command shows them.
+namespace burnin::cli {
+
+inline Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(verdict)}; }
+
+inline double hoursOf(Duration time) { return std::chrono::duration<double, std::ratio<3600>>(time).count(); }
+
+inline JsonText summaryAsJson(const Summary& summary) {
+  return JsonText::object({{"total", summary.total},
+                           {"passed", summary[Verdict::Passed]},
+                           {"failed", summary[Verdict::Failed]},
+                           {"inconclusive", summary[Verdict::Inconclusive]},
+                           {"untested", summary[Verdict::Untested]}});
+}
+
+/// Such as 45 s, 12 min or 6.2 h.
+inline std::string formatLoad(Duration time) {
+  using namespace std::chrono_literals;
+  if (time < 2min) return fmt::format("{} s", time / 1s);
+  return time < 1h ? fmt::format("{} min", time / 1min) : fmt::format("{:.1f} h", hoursOf(time));
+}
+
+/// Such as 2026-03-01 14:05 UTC.
+inline std::string formatMinute(Time time) {
+  return formatTime(time).substr(0, 16).replace(10, 1, " ") + " UTC";
+}
+
+/// With its unit.
+inline std::string formatFigure(std::string_view measurement, double value) {
+  const std::string unit{unitOf(measurement)};
+  return formatNumber(value) + (unit.empty() || unit == "%" ? "" : " ") + unit;
+}
+
+/// Such as -9.1%; empty if `usual` is zero.
+inline std::string formatChange(double value, double usual) {
+  return usual == 0 ? "" : fmt::format("{:+.1f}%", 100 * (value - usual) / std::abs(usual));
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,64 @@
+#include "cli/output/csv.hpp"
+#include "cli/report/facts.hpp"
+#include "cli/report/formats.hpp"
+#include "cli/report/tables.hpp"
+#include "core/api/statistics.hpp"
+
+namespace burnin::cli {
+namespace {
+
+std::string serialsOf(const NodeSignOff& node, const auto& isWanted) {
+  std::vector<std::string> serials;
+  for (const auto* gpu : node.gpus) {
+    if (isWanted(*gpu)) serials.push_back(gpu->label());
+  }
+  return joined(serials, " ");
+}
+
+/// Of a measurement of each device, the worst.
+std::map<const NodeSignOff*, double> columnOf(const Distribution& distribution) {
+  std::map<const NodeSignOff*, double> column;
+  for (const auto& point : distribution.points) {
+    if (distribution.worse == Worse::Higher || !column.contains(point.node)) column[point.node] = point.value;
+  }
+  return column;
+}
+
+}  // namespace
+
+std::string reportAsCsv(const Report& report, const Analysis& analysis) {
+  Csv csv;
+  csv.texts({"node", "rack", "model", "verdict", "reason", "message", "drill", "hoursUnderLoad", "campaigns",
+             "serials", "failedSerials", "removedSerials", "images", "releases"});
+  std::vector<std::map<const NodeSignOff*, double>> columns;
+  for (const auto* distribution : analysis.distributions) {
+    if (!distribution->isKey) continue;
+    csv.text(fmt::format("{} ({})", distribution->name, distribution->step()));
+    columns.push_back(columnOf(*distribution));
+  }
+  csv.endRow();
+  for (const auto& node : report.nodes) {
+    std::vector<std::string> campaigns;
+    std::vector<std::string> releases;
+    campaigns.reserve(node.attempts.size());
+    releases.reserve(node.releases.size());
+    for (const auto& attempt : node.attempts) campaigns.push_back(attempt.name());
+    for (const auto& [time, reason] : node.releases) releases.push_back(formatTime(time) + " " + reason);
+    const auto isThere = [&](const Gpu& gpu) { return gpu.present && gpu.node == node.name; };
+    csv.texts({node.name, node.rack, node.model, nameOf(node.verdict), node.cause.reason, node.cause.message,
+               node.drill ? "true" : "false"})
+        .number(significant(hoursOf(node.underLoad)))
+        .texts({joined(campaigns, " "), serialsOf(node, isThere),
+                serialsOf(node, [&](const Gpu& gpu) { return gpu.failedIn == node.name; }),
+                serialsOf(node, [&](const Gpu& gpu) { return !isThere(gpu); }), joined(imagesOf(node), " "),
+                joined(releases, "; ")});
+    for (const auto& column : columns) {
+      const auto found = column.find(&node);
+      csv.number(found == column.end() ? std::nullopt : std::optional{found->second});
+    }
+    csv.endRow();
+  }
+  return csv.bytes();
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,82 @@
+#include "cli/output/markup.hpp"
+#include "cli/report/facts.hpp"
+#include "cli/report/formats.hpp"
+#include "cli/report/tables.hpp"
+
+namespace burnin::cli {
+namespace {
+
+class Junit {
+ public:
+  void add(const std::string& group, const std::string& name, Verdict verdict, const Cause& cause,
+           Duration time = {}, const Markup& details = {}) {
+    constexpr std::array kTags{"", "failure", "error", "skipped"};
+    ++counts_[verdict];
+    ++counts_.total;
+    cases_.add(R"(    <testcase classname="{}" name="{}" time="{}")", group, name, time.count() / 1000);
+    if (verdict == Verdict::Passed) {
+      cases_.add("/>\n");
+      return;
+    }
+    const auto type = verdict == Verdict::Untested ? Markup{} : markup(R"( type="{}")", cause.reason);
+    cases_.add(">\n      <{0}{1} message=\"{2}: {3}\">{4}</{0}>\n    </testcase>\n",
+               kTags.at(static_cast<size_t>(verdict)), type, cause.reason, cause.message, details);
+  }
+
+  bool wouldLookGreen() const { return counts_[Verdict::Failed] + counts_[Verdict::Inconclusive] == 0; }
+
+  std::string document(const Report& report) const {
+    const auto totals =
+        markup(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", counts_.total,
+               counts_[Verdict::Failed], counts_[Verdict::Inconclusive], counts_[Verdict::Untested]);
+    auto properties = markup("      <property name=\"verdict\" value=\"{}\"/>\n", nameOf(report.verdict));
+    for (const auto& row : imageTable(report).rows)
+      properties.add("      <property name=\"image\" value=\"{}\"/>\n", row.back().text());
+    return markup(
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gpu-burnin\" {0}>\n"
+               "  <testsuite name=\"{1}\" {0} timestamp=\"{2}\">\n    <properties>\n{3}    "
+               "</properties>\n{4}  </testsuite>\n</testsuites>\n",
+               totals, report.title(), formatTime(report.sources->now).substr(0, 19), properties, cases_)
+        .text();
+  }
+
+ private:
+  Summary counts_;
+  Markup cases_;
+};
+
+Markup detailsOf(const NodeSignOff& node) {
+  Markup details;
+  for (const auto& attempt : node.attempts) {
+    if (attempt.ended(Verdict::Passed)) continue;
+    for (const auto& row : deviceTable(attempt, false).rows)
+      details.add("{}: serial {}, {}\n", row[0].text(), row[2].text(), row[3].text());
+    for (const auto& stored : attempt.result->findings) {
+      details.add("{} {}: {}\n", stored.finding.reason, stored.finding.device, stored.finding.message);
+    }
+    for (const auto& command : replayCommandsOf(attempt)) details.add("replay: {}\n", command);
+    for (const auto& line : logLinesOf(*attempt.result)) details.add("| {}\n", line);
+  }
+  return details;
+}
+
+}  // namespace
+
+std::string reportAsJunit(const Report& report) {
+  Junit junit;
+  for (const auto& node : report.nodes) {
+    junit.add(node.rack.empty() ? "nodes" : "nodes." + node.rack, node.name, node.verdict, node.cause,
+              node.underLoad, detailsOf(node));
+  }
+  for (const auto& [campaign, finding, clearedBy] : report.findings) {
+    junit.add("findings", finding->test + ": " + joined(finding->nodes, ", "),
+              clearedBy.empty() ? Verdict::Failed : Verdict::Passed, finding->cause);
+  }
+  // CI systems pass over what is skipped.
+  if (report.verdict != Verdict::Passed && junit.wouldLookGreen())
+    junit.add("campaigns", report.title(), Verdict::Inconclusive,
+              {"Incomplete", report.notes.empty() ? report.message : joined(report.notes, "; ")});
+  return junit.document(report);
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/output/json_text.hpp"
+#include "cli/report/analysis.hpp"
+
+namespace burnin::cli {
+
+inline constexpr const char* kDrillNote =
+    "This was a drill: the fault was injected, and says nothing about the hardware.";
+
+void printReport(const Report& report, const Analysis& analysis);
+/// The last lines of that.
+void printVerdict(const Report& report);
+
+std::string reportAsJson(const Report& report, const Analysis& analysis);
+std::string reportAsCsv(const Report& report, const Analysis& analysis);
+std::string reportAsJunit(const Report& report);
+std::string reportAsHtml(const Report& report, const Analysis& analysis);
+
+/// One failure's evidence, alone on a page.
+std::string evidenceAsHtml(const Report& report, const Analysis& analysis, const NodeSignOff& node,
+                           const Attempt& attempt);
+
+/// With `inFull`, also its devices' measurements.
+JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull);
+
+}  // namespace burnin::cli

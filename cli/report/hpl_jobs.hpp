@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/cluster/stored.hpp"
+#include "core/formats/hpl_summary.hpp"
+
+/// Stored results in the form of `burnin verify`'s table.
+namespace burnin::cli {
+
+struct HplRow {
+  std::string test;
+  std::string model;
+  int groupSize = 1;
+  HplConfiguration configuration;
+  /// Those with a job that was slow, wrong or unfinished.
+  std::vector<std::string> suspects;
+};
+
+/// The node's jobs in one HPL step, as far as its result keeps them.
+HplReport jobsOf(const StoredResult& result, const FinishedRun& record);
+
+/// A row like `step` for each problem in the jobs of its nodes.
+std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes);
+
+}  // namespace burnin::cli

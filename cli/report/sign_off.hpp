@@ -1,0 +1,96 @@
+#pragma once
+
+#include "cli/cluster/stored.hpp"
+#include "cli/output/words.hpp"
+
+/// One sign-off from several campaigns. It points into its Sources, and is the same for every format.
+namespace burnin::cli {
+
+struct Sources {
+  /// The oldest first, with their results.
+  std::vector<StoredCampaign> campaigns;
+  /// Those that were asked for. The others are retests, and bring no node and no test of their own.
+  std::set<std::string> named;
+  ByName<StoredNode> nodes;
+  ByName<StandingRecord> records;
+  /// Empty to choose one.
+  std::string rackLabel;
+  std::vector<std::string> notes;
+  Time now;
+};
+
+/// One node in one campaign.
+struct Attempt {
+  const StoredCampaign* campaign = nullptr;
+  const StoredResult* result = nullptr;
+  /// False if another machine had the node's name then.
+  bool ofThisMachine = true;
+  /// Of a failure: the later campaign that disproved it.
+  std::string clearedBy;
+
+  const std::string& name() const { return campaign->meta.name; }
+  bool ended(Verdict verdict) const { return result->status.verdict == verdict; }
+  /// For one that is still running, what it would be if it were stopped now.
+  Verdict verdict() const;
+  Cause cause() const;
+};
+
+/// One GPU, wherever it has been.
+struct Gpu {
+  DeviceReport identity;
+  /// Where it was last seen, and whether it is still there.
+  std::string node;
+  bool present = false;
+  Duration underLoad{};
+  /// The reason for which a finding blamed it, and the node that it was in.
+  std::string failure;
+  std::string failedIn;
+
+  const std::string& label() const { return identity.serial.empty() ? identity.uuid : identity.serial; }
+};
+
+struct NodeSignOff {
+  std::string name;
+  std::string rack;
+  std::string model;
+  Verdict verdict = Verdict::Untested;
+  Cause cause;
+  bool drill = false;
+  Duration underLoad{};
+  /// The oldest first.
+  std::vector<Attempt> attempts;
+  /// All that it has had, by name.
+  std::vector<const Gpu*> gpus;
+  std::vector<Release> releases;
+  std::vector<std::string> notes;
+
+  bool wasRepaired() const;
+};
+
+struct CampaignFinding {
+  const StoredCampaign* campaign = nullptr;
+  const SharedFinding* finding = nullptr;
+  std::string clearedBy;
+};
+
+/// Move it, and do not copy it: its nodes point to its GPUs.
+struct Report {
+  const Sources* sources = nullptr;
+  Verdict verdict = Verdict::Inconclusive;
+  std::string message;
+  Summary summary;
+  std::string rackLabel;
+  /// By rack, and then by name.
+  std::vector<NodeSignOff> nodes;
+  std::map<std::string, Gpu> gpus;
+  std::vector<CampaignFinding> findings;
+  std::vector<std::string> notes;
+
+  /// The names of the campaigns that were asked for.
+  std::string title() const;
+};
+
+/// Merges the campaigns by node and by serial. docs/reports.md has the rules.
+Report signOff(const Sources& sources);
+
+}  // namespace burnin::cli

@@ -1,0 +1,242 @@
+#include "cli/report/tables.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/report/facts.hpp"
+
+namespace burnin::cli {
+namespace {
+
+constexpr size_t kMostNames = 4;
+
+Span countOf(uint64_t count, Style style) {
+  return {std::to_string(count), count > 0 ? style : Style::Plain};
+}
+
+std::string stepInWords(std::string_view test, int groupSize) {
+  return groupSize > 1 ? fmt::format("{} on {} nodes", test, groupSize) : std::string{test};
+}
+
+std::string testsOf(const Campaign& campaign) {
+  if (!campaign.spec) return campaign.specError;
+  std::vector<std::string> tests;
+  const Test* last = nullptr;
+  for (const auto& step : campaign.spec->steps) {
+    if (std::exchange(last, step.test.get()) == step.test.get()) continue;
+    tests.push_back(last->name + (last->iterations > 1 ? fmt::format(" ×{}", last->iterations) : ""));
+  }
+  const auto& [count, duration] = campaign.spec->repeat;
+  const auto laps = count > 1 ? fmt::format("; {} times over", count) : "";
+  return joined(tests, ", ") + (duration ? "; repeated for " + formatDuration(*duration) : laps);
+}
+
+std::string boundsOf(const Limit& limit) {
+  std::vector<std::string> bounds;
+  if (limit.worseThanPeers)
+    bounds.push_back(fmt::format("at most {:g}% {} peers", 100 * *limit.worseThanPeers,
+                                 limit.higherIsWorse ? "above" : "below"));
+  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}", *limit.min));
+  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}", *limit.max));
+  return joined(bounds, ", ");
+}
+
+void forEachRun(const Report& report, const auto& visit) {
+  for (const auto& node : report.nodes) {
+    for (const auto& attempt : node.attempts) {
+      for (const auto& run : attempt.result->status.runs) visit(attempt, run);
+    }
+  }
+}
+
+}  // namespace
+
+std::string namedOutliers(const Distribution& distribution, size_t most) {
+  std::vector<std::string> names;
+  for (const auto& point : distribution.outliers) {
+    const auto change = formatChange(point.value, distribution.median);
+    names.push_back(
+        fmt::format("{} ({})", point.label(), change.empty() ? formatNumber(point.value) : change));
+  }
+  return listed(names, most);
+}
+
+Table campaignTable(const Report& report) {
+  Table table{.columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"TOOK", true}, {"TESTS"}}};
+  for (const auto& campaign : report.sources->campaigns) {
+    const auto& status = campaign.status;
+    const auto verdict = verdictNamed(nameOf(status.phase));
+    table.rows.push_back(
+        {campaign.meta.name, verdict ? spanOf(*verdict) : Span{std::string{nameOf(status.phase)}},
+         std::to_string(status.summary.total), status.started ? formatMinute(*status.started) : "",
+         status.started && status.completed ? formatLoad(*status.completed - *status.started) : "",
+         testsOf(campaign)});
+  }
+  return table;
+}
+
+Table findingTable(const Report& report) {
+  Table table{.columns = {{"FAULT"}, {"TEST"}, {"DOMAIN"}, {"NODES"}, {"CLEARED BY"}, {"WHAT WAS SEEN"}}};
+  for (const auto& [campaign, finding, clearedBy] : report.findings) {
+    const auto more = finding->nodeCount - std::ssize(finding->nodes);
+    table.rows.push_back({{finding->cause.reason, clearedBy.empty() ? Style::Bad : Style::Plain},
+                          finding->test,
+                          finding->domain,
+                          joined(finding->nodes, ", ") + (more > 0 ? fmt::format(" and {} more", more) : ""),
+                          clearedBy,
+                          finding->cause.message});
+  }
+  return table;
+}
+
+Table limitTable(const Report& report) {
+  std::map<std::array<std::string, 5>, std::set<int>> sizesByLimit;
+  std::set<std::tuple<const Test*, std::string_view, int>> seen;
+  forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
+    const auto* test = testNamed(*attempt.campaign, run.test);
+    if (test == nullptr || !seen.emplace(test, attempt.result->spec.product, run.groupSize).second) return;
+    for (const auto& limit : limitsOf(*test, *attempt.result, run.groupSize)) {
+      const auto model = limit.required || limit.worseThanPeers ? "" : modelOf(*attempt.result);
+      sizesByLimit[{run.test, limit.measurement, boundsOf(limit),
+                    limit.severity == Severity::Warn ? "Warn" : "Fail", model}]
+          .insert(run.groupSize);
+    }
+  });
+  Table table{.columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"OR ELSE"}, {"MODEL"}, {"NODES A JOB"}}};
+  for (const auto& [cells, sizes] : sizesByLimit) {
+    table.rows.emplace_back(cells.begin(), cells.end())
+        .emplace_back(sizes.size() == 1 ? std::to_string(*sizes.begin())
+                                        : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()));
+  }
+  return table;
+}
+
+Table imageTable(const Report& report) {
+  std::map<std::string, std::pair<std::set<std::string>, std::set<std::string_view>>> uses;
+  forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
+    const auto image = run.parameters.find("image");
+    if (image == run.parameters.end()) return;
+    auto& [tests, nodes] = uses[image->second];
+    tests.insert(run.test);
+    nodes.insert(attempt.result->spec.node);
+  });
+  Table table{.columns = {{"TESTS"}, {"NODES", true}, {"IMAGE"}}};
+  for (const auto& [image, use] : uses)
+    table.rows.push_back({joined(use.first, ", "), std::to_string(use.second.size()), image});
+  return table;
+}
+
+Table releaseTable(const Report& report) {
+  Table table{.columns = {{"NODE"}, {"RELEASED"}, {"WHY"}}};
+  for (const auto& node : report.nodes) {
+    for (const auto& [time, reason] : node.releases)
+      table.rows.push_back({node.name, formatMinute(time), reason});
+  }
+  return table;
+}
+
+Table warningTable(const Report& report) {
+  std::map<std::string, std::pair<std::vector<std::string>, std::string>> byReason;
+  for (const auto& node : report.nodes) {
+    for (const auto& attempt : node.attempts) {
+      for (const auto& [reason, message] : attempt.result->status.warnings) {
+        auto& [nodes, example] = byReason[reason];
+        if (nodes.empty()) example = message;
+        if (nodes.empty() || nodes.back() != node.name) nodes.push_back(node.name);
+      }
+    }
+  }
+  Table table{.columns = {{"WARNING"}, {"NODES"}, {"ON THE FIRST"}}};
+  for (const auto& [reason, entry] : byReason)
+    table.rows.push_back({{reason, Style::Doubtful}, listed(entry.first, kMostNames), entry.second});
+  return table;
+}
+
+Table hplTable(const Analysis& analysis) {
+  Table table{.columns = {{"TEST"},
+                          {"MODEL"},
+                          {"NODES", true},
+                          {"N", true},
+                          {"NB", true},
+                          {"PxQ"},
+                          {"TOTAL", true},
+                          {"SLOW", true},
+                          {"FAILED", true},
+                          {"INCOMPLETE", true},
+                          {"BEST", true},
+                          {"WORST", true},
+                          {"RANGE", true},
+                          {"LOOK AT"}}};
+  const auto size = [](int number) { return number != 0 ? std::to_string(number) : "?"; };
+  const auto speed = [](std::optional<double> gflops) { return gflops ? formatNumber(*gflops) : "-"; };
+  for (const auto& [test, model, groupSize, jobs, suspects] : analysis.hpl) {
+    const auto& problem = jobs.example.problem;
+    const auto range = jobs.rangePercent();
+    table.rows.push_back({jobs.example.mxp ? fmt::format("{} (MxP {})", test, jobs.example.precision) : test,
+                          model, std::to_string(groupSize), size(problem.n), size(problem.nb),
+                          size(problem.p) + "x" + size(problem.q), std::to_string(jobs.total),
+                          countOf(jobs.slow, Style::Doubtful), countOf(jobs.failed, Style::Bad),
+                          countOf(jobs.incomplete, Style::Doubtful), speed(jobs.bestGflops),
+                          speed(jobs.worstGflops), range ? fmt::format("{:.2f}%", *range) : "-",
+                          listed(suspects, 2)});
+  }
+  return table;
+}
+
+Table deviceTable(const Attempt& attempt, bool all) {
+  Table table{.columns = {{"DEVICE"}, {"MODEL"}, {"SERIAL"}, {"UUID"}, {"PCI ADDRESS"}}};
+  for (const auto& device : gpusOf(*attempt.result)) {
+    const bool isBlamed = blames(*attempt.result, device);
+    if (!all && !isBlamed) continue;
+    table.rows.push_back(
+        {{device.name + (isBlamed && all ? " (at fault)" : ""), isBlamed ? Style::Bad : Style::Plain},
+         device.model,
+         {device.serial, isBlamed ? Style::Heading : Style::Plain},
+         device.uuid,
+         device.pciAddress});
+  }
+  return table;
+}
+
+Table counterTable(const Attempt& attempt) {
+  Table table{.columns = {{"DEVICE"}, {"COUNTER"}, {"GREW BY", true}, {"DURING"}}};
+  for (const auto& [test, groupSize, name, device, value] : countersOf(*attempt.result)) {
+    if (value != 0)
+      table.rows.push_back(
+          {std::string{device}, std::string{name}, formatNumber(value), stepInWords(test, groupSize)});
+  }
+  return table;
+}
+
+Table historyTable(const Sources& sources, const Attempt& attempt) {
+  Table table{.columns = {{"WHEN"}, {"EVENT"}, {"REASON"}, {"CAMPAIGN"}}};
+  const auto* record = findByName(sources.records, attempt.result->spec.node);
+  if (record == nullptr || record->nodeUid != attempt.result->spec.nodeUid) return table;
+  for (const auto& [time, event, reason, campaign] : record->history)
+    table.rows.push_back({formatMinute(time), event, reason, campaign});
+  return table;
+}
+
+Table comparisonTable(const std::vector<Comparison>& comparisons) {
+  Table table{.columns = {{"TEST"},
+                          {"MEASUREMENT"},
+                          {"DEVICE"},
+                          {"ITS FIGURE", true},
+                          {"USUAL", true},
+                          {"DIFFERENCE", true},
+                          {"MEDIAN OF"}}};
+  for (const auto& [figure, usual, others, ofSiblings, standsOut] : comparisons) {
+    const auto style = standsOut ? Style::Doubtful : Style::Plain;
+    const auto* noun = figure.device.empty() ? "other node" : "peer device";
+    table.rows.push_back({stepInWords(figure.test, figure.groupSize),
+                          std::string{figure.name},
+                          std::string{figure.device},
+                          {formatFigure(figure.name, figure.value), style},
+                          formatFigure(figure.name, usual),
+                          {formatChange(figure.value, usual), style},
+                          counted(static_cast<int64_t>(others), ofSiblings ? "sibling" : noun)});
+  }
+  return table;
+}
+
+}  // namespace burnin::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cli/cluster/stored.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/json_text.hpp"
+
+namespace burnin::cli {
+
+/// The nodes that are doing one thing, such as "running hpl" or "waiting: NodeBusy".
+struct Activity {
+  std::vector<std::string> nodes;
+  /// Why the first of them waits.
+  std::string message;
+};
+
+struct Estimate {
+  /// Of the work, from 0 to 1.
+  double done = 0;
+  /// Absent unless it is running.
+  std::optional<Duration> left;
+};
+
+struct CampaignState {
+  StoredCampaign campaign;
+  Estimate estimate;
+  std::map<std::string, Activity> activities;
+};
+
+/// All that `burnin status` shows at one time.
+struct Snapshot {
+  Time now;
+  std::vector<CampaignState> campaigns;
+  ByName<StoredNode> nodes;
+
+  /// Those with a standing failure, from whichever campaign.
+  std::vector<const StoredNode*> failedNodes() const;
+};
+
+/// From the tests' usual times, scaled by how long the runs so far have taken. docs/cli.md has the method.
+Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& nodes, Time now);
+
+/// With `withTimes`, it differs from one moment to the next.
+std::vector<Line> snapshotAsLines(const Snapshot& snapshot, bool withTimes);
+JsonText snapshotAsJson(const Snapshot& snapshot);
+
+}  // namespace burnin::cli
