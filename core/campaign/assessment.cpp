@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/campaign/reasons.hpp"
+#include "core/kinds/training_names.hpp"
 
 namespace burnin {
 namespace {
@@ -62,15 +63,38 @@ bool isRankPlacement(std::string_view parameter) {
          parameter.find_first_not_of("0123456789", kPrefix.size()) == std::string_view::npos;
 }
 
+/// The node that a launcher's finding is about; empty for a finding about the pod's own.
+std::string_view nodeNamedBy(const Finding& finding) {
+  const auto mark = finding.device.find(training::kDeviceOnNode);
+  return mark == std::string::npos ? "" : std::string_view{finding.device}.substr(mark + 1);
+}
+
+/// The failures in which the launcher names a device of `node`, as that node would have reported them.
+std::vector<Finding> accusationsOf(std::string_view node, const ResultDocument& lead) {
+  std::vector<Finding> accusations;
+  for (const auto& finding : lead.findings) {
+    if (finding.severity != Severity::Fail || node.empty() || nodeNamedBy(finding) != node) continue;
+    accusations.push_back(finding);
+    accusations.back().device.resize(finding.device.size() - node.size() - 1);
+  }
+  return accusations;
+}
+
+Cause causeOf(const Finding& finding) {
+  return {finding.reason, fmt::format("{}: {}", finding.device, finding.message)};
+}
+
 /// The fault of its own node in the `report` of a group's pod.
 std::optional<Cause> ownFault(const Pod& pod, const ResultDocument& report, const RunEvidence& evidence) {
   if (report.verdict != Verdict::Failed || !hasReportedItsNode(pod, evidence)) return std::nullopt;
   if (!pod.leads) return {{report.reason, report.message}};
-  // Its verdict may be the whole group's, but its findings come only from the watch on its node.
-  const auto finding = std::ranges::find(report.findings, Severity::Fail, &Finding::severity);
+  // Its verdict may be the whole group's, but findings that name no node come from the watch on its own.
+  const auto finding = std::ranges::find_if(report.findings, [](const Finding& each) {
+    return each.severity == Severity::Fail && nodeNamedBy(each).empty();
+  });
   if (finding == report.findings.end()) return std::nullopt;
   if (finding->reason.empty() || finding->reason == report.reason) return {{report.reason, report.message}};
-  return {{finding->reason, fmt::format("{}: {}", finding->device, finding->message)}};
+  return causeOf(*finding);
 }
 
 /// What a group's members are told, unless they have a fault of their own.
@@ -119,6 +143,13 @@ GroupReports reportsOf(const RunEvidence& evidence) {
       report.message = fmt::format("on {}: {}", pod->node, report.message);
       dissent = std::move(report);
     }
+  }
+  for (const auto* pod : evidence.pods) {
+    if (!lead || fault) break;
+    const auto accusations = accusationsOf(pod->node, *lead);
+    if (accusations.empty()) continue;
+    fault = causeOf(accusations.front());
+    fault->message = fmt::format("on {}: {}", pod->node, fault->message);
   }
   return reports;
 }
@@ -213,7 +244,13 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
   Outcome outcome{ending.outcome, ending.wrongAnswer};
   if (evidence.groupSize == 1) return outcome;
   auto& own = outcome.report;
-  own.findings.clear();
+  own.findings = accusationsOf(node, ending.outcome);
+  if (!own.findings.empty()) {
+    outcome.isOwn = true;
+    own.verdict = Verdict::Failed;
+    own.reason = own.findings.front().reason;
+    own.message = causeOf(own.findings.front()).message;
+  }
   own.devices.clear();
   own.gpus.clear();
   std::erase_if(own.parameters, [](const auto& parameter) { return isRankPlacement(parameter.first); });
@@ -234,6 +271,7 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
       own.message = std::move(cause->message);
     }
     own.parameters.merge(report.parameters);
+    std::erase_if(report.findings, [](const Finding& finding) { return !nodeNamedBy(finding).empty(); });
     own.gpus = report.gpus;
     std::ranges::move(report.findings, std::back_inserter(own.findings));
     std::ranges::move(report.devices, std::back_inserter(own.devices));

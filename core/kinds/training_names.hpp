@@ -14,8 +14,15 @@ inline constexpr std::array<std::string_view, 2> kModes{"Concurrent", "Distribut
 inline constexpr std::array<std::string_view, 5> kFaults{"bitflip", "weight-flip", "stray-flip", "nan",
                                                          "slow"};
 
+/// The parameters of a run that make up the key of its fingerprints.
+inline constexpr std::array<const char*, 7> kKeyParts{"hardware", "driver", "software",           "model",
+                                                      "mode",     "seed",   "fingerprintInterval"};
+
 /// How much longer than its target, or than on like devices, a step may take.
 inline constexpr double kTolerance = 0.03;
+
+/// In a launcher's finding, it joins a device to the node of the group that has it: gpu3@node7.
+inline constexpr char kDeviceOnNode = '@';
 
 /// The reference NAME is the ConfigMap of this prefix and NAME, which holds the file NAME.json.
 inline constexpr const char* kReferencePrefix = "burnin-reference-";
