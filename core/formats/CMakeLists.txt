@@ -9,6 +9,7 @@ add_library(burnin_formats STATIC
   kernel_log.cpp
   lines.cpp
   nccl_log.cpp
+  training_reference.cpp
   xid.cpp)
 target_link_libraries(burnin_formats PUBLIC burnin_document)
 

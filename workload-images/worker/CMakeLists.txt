@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  dcgm/*.cpp gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp nccl/*.cpp network/*.cpp system/*.cpp)
+  dcgm/*.cpp gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp nccl/*.cpp network/*.cpp system/*.cpp
+  training/*.cpp)
 add_library(burnin_worker STATIC bundle.cpp report.cpp tool_death.cpp ${sources})
 target_link_libraries(burnin_worker PUBLIC burnin_formats burnin_topology Threads::Threads ${CMAKE_DL_LIBS})
 

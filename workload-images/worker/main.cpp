@@ -8,6 +8,7 @@
 #include "workload-images/worker/commands/nccl.hpp"
 #include "workload-images/worker/commands/network.hpp"
 #include "workload-images/worker/commands/sdc.hpp"
+#include "workload-images/worker/commands/training.hpp"
 #ifdef BURNIN_CUSTOM
 #include "workload-images/worker/commands/custom.hpp"
 #endif
@@ -18,13 +19,13 @@ int main(int argc, char** argv) {
   CLI::App app("Runs one burn-in test on this machine and prints its result document.", "burnin-worker");
   app.set_version_flag("--version", BURNIN_VERSION);
   app.require_subcommand(1);
-  for (const auto add : {addHealth, addSdc, addHpl, addNccl, addDcgm}) add(app);
+  for (const auto add : {addHealth, addSdc, addHpl, addNccl, addDcgm, addTraining}) add(app);
 #ifdef BURNIN_CUSTOM
   addNetworkCheck(addCustom(app));
 #endif
   addGroupCommands(app);
   addInstall(app);
-  for (const auto* name : {"hpl", "nccl", "node"}) addNetworkCheck(*app.get_subcommand(name));
+  for (const auto* name : {"hpl", "nccl", "training", "node"}) addNetworkCheck(*app.get_subcommand(name));
   try {
     app.parse(argc, argv);
     return kExitPassed;

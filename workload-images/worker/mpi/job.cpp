@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstdlib>
+#include <list>
 
 #include "core/formats/hostfile.hpp"
 #include "workload-images/worker/bundle.hpp"
@@ -69,6 +72,41 @@ ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
                               .options = options_.mpirunOptions,
                               .ssh = isGroup() ? &group_->client().command() : nullptr}),
                onLine);
+}
+
+ProgramRun MpiJob::runRanks(const Program& program, const LineHandler& onLine) {
+  if (isGroup()) return run(program, onLine);
+  const int count = program.ranksPerNode.value_or(least().ranks);
+  const auto variables = variablesFor(program);
+  Command command{place(program, count, options_.pin), {variables.begin(), variables.end()}};
+  ProgramRun run;
+  LogTail log;
+  const auto read = [&](std::string_view line) {
+    printLine(line);
+    log.add(line);
+    if (!run.endedEarly) run.endedEarly = refusalIn(line);
+    onLine(line);
+  };
+  std::list<Process> ranks;
+  for (int rank = 0; rank < count; ++rank) {
+    for (const std::string prefix : {"OMPI_COMM_WORLD_", "OMPI_COMM_WORLD_LOCAL_"}) {
+      command.environment[prefix + "RANK"] = std::to_string(rank);
+      command.environment[prefix + "SIZE"] = std::to_string(count);
+    }
+    ranks.emplace_back(command, read);
+  }
+  const auto hasEnded = [](const Process& rank) { return rank.exitStatus().has_value(); };
+  while (!run.endedEarly && run.exit.succeeded() && !std::ranges::all_of(ranks, hasEnded)) {
+    Process::serviceAll(kTick);
+    for (const auto& rank : ranks) {
+      if (run.exit.succeeded()) run.exit = rank.exitStatus().value_or(ExitStatus{});
+    }
+    if (!run.endedEarly) run.endedEarly = stop_.cause();
+  }
+  for (const auto& rank : ranks) rank.send(SIGKILL);
+  for (auto& rank : ranks) rank.terminate();
+  run.log = log.text();
+  return run;
 }
 
 ProgramRun MpiJob::runWithoutMpi(const Program& program, const LineHandler& onLine) {

@@ -82,6 +82,10 @@ class MpiJob {
   /// Runs `program` under mpirun to its end. Each line of its output is printed, and handed to `onLine`.
   ProgramRun run(const Program& program, const LineHandler& onLine);
 
+  /// The same for ranks that need only Open MPI's variables, so that one node does without mpirun. There,
+  /// the first rank to fail or a stop kills them all at once.
+  ProgramRun runRanks(const Program& program, const LineHandler& onLine);
+
   /// The same for one process on this node, with no MPI, which sees all the GPUs in use and is not pinned.
   ProgramRun runWithoutMpi(const Program& program, const LineHandler& onLine);
 

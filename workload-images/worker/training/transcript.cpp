@@ -1,0 +1,100 @@
+#include "workload-images/worker/training/transcript.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/api/digest.hpp"
+#include "core/api/text.hpp"
+#include "core/formats/lines.hpp"
+#include "core/formats/log_status.hpp"
+
+namespace burnin::worker {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view kEventMark = "burnin-training {";
+
+RankStory::Start startFrom(const json& event) {
+  RankStory::Start start{event.at("node"), event.at("device"), event.at("uuid"), event.at("batch"),
+                         event.at("repeats")};
+  for (const auto* name : {"hardware", "driver", "software", "model"}) start.identity[name] = event.at(name);
+  return start;
+}
+
+std::string_view hintFor(std::string_view reason) {
+  if (reason == "OutOfMemory")
+    return ". Choose a smaller size or batchSize, and check that nothing else holds the memory.";
+  return reason == "NotDeterministic" ? ". Nothing was trained; choose another model or precision." : "";
+}
+
+}  // namespace
+
+std::string keyOf(const Identity& identity) {
+  std::string text;
+  for (const auto& [name, value] : identity) text += fmt::format("{}={}\n", name, value);
+  return fmt::format("{:016x}", digest(text));
+}
+
+void Transcript::read(std::string_view line) {
+  if (const auto mark = line.find(kEventMark); mark != std::string_view::npos) {
+    try {
+      readEvent(line.substr(mark + kEventMark.size() - 1));
+    } catch (const std::exception& error) {
+      obstruct("NoResult", fmt::format("a rank's line cannot be read: {}", head(error.what(), kQuotedBytes)));
+    }
+  } else if (hasText(line, "No module named") && identity_.empty()) {
+    obstruct("ToolMissing",
+             fmt::format("{}; the image's python3 needs PyTorch and the package burnin_training",
+                         head(line, kQuotedBytes)));
+  } else {
+    causes_.read(line);
+  }
+}
+
+void Transcript::finish() {
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) tally_.retire(rank);
+}
+
+void Transcript::readEvent(std::string_view text) {
+  const auto event = json::parse(text);
+  const int rank = event.at("rank");
+  auto& story = ranks_.at(rank);
+  const std::string kind = event.at("event");
+  if (kind == "obstacle") {
+    const std::string reason = event.at("reason");
+    obstruct(reason,
+             fmt::format("rank {}: {}{}", rank, event.at("message").get<std::string>(), hintFor(reason)));
+  } else if (kind == "start") {
+    begin(story.start.emplace(startFrom(event)));
+    if (!story.start->repeats) tally_.retire(rank);
+  } else if (!story.start) {
+    throw std::invalid_argument(fmt::format("rank {} has not introduced itself", rank));
+  } else if (kind == "fingerprint") {
+    tally_.add(rank, {event.at("step"), event.at("weights"), event.at("gradients"), event.at("finite")});
+  } else if (kind == "end") {
+    story.end = {event.at("steps"), event.at("timedSteps"), event.at("computeMs"), event.at("updateMs"),
+                 event.at("fingerprintMs")};
+    tally_.retire(rank);
+  }
+}
+
+void Transcript::begin(RankStory::Start& start) {
+  auto& identity = start.identity;
+  // Ranks that train alone get the same bits however many there are.
+  identity["mode"] =
+      options_.mode + (options_.isDistributed() ? fmt::format(", {} ranks", ranks_.size()) : "");
+  identity["seed"] = std::to_string(options_.seed);
+  identity["fingerprintInterval"] = std::to_string(options_.fingerprintInterval);
+  if (!identity_.empty()) return;
+  identity_ = identity;
+  for (const auto& entry : reference_.entries) {
+    if (entry.fingerprints.key == keyOf(identity)) tally_.expect(entry.fingerprints.byStep);
+  }
+}
+
+void Transcript::obstruct(const std::string& reason, const std::string& message) {
+  if (!obstacle_) obstacle_.emplace(reason, message);
+}
+
+}  // namespace burnin::worker
