@@ -6,17 +6,23 @@
 namespace burnin::cli {
 
 inline void addVerify(CLI::App& app, ExitCode& exitCode) {
-  const auto [command, options] =
-      addCommand(app, "verify", "Judge saved HPL, NCCL, DCGM and kernel (Xid) logs", verify, exitCode);
+  const auto [command, options] = addCommand(
+      app, "verify", "Judge saved HPL, NCCL, DCGM, CP-Bench and kernel (Xid) logs", verify, exitCode);
   command.add_option("PATH", options.paths, "Log files, or folders of them; - for standard input")
       ->required()
       ->type_name("");
   addParsed(command, "--slow-factor", "F", options.slowFactor, parseSlowFactor,
             "An HPL run is slow over F times the best time; 1.05 by default");
+  command
+      .add_option("--reference", options.reference, "A healthy CP-Bench log of like GPUs, software and seed")
+      ->type_name("FILE");
+  addParsed(command, "--target-step-time", "MS", options.targetStepTimeMs, parseStepTime,
+            "A CP-Bench run is slow if its steps take over 3% longer");
   addFormat(command, options.format);
   addExamples(command,
               "  burnin verify results/\n"
               "  burnin verify hpl-*.out --slow-factor 1.03 -o json\n"
+              "  burnin verify cp-bench.log --reference good.log --target-step-time 513\n"
               "  dmesg | burnin verify -\n");
 }
 

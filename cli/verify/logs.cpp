@@ -43,20 +43,22 @@ class Readers {
     nccl_.read(line_);
     dcgm_.read(line_);
     kernel_.read(line_);
+    cpBench_.read(line_);
   }
 
   void noteUnfinishedLine() { nccl_.noteUnfinishedLine(); }
 
-  std::vector<Log> logs(const std::string& file) const {
+  std::vector<Log> logs(const std::string& file, const CpBenchDemands& demands) const {
     std::vector<Log> logs;
     if (hpl_.recognises()) logs.push_back({file, hpl_.report()});
     if (nccl_.recognises()) logs.push_back({file, nccl_.report()});
     if (dcgm_.recognises()) logs.push_back({file, dcgm_.report()});
+    for (auto& run : cpBench_.runs()) logs.push_back({file, judgeCpBench(std::move(run), demands)});
     if (logs.empty() ? kernel_.recognises() : kernel_.sawEvent()) logs.push_back({file, kernel_.report()});
     if (logs.empty()) {
       logs.push_back(
-          {file,
-           Unreadable{empty_ ? "is empty" : "is no log of HPL, nccl-tests, dcgmi diag -j or the kernel"}});
+          {file, Unreadable{empty_ ? "is empty"
+                                   : "is no log of HPL, nccl-tests, dcgmi diag -j, CP-Bench or the kernel"}});
     }
     return logs;
   }
@@ -66,6 +68,7 @@ class Readers {
   NcclLogReader nccl_;
   DcgmLogReader dcgm_;
   KernelLogReader kernel_;
+  CpBenchLogReader cpBench_;
   std::string line_;
   bool empty_ = true;
 };
@@ -79,7 +82,7 @@ Log unreadable(const std::string& path, const std::string& reason) {
   return {path, Unreadable{"cannot be read: " + reason}};
 }
 
-std::vector<Log> readStream(std::FILE* stream, const std::string& path) {
+std::vector<Log> readStream(std::FILE* stream, const std::string& path, const CpBenchDemands& demands) {
   Readers readers;
   LineSplitter lines([&](std::string_view line) { readers.read(line); }, kMaxLineMebibytes << 20U);
   std::string chunk(kChunkBytes, '\0');
@@ -106,18 +109,20 @@ std::vector<Log> readStream(std::FILE* stream, const std::string& path) {
   const bool unfinished = lines.isInLine();
   lines.finish();
   if (unfinished) readers.noteUnfinishedLine();
-  return readers.logs(path);
+  return readers.logs(path, demands);
 }
 
-std::vector<Log> readFile(const std::string& path) {
-  if (path == "-") return readStream(stdin, path);
+std::vector<Log> readFile(const std::string& path, const CpBenchDemands& demands) {
+  if (path == "-") return readStream(stdin, path, demands);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) return {unreadable(path, std::strerror(errno))};
-  return readStream(file.get(), path);
+  return readStream(file.get(), path, demands);
 }
 
 class Collector {
  public:
+  explicit Collector(const CpBenchDemands& demands) : demands_(demands) {}
+
   /// Returns whether `path` is, or leads to, any file.
   bool add(const std::string& path) {
     std::error_code error;
@@ -125,7 +130,7 @@ class Collector {
     // This also ends loops of links.
     if (!visited_.insert(path == "-" || error ? path : real.string()).second) return true;
     if (path != "-" && fs::is_directory(path, error)) return addFolder(path);
-    for (auto& log : readFile(path)) logs.push_back(std::move(log));
+    for (auto& log : readFile(path, demands_)) logs.push_back(std::move(log));
     return true;
   }
 
@@ -149,13 +154,14 @@ class Collector {
     return found;
   }
 
+  const CpBenchDemands& demands_;
   std::set<std::string> visited_;
 };
 
 }  // namespace
 
-std::vector<Log> readLogs(const std::vector<std::string>& paths) {
-  Collector collector;
+std::vector<Log> readLogs(const std::vector<std::string>& paths, const CpBenchDemands& demands) {
+  Collector collector(demands);
   for (const auto& path : paths) {
     if (!collector.add(path)) collector.logs.push_back({path, Unreadable{"is a folder without files"}});
   }

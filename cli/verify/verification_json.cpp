@@ -100,6 +100,35 @@ void addFields(const KernelReport& report, json& file) {
   }
 }
 
+void addFields(const CpBenchReport& report, json& file) {
+  const auto& run = report.run;
+  file["model"] = orNull(run.model);
+  file["precision"] = orNull(run.precision);
+  file["batchSize"] = orNull(run.batchSize);
+  file["distributed"] = orNull(run.distributed);
+  file["processes"] = run.processes.size();
+  // To the six places to which CP-Bench prints its average.
+  file["stepTimeMs"] = report.stepTimeMs ? json(std::round(*report.stepTimeMs * 1e6) / 1e6) : json();
+  file["throughput"] = orNull(report.throughput);
+  file["slow"] = report.slow.size();
+  file["checksumSteps"] = report.agreed.size();
+  file["checksumsAgree"] = !report.disagreement;
+  file["referenceSteps"] = report.referenceSteps;
+  auto& checksums = file["checksums"] = json::object();
+  if (!report.agreed.empty()) {
+    for (const auto& [step, checksum] : {*report.agreed.begin(), *report.agreed.rbegin()})
+      checksums[std::to_string(step)] = checksum;
+  }
+  auto& culprits = file["culprits"] = json::array();
+  for (const auto& [name, rank, step, checksum, expected] : report.culprits) {
+    culprits.push_back({{"name", name},
+                        {"rank", orNull(rank)},
+                        {"step", step},
+                        {"checksum", checksum},
+                        {"expected", expected}});
+  }
+}
+
 json toJson(const JudgedLog& judged) {
   json file;
   file["file"] = judged.log.file;

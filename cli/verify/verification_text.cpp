@@ -110,6 +110,16 @@ std::string figuresOf(const DcgmReport& report) {
 
 std::string figuresOf(const KernelReport& report) { return counted(report.eventCount, "event"); }
 
+std::string figuresOf(const CpBenchReport& report) {
+  const auto& run = report.run;
+  const auto& name = run.model.empty() ? run.family : run.model;
+  auto text = fmt::format("{}{}{} {}, {} agreed", name, name.empty() ? "" : ": ", run.processes.size(),
+                          run.processes.size() == 1 ? "process" : "processes",
+                          counted(report.agreed.size(), "checksum"));
+  if (report.stepTimeMs) text += fmt::format(", {} ms a step", formatNumber(*report.stepTimeMs));
+  return text;
+}
+
 using Details = std::vector<Line>;
 
 void addDetails(const Unreadable& /*unused*/, const JudgedLog& /*unused*/, Details& /*unused*/) {}
@@ -162,6 +172,14 @@ void addDetails(const KernelReport& report, const JudgedLog& judged, Details& de
                        fmt::format("{} {}{} on {}{}: {}", event.sxid ? "SXid" : "Xid", event.code,
                                    event.implied ? " (implied)" : "", event.pci.empty() ? "a GPU" : event.pci,
                                    count > 1 ? fmt::format(", {} times", count) : "", meaning)});
+  }
+}
+
+void addDetails(const CpBenchReport& report, const JudgedLog& judged, Details& details) {
+  addProblem(judged, details);
+  for (size_t i = 1; i < report.culprits.size(); ++i) {
+    const auto& [name, rank, step, checksum, expected] = report.culprits[i];
+    details.push_back({fmt::format("at step {}, {} logs {} in place of {}", step, name, checksum, expected)});
   }
 }
 

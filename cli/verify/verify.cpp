@@ -76,6 +76,38 @@ void judge(const KernelReport& report, JudgedLog& judged) {
   }
 }
 
+void judge(const CpBenchReport& report, JudgedLog& judged) {
+  adopt(report, "cp-bench", judged);
+  judged.cause = report.cause;
+  judged.notes = report.notes;
+  judged.slowRuns = report.slow.size();
+  for (const auto& slow : report.slow) {
+    judged.problem += (judged.problem.empty() ? "slow: " : "; slow: ") + slow;
+    judged.verdict = Verdict::Failed;
+  }
+}
+
+/// A reference that is itself wrong would fail every healthy log.
+std::vector<CpBenchReport> readReferences(const std::string& path) {
+  std::vector<CpBenchReport> references;
+  const auto refuse = [&](const std::string& problem) {
+    throw UsageError(printable(fmt::format("--reference: {} {}", path, problem)));
+  };
+  for (auto& log : readLogs({path}, {})) {
+    if (const auto* unreadable = std::get_if<Unreadable>(&log.report)) refuse(unreadable->problem);
+    auto* report = std::get_if<CpBenchReport>(&log.report);
+    if (report == nullptr) continue;
+    if (report->status == LogStatus::Failed) refuse("is of no healthy run: " + report->problem);
+    for (const auto& [step, checksum] : report->agreed) {
+      if (!std::isfinite(numberIn<double>(checksum).value_or(NAN)))
+        refuse(fmt::format("is of no healthy run: at step {}, the checksum is {}", step, checksum));
+    }
+    if (!report->agreed.empty()) references.push_back(std::move(*report));
+  }
+  if (references.empty()) refuse("has no checksums of CP-Bench");
+  return references;
+}
+
 void compareHplSpeeds(Verification& verification) {
   std::vector<JudgedLog*> logs;
   std::vector<const HplReport*> reports;
@@ -117,12 +149,24 @@ double parseSlowFactor(const std::string& text) {
   throw std::invalid_argument("'" + text + "' is not a number of at least 1, such as 1.05");
 }
 
+double parseStepTime(const std::string& text) {
+  const auto time = numberIn<double>(text).value_or(0);
+  if (std::isfinite(time) && time > 0) return time;
+  throw std::invalid_argument("'" + text + "' is not a number of milliseconds, such as 513.0");
+}
+
 ExitCode verify(const VerifyOptions& options) {
   Verification verification{.slowFactor = options.slowFactor};
-  for (auto& log : readLogs(options.paths)) {
+  CpBenchDemands demands{.targetStepTimeMs = options.targetStepTimeMs};
+  if (!options.reference.empty()) demands.references = readReferences(options.reference);
+  for (auto& log : readLogs(options.paths, demands)) {
     auto& judged = verification.logs.emplace_back(JudgedLog{std::move(log)});
     std::visit([&](const auto& report) { judge(report, judged); }, judged.log.report);
   }
+  const bool hasCpBench = std::ranges::count(verification.logs, "cp-bench", &JudgedLog::kind) > 0;
+  if (!hasCpBench && verification.count(Verdict::Untested) == 0 &&
+      (demands.targetStepTimeMs || !demands.references.empty()))
+    throw UsageError("--reference and --target-step-time are for CP-Bench's logs, and no file is one");
   compareHplSpeeds(verification);
 
   (options.format == Format::Json ? printVerificationAsJson : printVerification)(verification);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,15 @@ struct VerifyOptions {
   /// Files, folders, or "-" for standard input.
   std::vector<std::string> paths;
   double slowFactor = kDefaultSlowFactor;
+  /// For CP-Bench's logs: a healthy one, and the step time to meet.
+  std::string reference;
+  std::optional<double> targetStepTimeMs;
   Format format = Format::Table;
 };
 
-/// Throws std::invalid_argument.
+/// Both throw std::invalid_argument.
 double parseSlowFactor(const std::string& text);
+double parseStepTime(const std::string& text);
 
 /// `burnin verify`: judges saved logs. A file that cannot be read is named, and the others are still judged.
 ExitCode verify(const VerifyOptions& options);

@@ -1,5 +1,7 @@
 add_library(burnin_formats STATIC
   cause.cpp
+  cp_bench_log.cpp
+  cp_bench_verdict.cpp
   dcgm_log.cpp
   hostfile.cpp
   hpl_dat.cpp

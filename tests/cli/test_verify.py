@@ -11,7 +11,7 @@ from support.burnin import SAMPLES
 from support.common import ROOT
 
 PROGRAM = ROOT / "build/bin/burnin"
-KINDS = ("hpl", "nccl", "dcgm", "xid")
+KINDS = ("hpl", "nccl", "dcgm", "xid", "cp-bench")
 
 NCCL = """\
 # nThread 1 nGpus 1 minBytes 8 maxBytes 8 validation: 1
