@@ -5,6 +5,7 @@
 #include "cli/commands/completion.hpp"
 #include "cli/commands/plan.hpp"
 #include "cli/commands/preparation.hpp"
+#include "cli/commands/reference.hpp"
 #include "cli/commands/repair.hpp"
 #include "cli/commands/reports.hpp"
 #include "cli/commands/run.hpp"
@@ -41,8 +42,9 @@ ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
   app.require_subcommand(0, 1);
   app.footer(std::string{"'burnin COMMAND --help' shows a command's options and examples.\n"} + kExitCodes);
   auto exitCode = ExitCode::Usage;
-  for (const auto add : {addDoctor, addImages, addPlan, addStatus, addReport, addEvidence, addRetest,
-                         addRelease, addRun, addHplDat, addTopo, addCpus, addLogCommands, addCompletion})
+  for (const auto add :
+       {addDoctor, addImages, addPlan, addStatus, addReport, addEvidence, addRetest, addRelease, addReference,
+        addRun, addHplDat, addTopo, addCpus, addLogCommands, addCompletion})
     add(app, exitCode);
   const bool isShellAsking = !words.empty() && words.front() == "__complete";
   if (isShellAsking) words.erase(words.begin());
