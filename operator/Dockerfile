@@ -8,6 +8,9 @@ RUN apt-get update \
       libssl3 liburiparser1 libyaml-cpp0.7 libcctz2 tzdata libcpprest2.10 ca-certificates \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb
 
+# OpenSSL then looks authorities up in /etc/ssl/certs, and does not parse them all for each webhook request.
+ENV SSL_CERT_FILE=/dev/null
+
 COPY build/bin/burnin-operator /usr/local/bin/
 USER 65532:65532
 # Fails the build if a library is missing.

@@ -106,9 +106,14 @@ void Outbox::release(const Meta& campaign, std::vector<std::string> finalizers) 
   std::erase(finalizers, names::kWebhookFinalizer);
   const json patch{
       {"metadata", {{"resourceVersion", std::to_string(campaign.version)}, {"finalizers", finalizers}}}};
-  client_.send({"PATCH", kube::paths::kCampaigns + ("/" + campaign.name), patch.dump(),
-                "application/merge-patch+json"},
-               stop_);
+  try {
+    sendIfThere({"PATCH", kube::paths::kCampaigns + ("/" + campaign.name), patch.dump(),
+                 "application/merge-patch+json"});
+  } catch (const kube::ApiError& error) {
+    // The cache lags, and the next round has the newer version.
+    if (error.status == kube::ApiError::kConflict) return;
+    throw;
+  }
   sendIfThere({"DELETE", pathOfIds(campaign)});
 }
 

@@ -1,6 +1,7 @@
 #include "operator/export/webhook/receiver.hpp"
 
 #include <fmt/format.h>
+#include <openssl/err.h>
 #include <openssl/hmac.h>
 
 // Its macro U breaks templates in other headers.
@@ -72,11 +73,23 @@ void trust(ssl::context& context, const std::string& caFile) {
 
 http::client::http_client_config configOf(const Settings& settings) {
   http::client::http_client_config config;
-  config.set_timeout(settings.timeout);
+  // Ours comes first, and has the clearer words.
+  config.set_timeout(2 * settings.timeout);
   // It would follow with a GET, whose 200 would pass for a delivery.
   config.set_max_redirects(0);
   config.set_ssl_context_callback([&settings](ssl::context& context) { trust(context, settings.caFile); });
   return config;
+}
+
+/// Of a failed handshake, the library's own words leave out the cause.
+int statusOf(const pplx::task<http::http_response>& reply) {
+  try {
+    return reply.get().status_code();
+  } catch (const http::http_exception& error) {
+    const auto* tls = ERR_reason_error_string(static_cast<unsigned>(error.error_code().value()));
+    if (tls == nullptr) throw;
+    throw std::runtime_error(fmt::format("{}: {}", error.what(), tls));
+  }
 }
 
 }  // namespace
@@ -132,7 +145,7 @@ void Receiver::post(const Message& message, const std::stop_token& stop) {
     });
     throw std::runtime_error("no answer within " + formatDuration(settings_.timeout));
   }
-  if (const auto status = reply.get().status_code(); status / 100 != 2) {
+  if (const auto status = statusOf(reply); status / 100 != 2) {
     throw std::runtime_error(fmt::format("the receiver answered {}", status));
   }
 }

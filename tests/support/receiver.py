@@ -1,0 +1,82 @@
+"""The far end of the webhook."""
+
+import contextlib
+import http.server
+import json
+import ssl
+import threading
+from dataclasses import dataclass
+from email.message import Message
+
+SILENCE = "silence"
+ENDLESS = "endless"
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    headers: Message
+    body: bytes
+    answer: int | str
+
+    @property
+    def event(self):
+        return json.loads(self.body)
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        receiver = self.server
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        answer = receiver.answers.pop(0) if receiver.answers else receiver.answer
+        receiver.requests.append(Request(self.command, self.path, self.headers, body, answer))
+        if answer == SILENCE:
+            receiver.closing.wait()
+        elif answer == ENDLESS:
+            self.dribble()
+        else:
+            self.send_response(answer)
+            self.send_header("Location", "/elsewhere")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    def do_GET(self):
+        self.do_POST()
+
+    def dribble(self):
+        with contextlib.suppress(OSError):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not self.server.closing.wait(0.1):
+                self.wfile.write(b"x")
+
+    def log_message(self, *_):
+        pass
+
+
+class Receiver(http.server.ThreadingHTTPServer):
+    """Gives `answers` in turn, and then always `answer`: a status code, SILENCE or ENDLESS."""
+
+    def __init__(self, certificate=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(f"{certificate}.crt", f"{certificate}.key")
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self.server_port}/hook/s3cret?team=a%20b"
+        self.answers = []
+        self.answer = 204
+        self.requests = []
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def accepted(self):
+        return [request for request in self.requests if request.answer == 204]
+
+    def events(self):
+        return [request.event for request in self.accepted()]
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
