@@ -65,16 +65,35 @@ class Families {
 
   Family& nodeVerdict = declare("node_verdict", {"node", "campaign", "verdict", "reason", "drill"},
       "1, labelled with the verdict of a node's newest result. It goes with that campaign.");
+  Family& nodeStanding = declare("node_standing", {"node", "verdict", "reason", "drill"},
+      "1, labelled with the verdict in a node's record. It outlives campaigns, and a release clears a failure.");
+  Family& nodeOffences = declare("node_offences", {"node"},
+      "How often a node has failed, drills and retests aside.");
+  Family& nodeLastTest = declare("node_last_test_timestamp_seconds", {"node"},
+      "When a node last passed or failed.");
   Family& nodeQuarantined = declare("node_quarantined", {"node", "reason"},
       "1 for each node with the taint gpuburnin.io/failed.");
   Family& nodeReserved = declare("node_reserved", {"node"},
       "1 for each node with the taint gpuburnin.io/testing.");
+  Family& nodeHeld = declare("node_held", {"node"},
+      "1 for each node with the taint gpuburnin.io/pending.");
   Family& nodeWithheld = declare("node_taint_withheld", {"node", "guard"},
-      "1 for each node whose newest verdict is Failed, and that the guard Budget or SuspectTest keeps untainted.");
+      "1 for each node whose last failure the guard Budget or SuspectTest left untainted, until it passes or that campaign goes.");
   Family& measurement = declare("measurement", {"node", "campaign", "test", "group_size", "measurement", "unit"},
       "A measurement from the newest campaign that measured the node.");
   Family& budget = declare("quarantine_budget", {},
       "The most nodes that may be quarantined.");
+
+  Family& scheduleReady = declare("schedule_ready", {"schedule", "reason"},
+      "1 if a schedule can start campaigns, and otherwise 0, with the reason of its condition Ready.");
+  Family& scheduleNodes = declare("schedule_nodes", {"schedule"},
+      "The nodes in service that a schedule covers.");
+  Family& scheduleGated = declare("schedule_gated_nodes", {"schedule"},
+      "New nodes that wait at a schedule's gate.");
+  Family& scheduleDue = declare("schedule_due_nodes", {"schedule"},
+      "Nodes that a schedule will test once they are idle.");
+  Family& scheduleOverdue = declare("schedule_overdue_nodes", {"schedule"},
+      "Nodes that have gone a whole period of a schedule without its verdict.");
 
   Family& webhookEvents = declare("webhook_attempts_total", {"outcome"},
       "Requests that were delivered or failed, events dropped for their age, and writes to the outbox that failed (unqueued).");

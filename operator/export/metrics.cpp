@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <sstream>
+#include <tuple>
 
 #include "core/api/names.hpp"
 #include "core/campaign/budget.hpp"
 #include "core/campaign/index.hpp"
+#include "core/campaign/past.hpp"
 #include "operator/export/families.hpp"
 #include "operator/kube/clock.hpp"
 
@@ -61,6 +63,9 @@ void addCampaigns(Families& families, const Observed& observed) {
   }
 }
 
+/// Not the version alone, which a label on an old result would raise.
+auto recency(const Result& result) { return std::tie(result.meta.created, result.meta.version); }
+
 /// For each node that still exists, the newest of its results that is `relevant`.
 std::map<std::string_view, const Result*> newestResults(const Observed& observed,
                                                         bool (*relevant)(const ResultStatus&)) {
@@ -69,7 +74,7 @@ std::map<std::string_view, const Result*> newestResults(const Observed& observed
     const auto* node = findByName(observed.nodes, result.spec.node);
     if (node == nullptr || node->meta.uid != result.spec.nodeUid || !relevant(result.status)) continue;
     auto& best = newest[result.spec.node];
-    if (best == nullptr || best->meta.version < result.meta.version) best = &result;
+    if (best == nullptr || recency(*best) < recency(result)) best = &result;
   }
   return newest;
 }
@@ -103,20 +108,57 @@ void addMeasurements(Families& families, const Observed& observed, size_t most) 
   }
 }
 
-void addNodes(Families& families, const Observed& observed) {
+std::string_view wordFor(bool value) { return value ? "true" : "false"; }
+
+void addVerdicts(Families& families, const Observed& observed) {
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return status.verdict.has_value(); })) {
     const auto& status = result->status;
-    families.nodeVerdict.add({node, result->spec.campaign, nameOf(*status.verdict), status.cause.reason,
-                              status.drill ? "true" : "false"},
-                             1);
-    const auto guard = kWithheldNames.at(static_cast<size_t>(status.withheld));
+    families.nodeVerdict.add(
+        {node, result->spec.campaign, nameOf(*status.verdict), status.cause.reason, wordFor(status.drill)},
+        1);
+  }
+  const auto isDecisive = [](const ResultStatus& status) {
+    return status.verdict == Verdict::Passed || status.verdict == Verdict::Failed;
+  };
+  for (const auto& [node, result] : newestResults(observed, isDecisive)) {
+    const auto guard = kWithheldNames.at(static_cast<size_t>(result->status.withheld));
     if (!guard.empty()) families.nodeWithheld.add({node, guard}, 1);
   }
+}
+
+void addRecord(Families& families, std::string_view node, const NodeRecord& record) {
+  if (const auto& failure = record.quarantine) {
+    families.nodeStanding.add({node, nameOf(Verdict::Failed), failure->cause.reason, wordFor(failure->drill)},
+                              1);
+  } else if (record.verdict) {
+    families.nodeStanding.add({node, nameOf(*record.verdict), record.cause.reason, wordFor(false)}, 1);
+  }
+  families.nodeOffences.add({node}, record.offences);
+  if (record.lastTest) families.nodeLastTest.add({node}, secondsOf(*record.lastTest));
+}
+
+void addNodes(Families& families, const Observed& observed) {
   for (const auto& [name, node] : observed.nodes) {
     if (const auto* taint = node.taint(names::kFailedTaint))
       families.nodeQuarantined.add({name, taint->value}, 1);
     if (node.taint(names::kTestingTaint) != nullptr) families.nodeReserved.add({name}, 1);
+    if (node.taint(names::kPendingTaint) != nullptr) families.nodeHeld.add({name}, 1);
+    if (const auto* record = recordOf(observed, node)) addRecord(families, name, *record);
+  }
+  families.budget.add({}, quarantineBudget(observed));
+}
+
+void addSchedules(Families& families, const Observed& observed) {
+  for (const auto& [name, schedule] : observed.schedules) {
+    const auto& status = schedule.status;
+    const auto ready = std::ranges::find(status.conditions, "Ready", &Condition::type);
+    if (ready == status.conditions.end()) continue;
+    families.scheduleReady.add({name, ready->cause.reason}, ready->status == "True" ? 1 : 0);
+    families.scheduleNodes.add({name}, status.nodes);
+    families.scheduleGated.add({name}, status.gatedNodes);
+    families.scheduleDue.add({name}, status.dueNodes);
+    families.scheduleOverdue.add({name}, status.overdueNodes);
   }
 }
 
@@ -152,11 +194,14 @@ std::string render(const Observed& observed, const OperatorHealth& health, size_
     for (auto& family : families.all()) family.flush(out);
   };
   addHealth(families, health);
-  if (health.leader) families.budget.add({}, quarantineBudget(observed));
   if (health.leader && health.webhook.configured) addWebhook(families, health.webhook);
-  addCampaigns(families, observed);
-  addNodes(families, observed);
   flush();
+  // Before the first decision the cache may be half filled, and its counts would be false.
+  if (health.lastDecision == Time{}) return std::move(out).str();
+  for (const auto add : {addCampaigns, addSchedules, addVerdicts, addNodes}) {
+    add(families, observed);
+    flush();
+  }
   addMeasurements(families, observed, measurementSeries);
   flush();
   return std::move(out).str();
