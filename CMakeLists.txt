@@ -58,3 +58,5 @@ if(BURNIN_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+
+include(cmake/install.cmake)
