@@ -18,7 +18,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(burnin
   PRIVATE burnin_core burnin_kube burnin_topology burnin_worker burnin_workloads
-    LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
+    ${RE2_ARCHIVE} LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
 
 # Small files spend most of their time on the same headers, so these are compiled in groups.
 function(compile_together group)

@@ -66,32 +66,6 @@ void addEvidence(StoredResult& result, const Element& status) {
   result.log = status["logExcerpt"].text();
 }
 
-/// What follows the first '=' in a word such as --token=abc or `-x KEY=abc`.
-void addAssignedValues(const Element& words, std::vector<std::string>& secrets) {
-  words.forEachItem([&](const Element& word) {
-    const auto equals = word.view().find('=');
-    if (equals != std::string_view::npos) secrets.emplace_back(word.view().substr(equals + 1));
-  });
-}
-
-std::vector<std::string> secretsOf(const Element& spec) {
-  std::vector<std::string> secrets;
-  const auto addPod = [&](const Element& pod) {
-    pod["env"].forEachItem([&](const Element& variable) { secrets.push_back(variable["value"].text()); });
-    pod["imagePullSecrets"].forEachItem(
-        [&](const Element& secret) { secrets.push_back(secret["name"].text()); });
-  };
-  addPod(spec["pod"]);
-  spec["tests"].forEachItem([&](const Element& test) {
-    addPod(test["pod"]);
-    test.forEachField([&](std::string_view /*name*/, const Element& kind) {
-      for (const auto& words : {kind["command"], kind["mpirunOptions"], kind["mpi"]["mpirunOptions"]})
-        addAssignedValues(words, secrets);
-    });
-  });
-  return secrets;
-}
-
 /// An object around `spec` and `status`, so that the decoders of whole resources can read them.
 std::string wrapped(const Element& spec, const Element& status) {
   return fmt::format(R"({{"metadata":{{"resourceVersion":"1"}},"spec":{},"status":{}}})",

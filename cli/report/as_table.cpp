@@ -38,7 +38,7 @@ Table keyTable(const Analysis& analysis) {
                           formatNumber(each->lowest()),
                           formatNumber(each->median),
                           formatNumber(each->highest()),
-                          {namedOutliers(*each, kMostOutliers), Style::Doubtful}});
+                          {listed(outliersByNode(*each), kMostOutliers), Style::Doubtful}});
   }
   return table;
 }

@@ -41,6 +41,13 @@ std::string boundsOf(const Limit& limit) {
   return joined(bounds, ", ");
 }
 
+bool hasMeasured(const StoredResult& result, const FinishedRun& run, const std::string& name) {
+  return std::ranges::count(run.series, name, &Series::measurement) > 0 ||
+         std::ranges::any_of(result.figures, [&](const Figure& figure) {
+           return figure.name == name && figure.test == run.test && figure.groupSize == run.groupSize;
+         });
+}
+
 void forEachRun(const Report& report, const auto& visit) {
   for (const auto& node : report.nodes) {
     for (const auto& attempt : node.attempts) {
@@ -51,14 +58,18 @@ void forEachRun(const Report& report, const auto& visit) {
 
 }  // namespace
 
-std::string namedOutliers(const Distribution& distribution, size_t most) {
+std::vector<std::string> outliersByNode(const Distribution& distribution) {
+  std::map<const NodeSignOff*, int> counts;
+  for (const auto& point : distribution.outliers) ++counts[point.node];
   std::vector<std::string> names;
   for (const auto& point : distribution.outliers) {
-    const auto change = formatChange(point.value, distribution.median);
-    names.push_back(
-        fmt::format("{} ({})", point.label(), change.empty() ? formatNumber(point.value) : change));
+    const int count = std::exchange(counts[point.node], 0);
+    auto figure = formatChange(point.value, distribution.median);
+    if (figure.empty()) figure = formatNumber(point.value);
+    if (count == 1) names.push_back(fmt::format("{} ({})", point.label(), figure));
+    if (count > 1) names.push_back(fmt::format("{} ({} devices, up to {})", point.node->name, count, figure));
   }
-  return listed(names, most);
+  return names;
 }
 
 Table campaignTable(const Report& report) {
@@ -91,11 +102,12 @@ Table findingTable(const Report& report) {
 
 Table limitTable(const Report& report) {
   std::map<std::array<std::string, 5>, std::set<int>> sizesByLimit;
-  std::set<std::tuple<const Test*, std::string_view, int>> seen;
   forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
     const auto* test = testNamed(*attempt.campaign, run.test);
-    if (test == nullptr || !seen.emplace(test, attempt.result->spec.product, run.groupSize).second) return;
+    if (test == nullptr) return;
     for (const auto& limit : limitsOf(*test, *attempt.result, run.groupSize)) {
+      // A kind's own limit on what was never measured has judged nothing.
+      if (!limit.required && !hasMeasured(*attempt.result, run, limit.measurement)) continue;
       const auto model = limit.required || limit.worseThanPeers ? "" : modelOf(*attempt.result);
       sizesByLimit[{run.test, limit.measurement, boundsOf(limit),
                     limit.severity == Severity::Warn ? "Warn" : "Fail", model}]

@@ -6,8 +6,8 @@
 /// The parts of a report that read the same on a terminal, on a page and in an archive.
 namespace burnin::cli {
 
-/// Such as "gpu-7 gpu3 (-9.1%), gpu-9 gpu0 (-4.0%) and 2 more".
-std::string namedOutliers(const Distribution& distribution, size_t most);
+/// The furthest first, such as "gpu-7 gpu3 (-9.1%)" and "gpu-9 (8 devices, up to -4.0%)".
+std::vector<std::string> outliersByNode(const Distribution& distribution);
 
 Table campaignTable(const Report& report);
 Table findingTable(const Report& report);

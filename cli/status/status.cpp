@@ -32,11 +32,18 @@ std::vector<std::string> currentOf(const std::vector<StoredCampaign>& campaigns)
 }
 
 /// Fills in an empty `names`, so that a watch stays with the campaigns that it began with.
-Snapshot lookAt(Cluster& cluster, std::vector<std::string>& names) {
+Snapshot lookAt(Cluster& cluster, std::vector<std::string>& names,
+                const std::vector<CampaignState>& before = {}) {
   const auto campaigns = listCampaigns(cluster);
   if (names.empty()) names = currentOf(campaigns);
   Snapshot snapshot{.now = wallTime(), .nodes = listNodes(cluster)};
   for (const auto& name : names) {
+    // One that has ended may be deleted while others go on.
+    if (const auto place = snapshot.campaigns.size();
+        place < before.size() && before[place].campaign.status.completed) {
+      snapshot.campaigns.push_back(before[place]);
+      continue;
+    }
     auto& [campaign, estimate, activities] =
         snapshot.campaigns.emplace_back(CampaignState{campaignNamed(campaigns, name)});
     loadResults(cluster, campaign, Depth::Progress);
@@ -118,7 +125,7 @@ ExitCode status(const StatusOptions& options) {
     std::this_thread::sleep_for(pause);
     try {
       const auto began = std::chrono::steady_clock::now();
-      snapshot = lookAt(cluster, names);
+      snapshot = lookAt(cluster, names, snapshot.campaigns);
       // A large fleet's results are a heavy list, which should not keep the API server busy.
       pause = std::max(options.interval,
                        4 * std::chrono::floor<Duration>(std::chrono::steady_clock::now() - began));

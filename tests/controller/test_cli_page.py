@@ -106,7 +106,7 @@ def test_the_page_reads_well_at_4_and_at_1024_nodes(api, fleet, start_operator, 
     assert [
         len(browser.each(part)) for part in (".rack", ".rack .cell", ".rack .cell.Failed", "article")
     ] == [64, 1024, 5, 5]
-    assert any(text.startswith("gpu-0500 (-1") for text in browser.each("#measurements .doubtful"))
+    assert browser.each("#measurements .outlier")[0].startswith("gpu-0500 (8 devices, up to -1")
     assert all("gpu-0500" in pair for pair in browser.each("#pairs td:first-child"))
     browser.resize(1100)
     assert browser.each("#map", "e.offsetHeight")[0] < 800

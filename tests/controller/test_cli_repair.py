@@ -39,6 +39,10 @@ def test_a_retest_brings_a_node_back_and_a_corrupting_gpu_needs_a_person(api, fl
     eventually(lambda: history(api, "wrong")[-1]["event"] == "Released")
     assert history(api, "wrong")[-1]["message"] == AWKWARD
 
+    assert cli.json("report", "burn", code=1)["summary"]["failed"] == 1
+    cli.text("retest", "wrong", "--campaign", "burn", "--wait")
+    assert cli.json("report", "burn")["verdict"] == "Passed"
+
 
 def test_a_request_outlasts_an_operator_that_is_down(api, fleet, start_operator, cli):
     fleet.add("a", taints=[{"key": FAILED, "effect": "NoSchedule"}], unschedulable=True)

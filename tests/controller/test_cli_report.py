@@ -8,11 +8,18 @@ import tarfile
 from xml.etree import ElementTree
 
 from support.api import CAMPAIGNS, NODES, RECORDS, RESULTS
-from support.common import eventually
-from support.hall import AWKWARD, HPL, PAIRS, REPLAY, SDC, Hall
+from support.common import PENDING, eventually
+from support.hall import AWKWARD, HPL, LADDER, PAIRS, REPLAY, SDC, Hall, identity
 
 SHOWN = AWKWARD.replace("\x1b", "\\x1b").replace("\x07", "\\x07")
 TOKEN = "hunter2-hunter2"
+FROM_A_SECRET = "s3cr3t+value"
+LOG = """logging in with {0}
++ export HF_TOKEN={1} NGC_KEY='{1}'
+> Authorization: Bearer {1}
+GET https://user:{1}@example.com/ with {2}
+mlx5_0: row 5120 differs, at tokens_per_second=123456.7
+"""
 
 
 def verdicts(report):
@@ -66,6 +73,11 @@ def test_every_format_tells_the_same_and_keeps_text_as_text(api, fleet, operator
     table = cli.text("report", "burn", code=1)
     assert re.search(rf"n10 +r1 +Failed +DataCorruption .*gpu3 at fault: {hall.serial('n10')}", table)
     assert SHOWN in table
+    assert re.findall(r"(\w+) +at most \d+% below peers", table) == [
+        "gflopsPerNode",
+        "bandwidthMemory",
+        "gflopsKnownFp64",
+    ]
 
     cli.text("release", "n12", "--reason", AWKWARD)
     eventually(lambda: "quarantine" not in api.get(f"{RECORDS}/n12")["status"])
@@ -79,9 +91,9 @@ def test_every_format_tells_the_same_and_keeps_text_as_text(api, fleet, operator
 
 def test_a_sign_off_follows_repairs_by_node_and_serial(api, fleet, operator, cli):
     hall = Hall(api, fleet)
-    hall.add("a", "b", "c")
+    hall.add(*"abcd")
     hall.corrupt = {"c": "1 wrong product"}
-    api.start(tests=[SDC, HPL, PAIRS])
+    api.start(tests=[SDC, LADDER], nodes={"selector": {}, "holdUntilPassed": True})
     api.finish()
     old = hall.serial("c")
 
@@ -90,18 +102,38 @@ def test_a_sign_off_follows_repairs_by_node_and_serial(api, fleet, operator, cli
     assert api.finish("rerun")["phase"] == "Passed"
     assert verdicts(cli.json("report", "burn", "rerun", code=1))["c"] == "DataCorruption"
 
-    hall.swapped = {"c"}
+    hall.swapped = {"c": [3]}
     cli.text("retest", "c", "--wait")
     partly = node_in(cli.json("report", "burn", code=3), "c")
-    assert partly["message"] == "since gpu3 was replaced, it has not passed hpl, nccl of campaign burn"
+    assert partly["message"] == "since gpu3 was replaced, it has not passed hpl of campaign burn"
 
     cli.text("retest", "c", "--campaign", "burn", "--wait")
+    assert (api.quarantined(), api.tainted(PENDING)) == ({}, {})
     report = cli.json("report", "burn")
     assert (report["verdict"], len(report["campaigns"])) == ("Passed", 3)
+    assert node_in(report, "c")["notes"] == [
+        "it was retested in pairs, where campaign burn ran groups of up to 3"
+    ]
     gpus = {gpu["serial"]: gpu for gpu in node_in(report, "c")["gpus"]}
     assert (gpus[old]["present"], gpus[old]["failure"]) == (False, "DataCorruption")
     assert (len(gpus), gpus[hall.serial("c")]["present"]) == (9, True)
     assert verdicts(cli.json("report", "burn", "--no-retests", code=1))["c"] == "DataCorruption"
+
+
+def test_a_gpu_that_gave_wrong_answers_is_not_cleared_in_another_node(api, fleet, operator, cli):
+    hall = Hall(api, fleet)
+    hall.add("a")
+    hall.corrupt = {"a": "1 wrong product"}
+    api.start(tests=[SDC])
+    api.finish()
+    # Without the record, the operator does not know the GPU again.
+    api.delete(f"{NODES}/a")
+    api.delete(f"{RECORDS}/a")
+    hall.add("b")
+    hall.gpu = lambda node, index: identity("a" if index == 3 else node, index)
+    api.start("spare", tests=[SDC])
+    assert api.finish("spare")["phase"] == "Passed"
+    assert verdicts(cli.json("report", "burn", "spare", code=1))["b"] == "HoldsFailedGpu"
 
 
 def test_what_is_missing_or_unfinished_never_passes(api, fleet, operator, cli):
@@ -116,21 +148,52 @@ def test_what_is_missing_or_unfinished_never_passes(api, fleet, operator, cli):
     api.finish()
     assert cli.json("report", "burn")["verdict"] == "Passed"
 
-    hall.swapped = {"a"}
+    hall.swapped = {"a": [3]}
     api.start("light", tests=[SDC | {"sdc": {"duration": "1m"}}], nodes={"names": ["a"]})
     api.finish("light")
     assert verdicts(cli.json("report", "burn", "light", code=3))["a"] == "TestsMissing"
 
+    api.delete(f"{NODES}/b")
+    hall.add("b")
+    hall.swapped["b"] = range(8)
+    api.start("other", tests=[HPL], nodes={"names": ["b"]})
+    api.finish("other")
+    assert node_in(cli.json("report", "burn", "other", code=3), "b")["message"].startswith(
+        "it is another machine now"
+    )
+
     api.delete(f"{RESULTS}?fieldSelector=spec.node=b")
     assert cli.json("report", "burn", code=3)["notes"] == ["campaign burn has lost 1 result"]
+
+
+def test_a_fault_between_nodes_stands_until_they_pass_together(api, fleet, operator, cli):
+    hall = Hall(api, fleet)
+    hall.add(*"abc")
+    hall.bad_link = {"a", "c"}
+    api.start(tests=[PAIRS])
+    [finding] = api.finish()["findings"]
+    assert re.search(rf"a, c +Fault +{finding['reason']}", cli.text("status"))
+    suite = ElementTree.fromstring(cli.text("report", "burn", "-o", "junit", code=1))
+    assert suite.find(".//testcase[@classname='findings']/failure").get("type") == finding["reason"]
+
+    hall.bad_link = set()
+    api.start("recabled", tests=[PAIRS], nodes={"names": ["a", "c"]})
+    api.finish("recabled")
+    assert cli.json("report", "burn", "recabled")["findings"][0]["clearedBy"] == "recabled"
 
 
 def test_evidence_has_no_secret_and_outlives_its_campaign(api, fleet, operator, cli):
     hall = Hall(api, fleet)
     hall.add(*"abcd")
     api.patch(f"{NODES}/d/status", {"status": {"nodeInfo": {"kernelVersion": "6.8.0-52"}}})
-    hall.corrupt, hall.log = {"d": f"{AWKWARD} {TOKEN}"}, f"logging in with {TOKEN}\nrow 5120 differs\n"
-    api.start(tests=[SDC], pod={"env": [{"name": "NGC_KEY", "value": TOKEN}]})
+    hall.corrupt, hall.log = (
+        {"d": f"{AWKWARD} {TOKEN}"},
+        LOG.format(TOKEN, FROM_A_SECRET, "nvapi-" + "x" * 40),
+    )
+    api.start(
+        tests=[SDC],
+        pod={"env": [{"name": "LOGIN", "value": TOKEN}, {"name": "NCCL_IB_HCA", "value": "mlx5_0"}]},
+    )
     api.finish()
     assert TOKEN in api.results()["d"]["logExcerpt"]
     assert "node a has no failed or inconclusive result" in cli.refusal("evidence", "a")
@@ -139,7 +202,7 @@ def test_evidence_has_no_secret_and_outlives_its_campaign(api, fleet, operator, 
 
     def check(files):
         assert not [name for name, text in files.items() if TOKEN in text or "\x1b" in text]
-        assert files["log.txt"] == "logging in with [hidden]\nrow 5120 differs\n"
+        assert files["log.txt"] == LOG.format(*["[hidden]"] * 3)
         assert files["replay.txt"] == REPLAY + "\n"
         assert re.search(rf"gpu3 \(at fault\) .* {hall.serial('d')}", files["summary.txt"])
         evidence = json.loads(files["evidence.json"])

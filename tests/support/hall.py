@@ -42,7 +42,9 @@ class Hall:
         self.lost = set()
         self.slow = set()
         self.held = set()
-        self.swapped = set()
+        self.bad_link = set()
+        # By node, the GPUs that have been replaced.
+        self.swapped = {}
         self.log = "sdc: 8 devices, seed 7\nknown-fp64: gpu3 differs from the exact answer at row 5120\n"
         fleet.behave = self.behave
 
@@ -53,7 +55,7 @@ class Hall:
         return self.gpu(node, index)["serial"]
 
     def gpu(self, node, index):
-        return identity(node, index, int(index == 3 and node in self.swapped))
+        return identity(node, index, int(index in self.swapped.get(node, [])))
 
     def behave(self, pod):
         node = node_of(pod)
@@ -77,6 +79,8 @@ class Hall:
         if not leads(pod):
             return reports("Passed", "Passed", measurements={"seconds": 60}, devices=devices)
         pace = 0.8 if group & self.slow else 1
+        if group == self.bad_link:
+            return reports("Failed", "WrongResult", message="8 wrong values")
         if kind == "nccl":
             figures = {"bandwidthAllReduce": noise.gauss(372, 2) * pace}
             return reports("Passed", "Passed", measurements=figures, devices=devices)

@@ -44,6 +44,10 @@ std::string tickLabel(double value) {
   return std::abs(value) >= 1e4 ? fmt::format("{:.6g}k", value / 1e3) : fmt::format("{:.6g}", value);
 }
 
+std::string shortNumber(double value) {
+  return std::abs(value) < 1e4 ? formatNumber(value) : formatNumber(value / 1e3) + "k";
+}
+
 /// Where the limits lie, but for a floor or a ceiling so far off that it would squash the rest.
 std::vector<double> limitLinesOf(const Distribution& distribution) {
   std::vector<double> lines;
@@ -186,9 +190,9 @@ Markup ladderChart(const Ladder& ladder) {
   constexpr double kBase = 124;
   double top = 0;
   for (const auto* rung : ladder) top = std::max(top, rung->highest());
-  const Scale scale{0, top > 0 ? top * 1.06 : 1, kBase, 6};
+  const Scale scale{0, top > 0 ? top * 1.15 : 1, kBase, 6};
   Markup drawn;
-  for (const double tick : scale.ticks(5)) {
+  for (const double tick : scale.ticks(4)) {
     drawn.add(R"(<path class="grid" d="M{} {:.1f}H{}"/><text class="end" x="{}" y="{:.1f}">{}</text>)", kLeft,
               scale(tick), kWidth, kLeft - 6, scale(tick) + 4, tickLabel(tick));
   }
@@ -203,6 +207,8 @@ Markup ladderChart(const Ladder& ladder) {
         R"(<path class="range" d="M{0:.1f} {1:.1f}V{2:.1f}"/><circle class="point" cx="{0:.1f}" cy="{3:.1f}" r="3.5"><title>{4}</title></circle>)",
         x, scale(rung->lowest()), scale(rung->highest()), scale(rung->median),
         formatFigure(rung->name, rung->median));
+    marks.add(R"(<text x="{:.1f}" y="{:.1f}">{}</text>)", x, scale(rung->highest()) - 8,
+              shortNumber(rung->median));
     marks.add(R"(<text class="strong" x="{:.1f}" y="{}">{}</text>)", x, kBase + 15, rung->groupSize);
     if (ladder.front()->median > 0)
       marks.add(R"(<text x="{:.1f}" y="{}">{:.0f}%</text>)", x, kBase + 30,
@@ -246,8 +252,7 @@ Markup matrixChart(const PairMatrix& matrix) {
       paths.at(shade).add("M{0:.1f} {1:.1f}h{2}v{2}h-{2}z", at(column), at(row), cell - 1);
       if (cell < 32) continue;
       numbers.add(R"(<text class="on{}" x="{:.1f}" y="{:.1f}">{}</text>)", shade, at(column) + cell / 2,
-                  at(row) + cell / 2 + 3,
-                  pair.value < 1e4 ? formatNumber(pair.value) : fmt::format("{:.0f}k", pair.value / 1e3));
+                  at(row) + cell / 2 + 3, shortNumber(pair.value));
     }
   }
   for (size_t shade = 0; shade < paths.size(); ++shade)

@@ -7,6 +7,15 @@
 namespace burnin::cli {
 namespace {
 
+/// A line breaks between names, and not within one.
+Markup namedOutliers(const Distribution& distribution, size_t most) {
+  const auto names = outliersByNode(distribution);
+  Markup list;
+  for (size_t i = 0; i < std::min(most, names.size()); ++i)
+    list.add(R"({}<span class="outlier">{}</span>)", i > 0 ? ", " : "", names[i]);
+  return names.size() > most ? list.add(" and {} more", withCommas(names.size() - most)) : list;
+}
+
 std::string populationOf(const Distribution& each) {
   return withCommas(each.points.size()) + (each.ofDevices ? " device" : " node") +
          (each.points.size() == 1 ? "" : "s");
@@ -71,6 +80,7 @@ Markup keyMeasurements(const Analysis& analysis) {
   std::set<std::tuple<std::string, std::string, std::string_view>> seen;
   Markup charts;
   for (const auto* each : analysis.distributions) {
+    if (each->points.size() < 2) continue;
     if (!each->isKey || (!seen.emplace(each->test, each->model, each->name).second && each->outliers.empty()))
       continue;
     const auto outliers = each->outliers.empty()

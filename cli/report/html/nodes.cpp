@@ -28,7 +28,8 @@ Markup attentionRow(const std::vector<const NodeSignOff*>& nodes, const ShownEvi
   Markup serials;
   for (const auto* gpu : first.gpus) {
     if (gpu->failedIn == first.name)
-      serials.add(R"(<div class="soft">{} is <code>{}</code></div>)", gpu->identity.name, gpu->label());
+      serials.add(R"(<div class="soft">at fault: {}, <code>{}</code></div>)", gpu->identity.name,
+                  gpu->label());
   }
   return markup(
       R"(<tr><td class="{}"><b>{}</b></td><td>{}</td><td class="short">{}{}</td><td class="wide">{}{}{}</td></tr>)",

@@ -40,7 +40,7 @@ Markup headerOf(const Report& report) {
       gpus > 0)
     tiles.add("<div><b>{}</b>GPUs identified</div>", withCommas(static_cast<size_t>(gpus)));
   if (!loads.empty())
-    tiles.add("<div><b>{}</b>Under load, at least, for each pass</div>", formatLoad(std::ranges::min(loads)));
+    tiles.add("<div><b>{}</b>Shortest load of a passed node</div>", formatLoad(std::ranges::min(loads)));
   return markup(R"(<header><div class="eyebrow">Burn-in report</div><h1>{0}</h1><p class="soft">{1}</p>
 <div class="verdict {2}"><b>{2}</b><span>{3}</span>{4}</div><div class="tiles">{5}</div></header>)",
                 report.title(), joined(facts, " · "), nameOf(report.verdict), report.message, notes, tiles);
@@ -49,10 +49,13 @@ Markup headerOf(const Report& report) {
 Markup whatWasRun(const Report& report) {
   auto content = tableOf(campaignTable(report));
   const auto limits = tableOf(limitTable(report));
-  content += titled(3, "Limits",
-                    limits.empty()
-                        ? markup("<p>None applied: answers and health were judged, and speed was not.</p>")
-                        : limits);
+  content += titled(
+      3, "Limits",
+      limits.empty()
+          ? markup("<p>None applied: answers and health were judged, and speed was not.</p>")
+          : withLead(
+                "A limit against peers holds only where there were like nodes or devices to compare with.",
+                limits));
   content += titled(3, "Images", tableOf(imageTable(report), "images"));
   return content +=
          titled(3, "Releases by a person",
@@ -91,8 +94,8 @@ std::string reportAsHtml(const Report& report, const Analysis& analysis) {
   section("evidence", "Evidence", evidence.cards(report, analysis));
   section("terms", "What was run", whatWasRun(report));
   section("sign-off", "Sign-off", signatures(report));
-  section("nodes", "All nodes", allNodes(report));
   section("figures", "All measurements", allMeasurements(analysis));
+  section("nodes", "All nodes", allNodes(report));
   return documentOf("Burn-in report: " + report.title(),
                     markup("{}<nav>{}</nav>\n{}<footer>Written by burnin {} on {}.</footer>\n",
                            headerOf(report), links, sections, kVersion, formatMinute(report.sources->now)));
