@@ -15,6 +15,7 @@ CAMPAIGN=demo
 NODE_COUNT=4
 DRILLED_NODE=node3
 FAILED_TAINT=gpuburnin.io/failed
+REPORT=build/demo-report.html
 
 clock() { printf '%d:%02d' $((SECONDS / 60)) $((SECONDS % 60)); }
 
@@ -22,9 +23,12 @@ step() { printf '\n== [%s] %s\n' "$(clock)" "$*"; }
 
 show_next_steps() {
   cat <<TEXT
-  export KUBECONFIG=$(printf %q "$KUBECONFIG") PATH=$(printf %q "$TOOLS/bin"):\$PATH
+  export KUBECONFIG=$(printf %q "$KUBECONFIG") PATH=$(printf %q "$ROOT/build/bin:$TOOLS/bin"):\$PATH
+  burnin status
+  burnin report $CAMPAIGN
+  burnin evidence $DRILLED_NODE
+  burnin retest $DRILLED_NODE --campaign $CAMPAIGN --wait
   kubectl get burnincampaigns,burninresults
-  kubectl get burninresults -o yaml
   kubectl describe node $DRILLED_NODE
   kubectl -n $NAMESPACE logs deployment/gpu-burnin
 
@@ -65,10 +69,13 @@ main() {
   show_refused_pod
   step "Metrics"
   show_metrics
+  step "The report"
+  write_report
 
   trap - EXIT
   step "Done: only $DRILLED_NODE is quarantined. To look around:"
   show_next_steps
+  echo "Open the report in a browser: $ROOT/$REPORT"
 }
 
 main "$@"

@@ -71,3 +71,12 @@ show_metrics() {
     grep "^$name" <<<"$metrics" || die "the operator exports no ${name%%\{*}"
   done
 }
+
+# The drill fails the campaign, so the right exit code is 1.
+write_report() {
+  local code=0
+  rm -f "$REPORT"
+  build/bin/burnin report "$CAMPAIGN" --file "$REPORT" || code=$?
+  ((code == 1)) || die "burnin report ended with $code, and not with 1 for a failed node"
+  grep -q "id=\"evidence-$DRILLED_NODE\"" "$REPORT" || die "the report has no evidence against $DRILLED_NODE"
+}
