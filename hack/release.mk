@@ -8,7 +8,7 @@ PACKAGES ?= build/packages
 WITH ?= build-cuda
 
 install: $(WITH)
-	cmake --install build --strip --prefix $(PREFIX)
+	cmake --install build --strip --prefix "$(PREFIX)"
 
 deb: $(WITH)
 	@hack/setup.sh packages

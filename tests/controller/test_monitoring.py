@@ -165,6 +165,18 @@ def test_a_nodes_series_are_few_come_back_and_go_with_it(api, fleet, start_opera
     eventually(lambda: not of_nodes(second))
 
 
+def test_a_nodes_words_cannot_break_the_page(api, fleet, operator):
+    odd = 'x"} 1\n\\ °'
+    fleet.add("a", "b")
+    fleet.on(a=reports("Failed", odd), b=reports("Passed", "Passed", measurements={odd: 1}))
+    api.start(retries=0)
+    api.finish()
+    page = operator.fetch("/metrics").text
+
+    run("promtool", "check", "metrics", input=page)
+    assert re.findall(r'^gpuburnin_node_verdict{node="(.)"', page, re.MULTILINE) == ["a", "b"]
+
+
 def test_no_node_can_reach_30_series():
     families = [line.split("\t") for line in run(PROGRAM, "--list-metrics").splitlines()]
     single = [name for name, _, labels, _ in families if "node" in labels.split(",") and "node_" in name]

@@ -1,13 +1,12 @@
-import hmac
+import re
 import shutil
 import subprocess
-import time
 
 import pytest
 import yaml
 
 from support.api import CAMPAIGNS, CONFIGMAPS, LEASE
-from support.common import CHART, NAMESPACE, eventually, free_port, run
+from support.common import CHART, NAMESPACE, ROOT, eventually, free_port, run
 from support.control_plane import issue_certificate
 from support.fleet import CORRUPTS, RUNNING, reports
 from support.operator import PROGRAM
@@ -61,8 +60,10 @@ def gist(event):
 
 
 def is_signed(request, key):
-    mac = hmac.new(key, request.headers["Burnin-Timestamp"].encode() + b"." + request.body, "sha256")
-    return request.headers["Burnin-Signature"] == "sha256=" + mac.hexdigest()
+    """By the manual's own example."""
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/webhook.md").read_text(), re.DOTALL)[1], example)
+    return example["is_genuine"](key, request.headers, request.body)
 
 
 def end_at_once(api, name="burn"):
@@ -99,10 +100,10 @@ def test_events_are_signed_over_tls_and_a_restart_repeats_none(
     assert len({event["id"] for event in events}) == 4
     for request, secret in zip(receiver.requests, [b"first key"] * 2 + [b"second key"] * 2, strict=True):
         assert is_signed(request, secret)
+        assert not is_signed(request, b"another key")
         assert (request.method, request.path) == ("POST", "/hook/s3cret?team=a%20b")
         assert request.headers["Content-Type"] == "application/json"
         assert request.headers["Burnin-Id"] == request.event["id"]
-        assert abs(int(request.headers["Burnin-Timestamp"]) - time.time()) < 600
     cause = {"reason": "DataCorruption", "message": api.results()["b"]["message"]}
     verdict = {"type": "node.verdict", "campaignUID": uid, "drill": False, "schema": 1} | cause
     assert verdict.items() <= events[0].items()
