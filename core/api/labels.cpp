@@ -36,11 +36,13 @@ void Labels::erase(std::string_view key) {
 }
 
 std::optional<std::string_view> Labels::find(std::string_view key) const {
-  const auto entry = std::string{","}.append(key).append("=");
-  const auto position = packed_.find(entry);
-  if (position == std::string::npos) return std::nullopt;
-  const auto rest = std::string_view{packed_}.substr(position + entry.size());
-  return rest.substr(0, rest.find(','));
+  // Each decision asks every node for a dozen labels, so this must not allocate.
+  const std::string_view packed = packed_;
+  for (auto start = packed.find(key, 1); start < packed.size(); start = packed.find(key, start + 1)) {
+    const auto rest = packed.substr(start + key.size());
+    if (packed[start - 1] == ',' && rest.starts_with('=')) return rest.substr(1, rest.find(',') - 1);
+  }
+  return std::nullopt;
 }
 
 bool matches(const LabelSelector& selector, const Labels& labels) {
