@@ -30,9 +30,12 @@ std::string idOf(const FinishedRun& accusation, const std::string& domain) {
   return fmt::format("{}/{}/{}", accusation.test, accusation.cause.reason, domain);
 }
 
-bool isAlike(const Member& member, const FinishedRun& accusation, const std::string& domain) {
+bool isAlike(const Member& member, const Member& accused, const std::string& domain) {
   const auto& status = member.status();
+  const auto& accusation = accusationOf(accused);
   const auto isShared = [&](const SharedFault& fault) {
+    // What it showed with the accused itself speaks against that node.
+    if (fault.partner == accused.name()) return false;
     return fault.id == idOf(accusation, domain) ||
            (accusation.groupSize > 1 && fault.test == accusation.test);
   };
@@ -51,13 +54,12 @@ bool isUndecided(const Context& context, const ResultStatus& status, const Finis
   return isHeadingFor(context, status, {accusation.lap, accusation.step});
 }
 
-Poll pollOf(const Context& context, const Members& mates, const FinishedRun& accusation,
-            const std::string& domain) {
+Poll pollOf(const Context& context, const Members& mates, const Member& accused, const std::string& domain) {
   Poll poll{.nodes = static_cast<int>(mates.size())};
   for (const auto* mate : mates) {
-    if (isAlike(*mate, accusation, domain)) {
+    if (isAlike(*mate, accused, domain)) {
       ++poll.alike;
-    } else if (isUndecided(context, mate->status(), accusation)) {
+    } else if (isUndecided(context, mate->status(), accusationOf(accused))) {
       ++poll.undecided;
     }
   }
@@ -92,8 +94,7 @@ void settleAccusations(const Context& context, const Members& members) {
     for (const auto& key : context.spec.failureDomains) {
       if (member->domain(key).empty()) continue;
       const auto domain = fmt::format("{}={}", key, member->domain(key));
-      const auto poll =
-          pollOf(context, byDomain.at({key, member->domain(key)}), accusationOf(*member), domain);
+      const auto poll = pollOf(context, byDomain.at({key, member->domain(key)}), *member, domain);
       if (poll.isMost(poll.alike) && sharedIn.empty()) sharedIn = domain;
       mayBeShared = mayBeShared || poll.isMost(poll.alike + poll.undecided);
     }

@@ -6,6 +6,8 @@
 #include <climits>
 
 #include "core/campaign/course.hpp"
+#include "core/campaign/culprit.hpp"
+#include "core/campaign/proofs.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/verdicts.hpp"
 
@@ -21,21 +23,32 @@ bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.group
 
 bool isBusy(const Member* member) { return member->status().current || member->heldUp; }
 
-constexpr std::array<std::string_view, 4> kSymptomWords{"", "they give wrong answers", "they do not finish",
-                                                        "they are slow"};
+std::string wordsFor(Symptom symptom) {
+  if (symptom == Symptom::Wrong) return "they give wrong answers";
+  return symptom == Symptom::Unfinished ? "they do not finish" : "they are slow";
+}
 
-/// A trial with a partner that the suspect has failed with more than once, and never passed with.
+/// More than once, and it has never passed with it.
+bool alwaysFailsWith(const Inquiry& inquiry, const std::string& partner) {
+  const auto failedWithIt = [&](const Trial& trial) {
+    return trial.partner != partner || (trial.symptom != Symptom::None && trial.symptom != Symptom::Doubtful);
+  };
+  return std::ranges::all_of(inquiry.trials, failedWithIt) &&
+         std::ranges::count(inquiry.trials, partner, &Trial::partner) > 1;
+}
+
 const Trial* badLinkOf(const Inquiry& inquiry, const Standing& standing) {
   const auto found = std::ranges::find_if(inquiry.trials, [&](const Trial& trial) {
-    const auto failedWithIt = [&](const Trial& other) {
-      return other.partner != trial.partner ||
-             (other.symptom != Symptom::None && other.symptom != Symptom::Doubtful);
-    };
     return std::ranges::count(standing.accusers, trial.partner) > 0 &&
-           std::ranges::all_of(inquiry.trials, failedWithIt) &&
-           std::ranges::count(inquiry.trials, trial.partner, &Trial::partner) > 1;
+           alwaysFailsWith(inquiry, trial.partner);
   });
   return found == inquiry.trials.end() ? nullptr : &*found;
+}
+
+/// All that it lacks for a verdict may be the proof of a partner that it has already failed with.
+bool hasFailedOftenEnough(const Inquiry& inquiry, const Standing& standing) {
+  return standing.passes == 0 && standing.blind > 0 && !standing.accusers.empty() &&
+         inquiry.trials.size() >= kTrialsBeforeHindsight;
 }
 
 /// The members of one failed run.
@@ -89,19 +102,28 @@ class Case {
   /// Unless its group was only slow, it has that turn still to come.
   static void clear(Member& member) { member.edit().inquiry.reset(); }
 
+  /// A partner that could not vouch for it is in a trial whose pass would settle the matter.
+  bool awaitsAPartnersProof(const Inquiry& inquiry) const {
+    return std::ranges::any_of(inquiry.trials, [&](const Trial& trial) {
+      const auto* theirs = context_.storedStatus(trial.partner);
+      return !trial.partnerProven && isUnexplained(context_, trial) && isInDoubt(trial.partner) &&
+             theirs->current && theirs->current->purpose == Purpose::Trial;
+    });
+  }
+
   void advanceInPairs(Member& member, bool isWhole) const {
     const auto& inquiry = *member.status().inquiry;
     const auto standing = standingOf(context_, inquiry);
-    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty() && standing.wrongWith.empty())
+    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty() && standing.wrongWith.empty() &&
+        standing.blindlyWrongWith.empty())
       return clear(member);
+    if (hasFailedOftenEnough(inquiry, standing) &&
+        (blameInHindsight(context_, member) || awaitsAPartnersProof(inquiry)))
+      return;
     if (!standing.isClean()) return send(member, Errand::Kind::Trial, Purpose::Trial);
-    if (const auto* trial = badLinkOf(inquiry, standing)) {
-      return shareFault(context_, member,
-                        pairFault(context_, member, trial->partner,
-                                  std::string{kSymptomWords.at(static_cast<size_t>(trial->symptom))}));
-    }
+    if (const auto* trial = badLinkOf(inquiry, standing)) return settleLink(member, *trial);
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
-    if (explained_) return clear(member);
+    if (explained_) return release(member);
     if (!allClean_) return;
     if (standing.streak < kPassesUnexplained) return send(member, Errand::Kind::Trial, Purpose::Trial);
     if (!allTried_) return;
@@ -114,36 +136,80 @@ class Case {
     clear(member);
   }
 
-  /// It gave that answer too, and nobody has looked at it yet.
-  void suspectPartner(const Member& member, const std::string& name) const {
+  Member* memberNamed(const std::string& name) const {
     const auto found = std::ranges::lower_bound(members_, name, {}, &Member::name);
-    if (found == members_.end() || (*found)->name() != name) return;
-    auto& partner = **found;
+    return found != members_.end() && (*found)->name() == name ? *found : nullptr;
+  }
+
+  /// It was in the failed trial too, and nobody has looked at it yet. Tells whether it is now a suspect.
+  bool suspectPartner(const Member& member, const std::string& name, Symptom symptom) const {
+    auto* found = memberNamed(name);
+    if (found == nullptr) return false;
+    auto& partner = *found;
     const auto& own = *member.status().inquiry;
     const auto& status = partner.status();
-    if (status.inquiry || hasLeft(status, context_.step(own.step)) ||
-        (status.verdict && status.verdict != Verdict::Passed))
-      return;
+    if (status.inquiry) return !status.verdict && !isAccused(status);
+    if (hasLeft(status, context_.step(own.step)) || (status.verdict && status.verdict != Verdict::Passed))
+      return false;
     reopen(partner);
     const auto origin = own.origin + "/" + name;
-    partner.edit().inquiry = {
-        .step = own.step,
-        .origin = origin,
-        .opened = own.opened,
-        .failure = {Symptom::Wrong, {reasons::kGroupFailed, "it gave a wrong answer with " + member.name()}},
-        .group = origin,
-        .groupSize = 2,
-        .partners = {member.name()}};
+    const auto message = fmt::format("it failed with {}: {}", member.name(), wordsFor(symptom));
+    partner.edit().inquiry = {.step = own.step,
+                              .origin = origin,
+                              .opened = own.opened,
+                              .failure = {symptom, {reasons::kGroupFailed, message}},
+                              .group = origin,
+                              .groupSize = 2,
+                              .partners = {member.name()}};
+    return true;
+  }
+
+  /// Whether the partner's own trials may yet show that the fault is its own.
+  bool isInDoubt(const std::string& partner) const {
+    const auto* theirs = context_.storedStatus(partner);
+    return theirs != nullptr && !theirs->verdict && !isAccused(*theirs) && theirs->inquiry &&
+           !standingOf(context_, *theirs->inquiry).isClean();
+  }
+
+  bool hasPassedInAPair(const std::string& partner, const Inquiry& inquiry) const {
+    const auto* theirs = context_.storedStatus(partner);
+    return theirs != nullptr && lastPassOf(*theirs, context_.test(inquiry.step)).inPair;
+  }
+
+  /// The link is at fault only if its far end passes with others too. A large group does not show that.
+  void settleLink(Member& member, const Trial& trial) const {
+    const auto& inquiry = *member.status().inquiry;
+    // A verdict that is not stored yet explains the failures as well as one that is.
+    const auto* partner = memberNamed(trial.partner);
+    if (partner != nullptr && explains(partner->status(), trial.symptom)) return;
+    if (!hasPassedInAPair(trial.partner, inquiry) && suspectPartner(member, trial.partner, trial.symptom))
+      return;
+    shareFault(context_, member, pairFault(context_, member, trial.partner, wordsFor(trial.symptom)));
+  }
+
+  /// What accounts for the group's wrong answer need not account for that of a trial.
+  void release(Member& member) const {
+    const auto& inquiry = *member.status().inquiry;
+    const auto standing = standingOf(context_, inquiry);
+    const auto& partner = standing.blindlyWrongWith;
+    if (partner.empty()) return clear(member);
+    if (isInDoubt(partner)) return;
+    // One that has left the test without any pass has its own verdict for that answer.
+    const auto* theirs = context_.storedStatus(partner);
+    if (theirs != nullptr && hasLeft(*theirs, context_.step(inquiry.step)) &&
+        !hasPassedInAPair(partner, inquiry))
+      return clear(member);
+    if (inquiry.stage == Stage::Pairs && standing.streak < kPassesAfterFailure)
+      return send(member, Errand::Kind::Trial, Purpose::Trial);
+    if (alwaysFailsWith(inquiry, partner)) return settleLink(member, {partner, false, Symptom::Wrong});
+    settleWrongTrial(member, partner);
   }
 
   /// A clean rerun never erases a wrong answer.
   void settleWrongTrial(Member& member, const std::string& partner) const {
-    const auto* theirs = context_.storedStatus(partner);
-    if (theirs != nullptr && !theirs->verdict && theirs->inquiry &&
-        !standingOf(context_, *theirs->inquiry).isClean())
-      return;
+    if (isInDoubt(partner)) return;
     const auto& [first, second] = std::minmax(member.name(), partner);
-    suspectPartner(member, partner);
+    suspectPartner(member, partner, Symptom::Wrong);
     shareFault(context_, member,
                {.id = first + "+" + second,
                 .cause = {"UnexplainedWrongResult",
@@ -158,7 +224,7 @@ class Case {
       return send(member, Errand::Kind::Replay, Purpose::Replay);
     if (inquiry.stage == Stage::HalfPassed && halving_.contains(inquiry.group)) return;
     // Halves of an odd group differ in size, and do not explain each other.
-    if (explained_ || smallest_ < inquiry.groupSize - 1) return clear(member);
+    if (explained_ || smallest_ < inquiry.groupSize - 1) return release(member);
     shareFault(
         context_, member,
         {.cause = {

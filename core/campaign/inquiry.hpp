@@ -5,6 +5,9 @@
 /// Finds whom a group's failure follows: a node, a pair, a domain, or only a large group.
 namespace burnin {
 
+/// A fault that strikes half of its runs survives this many passes once in 500 times.
+inline constexpr int kPassesAfterFailure = 9;
+
 /// What a suspect's trials show so far.
 struct Standing {
   int passes = 0;
@@ -16,6 +19,8 @@ struct Standing {
   int blind = 0;
   /// The partner of a wrong answer that nothing else will account for.
   std::string wrongWith;
+  /// The same of one that may be the group's own fault, in a partner that was not proven.
+  std::string blindlyWrongWith;
 
   bool isClean() const;
 };
@@ -23,12 +28,18 @@ struct Standing {
 /// Whether a node's failure accounts for what its group showed. Being slow or down explains no wrong answer.
 bool explains(const ResultStatus& status, Symptom symptom);
 
+/// Whether `node` was in the failed group too.
+bool wasInGroup(const Context& context, const Inquiry& inquiry, const std::string& node);
+
+/// Whether the trial failed, and its partner has not been found to be the cause.
+bool isUnexplained(const Context& context, const Trial& trial);
+
 Standing standingOf(const Context& context, const Inquiry& inquiry);
 
 /// Takes in a group's `run` whose speed has been judged. It may open, advance or end the member's inquiry.
 void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run, const Failure& failure);
 
-/// The same for a run that was over its limit, but within the noise.
+/// The same for a run that neither clears nor accuses.
 void noteDoubtfulRun(const Context& context, Member& member, const CurrentRun& run);
 
 /// Ends the inquiries that are decided, and gives the other suspects their errands.

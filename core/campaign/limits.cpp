@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/api/statistics.hpp"
@@ -74,6 +75,28 @@ void addSamples(FinishedRun& record, const std::vector<Limit>& limits, const Res
   record.traits = report.traits;
   if (!record.series.empty() || (record.groupSize == 1 && !record.traits.empty()))
     record.review = Review::Pending;
+}
+
+bool putWorseRunLast(FinishedRun& record, const std::vector<Limit>& limits) {
+  // How much worse the earlier run is, in the measurement in which they differ most.
+  double widest = 0;
+  for (const auto& [measurement, high, values, device, siblings] : record.series) {
+    const auto canFail = [&name = measurement](const Limit& limit) {
+      return limit.measurement == name && limit.severity == Severity::Fail;
+    };
+    if (values.size() < 2 || std::ranges::none_of(limits, canFail)) continue;
+    const double earlier = values[values.size() - 2];
+    const double later = values.back();
+    if (earlier == later) continue;
+    const double gap =
+        (high ? earlier - later : later - earlier) / std::max(std::abs(earlier), std::abs(later));
+    if (std::abs(gap) > std::abs(widest)) widest = gap;
+  }
+  if (widest <= 0) return false;
+  for (auto& series : record.series) {
+    if (series.values.size() >= 2) std::swap(series.values.back(), series.values[series.values.size() - 2]);
+  }
+  return true;
 }
 
 const Series* seriesOf(const FinishedRun& record, std::string_view measurement, bool high) {

@@ -19,6 +19,10 @@ std::optional<Cause> whyUnmeasured(const std::vector<Limit>& limits, const Resul
 /// Keeps what a review needs of a report that passed, and asks for one if there is anything.
 void addSamples(FinishedRun& record, const std::vector<Limit>& limits, const ResultDocument& report);
 
+/// Of a group's last two runs, neither of which has been judged, puts the samples of the worse one last.
+/// Tells whether that is the earlier.
+bool putWorseRunLast(FinishedRun& record, const std::vector<Limit>& limits);
+
 /// Null if the record has no samples of it.
 const Series* seriesOf(const FinishedRun& record, std::string_view measurement, bool high);
 

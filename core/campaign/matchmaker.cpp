@@ -5,7 +5,7 @@
 
 #include "core/campaign/inquiry.hpp"
 #include "core/campaign/pool.hpp"
-#include "core/campaign/reasons.hpp"
+#include "core/campaign/proofs.hpp"
 
 namespace burnin {
 namespace {
@@ -14,64 +14,24 @@ constexpr int kMostBlindTrials = 3;
 constexpr size_t kFewPartners = 4;
 constexpr int kPassesBeforeReturning = 4;
 
-/// When a node, or any of a domain's, last passed.
-struct LastPass {
-  std::optional<Time> inGroup;
-  std::optional<Time> inPair;
-
-  void add(const ResultStatus& status, const Test& test, std::string_view key) {
-    for (const auto& crossing : status.crossings) {
-      if (crossing.test != test.name || crossing.key != key) continue;
-      inGroup = std::max(inGroup, std::optional{crossing.time});
-      inPair = std::max(inPair, crossing.inPair);
-    }
-  }
-
-  /// Large groups can all be slow alike, so only a pair's speed proves anything.
-  const std::optional<Time>& against(const Inquiry& inquiry) const {
-    return inquiry.failure.symptom == Symptom::Slow ? inPair : inGroup;
-  }
-};
-
 /// The trials of one test in one pool.
 class Matchmaker {
  public:
   Matchmaker(const Context& context, const Members& pool, int step)
-      : context_(context), test_(context.test(step)) {
+      : context_(context), test_(context.test(step)), network_(context, test_) {
     const Step pairs{context.step(step).test, 2};
     for (auto* member : pool) {
       if (!mayJoin(context, *member, pairs)) continue;
       const auto& inquiry = member->status().inquiry;
-      Candidate candidate{member, hasProof(*member, test_)};
-      candidate.passed.add(member->status(), test_, "");
+      Candidate candidate{member, hasProof(member->status(), test_)};
+      candidate.passed = lastPassOf(member->status(), test_);
       if (inquiry) candidate.standing = standingOf(context, *inquiry);
       if (inquiry) candidate.proven = candidate.proven && candidate.standing.isClean();
-      for (const auto& key : context.spec.failureDomains) {
-        candidate.domains.push_back(&domains_[{key, member->domain(key)}]);
-      }
-
+      candidate.domains = network_.placeOf(*member->node);
       candidate.mayPass =
           !inquiry && (isInTest(*member, test_) ||
                        (member->errand.kind == Errand::Kind::Group && member->errand.step == step));
-
       candidates_.push_back(std::move(candidate));
-    }
-    // Nodes of other models share a switch too.
-    for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
-      const auto* node = findByName(context.observed.nodes, result->spec.node);
-      if (node == nullptr || result->status.verdict == Verdict::Failed ||
-          result->status.verdict == Verdict::Untested)
-        continue;
-      for (const auto& key : context.spec.failureDomains) {
-        auto& domain = domains_[{key, node->labels.find(key).value_or("")}];
-        ++domain.nodes;
-        domain.hasFault = domain.hasFault ||
-                          std::ranges::any_of(result->status.sharedFaults, [&](const SharedFault& fault) {
-                            return fault.cause.reason == reasons::kDomainFault && fault.test == test_.name &&
-                                   fault.domain.starts_with(key + "=");
-                          });
-        domain.crossed.add(result->status, test_, key);
-      }
     }
   }
 
@@ -94,20 +54,19 @@ class Matchmaker {
         refreshProofs(first, dispatch))
       return;
     const bool scarce = promising < std::ranges::count(suspects, false, &Candidate::proven);
-    for (const auto* suspect : suspects) {
-      if (!isIdle(*suspect->member)) continue;
-      if (const auto* partner = partnerFor(*suspect, scarce, partners, dispatch))
-        launch(*suspect, *partner, dispatch);
+    // One that has failed with two unproven partners waits while others may yet prove themselves.
+    for (const int mostBlind : {kMostBlindTrials - 1, kMostBlindTrials}) {
+      for (const auto* suspect : suspects) {
+        if (!isIdle(*suspect->member)) continue;
+        if (const auto* partner = partnerFor(*suspect, {scarce, partners, mostBlind}, dispatch))
+          launch(*suspect, *partner, dispatch);
+      }
+      const auto isPlaced = [](const Candidate* suspect) { return suspect->member->placed; };
+      if (partners == Partners::Promising || std::ranges::any_of(suspects, isPlaced)) return;
     }
   }
 
  private:
-  struct Domain {
-    int nodes = 0;
-    LastPass crossed;
-    bool hasFault = false;
-  };
-
   struct Candidate {
     Member* member;
     bool proven;
@@ -115,16 +74,22 @@ class Matchmaker {
     LastPass passed;
     /// It is due for a run of this test.
     bool mayPass = false;
-    /// For each of the failure domains' keys.
-    std::vector<const Domain*> domains;
+    Network::Place domains;
   };
 
   using Candidates = std::vector<const Candidate*>;
 
+  /// When a suspect may run with a partner that cannot vouch for it.
+  struct Terms {
+    bool scarce;
+    Partners partners;
+    int mostBlind;
+  };
+
   /// An older proof says nothing if the network has broken since.
   static bool isFresh(const Candidate& partner, const Candidate& suspect) {
     const auto& inquiry = *suspect.member->status().inquiry;
-    return partner.proven && partner.passed.against(inquiry) >= inquiry.opened;
+    return partner.proven && partner.passed.against(inquiry.failure.symptom) >= inquiry.opened;
   }
 
   /// Two nodes that passed before the only open failure run together, to show that groups still work.
@@ -145,18 +110,10 @@ class Matchmaker {
     return true;
   }
 
-  /// Across domains, a failure could be a switch's, unless both have been seen to reach others.
-  bool vouchesFor(const Candidate& partner, const Candidate& suspect) const {
-    if (!isFresh(partner, suspect)) return false;
+  static bool vouchesFor(const Candidate& partner, const Candidate& suspect) {
     const auto& inquiry = *suspect.member->status().inquiry;
-    for (size_t i = 0; i < suspect.domains.size(); ++i) {
-      const auto& home = *suspect.domains[i];
-      const auto& away = *partner.domains[i];
-      const bool homeWorks = home.nodes == 1 || home.crossed.against(inquiry) >= inquiry.opened;
-      if (&home != &away && (!homeWorks || !away.crossed.against(inquiry) || home.hasFault || away.hasFault))
-        return false;
-    }
-    return true;
+    return isFresh(partner, suspect) &&
+           Network::isWayProven(suspect.domains, partner.domains, inquiry.failure.symptom, inquiry.opened);
   }
 
   static ptrdiff_t meetings(const Candidate& suspect, const Candidate& partner) {
@@ -222,30 +179,36 @@ class Matchmaker {
   const Candidate* accuserToMeetAgain(const Candidate& suspect, const Dispatch& dispatch) const {
     if (suspect.standing.streak < kPassesBeforeReturning) return nullptr;
     const auto found = std::ranges::find_if(candidates_, [&](const Candidate& other) {
-      return hasAccused(other, suspect) && meetings(suspect, other) == 1 && isFree(*other.member, dispatch);
+      const bool wasWrong = other.proven && other.member->name() == suspect.standing.blindlyWrongWith;
+      return (wasWrong || hasAccused(other, suspect)) && meetings(suspect, other) == 1 &&
+             isFree(*other.member, dispatch);
     });
     return found == candidates_.end() ? nullptr : &*found;
   }
 
-  const Candidate* partnerFor(const Candidate& suspect, bool scarce, Partners partners,
-                              const Dispatch& dispatch) const {
+  const Candidate* partnerFor(const Candidate& suspect, const Terms& terms, const Dispatch& dispatch) const {
+    const auto [scarce, partners, mostBlind] = terms;
     if (const auto* again = accuserToMeetAgain(suspect, dispatch)) return again;
     const auto telling = tellingFor(suspect);
-
+    // Beside a run that was only a little slow, a slow one counts for more if it cannot be the group's link.
+    const auto& inquiry = *suspect.member->status().inquiry;
+    const bool needsOutsider = inquiry.trials.size() == 1 && inquiry.trials[0].symptom == Symptom::Doubtful;
     const auto* proven = bestOf(telling, dispatch, [&](const Candidate& other) {
-      return std::tuple{meetings(suspect, other), other.domains != suspect.domains,
-                        !needsTrial(*other.member), !other.member->held()};
+      return std::tuple{meetings(suspect, other),
+                        needsOutsider && wasInGroup(context_, inquiry, other.member->name()),
+                        other.domains != suspect.domains, !needsTrial(*other.member), !other.member->held()};
     });
     if (proven != nullptr) return proven;
 
     // A pair of suspects that passes proves two at once, and from two domains their uplinks too.
-    const bool goesFirst = scarce && suspect.member->status().inquiry->trials.empty();
-    if (suspect.standing.blind >= kMostBlindTrials ||
+    const bool goesFirst = scarce && inquiry.trials.empty();
+    if (suspect.standing.blind >= mostBlind ||
         (!goesFirst && (partners == Partners::Promising || !telling.empty())))
       return nullptr;
     Candidates others;
     for (const auto& other : candidates_) {
-      if (&other != &suspect &&
+      const bool waits = mostBlind < kMostBlindTrials && other.standing.blind >= mostBlind && !other.proven;
+      if (&other != &suspect && !waits &&
           (partners == Partners::Any || !(wereAPair(suspect, other) || hasFailedSince(other))))
         others.push_back(&other);
     }
@@ -271,8 +234,8 @@ class Matchmaker {
 
   const Context& context_;
   const Test& test_;
+  Network network_;
   std::vector<Candidate> candidates_;
-  std::map<std::pair<std::string_view, std::string_view>, Domain> domains_;
 };
 
 }  // namespace
@@ -282,12 +245,6 @@ bool needsTrial(const Member& member) { return member.errand.kind == Errand::Kin
 bool isInTest(const Member& member, const Test& test) {
   const auto& run = member.status().current;
   return run ? run->test == test.name : member.heldUp || member.placed;
-}
-
-bool hasProof(const Member& member, const Test& test) {
-  return std::ranges::any_of(member.status().runs, [&](const FinishedRun& record) {
-    return record.proofs > 0 && record.test == test.name;
-  });
 }
 
 void launchTrials(const Context& context, const Members& pool, int step, Dispatch& dispatch,

@@ -17,7 +17,4 @@ bool needsTrial(const Member& member);
 /// Whether it is in a run of the test, or in one that is about to begin or has yet to be judged.
 bool isInTest(const Member& member, const Test& test);
 
-/// Whether it has ever passed the test in a group.
-bool hasProof(const Member& member, const Test& test);
-
 }  // namespace burnin

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/campaign/inquiry.hpp"
+#include "core/campaign/proofs.hpp"
 #include "core/campaign/reasons.hpp"
 
 namespace burnin {
@@ -40,7 +41,7 @@ std::optional<std::string> deadDomainOf(const Context& context, const Members& m
     const auto mates =
         select(members, [&](const Member& other) { return other.domain(key) == member.domain(key); });
     const auto isProven = [&](const Member* other) {
-      return hasProof(*other, test) && !other->status().inquiry;
+      return hasProof(other->status(), test) && !other->status().inquiry;
     };
     const auto haveFailed =
         std::ranges::count_if(mates, [](const Member* mate) { return mate->status().inquiry.has_value(); });
@@ -50,6 +51,27 @@ std::optional<std::string> deadDomainOf(const Context& context, const Members& m
     }
   }
   return std::nullopt;
+}
+
+/// Says so if every partner that it failed with would have counted, but for the way to it.
+std::string whyUntold(const Context& context, const Member& member) {
+  const auto& inquiry = *member.status().inquiry;
+  for (const auto& key : context.spec.failureDomains) {
+    const auto failedWithGoodOutsider = [&](const Trial& trial) {
+      const auto* node = findByName(context.observed.nodes, trial.partner);
+      const auto* theirs = context.storedStatus(trial.partner);
+      return trial.symptom != Symptom::None && !trial.partnerProven && node != nullptr && theirs != nullptr &&
+             node->labels.find(key).value_or("") != member.domain(key) &&
+             hasProof(*theirs, context.test(inquiry.step));
+    };
+    if (inquiry.trials.empty() || !std::ranges::all_of(inquiry.trials, failedWithGoodOutsider)) continue;
+    return fmt::format(
+        "it has run only with nodes outside {}={}, and no pass shows that the way to them works, so the "
+        "fault "
+        "is its own or an uplink's",
+        key, member.domain(key));
+  }
+  return "there are too few proven partners to tell whose fault it is";
 }
 
 }  // namespace
@@ -81,7 +103,7 @@ void giveUpOnSuspects(const Context& context, const Members& members) {
       shareFault(context, member,
                  {.id = *domain, .cause = {reasons::kDomainFault, message}, .domain = *domain});
     } else {
-      abandonInquiry(context, member, "there are too few proven partners to tell whose fault it is");
+      abandonInquiry(context, member, whyUntold(context, member));
     }
   }
 }

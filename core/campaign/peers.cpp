@@ -47,22 +47,42 @@ bool Peers::areEnough(bool ofLaterRuns) const {
   return outstanding == 0 || reports_.size() >= quorum || reports_.size() >= std::max(fewest(), most);
 }
 
-const Yardstick* Peers::yardstickFor(const FinishedRun& record, const Series& series) {
+std::vector<std::span<const double>> Peers::valuesLike(const FinishedRun& record,
+                                                       const Series& series) const {
   const auto powerLimit = powerLimitOf(record);
-  const auto [entry, isNew] = yardsticks_.try_emplace({powerLimit, series.measurement, series.high});
-  if (isNew) {
-    std::vector<std::span<const double>> nodes;
-    for (const auto& report : reports_) {
-      for (const auto& theirs : report.series) {
-        if (report.powerLimit == powerLimit && theirs.measurement == series.measurement &&
-            theirs.high == series.high && !theirs.values.empty()) {
-          nodes.emplace_back(theirs.values);
-        }
+  std::vector<std::span<const double>> nodes;
+  for (const auto& report : reports_) {
+    for (const auto& theirs : report.series) {
+      if (report.powerLimit == powerLimit && theirs.measurement == series.measurement &&
+          theirs.high == series.high && !theirs.values.empty()) {
+        nodes.emplace_back(theirs.values);
       }
     }
-    entry->second = (groupSize_ == 1 ? yardstickOf : groupYardstickOf)(nodes, series.high);
   }
-  return entry->second.nodes >= fewest() ? &entry->second : nullptr;
+  return nodes;
+}
+
+std::optional<Yardstick> Peers::yardstickFor(const FinishedRun& record, const Series& series) {
+  const auto [entry, isNew] =
+      yardsticks_.try_emplace({powerLimitOf(record), series.measurement, series.high});
+  if (isNew)
+    entry->second =
+        (groupSize_ == 1 ? yardstickOf : groupYardstickOf)(valuesLike(record, series), series.high);
+  return entry->second.nodes >= fewest() ? std::optional{entry->second} : std::nullopt;
+}
+
+std::optional<Yardstick> Peers::yardstickForSuspect(const FinishedRun& record, const Series& series) {
+  const auto ofAll = yardstickFor(record, series);
+  if (!ofAll || ofAll->nodes >= kQuorum) return ofAll;
+  std::vector<std::vector<double>> others;
+  for (const auto theirs : valuesLike(record, series)) {
+    // Every node of a run has the same value for it.
+    std::vector<double> values;
+    std::ranges::copy_if(theirs, std::back_inserter(values),
+                         [&](double value) { return std::ranges::count(series.values, value) == 0; });
+    if (!values.empty()) others.push_back(std::move(values));
+  }
+  return others.size() < fewest() ? ofAll : groupYardstickOf({others.begin(), others.end()}, series.high);
 }
 
 std::optional<std::pair<std::string, size_t>> Peers::usualTrait(const std::string& name) const {

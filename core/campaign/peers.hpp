@@ -13,8 +13,11 @@ class Peers {
   /// Whether the reports still to come could not change much. `ofLaterRuns` includes runs not yet begun.
   bool areEnough(bool ofLaterRuns) const;
 
-  /// Of those with the same power limit as `record`; null if they are too few.
-  const Yardstick* yardstickFor(const FinishedRun& record, const Series& series);
+  /// Of those with the same power limit as `record`; none if they are too few.
+  std::optional<Yardstick> yardstickFor(const FinishedRun& record, const Series& series);
+
+  /// Among few nodes, a suspect's own slow runs would pass for noise. This leaves them out if it can.
+  std::optional<Yardstick> yardstickForSuspect(const FinishedRun& record, const Series& series);
 
   /// The value of a trait that most of them have, and how many do; none unless that is a majority.
   std::optional<std::pair<std::string, size_t>> usualTrait(const std::string& name) const;
@@ -26,6 +29,8 @@ class Peers {
   };
 
   size_t fewest() const;
+  /// For each node that has any, its values that can be compared with `series`.
+  std::vector<std::span<const double>> valuesLike(const FinishedRun& record, const Series& series) const;
 
   size_t groupSize_;
   std::vector<Report> reports_;

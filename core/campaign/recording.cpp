@@ -131,10 +131,14 @@ class Recorder {
       const auto elapsed = context_.now - run_.started.value_or(run_.created);
       status_.timeUnderLoad += std::max(1s, std::chrono::round<std::chrono::seconds>(elapsed));
     }
+    // Under a cap, a group's earlier run may still be waiting for peers. Only one run can wait: the slower.
+    const bool hasUnjudged = record.reviewed && record.reviewed->purpose <= Purpose::StandIn;
+    if (hasUnjudged && run_.purpose == Purpose::Partner) return;
     if (record.verdict == Verdict::Passed) addSamples(record, limits, report_);
     if (awaitsComparison) return;
     if (run_.groupSize > 1 && record.review == Review::Pending) {
-      record.reviewed = std::make_shared<const CurrentRun>(run_);
+      if (!(hasUnjudged && run_.purpose <= Purpose::StandIn && putWorseRunLast(record, limits)))
+        record.reviewed = std::make_shared<const CurrentRun>(run_);
     } else if (run_.groupSize > 1) {
       judgeGroupRun(context_, member_, run_, {});
     }

@@ -24,6 +24,12 @@ struct Ruling {
   Finding finding;
 };
 
+/// Too low a throughput, or too long a time.
+bool showsSlowness(const Series& series) {
+  const auto unit = unitOf(series.measurement);
+  return series.high ? unit == "s" || unit == "ms" : isSpeed(series.measurement);
+}
+
 class Reviewer {
  public:
   Reviewer(const Context& context, Member& member, FinishedRun& record, Peers& peers)
@@ -64,11 +70,13 @@ class Reviewer {
   void compare(const Limit& limit) {
     const auto* series = seriesOf(record_, limit.measurement, limit.higherIsWorse);
     if (series == nullptr) return;
-    const auto* peers = peers_.yardstickFor(record_, *series);
-    if (peers == nullptr) noteTooFewPeers(limit);
-    if (peers == nullptr && (!series->siblings || record_.groupSize > 1)) return;
+    const bool isTrial = record_.groupSize > 1 && record_.reviewed->purpose == Purpose::Trial;
+    const auto peers =
+        isTrial ? peers_.yardstickForSuspect(record_, *series) : peers_.yardstickFor(record_, *series);
+    if (!peers) noteTooFewPeers(limit);
+    if (!peers && (!series->siblings || record_.groupSize > 1)) return;
     const auto yardstick =
-        peers != nullptr ? *peers : Yardstick{.usual = *series->siblings, .higherIsWorse = series->high};
+        peers ? *peers : Yardstick{.usual = *series->siblings, .higherIsWorse = series->high};
 
     const auto values = valuesOf(*series);
     std::vector<double> gaps;
@@ -83,7 +91,7 @@ class Reviewer {
                  ? Pace::Off
                  : Pace::Repeat;
     }
-    const auto others = peers != nullptr ? peersOf(yardstick) : "the median of its siblings";
+    const auto others = peers ? peersOf(yardstick) : "the median of its siblings";
     rule(limit, *series, pace, 2 * gaps.size() > values.size(),
          fmt::format("{:.1f}% {} {}{}", 100 * medianOf(gaps), series->high ? "above" : "below", others,
                      inRuns(gaps.size(), values.size())),
@@ -114,7 +122,7 @@ class Reviewer {
     details["measurement"] = name;
     details["value"] = fmt::format("{:g}", series.values.back());
     Finding finding{.device = series.device,
-                    .reason = isSpeed(name) || name == "seconds" ? reasons::kSlow : "OutOfLimits",
+                    .reason = showsSlowness(series) ? reasons::kSlow : "OutOfLimits",
                     .message = fmt::format("{} {}", name, words),
                     .details = std::move(details)};
     if (limit.severity == Severity::Fail) {
@@ -161,11 +169,10 @@ class Reviewer {
       }
     }
     // A run that is a little slow neither clears a suspect nor proves a partner.
-    if (worst_.pace != Pace::Off) {
-      return run->purpose == Purpose::Replay ? judgeGroupRun(context_, member_, *run, {})
-                                             : noteDoubtfulRun(context_, member_, *run);
-    }
-    judgeGroupRun(context_, member_, *run, {Symptom::Slow, {worst_.finding.reason, worst_.finding.message}});
+    const auto symptom = worst_.pace == Pace::Off ? Symptom::Slow : Symptom::Doubtful;
+    if (symptom == Symptom::Doubtful && run->purpose == Purpose::Replay)
+      return judgeGroupRun(context_, member_, *run, {});
+    judgeGroupRun(context_, member_, *run, {symptom, {worst_.finding.reason, worst_.finding.message}});
   }
 
   void addWarning(const Finding& finding) { warn(member_, record_.test, record_.groupSize, finding); }

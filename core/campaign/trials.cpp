@@ -1,10 +1,10 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "core/campaign/course.hpp"
+#include "core/campaign/culprit.hpp"
 #include "core/campaign/inquiry.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/verdicts.hpp"
@@ -12,9 +12,6 @@
 namespace burnin {
 namespace {
 
-// A fault that strikes half of its runs survives this many passes once in 500 times.
-constexpr int kPassesAfterFailure = 9;
-constexpr size_t kFailuresAmongPasses = 4;
 constexpr size_t kMostTrials = 30;
 constexpr const char* kUntold = "30 runs in pairs did not tell whose fault it is";
 constexpr size_t kMostSharedFaults = 4;
@@ -47,40 +44,6 @@ void openInquiry(Member& member, const CurrentRun& run, const Failure& failure) 
                            .partners = run.partners};
 }
 
-/// Failures with outsiders may be an uplink's, for a node that has passed only within its domain.
-std::vector<std::string> withoutUplinks(const Context& context, const Member& member,
-                                        std::vector<std::string> accusers) {
-  for (const auto& key : context.spec.failureDomains) {
-    const auto isOutside = [&](const std::string& name) {
-      const auto* node = findByName(context.observed.nodes, name);
-      return node == nullptr || node->labels.find(key).value_or("") != member.domain(key);
-    };
-    const auto passedOutside = [&](const Trial& trial) {
-      return trial.symptom == Symptom::None && isOutside(trial.partner);
-    };
-    if (std::ranges::none_of(member.status().inquiry->trials, passedOutside))
-      std::erase_if(accusers, isOutside);
-  }
-  return accusers;
-}
-
-/// Bad links fail with the same few partners every time. A fault of its own that comes and goes does not.
-bool followsTheNode(const Context& context, const Member& member, const Standing& standing) {
-  const auto accusers =
-      standing.passes == 0 ? standing.accusers : withoutUplinks(context, member, standing.accusers);
-  const std::set<std::string> partners(accusers.begin(), accusers.end());
-  if (standing.passes == 0) return partners.size() >= 2;
-  const auto alsoPassedWith = std::ranges::count_if(partners, [&](const std::string& partner) {
-    return std::ranges::any_of(member.status().inquiry->trials, [&](const Trial& trial) {
-      return trial.partner == partner && trial.symptom == Symptom::None;
-    });
-  });
-  // A slow node passes now and then by chance, and a small fleet has few partners.
-  if (partners.size() >= 3 && std::ssize(accusers) >= std::max(8, 4 * standing.passes)) return true;
-  return accusers.size() >= kFailuresAmongPasses &&
-         (partners.size() >= kFailuresAmongPasses || alsoPassedWith >= 2);
-}
-
 /// Ends the test for a suspect, and keeps whom it ran with.
 void closeFor(const Context& context, Member& member, const Inquiry& inquiry, const Cause& cause) {
   closeStep(context, member, inquiry.step, inquiry.groupSize, cause);
@@ -90,29 +53,10 @@ void closeFor(const Context& context, Member& member, const Inquiry& inquiry, co
 }
 
 void judgeTrial(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
-  auto& inquiry = *member.edit().inquiry;
-  inquiry.trials.push_back({run.partners.at(0), run.partnerProven, failure.symptom});
-  const auto standing = standingOf(context, inquiry);
-  const std::set<std::string> partners(standing.accusers.begin(), standing.accusers.end());
-  if (failure.symptom != Symptom::None && followsTheNode(context, member, standing)) {
-    auto& record = editRecord(member, run.test, 2);
-    record.step = run.step;
-    record.lap = run.lap;
-    record.partners.assign(partners.begin(), partners.end());
-    const auto message = fmt::format(
-        "the fault of its group of {} followed it in {} of {} runs with {}, which pass with others; in the "
-        "last, {}",
-        inquiry.groupSize, standing.accusers.size(),
-        standing.accusers.size() + static_cast<size_t>(standing.passes),
-        fmt::join(partners, partners.size() == 2 ? " and " : ", "), failure.cause.message);
-    blame(
-        context, member, record,
-        {.reason = failure.symptom == Symptom::Unfinished ? reasons::kDidNotFinish : failure.cause.reason,
-         .message = message,
-         .details = {{"origin", inquiry.origin}, {"partners", fmt::format("{}", fmt::join(partners, ","))}}});
-  } else if (inquiry.trials.size() >= kMostTrials) {
-    abandonInquiry(context, member, kUntold);
-  }
+  auto& trials = member.edit().inquiry->trials;
+  trials.push_back({run.partners.at(0), run.partnerProven, failure.symptom});
+  if (failure.symptom != Symptom::None && blameIfCulprit(context, member, failure)) return;
+  if (trials.size() >= kMostTrials) abandonInquiry(context, member, kUntold);
 }
 
 void judgeReplay(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
@@ -158,19 +102,32 @@ bool explains(const ResultStatus& status, Symptom symptom) {
          !reasons::isAnyOf(reason, {reasons::kDidNotFinish, "NodeDown", "NodeUnstable"});
 }
 
+bool wasInGroup(const Context& context, const Inquiry& inquiry, const std::string& node) {
+  // Only the first few of a large group are listed.
+  const auto* theirs = context.storedStatus(node);
+  return std::ranges::count(inquiry.partners, node) > 0 ||
+         (theirs != nullptr && theirs->inquiry && theirs->inquiry->origin == inquiry.origin);
+}
+
+bool isUnexplained(const Context& context, const Trial& trial) {
+  if (trial.symptom == Symptom::None || trial.symptom == Symptom::Doubtful) return false;
+  const auto* theirs = context.storedStatus(trial.partner);
+  return theirs == nullptr || !explains(*theirs, trial.symptom);
+}
+
 Standing standingOf(const Context& context, const Inquiry& inquiry) {
   Standing standing;
-  for (const auto& [partner, partnerProven, symptom] : inquiry.trials) {
-    if (symptom == Symptom::Doubtful) continue;
+  for (const auto& trial : inquiry.trials) {
+    const auto& [partner, partnerProven, symptom] = trial;
     if (symptom == Symptom::None) {
       ++standing.passes;
       ++standing.streak;
-      continue;
     }
-    const auto* theirs = context.storedStatus(partner);
-    if (theirs != nullptr && explains(*theirs, symptom)) continue;
-    if (symptom == Symptom::Wrong && (partnerProven || inquiry.failure.symptom != Symptom::Wrong))
-      standing.wrongWith = partner;
+    if (!isUnexplained(context, trial)) continue;
+    if (symptom == Symptom::Wrong) {
+      const bool mayBeTheGroups = !partnerProven && inquiry.failure.symptom == Symptom::Wrong;
+      (mayBeTheGroups ? standing.blindlyWrongWith : standing.wrongWith) = partner;
+    }
     if (!partnerProven) {
       ++standing.blind;
       continue;
@@ -183,6 +140,7 @@ Standing standingOf(const Context& context, const Inquiry& inquiry) {
 
 void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
   if (member.status().verdict == Verdict::Failed) return;
+  if (failure.symptom == Symptom::Doubtful && run.purpose != Purpose::Trial) return;
   const bool passed = failure.symptom == Symptom::None;
   if (passed) noteProof(context, member, run);
   if (run.purpose <= Purpose::StandIn && !passed) openInquiry(member, run, failure);

@@ -123,6 +123,15 @@ TEST_F(Guard, RetestsOfQuarantinedNodesMayAllFail) {
   EXPECT_EQ(quarantined(), badNodes);
 }
 
+TEST_F(Guard, ADrillDoesNotMakeATestSuspect) {
+  addNodes(4);
+  badNodes = {"n0", "n1", "n2"};
+  addCampaign("burn", R"({"drill": {"node": "n0"}, "tests": [{"name": "sdc", "sdc": {}}]})");
+  finish();
+  EXPECT_TRUE(result("n0").drill);
+  EXPECT_EQ(quarantined(), badNodes);
+}
+
 TEST_F(Guard, FailuresOfDifferentKindsDoNotAddUp) {
   addNodes(4);
   report = [](const std::string& node, const CreateWorkload&) {

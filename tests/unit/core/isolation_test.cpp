@@ -236,6 +236,134 @@ TEST_F(Isolation, ASuspectWaitsWhileAnotherModelHasTheRoom) {
   EXPECT_THAT(quarantined(), ElementsAre("n1"));
 }
 
+TEST_F(Isolation, TwoBadLinksThatFailInDifferentWaysAreNotTheirNodesFault) {
+  addNodes(3);
+  groupReport = [](const Names& nodes) {
+    if (!has(nodes, "n0")) return measuring(100);
+    return has(nodes, "n1") ? kCrashed : kWrongAnswer;
+  };
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(result("n0").verdict, Verdict::Inconclusive);
+}
+
+TEST_F(Isolation, ANodeThatFailsInAnotherWayEachTimeIsFoundByAThirdPartner) {
+  addNodes(8);
+  groupReport = [&](const Names& nodes) {
+    if (!has(nodes, "n0")) return measuring(100);
+    return std::array{kCrashed, kWrongAnswer, measuring(50)}.at((runsOf("n0") - 1) % 3);
+  };
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n0"));
+  EXPECT_EQ(result("n0").inquiry->trials.size(), 3);
+}
+
+TEST_F(Isolation, AWrongAnswerThatFollowsANodeIsItsReasonThoughItCrashedLast) {
+  addNodes(8);
+  groupReport = [&](const Names& nodes) {
+    if (!has(nodes, "n0")) return measuring(100);
+    return runsOf("n0") <= 2 ? kWrongAnswer : kCrashed;
+  };
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_EQ(verdict("n0"), "Failed/WrongResult");
+  EXPECT_EQ(runsOf("n0"), 3);
+  EXPECT_EQ(status().summary[Verdict::Passed], 7);
+}
+
+TEST_F(Isolation, APartnerThatSlowsEveryPairIsTriedItselfAndNotExcusedByItsRack) {
+  addRacks(1, 8);
+  // All of the large groups are alike, so they prove n4 in spite of its speed.
+  groupReport = [&](const Names& nodes) {
+    if (runs.size() == 1) return kCrashed;
+    return measuring(nodes.size() == 2 && has(nodes, "n4") ? 80 : 100);
+  };
+  run(R"("groups": {"sizes": [4]})", kRacks);
+  EXPECT_THAT(quarantined(), ElementsAre("n4"));
+  EXPECT_EQ(verdict("n4"), "Failed/Slow");
+  EXPECT_THAT(status().findings, IsEmpty());
+}
+
+TEST_F(Isolation, ATrialThatIsOnlyALittleSlowBacksOneThatIsPlainlySo) {
+  addNodes(8);
+  groupReport = [&](const Names& nodes) {
+    return measuring(!has(nodes, "n0") ? 100 : runsOf("n0") == 2 ? 93 : 88);
+  };
+  run(R"("groups": {"sizes": [2]})");
+  EXPECT_EQ(verdict("n0"), "Failed/Slow");
+  EXPECT_EQ(runsOf("n0"), 3);
+}
+
+TEST_F(Isolation, ItDoesNotBackOneOverTheGroupsOwnSlowLink) {
+  addNodes(8);
+  groupReport = [&](const Names& nodes) {
+    if (has(nodes, "n0") && has(nodes, "n1")) return measuring(80);
+    return measuring(has(nodes, "n0") && runsOf("n0") <= 3 ? 93 : 100);
+  };
+  run(R"("groups": {"sizes": [4]})");
+  expectOnlyFinding("PairFault");
+}
+
+TEST_F(Isolation, AWrongAnswerBetweenTwoSuspectsOutlivesTheGroupsCulprit) {
+  addNodes(8);
+  Names wrong;
+  failWhen([&](const Names& nodes) {
+    if (has(nodes, "n0")) return true;
+    if (wrong.empty()) wrong = nodes;
+    return wrong == nodes && std::ranges::count(runs, nodes, &Simulation::Run::nodes) == 1;
+  });
+  run(R"("groups": {"sizes": [8]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n0"));
+  ASSERT_EQ(status().findings.size(), 1);
+  EXPECT_EQ(status().findings.at(0).cause.reason, "UnexplainedWrongResult");
+  EXPECT_EQ(status().findings.at(0).nodes, wrong);
+}
+
+TEST_F(Isolation, ItLeadsToASecondCulpritThatIsWrongOnlyAtTimes) {
+  addNodes(8);
+  failWhen(
+      [&](const Names& nodes) { return has(nodes, "n0") || (has(nodes, "n5") && runsOf("n5") % 2 == 0); });
+  run(R"("groups": {"sizes": [8]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n0", "n5"));
+  EXPECT_THAT(status().findings, IsEmpty());
+}
+
+TEST_F(Isolation, ItLeadsToABadLink) {
+  addNodes(8);
+  Names link;
+  failWhen([&](const Names& nodes) {
+    if (link.empty() && !has(nodes, "n0")) link = nodes;
+    return has(nodes, "n0") || nodes == link;
+  });
+  run(R"("groups": {"sizes": [8]})");
+  EXPECT_THAT(quarantined(), ElementsAre("n0"));
+  ASSERT_EQ(status().findings.size(), 1);
+  EXPECT_EQ(status().findings.at(0).cause.reason, "PairFault");
+  EXPECT_EQ(status().findings.at(0).nodes, link);
+}
+
+TEST_F(Isolation, ASlowLinkIsJudgedThoughItsNodesRunAgainBeforeAnyOtherPairHas) {
+  addNodes(6);
+  Names link;
+  failWhen(
+      [&](const Names& nodes) {
+        if (link.empty()) link = nodes;
+        return nodes == link;
+      },
+      measuring(70));
+  run(R"("groups": {"pattern": "AllPairs"})", R"("concurrency": {"maxNodes": 2})");
+  expectOnlyFinding("PairFault");
+  EXPECT_EQ(status().findings.at(0).nodes, link);
+}
+
+TEST_F(Isolation, ANodeThatOnlyOneUplinkCanReachIsNotToldFromThatUplink) {
+  addRacks(1, 5);
+  addNode("n5").labels.add("rack", "r1");
+  failWith({"n5"}, kCrashed);
+  run(R"("groups": {"sizes": [2]})", kRacks);
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_THAT(result("n5").cause.message, HasSubstr("only with nodes outside rack=r1"));
+}
+
 class CrashingIsolation : public Isolation, public ::testing::WithParamInterface<unsigned> {};
 
 TEST_P(CrashingIsolation, TheSameNodesAreBlamedWhateverTheCapAndWhereverTheOperatorDies) {
@@ -265,6 +393,14 @@ TEST(SimulatedFleets, EveryLastingFaultIsNamedAndNoHealthyNode) {
   EXPECT_GT(score.persistentNamed.of, 30);
   EXPECT_EQ(score.persistentNamed.hits, score.persistentNamed.of);
   EXPECT_GE(4 * score.intermittentNamed.hits, 3 * score.intermittentNamed.of);
+}
+
+/// These have a healthy node with two bad links, partners that are proven late, and few runs to compare with.
+TEST(SimulatedFleets, HardOnesMeetEveryTarget) {
+  for (const unsigned seed : {7U, 63U, 230U, 585U, 787U, 829U}) {
+    const fleet::World world{seed, {}};
+    EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "") << "seed " << seed;
+  }
 }
 
 }  // namespace

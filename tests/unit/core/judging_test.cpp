@@ -201,6 +201,23 @@ TEST_F(Judging, LongerIsWorseForSeconds) {
   EXPECT_THAT(quarantined(), ElementsAre("n0"));
 }
 
+TEST_F(Judging, OnlyALongTimeOrALowThroughputIsCalledSlow) {
+  addNodes(7);
+  usual.measurements = {{"gflopsPerNode", 100}, {"stepTimeMs", 10}, {"maxTemperatureCelsius", 60}};
+  reports["n0"] = reports["n1"] = reports["n2"] = reports["n3"] = {usual};
+  reports["n0"][0].measurements["stepTimeMs"] = 13;
+  reports["n1"][0].measurements["stepTimeMs"] = 1;
+  reports["n2"][0].measurements["gflopsPerNode"] = 400;
+  reports["n3"][0].measurements["maxTemperatureCelsius"] = 90;
+  run(R"("limits": [{"measurement": "stepTimeMs", "worseThanPeers": "5%", "min": 2},
+                    {"measurement": "gflopsPerNode", "max": 200},
+                    {"measurement": "maxTemperatureCelsius", "max": 87}])",
+      R"("onSuspectTest": "Continue")");
+  EXPECT_EQ(verdict("n0"), "Failed/Slow");
+  EXPECT_THAT(result("n0").cause.message, HasSubstr("stepTimeMs 30.0% above the median"));
+  for (const auto* node : {"n1", "n2", "n3"}) EXPECT_EQ(verdict(node), "Failed/OutOfLimits") << node;
+}
+
 TEST_F(Judging, AWholeFleetBelowAKnownFloorWarns) {
   for (const auto* name : {"a", "b", "c"}) addNode(name, 8, "NVIDIA-H100-80GB-HBM3");
   usual.measurements["gflopsPerDevice"] = 20000;

@@ -60,8 +60,7 @@ TEST_F(TrainingTest, AStepMayTakeThreePercentMoreThanItsTarget) {
     return trained("", node == "n1" ? 555.011 : 528.3);
   };
 
-  EXPECT_THAT(verdicts(2, R"("training": {"targetStepTimeMs": 513.0})"),
-              ElementsAre(kPassed, "Failed/OutOfLimits"));
+  EXPECT_THAT(verdicts(2, R"("training": {"targetStepTimeMs": 513.0})"), ElementsAre(kPassed, "Failed/Slow"));
 }
 
 class NamedRankTest : public TrainingTest, public ::testing::WithParamInterface<const char*> {};
