@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <prometheus/text_serializer.h>
 
+#include <ostream>
+#include <utility>
+
 namespace burnin::metrics {
 
 using prometheus::MetricType;
@@ -25,7 +28,10 @@ void Family::add(const std::vector<std::string>& values, double value) {
 
 void Family::flush(std::ostream& out) {
   if (family_.front().metric.empty()) return;
-  prometheus::TextSerializer{}.Serialize(out, family_);
+  const auto text = prometheus::TextSerializer{}.Serialize(family_);
+  // The lines HELP and TYPE may stand only once.
+  const auto start = std::exchange(introduced_, true) ? text.find('\n', text.find('\n') + 1) + 1 : 0;
+  out << std::string_view{text}.substr(start);
   family_.front().metric = std::vector<prometheus::ClientMetric>{};
 }
 

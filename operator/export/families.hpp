@@ -15,7 +15,7 @@ class Family {
   void add(std::initializer_list<std::string_view> values, double value);
   void add(const std::vector<std::string>& values, double value);
 
-  /// Writes the series that it has, and forgets them.
+  /// Writes the series that it has, and forgets them. More may follow, until another family has written.
   void flush(std::ostream& out);
 
   std::string describe() const;
@@ -24,6 +24,7 @@ class Family {
   /// The serializer takes a list. It holds one.
   std::vector<prometheus::MetricFamily> family_;
   std::vector<std::string> labels_;
+  bool introduced_ = false;
 };
 
 /// Every metric. docs/metrics.md is made from these lines.

@@ -96,7 +96,7 @@ std::vector<const Measurement*> chooseMeasurements(const std::vector<Measurement
   return chosen;
 }
 
-void addMeasurements(Families& families, const Observed& observed, size_t most) {
+void writeMeasurements(Families& families, const Observed& observed, size_t most, std::ostream& out) {
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return !status.measurements.empty(); })) {
     const auto all = result->status.measurements.unpack();
@@ -105,6 +105,7 @@ void addMeasurements(Families& families, const Observed& observed, size_t most) 
                                 each->name, unitOf(each->name)},
                                each->value);
     }
+    families.measurement.flush(out);
   }
 }
 
@@ -202,8 +203,7 @@ std::string render(const Observed& observed, const OperatorHealth& health, size_
     add(families, observed);
     flush();
   }
-  addMeasurements(families, observed, measurementSeries);
-  flush();
+  writeMeasurements(families, observed, measurementSeries, out);
   return std::move(out).str();
 }
 
