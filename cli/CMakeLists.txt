@@ -26,7 +26,8 @@ function(compile_together group)
   set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-set_target_properties(burnin PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(burnin PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 compile_together(cluster cluster/*.cpp doctor/*.cpp images/*.cpp output/json_text.cpp run/*_report.cpp)
 compile_together(report report/*.cpp report/html/*.cpp evidence/*.cpp repair/*.cpp status/*.cpp)
 

@@ -38,8 +38,16 @@ run_mypy() {
   return "$status"
 }
 
+# Sources that CMake compiles in groups are checked in those groups.
+translation_units() {
+  local groups
+  mapfile -t groups < <(find build -path '*/Unity/*.cxx')
+  printf '%s\0' "${groups[@]}"
+  sources '*.cpp' | grep -zvxFf <(sed -n "s|^#include \"$ROOT/\(.*\)\"$|\1|p" "${groups[@]}" </dev/null)
+}
+
 run_clang-tidy() {
-  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+  translation_units | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
