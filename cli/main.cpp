@@ -31,9 +31,7 @@ void putCommandFirst(std::vector<std::string>& words) {
     if (flag != "--kubeconfig" && flag != "--context") break;
     command += flag == words[command] ? 2 : 1;
   }
-  if (command < words.size())
-    std::rotate(words.begin(), words.begin() + static_cast<ptrdiff_t>(command),
-                words.begin() + static_cast<ptrdiff_t>(command) + 1);
+  if (command < words.size()) std::ranges::rotate(words, words.begin() + static_cast<ptrdiff_t>(command));
 }
 
 ExitCode dispatch(std::string_view program, std::vector<std::string> words) {

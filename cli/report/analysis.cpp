@@ -39,6 +39,18 @@ void summarise(Distribution& distribution) {
                            [&](const Point& point) { return -std::abs(point.value - median); });
 }
 
+/// A limit against peers also tells which way is worse.
+void takeLimits(Distribution& distribution, const Attempt& attempt, const Figure& figure) {
+  distribution.worse = worseFor(figure.name);
+  const auto* test = testNamed(*attempt.campaign, figure.test);
+  if (test == nullptr) return;
+  for (const auto& limit : limitsOf(*test, *attempt.result, figure.groupSize)) {
+    if (limit.measurement != figure.name) continue;
+    distribution.limits.push_back(limit);
+    if (limit.worseThanPeers) distribution.worse = limit.higherIsWorse ? Worse::Higher : Worse::Lower;
+  }
+}
+
 /// Lower says more about a step that has no limits. A whole job's speed only repeats that of a node.
 int rankOf(const Distribution& distribution) {
   const auto name = distribution.name;
@@ -210,14 +222,7 @@ void Analysis::addFigures(const NodeSignOff& node) {
       distribution.model = hasSeveralModels_ ? kindInWords(result) : "";
       distribution.name = figure.name;
       distribution.ofDevices = !figure.device.empty();
-      distribution.worse = worseFor(figure.name);
-      if (const auto* test = testNamed(*attempt->campaign, figure.test))
-        distribution.limits = limitsOf(*test, result, figure.groupSize);
-      std::erase_if(distribution.limits,
-                    [&](const Limit& limit) { return limit.measurement != figure.name; });
-      for (const auto& limit : distribution.limits) {
-        if (limit.worseThanPeers) distribution.worse = limit.higherIsWorse ? Worse::Higher : Worse::Lower;
-      }
+      takeLimits(distribution, *attempt, figure);
     }
   }
 }

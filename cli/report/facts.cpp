@@ -20,6 +20,16 @@ bool isGpuDevice(const DeviceReport& device) {
   return !device.serial.empty() || (!device.uuid.empty() && device.name.starts_with("gpu"));
 }
 
+DeviceReport deviceIn(const Finding& finding) {
+  auto details = finding.details;
+  return {finding.device, "", details["uuid"], details["serial"], details["pciAddress"]};
+}
+
+/// A GPU that is known from another node is named only by its UUID.
+bool isAbout(const Finding& finding, const DeviceReport& device) {
+  return (!finding.device.empty() && finding.device == device.name) || isSameGpu(deviceIn(finding), device);
+}
+
 std::string quotedForShell(const std::string& word) {
   const auto isPlain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -88,10 +98,8 @@ std::string kindInWords(const StoredResult& result) {
 std::vector<DeviceReport> gpusOf(const StoredResult& result) {
   auto devices = result.devices;
   for (const auto& stored : result.findings) {
-    const auto& finding = stored.finding;
-    if (std::ranges::count(devices, finding.device, &DeviceReport::name) > 0) continue;
-    auto details = finding.details;
-    devices.push_back({finding.device, "", details["uuid"], details["serial"], details["pciAddress"]});
+    const auto isNamed = [&](const DeviceReport& device) { return isAbout(stored.finding, device); };
+    if (std::ranges::none_of(devices, isNamed)) devices.push_back(deviceIn(stored.finding));
   }
   std::erase_if(devices, [](const DeviceReport& device) { return !isGpuDevice(device); });
   return devices;
@@ -100,7 +108,7 @@ std::vector<DeviceReport> gpusOf(const StoredResult& result) {
 bool blames(const StoredResult& result, const DeviceReport& device) {
   return result.status.verdict == Verdict::Failed &&
          std::ranges::any_of(result.findings, [&](const StoredFinding& stored) {
-           return stored.finding.severity == Severity::Fail && stored.finding.device == device.name;
+           return stored.finding.severity == Severity::Fail && isAbout(stored.finding, device);
          });
 }
 

@@ -88,6 +88,18 @@ Table activityTable(const CampaignState& state) {
   return table;
 }
 
+/// The first of `alike` speaks for all.
+std::vector<Span> badNodeRow(const Snapshot& snapshot, const std::vector<const Result*>& alike) {
+  std::vector<std::string> nodes;
+  nodes.reserve(alike.size());
+  for (const auto* result : alike) nodes.push_back(result->spec.node);
+  const auto& status = alike.front()->status;
+  const auto* tainted = isTainted(snapshot, nodes.front()) ? "yes" : "no";
+  return {listed(nodes, kMostDoubtsAlike), spanOf(*status.verdict),
+          status.cause.reason + (status.drill ? " (drill)" : ""),
+          status.verdict == Verdict::Failed ? tainted : "", status.cause.message};
+}
+
 Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
   std::map<std::pair<Verdict, std::string_view>, std::vector<const Result*>> alike;
   for (const auto& result : campaign.results) {
@@ -96,15 +108,10 @@ Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
   }
   Table table{.columns = {{"NODE"}, {"VERDICT"}, {"REASON"}, {"TAINTED"}, {"WHAT WAS SEEN"}}};
   for (const auto& [key, results] : alike) {
-    const bool shareARow = key.first != Verdict::Failed && results.size() > kMostDoubtsAlike;
-    std::vector<std::string> nodes;
-    for (const auto* result : results) nodes.push_back(result->spec.node);
-    for (size_t i = 0; i < (shareARow ? 1 : nodes.size()); ++i) {
-      const auto& status = results[i]->status;
-      const auto* tainted = isTainted(snapshot, nodes[i]) ? "yes" : "no";
-      table.rows.push_back({shareARow ? listed(nodes, kMostDoubtsAlike) : nodes[i], spanOf(key.first),
-                            status.cause.reason + (status.drill ? " (drill)" : ""),
-                            key.first == Verdict::Failed ? tainted : "", status.cause.message});
+    if (key.first != Verdict::Failed && results.size() > kMostDoubtsAlike) {
+      table.rows.push_back(badNodeRow(snapshot, results));
+    } else {
+      for (const auto* result : results) table.rows.push_back(badNodeRow(snapshot, {result}));
     }
   }
   for (const auto& finding : campaign.status.findings) {

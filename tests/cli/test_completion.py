@@ -27,11 +27,21 @@ def shell(tmp_path):
     return {"cwd": tmp_path, "env": {"PATH": path, "HOME": str(tmp_path), "TERM": "xterm"}}
 
 
+def commands_under(*words):
+    if "Subcommands:" not in text_of(*words, "--help"):
+        return [" ".join(words)]
+    return [
+        leaf
+        for word in text_of("__complete", *words, "").split()[:-1]
+        for leaf in commands_under(*words, word)
+    ]
+
+
 def test_every_command_has_examples_whose_options_exist():
-    commands = text_of("__complete", "").split()[:-1]
+    commands = commands_under()
     assert {"status", "doctor", "report", "evidence", "images", "retest", "release"} <= set(commands)
     for command in commands:
-        usage, examples = text_of(command, "--help").split("Examples:")
+        usage, examples = text_of(*command.split(), "--help").split("Examples:")
         for example in re.findall(rf"burnin {command}\b([^|&>\n]*)", examples):
             assert [flag for flag in re.findall(r" (--?[a-z][-a-z]*)", example) if flag not in usage] == []
 

@@ -126,11 +126,20 @@ def test_a_gpu_that_gave_wrong_answers_is_not_cleared_in_another_node(api, fleet
     hall.corrupt = {"a": "1 wrong product"}
     api.start(tests=[SDC])
     api.finish()
-    # Without the record, the operator does not know the GPU again.
     api.delete(f"{NODES}/a")
-    api.delete(f"{RECORDS}/a")
-    hall.add("b")
     hall.gpu = lambda node, index: identity("a" if index == 3 else node, index)
+    hall.add("known")
+    api.start("moved", tests=[SDC])
+    api.finish("moved")
+    claim = cli.json("evidence", "known")
+    assert (claim["reason"], claim["atFault"]) == ("KnownBadDevice", [hall.serial("a")])
+    gpus = cli.json("report", "moved", code=1)["nodes"][0]["gpus"]
+    assert [gpu["name"] for gpu in gpus if gpu["failure"]] == ["gpu3"]
+
+    # Without the records, the operator does not know the GPU again.
+    api.delete(NODES)
+    api.delete(RECORDS)
+    hall.add("b")
     api.start("spare", tests=[SDC])
     assert api.finish("spare")["phase"] == "Passed"
     assert verdicts(cli.json("report", "burn", "spare", code=1))["b"] == "HoldsFailedGpu"
