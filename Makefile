@@ -29,11 +29,11 @@ build-tests:
 	cmake --build build --parallel $(JOBS) --target all burnin-cuda-files
 
 images: build-cuda
-	@hack/setup.sh images
+	@hack/setup.sh images torch
 	hack/images.sh
 
 push: build-cuda
-	@hack/setup.sh images push
+	@hack/setup.sh images torch push
 	hack/images.sh --push
 
 demo:
@@ -59,11 +59,11 @@ test-controller: build-tests
 	@hack/setup.sh test mpi-operator
 	hack/private-network.sh .tools/bin/pytest tests/controller -n 2
 
-# The tests install the chart with its default image names.
+# The tests install the chart with its default image names. The image for training on GPUs is too large.
 test-cluster: override REGISTRY :=
 test-cluster: build-tests
-	@hack/setup.sh test images mpi-operator
-	hack/images.sh
+	@hack/setup.sh test images torch mpi-operator
+	hack/images.sh operator worker-cuda training-cpu
 	hack/images.sh --tests
 	.tools/bin/pytest tests/cluster
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds images from their Dockerfiles into build/images/NAME.tar.
 #
-# Usage: hack/images.sh [NAME...]   operator, worker, worker-cuda and hpl-cpu (the default), or a
-#                                   folder's name in tests/images
+# Usage: hack/images.sh [NAME...]   operator, worker, worker-cuda, hpl-cpu, training-cpu and training
+#                                   (the default), or a folder's name in tests/images
 #        hack/images.sh --tests     every image in tests/images
 #        hack/images.sh --base      only fetch or bootstrap the base image
 #        hack/images.sh --push      build the default images and push them to $REGISTRY
@@ -18,7 +18,8 @@ source "$ROOT/hack/images/builder.sh"
 # shellcheck source=hack/images/base.sh
 source "$ROOT/hack/images/base.sh"
 
-PRODUCT_IMAGES=(operator worker worker-cuda hpl-cpu)
+PRODUCT_IMAGES=(operator worker worker-cuda hpl-cpu training-cpu training)
+declare -A PARENTS=([worker-cuda]=worker [training-cpu]=hpl-cpu)
 ARCHIVES=build/images
 
 image_name() { echo "${REGISTRY:+${REGISTRY%/}/}gpu-burnin/$1:$(project_version)"; }
@@ -49,7 +50,7 @@ fingerprint() {
   done < <(copied_paths "$1")
   {
     echo "$2 $3"
-    find -L "${inputs[@]}" -type f -printf '%m ' -exec sha256sum {} \; | sort
+    find -L "${inputs[@]}" -name __pycache__ -prune -o -type f -printf '%m ' -exec sha256sum {} \; | sort
   } | sha256sum
 }
 
@@ -70,16 +71,30 @@ build_image() {
   echo "$inputs" >"$archive.inputs"
 }
 
+# Packs what runs of the PyTorch that hack/setup.sh has installed.
+pack_torch() {
+  local stamp=$TOOLS/stamps/torch
+  [[ -f $stamp ]] || die "PyTorch is missing; run 'hack/setup.sh torch'"
+  [[ ! build/torch.tar -nt $stamp ]] || return 0
+  tar -C "$TOOLS/conda/torch" --owner 0 --group 0 -cf build/torch.tar.part \
+    --exclude={'*.a','*.bak','*.pyi',include,tests,terminfo,'libpython3*','libprotoc*','libompd*'} \
+    --exclude=site-packages/{pip,networkx,pygments,sympy,torch/_dynamo,torch/_inductor} \
+    bin/{python3,python3.12,torch_shm_manager} lib
+  mv build/torch.tar.part build/torch.tar
+}
+
 build_images() {
-  local name base base_id
+  local name parent base base_id
   for name; do dockerfile_of "$name" >/dev/null; done
   choose_builder
   base=$(provide_base)
   base_id=$(builder_image_id "$base")
   for name; do
-    if [[ $name == worker-cuda ]]; then
-      build_image worker "$base" "$base_id"
-      build_image "$name" "$(image_name worker)" "$(builder_image_id "$(image_name worker)")"
+    [[ $name != training-cpu ]] || pack_torch
+    parent=${PARENTS[$name]:-}
+    if [[ -n $parent ]]; then
+      build_image "$parent" "$base" "$base_id"
+      build_image "$name" "$(image_name "$parent")" "$(builder_image_id "$(image_name "$parent")")"
     else
       build_image "$name" "$base" "$base_id"
     fi
