@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 import torch
 
-from burnin_training.__main__ import reason_for
 from burnin_training.device import keeps_low_bits, open_device
 from burnin_training.faults import Fault, drilled_fault
 from burnin_training.fingerprint import COLUMNS, Hasher, format_hash
 from burnin_training.identity import identify
 from burnin_training.models import MODELS
+from burnin_training.rank import reason_for
 from burnin_training.run import Run
 from burnin_training.settings import Place, Settings
 from burnin_training.trainer import FILLED_SHARE, Trainer, filling_depth, shape_of

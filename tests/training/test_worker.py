@@ -62,7 +62,10 @@ def test_a_python_without_pytorch_or_without_cuda_is_named(worker):
     worker.has_python(f'#!/bin/sh\nexec {sys.executable} -S "$@"\n')
     document = worker.run("--devices 1")
     assert document["outcome"] == "Inconclusive/ToolMissing"
-    assert "No module named 'torch'" in document["message"]
+    assert "PyTorch does not load: No module named 'torch'" in document["message"]
+
+    del worker.env["PYTHONPATH"]
+    assert "needs PyTorch and the package burnin_training" in worker.run("--devices 1")["message"]
 
 
 def test_sigterm_leaves_no_rank_even_one_that_ignores_it(worker):
