@@ -68,12 +68,13 @@ test-cluster: build-tests
 	.tools/bin/pytest tests/cluster
 
 bench:
-	@hack/setup.sh build
+	@hack/setup.sh build torch
 	$(CONFIGURE) -DBURNIN_BENCH=ON
-	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets
+	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets burnin-worker
 	build/bin/burnin-bench load --backend cpu
 	build/bin/burnin-bench detection --backend cpu
 	build/bin/burnin-fleets
+	PYTHONPATH=workload-images/training .tools/conda/torch/bin/python -m bench.training overhead detection stopping
 
 gpu-headers:
 	@hack/gpu-check.sh headers

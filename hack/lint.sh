@@ -33,8 +33,8 @@ run_ruff() { ruff check . && ruff format --check .; }
 run_mypy() {
   local mypy=(mypy --strict) status=0
   sources 'hack/*.py' | xargs -0 --no-run-if-empty "${mypy[@]}" --cache-dir build/mypy/hack || status=1
-  sources 'workload-images/*.py' 'bench/*.py' | xargs -0 "${mypy[@]}" --cache-dir build/mypy/training \
-    --python-executable "$TOOLS/conda/torch/bin/python" || status=1
+  sources 'workload-images/*.py' 'bench/*.py' | MYPYPATH=workload-images/training xargs -0 "${mypy[@]}" \
+    --explicit-package-bases --cache-dir build/mypy/training --python-executable "$TOOLS/conda/torch/bin/python" || status=1
   return "$status"
 }
 
