@@ -1,5 +1,7 @@
 #include "core/api/labels.hpp"
 
+#include <boost/flyweight.hpp>
+
 #include <algorithm>
 
 namespace burnin {
@@ -23,27 +25,45 @@ bool meets(const LabelRequirement& requirement, const Labels& labels) {
 
 }  // namespace
 
-// Kubernetes allows neither ',' nor '=' in a label's key or value.
+struct Labels::Entries {
+  using Entry = boost::flyweight<std::pair<std::string, std::string>>;
+
+  auto placeOf(std::string_view key) const {
+    return std::ranges::lower_bound(byKey, key, {},
+                                    [](const Entry& entry) -> std::string_view { return entry.get().first; });
+  }
+
+  std::vector<Entry> byKey;
+};
+
+Labels::Entries& Labels::own() {
+  if (entries_.use_count() != 1)
+    entries_ = entries_ ? std::make_shared<Entries>(*entries_) : std::make_shared<Entries>();
+  return *entries_;
+}
+
 void Labels::add(std::string_view key, std::string_view value) {
-  packed_.append(",").append(key).append("=").append(value);
+  auto& entries = own();
+  // The API server sends them in order.
+  const bool isLast = entries.byKey.empty() || entries.byKey.back().get().first < key;
+  entries.byKey.emplace(isLast ? entries.byKey.cend() : entries.placeOf(key), std::string{key},
+                        std::string{value});
 }
 
 void Labels::erase(std::string_view key) {
-  const auto value = find(key);
-  if (!value) return;
-  const auto start = static_cast<size_t>(value->data() - packed_.data()) - key.size() - 1;
-  packed_.erase(start, key.size() + value->size() + 2);
+  if (!find(key)) return;
+  auto& entries = own();
+  entries.byKey.erase(entries.placeOf(key));
 }
 
 std::optional<std::string_view> Labels::find(std::string_view key) const {
-  // Each decision asks every node for a dozen labels, so this must not allocate.
-  const std::string_view packed = packed_;
-  for (auto start = packed.find(key, 1); start < packed.size(); start = packed.find(key, start + 1)) {
-    const auto rest = packed.substr(start + key.size());
-    if (packed[start - 1] == ',' && rest.starts_with('=')) return rest.substr(1, rest.find(',') - 1);
-  }
-  return std::nullopt;
+  if (!entries_) return std::nullopt;
+  const auto place = entries_->placeOf(key);
+  if (place == entries_->byKey.end() || place->get().first != key) return std::nullopt;
+  return place->get().second;
 }
+
+void Labels::shrink() { own().byKey.shrink_to_fit(); }
 
 bool matches(const LabelSelector& selector, const Labels& labels) {
   return std::ranges::all_of(selector, [&](const auto& requirement) { return meets(requirement, labels); });

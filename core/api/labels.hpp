@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,17 +8,23 @@
 
 namespace burnin {
 
-/// A node's labels, packed into one allocation because a fleet has hundreds of thousands.
+/// A node's labels. A fleet has hundreds of thousands, and most are the same on every node, so each is stored
+/// once.
 class Labels {
  public:
   /// `key` must be new.
   void add(std::string_view key, std::string_view value);
   void erase(std::string_view key);
   std::optional<std::string_view> find(std::string_view key) const;
-  void shrink() { packed_.shrink_to_fit(); }
+  void shrink();
 
  private:
-  std::string packed_;
+  struct Entries;
+
+  Entries& own();
+
+  /// Shared between copies until one changes.
+  std::shared_ptr<Entries> entries_;
 };
 
 struct LabelRequirement {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/campaign/bulk.hpp"
+
 namespace burnin {
 
 bool isIdle(const Member& member) {
@@ -55,11 +57,13 @@ bool Dispatch::launch(int step, const Party& party) {
   if (!canBegin(party)) return true;
   beginRun(context_, party, step);
   lastStart_ = context_.now;
+  ++begun_;
   return true;
 }
 
 // Idleness is checked after reserving, so no other pod can slip in between.
 bool Dispatch::canBegin(const Party& party) const {
+  if (begun_ == kBulkPerDecision) return false;
   const auto interval = context_.spec.startInterval;
   if (interval != Duration{} && lastStart_ && context_.now < *lastStart_ + interval) return false;
   return std::ranges::all_of(party, [&](const Part& part) {

@@ -31,6 +31,7 @@ class Dispatch {
   const Context& context_;
   Room room_;
   std::optional<Time> lastStart_;
+  size_t begun_ = 0;
 };
 
 }  // namespace burnin

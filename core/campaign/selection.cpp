@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/obstacles.hpp"
 
 namespace burnin {
@@ -81,7 +82,7 @@ std::vector<ResultSpec> missingResults(const Context& context) {
   auto usual = usualCounts(context.observed.nodes, choice.resource);
   std::vector<ResultSpec> missing;
   for (const auto name : matchingNames(context)) {
-    if (choice.max && std::ssize(selected) >= *choice.max) break;
+    if (missing.size() == kBulkPerDecision || (choice.max && std::ssize(selected) >= *choice.max)) break;
     if (!selected.insert(name).second) continue;
     ResultSpec spec{.campaign = campaign.name, .campaignUid = campaign.uid, .node = std::string{name}};
     if (const auto* node = findByName(context.observed.nodes, name)) {

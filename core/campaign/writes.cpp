@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/guard.hpp"
 #include "core/campaign/node_marks.hpp"
 
@@ -67,9 +68,11 @@ void writeNodes(const Context& context, const Members& members, Room room, const
   for (const auto* member : members) {
     if (member->claimed()) room.occupy(member->node);
   }
+  size_t reserved = 0;
   const auto take = [&](const Member& member, bool urgent) {
     room.occupy(member.node);
     taken.insert(member.name());
+    if (!urgent && ++reserved > kBulkPerDecision) return;
     actions.push_back(reserve(*member.node, context.campaign.meta.uid, context.spec.yields));
     actions.back().urgent = urgent;
   };

@@ -16,9 +16,17 @@ using kube::SteadyClock;
 // Deadlines pass without any event.
 constexpr Duration kTick = 1s;
 constexpr Duration kRetryTick = 100ms;
-constexpr Duration kCoalescing = 10ms;
-// Bulk work is cut off here, so that a new failure does not wait behind it.
-constexpr Duration kBatchTime = 250ms;
+// A decision costs more in a larger fleet. So that deciding takes the same share of the time in any, a batch
+// of writes and the pause between decisions are multiples of that cost, unless pressing news cuts them short.
+constexpr int kBatchInDecisions = 64;
+constexpr int kPauseInDecisions = 16;
+constexpr Duration kShortestBatch = 250ms;
+constexpr Duration kShortestPause = 10ms;
+constexpr Duration kLongestPause = 5s;
+
+bool needsFollowUp(const Action& action) {
+  return action.urgent && !std::holds_alternative<SetCampaignStatus>(action.change);
+}
 
 /// Whether the server turned down the object itself, as opposed to being unable to take it now.
 /// An admission webhook that fails makes a 500.
@@ -44,13 +52,18 @@ Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Patie
 
 bool Controller::run(const std::stop_token& stop) {
   const auto hasLeft = [](const Observed& observed) { return observed.leaving && hasLeftNothing(observed); };
-  while (kube::sleepFor(kCoalescing, stop)) {
-    if (cache_.synced()) {
-      const auto actions = decideWhatIsDue();
-      if (actions.empty() && cache_.with(hasLeft)) return true;
-      perform(actions, stop);
-    }
+  while (!stop.stop_requested()) {
     cache_.waitForChange(setbacks_.empty() ? kTick : kRetryTick, stop);
+    if (!cache_.synced()) continue;
+    cache_.forgetPressingNews();
+    const auto began = SteadyClock::now();
+    const auto actions = decideWhatIsDue();
+    const auto cost = std::chrono::ceil<Duration>(SteadyClock::now() - began);
+    if (actions.empty() && cache_.with(hasLeft)) return true;
+    if (perform(actions, began + std::clamp(cost * kBatchInDecisions, kShortestBatch, kLongestPause), stop))
+      continue;
+    const auto next = began + std::clamp(cost * kPauseInDecisions, kShortestPause, kLongestPause);
+    cache_.waitForPressingNews(std::chrono::ceil<Duration>(next - SteadyClock::now()), stop);
   }
   return false;
 }
@@ -79,19 +92,26 @@ Actions Controller::decideWhatIsDue() {
   return actions;
 }
 
-void Controller::perform(const Actions& actions, const std::stop_token& stop) {
-  const auto deadline = SteadyClock::now() + kBatchTime;
+bool Controller::perform(const Actions& actions, SteadyClock::time_point deadline,
+                         const std::stop_token& stop) {
+  const auto pressing = std::ranges::count_if(actions, needsFollowUp);
+  std::atomic<ptrdiff_t> pressingLeft = pressing;
   std::atomic<size_t> next = 0;
+  const auto isOver = [&] {
+    return SteadyClock::now() > deadline || (pressingLeft == 0 && (pressing > 0 || cache_.hasPressingNews()));
+  };
   std::vector<std::jthread> threads;
   for (auto& writer : writers_) {
     if (threads.size() == actions.size()) break;
     threads.emplace_back([&] {
       for (size_t i = next++; i < actions.size() && lease_.held() && !stop.stop_requested(); i = next++) {
         attempt(writer, actions[i], stop);
-        if (SteadyClock::now() > deadline) break;
+        if (needsFollowUp(actions[i])) --pressingLeft;
+        if (isOver()) break;
       }
     });
   }
+  return pressing > 0;
 }
 
 void Controller::attempt(Writer& writer, const Action& action, const std::stop_token& stop) {

@@ -30,7 +30,8 @@ class Controller {
   };
 
   Actions decideWhatIsDue();
-  void perform(const Actions& actions, const std::stop_token& stop);
+  /// Whether it has to decide again at once, for a failure that is on its way to a taint.
+  bool perform(const Actions& actions, kube::SteadyClock::time_point deadline, const std::stop_token& stop);
   void attempt(Writer& writer, const Action& action, const std::stop_token& stop);
 
   kube::Cache& cache_;

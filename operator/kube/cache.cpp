@@ -11,6 +11,20 @@
 
 namespace burnin::kube {
 
+namespace {
+
+bool isPressing(const Pod* before, const Pod& after) {
+  return after.exit && after.exit->code != 0 && (before == nullptr || !before->exit);
+}
+
+bool isPressing(const Campaign* before, const Campaign& after) {
+  return before == nullptr || before->generation != after.generation;
+}
+
+bool isPressing(const auto* /*before*/, const auto& /*after*/) { return false; }
+
+}  // namespace
+
 class Cache::Feed : public Sink {
  public:
   explicit Feed(Collection source) : collection(std::move(source)) {}
@@ -53,9 +67,15 @@ class Cache::TypedFeed final : public Feed {
   }
 
   void watched(const Element& object, bool deleted) override {
+    if (!deleted && isOurOwnWrite(object)) return;
     auto decoded = deleted ? std::nullopt : decode(object);
     const std::scoped_lock lock{cache_.mutex_};
-    if (store_.watched(keyOf(object), versionOf(object), std::move(decoded))) cache_.notify();
+    const auto key = keyOf(object);
+    if (decoded && isPressing(store_.find(key), *decoded)) {
+      cache_.pressing_ = true;
+      cache_.pressingChanges_.notify_all();
+    }
+    if (store_.watched(key, versionOf(object), std::move(decoded))) cache_.notify();
   }
 
   uint64_t written(const Element& object) override {
@@ -75,6 +95,12 @@ class Cache::TypedFeed final : public Feed {
 
   static uint64_t versionOf(const Element& object) {
     return parseVersion(object["metadata"]["resourceVersion"].view());
+  }
+
+  /// Its reply has been taken in, so it need not be decoded again.
+  bool isOurOwnWrite(const Element& object) {
+    const std::scoped_lock lock{cache_.mutex_};
+    return store_.confirm(keyOf(object), versionOf(object));
   }
 
   /// One object that cannot be read must not stop the watch for all the others.
@@ -144,8 +170,13 @@ void Cache::waitForChange(Duration timeout, const std::stop_token& stop) {
   changed_ = false;
 }
 
+void Cache::waitForPressingNews(Duration timeout, const std::stop_token& stop) {
+  std::unique_lock lock{mutex_};
+  pressingChanges_.wait_for(lock, stop, timeout, [this] { return pressing_.load(); });
+}
+
 uint64_t Cache::written(Resource resource, const std::string& reply) {
-  simdjson::dom::parser parser;
+  thread_local simdjson::dom::parser parser;
   return feeds_.at(resource)->written(parse(parser, reply));
 }
 

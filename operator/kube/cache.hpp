@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <thread>
 
@@ -29,6 +30,12 @@ class Cache {
 
   /// Returns after the next change, or at once if there has been one since the last call.
   void waitForChange(Duration timeout, const std::stop_token& stop);
+
+  /// Whether a change since the last call of `forgetPressingNews` must not wait behind bulk work: a pod of
+  /// ours has failed, or a person has changed a campaign.
+  bool hasPressingNews() const { return pressing_; }
+  void forgetPressingNews() { pressing_ = false; }
+  void waitForPressingNews(Duration timeout, const std::stop_token& stop);
 
   /// Calls `use` with the cache locked.
   template <typename Use>
@@ -60,6 +67,8 @@ class Cache {
   mutable std::mutex mutex_;
   std::condition_variable_any changes_;
   bool changed_ = false;
+  std::condition_variable_any pressingChanges_;
+  std::atomic<bool> pressing_ = false;
   Observed observed_;
   std::map<Resource, std::unique_ptr<Feed>> feeds_;
   Tally lists_;

@@ -44,6 +44,19 @@ class Store {
     return version > caughtUpTo_ && put(key, version, std::move(object));
   }
 
+  /// Whether the watch brings what is already there, in which case that counts as seen.
+  bool confirm(const std::string& key, uint64_t version) {
+    const auto* known = find(key);
+    if (known == nullptr || known->meta.version != version) return false;
+    caughtUpTo_ = version;
+    return true;
+  }
+
+  const T* find(const std::string& key) const {
+    const auto known = objects_.find(key);
+    return known == objects_.end() ? nullptr : &known->second;
+  }
+
   void clear() {
     objects_.clear();
     caughtUpTo_ = 0;

@@ -21,13 +21,14 @@ def issue_certificate(folder, name, subject, *extensions, authority="ca"):
 
 
 class ControlPlane:
-    def __init__(self, folder):
+    def __init__(self, folder, audited=True):
         self.folder = folder
         self.port = free_port()
         self.etcd = f"http://127.0.0.1:{free_port()}"
         self.processes = {}
         self.audit_log = folder / "audit.log"
-        (folder / "audit.json").write_text(json.dumps(audit.POLICY))
+        policy = audit.POLICY if audited else audit.POLICY | {"rules": [{"level": "None"}]}
+        (folder / "audit.json").write_text(json.dumps(policy))
         leaf = "basicConstraints=CA:FALSE"
         issue_certificate(folder, "ca", "/CN=ca", "keyUsage=keyCertSign", authority=None)
         issue_certificate(folder, "server", "/CN=server", leaf, "subjectAltName=IP:127.0.0.1,DNS:api.test")
@@ -66,7 +67,7 @@ class ControlPlane:
         process.kill()
         process.wait()
 
-    def start(self):
+    def start_etcd(self):
         self.spawn(
             "etcd",
             f"--data-dir={self.folder}/etcd",
@@ -74,14 +75,25 @@ class ControlPlane:
             f"--advertise-client-urls={self.etcd}",
             f"--listen-peer-urls=http://127.0.0.1:{free_port()}",
         )
+
+    def start_controller(self, program, *arguments):
+        self.spawn(
+            program,
+            f"--kubeconfig={self.api.kubeconfig}",
+            "--leader-elect=false",
+            "--secure-port=0",
+            *arguments,
+        )
+
+    def start(self):
+        self.start_etcd()
         self.start_api_server()
         chart = run("helm", "template", "gpu-burnin", CHART, "-n", NAMESPACE, "--include-crds")
         self.api.must_kubectl("create", "namespace", NAMESPACE)
         self.api.must_kubectl("apply", "-f", "-", stdin=chart)
         self.api.wait_for_crds()
-        common = [f"--kubeconfig={self.api.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
-        self.spawn("kube-scheduler", *common)
-        self.spawn("kube-controller-manager", *common, "--controllers=garbagecollector,job,serviceaccount")
+        self.start_controller("kube-scheduler")
+        self.start_controller("kube-controller-manager", "--controllers=garbagecollector,job,serviceaccount")
         eventually(lambda: self.api.get(f"/api/v1/namespaces/{NAMESPACE}/serviceaccounts/default"))
 
     def start_api_server(self):

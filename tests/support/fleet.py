@@ -52,6 +52,20 @@ def leads(pod):
     return index == "0" and label_of(pod, "role") != "node"
 
 
+def status_of(pod, outcome):
+    container = pod["spec"]["containers"][0]
+    ready = outcome["phase"] == "Running"
+    return {
+        "phase": outcome["phase"],
+        "startTime": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "conditions": [{"type": "Ready", "status": str(ready)}],
+        "containerStatuses": [
+            {"name": container["name"], "image": container["image"], "state": outcome["state"]}
+            | outcome.get("container", {})
+        ],
+    }
+
+
 class Fleet:
     """Each of our pods starts, and then becomes whatever `behave` returns for it."""
 
@@ -126,17 +140,7 @@ class Fleet:
             outcome = RUNNING
         if outcome["phase"] == pod["status"]["phase"] and "containerStatuses" in pod["status"]:
             return
-        container = pod["spec"]["containers"][0]
-        ready = outcome["phase"] == "Running"
-        status = {
-            "phase": outcome["phase"],
-            "startTime": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            "conditions": [{"type": "Ready", "status": str(ready)}],
-            "containerStatuses": [
-                {"name": container["name"], "image": container["image"], "state": outcome["state"]}
-                | outcome.get("container", {})
-            ],
-        }
+        status = status_of(pod, outcome)
         self.api.patch(f"{path}/status", {"metadata": {"uid": metadata["uid"]}, "status": status})
 
     def stop(self):

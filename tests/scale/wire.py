@@ -1,0 +1,61 @@
+"""A client that costs little CPU, since it shares the machine with what is measured."""
+
+import contextlib
+import http.client
+import json
+import socket
+import ssl
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+CONNECTIONS = 8
+METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+
+
+class Wire:
+    """One connection for each thread that uses it."""
+
+    def __init__(self, plane, token=None):
+        self.port = plane.port
+        self.tls = ssl.create_default_context(cafile=plane.folder / "ca.crt")
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        if not token:
+            self.tls.load_cert_chain(*plane.admin.values())
+        self.local = threading.local()
+
+    def connect(self):
+        return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls)
+
+    def send(self, method, path, body):
+        if not hasattr(self.local, "connection"):
+            self.local.connection = self.connect()
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        self.local.connection.request(method, path, json.dumps(body), self.headers | {"Content-Type": kind})
+        reply = self.local.connection.getresponse()
+        text = reply.read()
+        assert reply.status < 300, f"{method} {path}: {text}"
+
+    def send_all(self, sequences):
+        """The requests of one sequence go in order."""
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            list(pool.map(lambda requests: [self.send(*request) for request in requests], sequences))
+
+    @contextlib.contextmanager
+    def watching(self, path, on_event, accept="application/json"):
+        connection = self.connect()
+        connection.request("GET", f"{path}&watch=true&timeoutSeconds=7200", headers={"Accept": accept})
+        reply = connection.getresponse()
+
+        def follow():
+            with contextlib.suppress(OSError, http.client.HTTPException, json.JSONDecodeError):
+                for line in reply:
+                    event = json.loads(line)
+                    on_event(event["type"], event["object"])
+
+        thread = threading.Thread(target=follow)
+        thread.start()
+        try:
+            yield
+        finally:
+            socket.socket.shutdown(connection.sock, socket.SHUT_RDWR)
+            thread.join()
