@@ -57,7 +57,7 @@ test-training: build-tests
 
 test-controller: build-tests
 	@hack/setup.sh test mpi-operator
-	hack/private-network.sh .tools/bin/pytest tests/controller -n 2
+	hack/private-network.sh .tools/bin/pytest tests/controller -n 2 --spare-permissions
 
 # The tests install the chart with its default image names. The image for training on GPUs is too large.
 test-cluster: override REGISTRY :=

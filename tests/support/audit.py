@@ -1,4 +1,4 @@
-"""The API server's own record of what the operator wrote."""
+"""The API server's own record of what the operator asked for."""
 
 import json
 
@@ -14,9 +14,8 @@ POLICY = {
     "omitStages": ["RequestReceived"],
     "omitManagedFields": True,
     "rules": [
-        {"level": "None", "resources": [{"group": "coordination.k8s.io"}]},
         WRITES | {"level": "RequestResponse", "resources": [{"group": "gpuburnin.io"}]},
-        WRITES | {"level": "Metadata"},
+        {"level": "Metadata", "users": WRITES["users"]},
     ],
 }
 
@@ -46,7 +45,8 @@ class Audit:
             return []
         with open(self.path, "rb") as log:
             log.seek(self.start)
-            return [json.loads(line) for line in log if line.endswith(b"\n")]
+            entries = [json.loads(line) for line in log if line.endswith(b"\n")]
+        return [e for e in entries if e["verb"] in WRITES["verbs"] and e["objectRef"]["resource"] != "leases"]
 
     def schema_faults(self):
         """What the CRDs refused or pruned."""

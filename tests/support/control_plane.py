@@ -126,10 +126,13 @@ class ControlPlane:
         except requests.RequestException:
             return False
 
-    def operator_token(self):
-        """Has the chart's permissions and no others."""
+    def operator_token(self, bound_to=None):
+        """Has the chart's permissions and no others. It ends with the Secret `bound_to`."""
         path = f"/api/v1/namespaces/{NAMESPACE}/serviceaccounts/gpu-burnin/token"
-        return self.api.create(path, {"spec": {}})["status"]["token"]
+        spec = (
+            {"boundObjectRef": {"apiVersion": "v1", "kind": "Secret", "name": bound_to}} if bound_to else {}
+        )
+        return self.api.create(path, {"spec": spec})["status"]["token"]
 
     def stop(self):
         for program in list(self.processes):
