@@ -32,6 +32,7 @@ declare -A DEBIAN_PACKAGES=(
   [torch]="ca-certificates curl"
   [lint]="ca-certificates curl clang-format-19 git shellcheck"
   [packages]="ca-certificates curl dpkg-dev file"
+  [sanitizers]="clang-19 libclang-rt-19-dev llvm-19"
   [push]="ca-certificates skopeo"
 )
 

@@ -137,6 +137,31 @@ Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Ac
           .ledgerRefusal = findByName(context.observed.refusals, kLedgerTarget)};
 }
 
+void abandon(const Context& context, Actions& actions) {
+  for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
+    const auto* node = findByName(context.observed.nodes, result->spec.node);
+    if (result->status.current) {
+      auto status = result->status;
+      status.current.reset();
+      actions.push_back({UpdateResults{{{result->meta, std::move(status)}}}});
+    } else if (node != nullptr && claimantOf(*node) == context.campaign.meta.uid) {
+      actions.push_back(unreserve(*node));
+    }
+  }
+}
+
+/// A result that somebody has edited must not stop other campaigns, nor keep its own from being deleted.
+Progress testNodesContained(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
+  const auto before = std::ssize(actions);
+  try {
+    return testNodes(context, taken, budget, actions);
+  } catch (const std::exception& error) {
+    actions.erase(actions.begin() + before, actions.end());
+    if (context.campaign.meta.deleted || context.observed.leaving) abandon(context, actions);
+    return {.selected = true, .fault = error.what()};
+  }
+}
+
 /// Results come first, and then the taints that hold nodes until they pass.
 bool selectNodes(const Context& context, Actions& actions) {
   const auto missing = missingResults(context);
@@ -166,7 +191,7 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
   const auto& campaign = context.campaign;
   Progress progress;
   if (campaign.status.started) {
-    progress = testNodes(context, taken, budget, actions);
+    progress = testNodesContained(context, taken, budget, actions);
   } else if (context.spec.suspend || campaign.meta.deleted || context.observed.leaving) {
     progress = {.quiet = true, .paused = true};
   } else if (!isUnanswered(context)) {

@@ -106,6 +106,10 @@ void carryOn(CampaignStatus& status, const Progress& progress, Time now) {
     cause = {"LedgerRefused", "failed nodes stay reserved until the budget's ledger can be written; " +
                                   *progress.ledgerRefusal};
   }
+  if (!progress.fault.empty()) {
+    cause = {"Undecidable",
+             "it stands still, since its stored results make no sense (" + progress.fault + "); delete it"};
+  }
   setCondition(status, {"Complete", "False", cause, now});
   setCondition(status, {"Passed", "Unknown", cause, now});
 }

@@ -17,6 +17,8 @@ struct Progress {
   std::optional<Cause> suspectTest;
   /// Why failed nodes stay reserved instead of being tainted.
   const std::string* ledgerRefusal = nullptr;
+  /// Why nothing can be decided about it.
+  std::string fault;
 };
 
 /// The write that brings a campaign's status up to date with its stored results, if one is needed.

@@ -92,7 +92,8 @@ std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result&
       return each.test == name && each.verdict == Verdict::Failed;
     });
     if (run != status.runs.end()) {
-      const auto& read = *spec.steps.at(static_cast<size_t>(run->step)).test;
+      const auto& read =
+          *std::ranges::find(spec.steps, name, [](const Step& step) { return step.test->name; })->test;
       const Hardware hardware{node.labels.find("nvidia.com/gpu.product").value_or(""),
                               result.spec.expectedDevices};
       turnPeersIntoBounds(test, read.limits.value_or(read.kind->defaultLimits(hardware)), result, *run,

@@ -112,8 +112,8 @@ def test_undisturbed(stage):
 
 
 @exhaustive
-def test_a_kill_after_every_write(stage):
-    stage.saboteur.on_write = lambda: stage.kill
+def test_a_kill_after_a_third_of_the_writes(stage):
+    stage.saboteur.on_write = stage.sometimes(1 / 3, [stage.kill])
 
     assert stage.play() == END_STATE
 

@@ -60,5 +60,10 @@ def test_what_a_passing_node_costs_the_api_server(api, fleet, operator, audit):
     done = [write for write in audit.writes() if write["responseStatus"]["code"] < 300]
     writes = Counter(write["objectRef"]["resource"] for write in done)
     # The result is created, and then the run is planned, started and ended. The node is reserved, given its
-    # condition and freed.
-    assert [writes[resource] for resource in ("burninresults", "pods", "nodes")] == [4, 2, 3]
+    # condition and freed. Its record makes ten.
+    assert [writes[resource] for resource in ("burninresults", "pods", "nodes", "burninnodes")] == [
+        4,
+        2,
+        3,
+        1,
+    ]

@@ -1,10 +1,11 @@
+import os
 import subprocess
 
 import requests
 
 from support.common import ROOT, eventually, free_port, parse_metrics
 
-PROGRAM = ROOT / "build/bin/burnin-operator"
+PROGRAM = ROOT / os.environ.get("BURNIN_BUILD", "build") / "bin/burnin-operator"
 IMPATIENT = {"start_grace": "6s", "device_grace": "2s"}
 
 

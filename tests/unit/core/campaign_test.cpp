@@ -89,6 +89,25 @@ TEST_F(CampaignTest, NodesThatShareOrSliceTheirGpusAreUntestedAndSetNoExpectatio
   EXPECT_EQ(verdict("mixed"), "Untested/MigEnabled");
 }
 
+TEST_F(CampaignTest, AResultThatMakesNoSenseStopsOnlyItsCampaignWhichCanStillBeDeleted) {
+  addNodes(2);
+  longestRunSeconds = 100'000;
+  addCampaign("broken", R"({"nodes": {"names": ["n0"]}, "tests": [{"name": "sdc", "sdc": {}}]})");
+  runFor(20s);
+  observed.results.at("broken/n0").status.current->step = -7;
+  longestRunSeconds = 1;
+  addCampaign("burn", R"({"nodes": {"names": ["n1"]}, "tests": [{"name": "sdc", "sdc": {}}]})");
+  runFor(20s);
+  EXPECT_EQ(verdict("n1"), "Passed/AllTestsPassed");
+  EXPECT_EQ(observed.campaigns.at("broken").status.conditions.at(0).cause.reason, "Undecidable");
+
+  observed.campaigns.at("broken").meta.deleted = now;
+  runFor(20s);
+  EXPECT_FALSE(observed.campaigns.contains("broken"));
+  EXPECT_THAT(tainted(names::kTestingTaint), IsEmpty());
+  EXPECT_THAT(observed.pods, IsEmpty());
+}
+
 TEST_F(CampaignTest, ANodeThatLosesAGpuAndThenGoesDownIsNotPassed) {
   addNodes(1);
   addCampaign("burn", kSdc);
