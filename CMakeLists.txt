@@ -30,6 +30,8 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+include(cmake/unity.cmake)
+
 find_package(Threads REQUIRED)
 if(BURNIN_HEADERS)
   include_directories(SYSTEM ${BURNIN_HEADERS})

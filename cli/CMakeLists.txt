@@ -19,17 +19,7 @@ add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(burnin
   PRIVATE burnin_core burnin_kube burnin_topology burnin_worker burnin_workloads
     ${RE2_ARCHIVE} LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
-
-# Small files spend most of their time on the same headers, so these are compiled in groups.
-function(compile_together group)
-  file(GLOB members ${ARGN})
-  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
-endfunction()
-
-set_target_properties(burnin PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-compile_together(cluster cluster/*.cpp doctor/*.cpp images/*.cpp output/json_text.cpp run/*_report.cpp)
-compile_together(report report/*.cpp report/html/*.cpp evidence/*.cpp repair/*.cpp status/*.cpp)
+compile_by_folder(burnin)
 
 # kubectl finds a plugin, and its completion, by these names.
 foreach(link kubectl-burnin kubectl_complete-burnin)

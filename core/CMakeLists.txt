@@ -13,6 +13,7 @@ if(BURNIN_OPERATOR)
   list(REMOVE_ITEM sources ${document_sources})
   find_library(CCTZ cctz REQUIRED DOC "Time zones, from the package libcctz-dev")
   add_library(burnin_core STATIC ${sources})
+  compile_by_folder(burnin_core)
   target_link_libraries(burnin_core PUBLIC burnin_document burnin_patterns fmt::fmt PRIVATE ${CCTZ})
   # Only the worker needs fmt compiled into every file, which doubles the time that a file takes.
   target_compile_options(burnin_core PUBLIC -UFMT_HEADER_ONLY)

@@ -41,7 +41,7 @@ run_mypy() {
 # Sources that CMake compiles in groups are checked in those groups.
 translation_units() {
   local groups
-  mapfile -t groups < <(find build -path '*/Unity/*.cxx')
+  mapfile -t groups < <(jq --raw-output '.[].file | select(contains("/Unity/"))' build/compile_commands.json)
   printf '%s\0' "${groups[@]}"
   sources '*.cpp' | grep -zvxFf <(sed -n "s|^#include \"$ROOT/\(.*\)\"$|\1|p" "${groups[@]}" </dev/null)
 }

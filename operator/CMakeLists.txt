@@ -12,14 +12,17 @@ add_compile_definitions(BURNIN_VERSION="${PROJECT_VERSION}")
 
 file(GLOB kube_sources CONFIGURE_DEPENDS kube/*.cpp)
 add_library(burnin_kube STATIC ${kube_sources})
+compile_by_folder(burnin_kube)
 target_link_libraries(burnin_kube
   PUBLIC burnin_core Threads::Threads
   PRIVATE Boost::filesystem OpenSSL::SSL simdjson::simdjson spdlog::spdlog yaml-cpp ${URIPARSER})
 
 file(GLOB workload_sources CONFIGURE_DEPENDS workloads/*.cpp)
 add_library(burnin_workloads STATIC ${workload_sources})
+compile_by_folder(burnin_workloads)
 target_link_libraries(burnin_workloads PUBLIC burnin_core PRIVATE OpenSSL::SSL)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/webhook/*.cpp)
 add_executable(burnin-operator ${sources})
+compile_by_folder(burnin-operator)
 target_link_libraries(burnin-operator PRIVATE burnin_kube burnin_workloads CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})

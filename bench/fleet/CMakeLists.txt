@@ -1,4 +1,5 @@
 add_library(burnin_fleet STATIC baselines.cpp campaign.cpp score.cpp world.cpp)
+compile_by_folder(burnin_fleet)
 target_link_libraries(burnin_fleet PUBLIC burnin_core)
 
 if(BURNIN_BENCH)

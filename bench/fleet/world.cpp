@@ -87,9 +87,8 @@ std::vector<std::pair<int, Fault>> World::faultsIn(std::span<const int> nodes) c
 }
 
 RunResult World::run(std::span<const int> nodes) {
-  using Kind = RunResult::Kind;
-  if (happens(kEvictions)) return {Kind::Evicted};
-  if (happens(kHarnessFailures)) return {Kind::HarnessFailed};
+  if (happens(kEvictions)) return {RunResult::Kind::Evicted};
+  if (happens(kHarnessFailures)) return {RunResult::Kind::HarnessFailed};
   // A job goes at the pace of its slowest node, and the larger the slower.
   RunResult result{.speed = INFINITY};
   for (const int node : nodes)
@@ -97,9 +96,9 @@ RunResult World::run(std::span<const int> nodes) {
   double loss = 0;
   for (const auto& [node, fault] : faultsIn(nodes)) {
     if (fault.intermittent && happens(0.5)) continue;
-    if (fault.effect == Effect::Down) return {Kind::NodeDown, 0, node};
-    if (fault.effect == Effect::Crash) return {Kind::Crashed};
-    if (fault.effect == Effect::Wrong) result.kind = Kind::Wrong;
+    if (fault.effect == Effect::Down) return {RunResult::Kind::NodeDown, 0, node};
+    if (fault.effect == Effect::Crash) return {RunResult::Kind::Crashed};
+    if (fault.effect == Effect::Wrong) result.kind = RunResult::Kind::Wrong;
     if (fault.effect == Effect::Slow) loss = std::max(loss, fault.loss);
   }
   result.speed *=

@@ -11,7 +11,7 @@
 namespace burnin {
 namespace {
 
-constexpr int kFewestAlike = 3;
+constexpr int kFewestInDomain = 3;
 
 /// A domain's nodes, as to one accusation.
 struct Poll {
@@ -19,7 +19,7 @@ struct Poll {
   int alike = 0;
   int undecided = 0;
 
-  bool isMost(int count) const { return count >= kFewestAlike && 2 * count > nodes; }
+  bool isMost(int count) const { return count >= kFewestInDomain && 2 * count > nodes; }
 };
 
 const FinishedRun& accusationOf(const Member& member) {

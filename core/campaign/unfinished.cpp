@@ -11,7 +11,7 @@
 namespace burnin {
 namespace {
 
-constexpr int kQuorum = 16;
+constexpr int kQuorumOfFinishers = 16;
 // How unlikely a node's crashes must be at the rate at which its peers crash.
 constexpr double kChance = 1e-5;
 constexpr int kMostCrashes = 8;
@@ -61,7 +61,7 @@ void weigh(const Context& context, Member& member, size_t index, Tally peers) {
   const auto& seen = member.status().runs[index];
   peers.add(seen, -1);
   const bool peersFinish =
-      peers.finishers > peers.stuck + (peers.finishers >= kQuorum ? 0 : peers.outstanding);
+      peers.finishers > peers.stuck + (peers.finishers >= kQuorumOfFinishers ? 0 : peers.outstanding);
   if (!peersFinish && peers.outstanding > 0) return;
 
   auto& record = member.edit().runs[index];

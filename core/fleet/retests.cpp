@@ -88,7 +88,8 @@ std::string specFor(const FleetView& view, const Node& node, std::string_view re
                     partnersFor(view, node, readCampaignSpec(nlohmann::json::parse(work))), gateTaint);
 }
 
-std::optional<Action> respond(const FleetView& view, const Node& node, std::string_view request) {
+std::optional<Action> respond(const FleetView& view, const Node& node, std::string_view request,
+                              bool mayStart) {
   const auto* record = recordOf(view.observed, node);
   auto identity = fmt::format("{}/{}", node.meta.uid, record != nullptr ? record->recordings : 0);
   for (const auto& [name, campaign] : view.observed.campaigns) {
@@ -103,6 +104,7 @@ std::optional<Action> respond(const FleetView& view, const Node& node, std::stri
   const auto name = campaignName(names::kRetestTrigger, node.meta.name, identity);
   if (const auto* refusal = findByName(view.observed.refusals, campaignTarget(name)))
     return answer(node, false, *refusal);
+  if (!mayStart) return std::nullopt;
   try {
     return Action{
         CreateCampaign{.name = name, .spec = specFor(view, node, request), .trigger = names::kRetestTrigger}};
@@ -116,10 +118,14 @@ std::optional<Action> respond(const FleetView& view, const Node& node, std::stri
 }  // namespace
 
 void answerRetests(const FleetView& view, Actions& actions) {
+  // One starts at a time, so that no two take the same partners.
+  bool mayStart = !view.isAnyStarting();
   for (const auto& [name, node] : view.observed.nodes) {
     const auto request = node.note(names::kRetestAnnotation);
-    if (auto action = request ? respond(view, node, *request) : std::nullopt)
-      actions.push_back(std::move(*action));
+    auto action = request ? respond(view, node, *request, mayStart) : std::nullopt;
+    if (!action) continue;
+    mayStart = mayStart && !std::holds_alternative<FleetChange>(action->change);
+    actions.push_back(std::move(*action));
   }
 }
 

@@ -98,15 +98,6 @@ class Turn {
     }
   }
 
-  /// Until a campaign has started, nothing shows which nodes it takes.
-  bool isAnyStarting() const {
-    return std::ranges::any_of(view_.observed.campaigns, [](const auto& entry) {
-      const auto& campaign = entry.second;
-      return !campaign.trigger.empty() && !campaign.status.started && !campaign.meta.deleted &&
-             campaign.status.phase != Phase::Suspended;
-    });
-  }
-
   bool isTaken(const Node& node) const {
     return drafted_.contains(&node) || view_.hasUnrecorded(node) ||
            std::ranges::any_of(view_.partsOf(node), [&](const auto& part) {
@@ -176,7 +167,7 @@ class Turn {
   }
 
   void start(const char* trigger, Nodes nodes) {
-    if (isAnyStarting()) return;
+    if (view_.isAnyStarting()) return;
     nodes.resize(std::min(nodes.size(), kLargestBatch));
     std::set<std::string> names;
     auto identity = schedule_.meta.uid;

@@ -26,6 +26,14 @@ const std::vector<FleetView::Part>& FleetView::partsOf(const Node& node) const {
   return found == parts_.end() ? none : found->second;
 }
 
+bool FleetView::isAnyStarting() const {
+  return std::ranges::any_of(observed.campaigns, [](const auto& entry) {
+    const auto& campaign = entry.second;
+    return !campaign.trigger.empty() && !campaign.status.started && !campaign.meta.deleted &&
+           campaign.status.phase != Phase::Suspended;
+  });
+}
+
 bool FleetView::hasUnrecorded(const Node& node) const {
   return std::ranges::any_of(partsOf(node), [&](const Part& part) {
     return awaitsRecording(observed, *part.campaign, *part.result);

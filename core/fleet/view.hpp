@@ -16,6 +16,9 @@ struct FleetView {
   FleetView(const Observed& state, Time time);
 
   const std::vector<Part>& partsOf(const Node& node) const;
+  /// Whether a campaign that the operator made has yet to start. Until then, nothing shows which nodes it
+  /// takes.
+  bool isAnyStarting() const;
   bool hasUnrecorded(const Node& node) const;
   /// Ready, wanted by no campaign, not failed, and with nobody's pod on its devices.
   bool isIdle(const Node& node, std::string_view resource) const;

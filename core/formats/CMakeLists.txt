@@ -13,6 +13,7 @@ add_library(burnin_formats STATIC
   nccl_log.cpp
   training_reference.cpp
   xid.cpp)
+compile_by_folder(burnin_formats)
 target_link_libraries(burnin_formats PUBLIC burnin_document)
 
 # RE2 is no header, so the build that needs only headers goes without users' patterns.

@@ -17,7 +17,7 @@ constexpr std::string_view kResult = ", return code: ";
 constexpr std::string_view kHeader = " with batch size of ";
 constexpr std::string_view kJoined = "Distributed training is enabled - model: ";
 constexpr std::string_view kLevel = "][INFO] ";
-constexpr size_t kMaxWordBytes = 64;
+constexpr size_t kMaxFieldBytes = 64;
 constexpr size_t kMaxIdBytes = 280;
 
 /// Of a model's or a script's name.
@@ -94,7 +94,7 @@ void CpBenchLogReader::readHeader(std::string_view text) {
   auto* batch = batchOf(family);
   if (batch == nullptr) return;
   batch->settings.batchSize = numberIn<int>(wordAfter(text, kHeader));
-  batch->settings.precision = head(wordAfter(text, "precision of "), kMaxWordBytes);
+  batch->settings.precision = head(wordAfter(text, "precision of "), kMaxFieldBytes);
   batch->settings.distributed = distributed;
   const auto rank = numberIn<int>(wordAfter(text, "on GPU device "));
   if (rank && batch->announcedRanks.size() < kMaxProcesses) batch->announcedRanks.insert(*rank);
@@ -112,7 +112,7 @@ void CpBenchLogReader::readChecksum(const Origin& origin, std::string_view text)
       origin.family.empty() && ofLaunch != batches_.end() && std::next(ofLaunch) == batches_.end();
   auto* batch = isImplied ? &ofLaunch->second : batchOf(origin.family);
   if (batch == nullptr) return;
-  if (!rank || checksum.size() > kMaxWordBytes || !numberIn<double>(checksum)) {
+  if (!rank || checksum.size() > kMaxFieldBytes || !numberIn<double>(checksum)) {
     damage_ = "a checksum's line is damaged: " + head(text, kQuotedBytes);
     return;
   }
@@ -140,7 +140,7 @@ void CpBenchLogReader::readResult(const Origin& origin, std::string_view text) {
   // Checksums that were cut from their prefixes name no model.
   auto* batch = batchOf(batches_.contains({launch_, ""}) ? "" : familyOf(model));
   if (batch == nullptr) return;
-  batch->settings.model = head(model, kMaxWordBytes);
+  batch->settings.model = head(model, kMaxFieldBytes);
   if (!batch->settings.distributed) batch->settings.distributed = device == "distributed";
   const int rank = numberIn<int>(device).value_or(0);
   const auto close = [&](CpBenchProcess& process) {

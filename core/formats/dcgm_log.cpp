@@ -16,7 +16,7 @@ namespace {
 using nlohmann::json;
 
 constexpr std::string_view kCutOff = "DCGM's JSON stops before its end";
-constexpr size_t kMaxNameBytes = 80;
+constexpr size_t kMaxTestNameBytes = 80;
 /// Of DCGM 4, and of the versions before.
 constexpr auto kRootKeys = std::to_array<std::string_view>({"DCGM Diagnostic", "DCGM GPU Diagnostic"});
 
@@ -55,7 +55,7 @@ const json& fieldOf(const json& object, std::string_view key) {
   return found == object.end() ? kAbsent : *found;
 }
 
-std::string textOf(const json& value, size_t bytes = kMaxNameBytes) {
+std::string textOf(const json& value, size_t bytes = kMaxTestNameBytes) {
   if (value.is_number()) return fmt::format("{}", value.get<double>());
   return value.is_string() ? head(value.get_ref<const std::string&>(), bytes) : "";
 }

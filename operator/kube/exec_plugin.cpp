@@ -17,7 +17,7 @@ namespace {
 
 namespace process = boost::process;
 
-constexpr std::chrono::minutes kTimeLimit{1};
+constexpr std::chrono::minutes kPluginTimeLimit{1};
 constexpr size_t kMaxOutputBytes = size_t{1} << 20U;
 
 std::string outputOf(const ExecPlugin& plugin, const std::stop_token& stop) {
@@ -38,7 +38,7 @@ std::string outputOf(const ExecPlugin& plugin, const std::stop_token& stop) {
       pipe, boost::asio::dynamic_buffer(output, kMaxOutputBytes),
       [&](const auto& error, size_t /*bytes*/) { ended = error == boost::asio::error::eof; });
   const std::stop_callback interrupt{stop, [&] { io.stop(); }};
-  io.run_for(kTimeLimit);
+  io.run_for(kPluginTimeLimit);
   if (!ended) throw std::runtime_error("it did not finish within a minute and 1 MiB of output");
   child.wait();
   if (child.exit_code() != 0) throw std::runtime_error("it exited with " + std::to_string(child.exit_code()));

@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   dcgm/*.cpp gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp nccl/*.cpp network/*.cpp system/*.cpp
   training/*.cpp)
 add_library(burnin_worker STATIC bundle.cpp report.cpp tool_death.cpp ${sources})
+compile_by_folder(burnin_worker)
 target_link_libraries(burnin_worker PUBLIC burnin_formats burnin_topology Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(sdc)

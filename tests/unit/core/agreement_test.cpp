@@ -14,11 +14,10 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr const char* kPassed = "Passed/AllTestsPassed";
 constexpr const char* kOutvoted = "Failed/DataCorruption";
 constexpr const char* kNoMajority = "Inconclusive/NoMajority";
-constexpr const char* kSdc = R"({"name": "sdc", "sdc": {}})";
-constexpr const char* kPairs = R"({"name": "hpl", "hpl": {}, "groups": {"sizes": [2]}})";
+constexpr const char* kSdcTest = R"({"name": "sdc", "sdc": {}})";
+constexpr const char* kPairsTest = R"({"name": "hpl", "hpl": {}, "groups": {"sizes": [2]}})";
 
 /// A node that passes its own checks unless told otherwise.
 struct Machine {
@@ -50,7 +49,7 @@ class AgreementTest : public ::testing::Test, protected Simulation {
     };
   }
 
-  void start(int nodes, int cap, const std::string& tests = kSdc, const std::string& more = "") {
+  void start(int nodes, int cap, const std::string& tests = kSdcTest, const std::string& more = "") {
     addNodes(nodes);
     addCampaign("burn",
                 fmt::format(R"({{{}"concurrency": {{"maxNodes": {}}}, "tests": [{}]}})", more, cap, tests));
@@ -189,7 +188,7 @@ TEST_F(AgreementTest, AFreedNodeThatIsAtWorkAgainStillGetsItsVerdict) {
 
 TEST_F(AgreementTest, ATaintDoesNotWaitForASlotAndStaysOffOnceRemoved) {
   machines["n0"] = {.wrongFrom = 1};
-  start(3, 1, fmt::format(R"({}, {{"name": "hpl", "hpl": {{}}}})", kSdc));
+  start(3, 1, fmt::format(R"({}, {{"name": "hpl", "hpl": {{}}}})", kSdcTest));
   while (runs.size() < 5) step();
   longestRunSeconds = 3000;
   runFor(20s);
@@ -202,7 +201,7 @@ TEST_F(AgreementTest, ATaintDoesNotWaitForASlotAndStaysOffOnceRemoved) {
 }
 
 TEST_F(AgreementTest, ANodeThatAwaitsItsPeerMakesUpThatPeersGroup) {
-  start(3, 2, fmt::format("{}, {}", kPairs, kSdc));
+  start(3, 2, fmt::format("{}, {}", kPairsTest, kSdcTest));
   machines["n0"] = {.wrongFrom = 1};
 
   EXPECT_THAT(finish(), ElementsAre(kOutvoted, kPassed, kPassed));
@@ -231,7 +230,7 @@ TEST_F(AgreementTest, AnExcludedNodeIsNamedButLeftAlone) {
 
 TEST_F(AgreementTest, ADrillsNodeThatIsOutvotedHasARealFault) {
   machines["n0"] = {.wrongFrom = 1};
-  start(3, 3, kSdc, R"("drill": {"node": "n0", "fault": "slow"}, )");
+  start(3, 3, kSdcTest, R"("drill": {"node": "n0", "fault": "slow"}, )");
 
   EXPECT_THAT(finish(), ElementsAre(kOutvoted, kPassed, kPassed));
   EXPECT_FALSE(result("n0").drill);
@@ -241,7 +240,7 @@ TEST_F(AgreementTest, ADrillsNodeThatIsOutvotedHasARealFault) {
 
 TEST_F(AgreementTest, ADrillsNodeThatPassesHasAVote) {
   machines["n1"] = {.wrongFrom = 1};
-  start(3, 1, kSdc, R"("drill": {"node": "n2", "fault": "slow"}, )");
+  start(3, 1, kSdcTest, R"("drill": {"node": "n2", "fault": "slow"}, )");
 
   EXPECT_THAT(finish(), ElementsAre(kPassed, kOutvoted, kPassed));
 }
@@ -294,9 +293,9 @@ class RandomElection : public AgreementTest, public ::testing::WithParamInterfac
 
 TEST_P(RandomElection, NamesEveryOddNodeAndNoOtherAndNeverChangesAVerdict) {
   const auto* health = R"({"name": "health", "health": {}})";
-  const std::array lists{std::string{kSdc}, fmt::format("{}, {}", health, kSdc),
-                         fmt::format("{}, {}", kSdc, health), fmt::format("{}, {}", kSdc, kPairs),
-                         fmt::format("{}, {}, {}", health, kPairs, kSdc)};
+  const std::array lists{std::string{kSdcTest}, fmt::format("{}, {}", health, kSdcTest),
+                         fmt::format("{}, {}", kSdcTest, health), fmt::format("{}, {}", kSdcTest, kPairsTest),
+                         fmt::format("{}, {}, {}", health, kPairsTest, kSdcTest)};
   const auto list = static_cast<size_t>(between(0, 4));
   const int count = static_cast<int>(fleet.size());
   const int cap = between(list < 3 ? 1 : 2, count);

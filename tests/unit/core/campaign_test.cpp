@@ -11,7 +11,6 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
-constexpr const char* kPassed = "Passed/AllTestsPassed";
 constexpr const char* kSdc = R"({"tests": [{"name": "sdc", "sdc": {}}]})";
 constexpr const char* kPairs = R"({"tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [2]}}]})";
 constexpr const char* kSinglesThenPairs =

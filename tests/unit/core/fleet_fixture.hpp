@@ -10,7 +10,7 @@ namespace burnin::testing {
 
 using Names = std::vector<std::string>;
 
-inline constexpr const char* kPassed = "Passed/AllTestsPassed";
+inline constexpr const char* kOnce = R"("iterations": 1)";
 
 inline ResultDocument measuring(double gflops) {
   return {.verdict = Verdict::Passed, .measurements = {{"gflopsPerNode", gflops}}};

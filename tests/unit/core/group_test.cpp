@@ -12,7 +12,6 @@ using ::testing::ElementsAre;
 
 using ::testing::IsEmpty;
 
-constexpr const char* kPassed = "Passed/AllTestsPassed";
 constexpr const char* kTooFew = "Inconclusive/NotEnoughNodes";
 constexpr const char* kUnexplained = "Inconclusive/UnexplainedWrongResult";
 

@@ -8,8 +8,6 @@ using namespace std::chrono_literals;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-constexpr const char* kOnce = R"("iterations": 1)";
-
 class Guard : public FleetTest {
  protected:
   void release(const std::string& node) {

@@ -10,8 +10,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr const char* kOnce = R"("iterations": 1)";
-
 /// Single nodes, which report what `reports` has for each of their runs in turn, and then the last again.
 class Judging : public FleetTest {
  protected:

@@ -112,6 +112,21 @@ TEST_F(Repair, AFaultThatShowedInGroupsIsRetestedWithPartners) {
   EXPECT_THAT(quarantined(), ElementsAre("n0"));
 }
 
+TEST_F(Repair, RetestsThatAreRequestedTogetherHavePartnersOfTheirOwn) {
+  joinMany(8);
+  badNodes = {"n0", "n5"};
+  campaign("burn", R"("tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}])");
+  longestRunSeconds = 100'000;
+  for (const auto& node : badNodes) edit(node).annotate(names::kRetestAnnotation, "failed");
+  runFor(1min);
+
+  ASSERT_THAT(created, SizeIs(2));
+  std::set<std::string> involved;
+  for (const auto& each : created)
+    involved.merge(std::set{observed.campaigns.at(each.name).spec->nodes.names});
+  EXPECT_THAT(involved, SizeIs(6));
+}
+
 TEST_F(Repair, ARequestThatCannotBeMetStartsNothing) {
   failWith("Xid");
   retest("campaign/absent");

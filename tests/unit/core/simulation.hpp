@@ -9,6 +9,8 @@
 
 namespace burnin::testing {
 
+inline constexpr const char* kPassed = "Passed/AllTestsPassed";
+
 /// A cluster in which the operator can die between any two writes.
 class Simulation : public SimulatedCluster {
  public:

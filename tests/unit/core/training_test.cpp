@@ -14,9 +14,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr const char* kPassed = "Passed/AllTestsPassed";
 constexpr const char* kCorrupt = "Failed/DataCorruption";
-constexpr const char* kPairs = R"("training": {"mode": "Distributed"}, "groups": {"sizes": [2]})";
+constexpr const char* kDistributed = R"("training": {"mode": "Distributed"}, "groups": {"sizes": [2]})";
 
 ResultDocument trained(const std::string& flaw = "", double stepMs = 500) {
   return {.verdict = Verdict::Passed,
@@ -70,7 +69,7 @@ TEST_P(NamedRankTest, ItsNodeAloneFailsAndNeedsNoTrial) {
   const std::string culprit = GetParam();
   groupsWith(culprit, [&] { return naming("gpu3@" + culprit); });
 
-  const auto all = verdicts(4, kPairs);
+  const auto all = verdicts(4, kDistributed);
   EXPECT_EQ(std::ranges::count(all, kPassed), 3);
   EXPECT_EQ(verdict(culprit), kCorrupt);
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre(culprit));
@@ -85,14 +84,14 @@ INSTANTIATE_TEST_SUITE_P(EitherOfAPair, NamedRankTest, ::testing::Values("n0", "
 TEST_F(TrainingTest, ARankOnAnUnknownNodeLeavesTheGroupToIsolation) {
   groupsWith("n1", [] { return naming("gpu3@elsewhere"); });
 
-  EXPECT_THAT(verdicts(4, kPairs), ElementsAre(kPassed, kCorrupt, kPassed, kPassed));
+  EXPECT_THAT(verdicts(4, kDistributed), ElementsAre(kPassed, kCorrupt, kPassed, kPassed));
 }
 
 TEST_F(TrainingTest, AGroupThatAgreesWithinItselfAndNotWithOthersGoesToIsolation) {
   int flips = 0;
   groupsWith("n2", [&] { return trained(std::to_string(++flips)); });
 
-  EXPECT_THAT(verdicts(6, kPairs), ElementsAre(kPassed, kPassed, kCorrupt, kPassed, kPassed, kPassed));
+  EXPECT_THAT(verdicts(6, kDistributed), ElementsAre(kPassed, kPassed, kCorrupt, kPassed, kPassed, kPassed));
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("n2"));
   EXPECT_THAT(result("n2").cause.message, HasSubstr("step 200"));
 }
@@ -100,7 +99,7 @@ TEST_F(TrainingTest, AGroupThatAgreesWithinItselfAndNotWithOthersGoesToIsolation
 TEST_F(TrainingTest, TwoGroupsThatDifferBlameNobody) {
   groupsWith("n2", [] { return trained("flaw"); });
 
-  EXPECT_THAT(verdicts(4, kPairs), Each("Inconclusive/NoMajority"));
+  EXPECT_THAT(verdicts(4, kDistributed), Each("Inconclusive/NoMajority"));
   EXPECT_THAT(tainted(names::kFailedTaint), IsEmpty());
 }
 

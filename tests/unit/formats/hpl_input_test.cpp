@@ -3,11 +3,11 @@
 
 #include "core/formats/hpl_sizing.hpp"
 #include "core/formats/lines.hpp"
+#include "tests/unit/formats/log_checks.hpp"
 
 namespace burnin {
 namespace {
 
-constexpr uint64_t kMiB = 1U << 20U;
 const HplProblem kProblem{264192, 1024, 4, 2};
 
 std::vector<std::string> cleanLines() {

@@ -1,4 +1,5 @@
 #include "core/formats/hpl_sizing.hpp"
+#include "tests/unit/formats/log_checks.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -7,8 +8,6 @@
 
 namespace burnin {
 namespace {
-
-constexpr uint64_t kMiB = 1U << 20U;
 
 TEST(HplSizing, GivesNvidiasSizeForEightH100s) {
   EXPECT_EQ(sizeHplForGpus(8, 81559 * kMiB), (HplProblem{264192, 1024, 4, 2}));

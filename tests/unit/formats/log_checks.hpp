@@ -12,6 +12,8 @@
 /// What every reader of a log must do.
 namespace burnin {
 
+inline constexpr uint64_t kMiB = 1U << 20U;
+
 template <typename Reader>
 auto reportOf(std::string_view log) {
   Reader reader;

@@ -21,6 +21,7 @@ add_library(burnin_sdc STATIC
   sdc.cpp
   session.cpp
   verdict.cpp)
+compile_by_folder(burnin_sdc)
 target_link_libraries(burnin_sdc PUBLIC burnin_worker)
 
 # Depended on by whatever loads the modules.
