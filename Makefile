@@ -6,7 +6,8 @@ export REGISTRY BUILDER BASE
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: build build-cuda build-tests images push demo demo-down format lint \
-	test test-unit test-cli test-training test-controller test-cluster bench gpu-headers gpu-check clean
+	test test-unit test-cli test-training test-controller test-cluster bench bench-scale bench-faults \
+	asan tsan fuzz gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
 JOBS ?= $(shell nproc)
@@ -75,6 +76,19 @@ bench:
 	build/bin/burnin-bench detection --backend cpu
 	build/bin/burnin-fleets
 	PYTHONPATH=workload-images/training .tools/conda/torch/bin/python -m bench.training overhead detection stopping
+	$(MAKE) bench-scale bench-faults
+
+bench-scale: build
+	@hack/setup.sh test
+	PYTHONPATH=tests hack/private-network.sh .tools/bin/python -m scale
+
+bench-faults: build
+	@hack/setup.sh test
+	hack/private-network.sh .tools/bin/pytest tests/controller/test_faults.py -m 'exhaustive or not exhaustive' -n 2
+
+asan tsan fuzz:
+	@hack/setup.sh build test mpi-operator sanitizers
+	hack/sanitize.sh $@
 
 gpu-headers:
 	@hack/gpu-check.sh headers

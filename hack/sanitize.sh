@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs tests under Clang's sanitizers, and the fuzzers. See docs/robustness.md.
 #
-# Usage: hack/sanitize.sh address|thread     the unit and controller tests; address includes UBSan
+# Usage: hack/sanitize.sh asan|tsan          the unit and controller tests; asan includes UBSan
 #        hack/sanitize.sh fuzz [SECONDS]     each fuzz target for that long (default: 120)
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
@@ -57,8 +57,8 @@ fuzz() {
 
 cd "$ROOT"
 case ${1:-} in
-  address) run_suites address "$ADDRESS" ;;
-  thread) run_suites thread -fsanitize=thread ;;
+  asan) run_suites address "$ADDRESS" ;;
+  tsan) run_suites thread -fsanitize=thread ;;
   fuzz) fuzz "${2:-120}" ;;
-  *) die "usage: hack/sanitize.sh address|thread|fuzz [SECONDS]" ;;
+  *) die "usage: hack/sanitize.sh asan|tsan|fuzz [SECONDS]" ;;
 esac
