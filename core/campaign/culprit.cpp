@@ -52,6 +52,7 @@ class Hearing {
     std::ranges::copy_if(inquiry_.trials, std::back_inserter(failures), [&](const Trial& trial) {
       return trial.partnerProven && isUnexplained(context_, trial);
     });
+    if (restsOnLargeGroups(failures)) return {};
     if (showOneFault(failures)) return partnersIn(failures);
     if (const auto backed = backedByItsGroup(failures); !backed.empty()) return partnersIn(backed);
     return inquiry_.trials.size() >= kTrialsBeforeHindsight ? inHindsight() : Names{};
@@ -90,6 +91,21 @@ class Hearing {
     return theirs != nullptr && theirs->verdict != Verdict::Failed && !isAccused(*theirs) &&
            lastPassOf(*theirs, context_.test(inquiry_.step)).against(trial.symptom) >= inquiry_.opened &&
            (!theirs->inquiry || standingOf(context_, *theirs->inquiry).isClean());
+  }
+
+  /// Partners chosen against another symptom may have passed only in large groups that were all slow alike.
+  bool restsOnLargeGroups(const Trials& failures) const {
+    const auto isSlow = [](const Trial& trial) { return trial.symptom == Symptom::Slow; };
+    if (inquiry_.failure.symptom == Symptom::Slow || suspect_.node == nullptr ||
+        !std::ranges::all_of(failures, isSlow))
+      return false;
+    Network network{context_, context_.test(inquiry_.step)};
+    return std::ranges::none_of(failures, [&](const Trial& trial) {
+      const auto* node = findByName(context_.observed.nodes, trial.partner);
+      return node != nullptr && isProvenByNow(trial) &&
+             Network::isWayProven(network.placeOf(*suspect_.node), network.placeOf(*node), Symptom::Slow,
+                                  inquiry_.opened);
+    });
   }
 
   /// With the failures whose partners, and the way to them, have been proven since. One must be at home.

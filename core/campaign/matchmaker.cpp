@@ -145,6 +145,15 @@ class Matchmaker {
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
     if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
     narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
+    const auto& inquiry = *suspect.member->status().inquiry;
+    // Once it has been slow, whatever its group showed, one partner must have proven its speed.
+    if (suspect.standing.passes == 0 &&
+        std::ranges::count(inquiry.trials, Symptom::Slow, &Trial::symptom) > 0) {
+      narrowTo([&](const Candidate* other) {
+        return other->passed.inPair >= inquiry.opened &&
+               Network::isWayProven(suspect.domains, other->domains, Symptom::Slow, inquiry.opened);
+      });
+    }
     if (!failedAtHome && !suspect.standing.accusers.empty()) {
       narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
     }

@@ -71,9 +71,10 @@ std::optional<Yardstick> Peers::yardstickFor(const FinishedRun& record, const Se
   return entry->second.nodes >= fewest() ? std::optional{entry->second} : std::nullopt;
 }
 
-std::optional<Yardstick> Peers::yardstickForSuspect(const FinishedRun& record, const Series& series) {
+std::optional<Yardstick> Peers::yardstickForSuspect(const FinishedRun& record, const Series& series,
+                                                    bool wasSlow) {
   const auto ofAll = yardstickFor(record, series);
-  if (!ofAll || ofAll->nodes >= kQuorum) return ofAll;
+  if (ofAll ? ofAll->nodes >= kQuorum : !wasSlow) return ofAll;
   std::vector<std::vector<double>> others;
   for (const auto theirs : valuesLike(record, series)) {
     // Every node of a run has the same value for it.
@@ -82,7 +83,9 @@ std::optional<Yardstick> Peers::yardstickForSuspect(const FinishedRun& record, c
                          [&](double value) { return std::ranges::count(series.values, value) == 0; });
     if (!values.empty()) others.push_back(std::move(values));
   }
-  return others.size() < fewest() ? ofAll : groupYardstickOf({others.begin(), others.end()}, series.high);
+  return others.size() < (ofAll ? fewest() : groupSize_)
+             ? ofAll
+             : groupYardstickOf({others.begin(), others.end()}, series.high);
 }
 
 std::optional<std::pair<std::string, size_t>> Peers::usualTrait(const std::string& name) const {

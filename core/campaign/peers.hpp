@@ -17,7 +17,9 @@ class Peers {
   std::optional<Yardstick> yardstickFor(const FinishedRun& record, const Series& series);
 
   /// Among few nodes, a suspect's own slow runs would pass for noise. This leaves them out if it can.
-  std::optional<Yardstick> yardstickForSuspect(const FinishedRun& record, const Series& series);
+  /// If its group `wasSlow`, one other pair will do, since a run that is compared with nothing would clear
+  /// it.
+  std::optional<Yardstick> yardstickForSuspect(const FinishedRun& record, const Series& series, bool wasSlow);
 
   /// The value of a trait that most of them have, and how many do; none unless that is a majority.
   std::optional<std::pair<std::string, size_t>> usualTrait(const std::string& name) const;

@@ -70,9 +70,11 @@ class Reviewer {
   void compare(const Limit& limit) {
     const auto* series = seriesOf(record_, limit.measurement, limit.higherIsWorse);
     if (series == nullptr) return;
+    const auto& inquiry = member_.status().inquiry;
+    const bool wasSlow = inquiry && inquiry->failure.symptom == Symptom::Slow;
     const bool isTrial = record_.groupSize > 1 && record_.reviewed->purpose == Purpose::Trial;
-    const auto peers =
-        isTrial ? peers_.yardstickForSuspect(record_, *series) : peers_.yardstickFor(record_, *series);
+    const auto peers = isTrial ? peers_.yardstickForSuspect(record_, *series, wasSlow)
+                               : peers_.yardstickFor(record_, *series);
     if (!peers) noteTooFewPeers(limit);
     if (!peers && (!series->siblings || record_.groupSize > 1)) return;
     const auto yardstick =

@@ -403,5 +403,15 @@ TEST(SimulatedFleets, HardOnesMeetEveryTarget) {
   }
 }
 
+TEST(SimulatedFleets, LargeGroupsBehindASlowSwitchProveNoPartnerForASlowTrial) {
+  const fleet::World world{5049, {.mostNodes = 128}};
+  EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
+}
+
+TEST(SimulatedFleets, ASlowSuspectIsNotClearedForWantOfPairsToCompareWith) {
+  const fleet::World world{5641, {.mostNodes = 128}};
+  EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
+}
+
 }  // namespace
 }  // namespace burnin::testing
