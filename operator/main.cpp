@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -32,6 +33,13 @@ void stopOnSignal(std::stop_source stop) {
     sigwait(&signals, &received);
     stop.request_stop();
   }}.detach();
+}
+
+/// Otherwise each thread keeps what it once needed, and so does the heap after one large reply.
+void keepHeapSmall() {
+  constexpr int kLargeBytes = 128 << 10;
+  mallopt(M_ARENA_MAX, 1);                 // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_MMAP_THRESHOLD, kLargeBytes);  // NOLINT(concurrency-mt-unsafe)
 }
 
 /// A restarted container has its predecessor's host name, and must not pass for it.
@@ -151,6 +159,7 @@ class Operator {
 };
 
 int runWith(Options options) {
+  keepHeapSmall();
   const std::stop_source stop;
   stopOnSignal(stop);
   log::start(options.logLevel);

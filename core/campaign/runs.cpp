@@ -7,6 +7,7 @@
 #include "core/api/digest.hpp"
 #include "core/api/text.hpp"
 #include "core/campaign/assessment.hpp"
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/limits.hpp"
 #include "core/campaign/obstacles.hpp"
@@ -236,7 +237,15 @@ void followRuns(const Context& context, const Members& members, bool stopping, A
   for (auto* member : members) {
     if (const auto& run = member->result->status.current) groups[run->name].push_back(member);
   }
-  for (auto& [name, group] : groups) followRun(context, std::move(group), stopping, actions);
+  // To a run that is left out, it is as if our watch were behind.
+  const auto hasFailed = [](const Pod* pod) { return pod->exit && pod->exit->code != 0; };
+  size_t changed = 0;
+  for (const auto& [name, group] : groups) {
+    if (changed >= kBulkPerDecision && std::ranges::none_of(context.index.podsByRun[name], hasFailed)) continue;
+    const auto before = actions.size();
+    followRun(context, group, stopping, actions);
+    if (actions.size() > before || group.front()->edited()) ++changed;
+  }
 }
 
 }  // namespace burnin

@@ -1,5 +1,6 @@
 #include "core/campaign/sweep.hpp"
 
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/node_marks.hpp"
 
 namespace burnin {
@@ -40,12 +41,13 @@ void sweepJobs(const ByName<Job>& jobs, WorkloadKind kind, const Accounted& acco
 }
 
 void sweepPods(const Observed& observed, const Accounted& accounted, Time now, Actions& actions) {
+  Allowance allowance;
   for (const auto& [key, pod] : observed.pods) {
     if (pod.run.empty() || accounted.runs.contains(pod.run)) continue;
     // Its job would only make it again.
     if (observed.jobs.contains(pod.run) || observed.mpiJobs.contains(pod.run)) continue;
     const bool overdue = pod.meta.deleted && now > *pod.meta.deleted + kKubeletPatience;
-    if (!pod.meta.deleted || overdue)
+    if ((!pod.meta.deleted || overdue) && allowance.take())
       actions.push_back({DeleteWorkload{WorkloadKind::Pod, pod.meta, overdue}});
   }
 }

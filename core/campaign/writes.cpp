@@ -31,6 +31,20 @@ void addOutageEvent(const Member& member, Action& action) {
        .cause = {"NodeWentDown", "it rebooted or became NotReady during test " + outages.back().test}});
 }
 
+/// A member between runs is a group of its own.
+std::vector<Members> editedByRun(const Members& members) {
+  std::vector<Members> groups;
+  std::unordered_map<std::string_view, size_t> groupOfRun;
+  for (auto* member : members) {
+    if (!member->edited()) continue;
+    const auto& run = member->status().current;
+    const auto position = run ? groupOfRun.try_emplace(run->name, groups.size()).first->second : groups.size();
+    if (position == groups.size()) groups.emplace_back();
+    groups[position].push_back(member);
+  }
+  return groups;
+}
+
 std::optional<Action> endReservation(const Context& context, const Member& member, const Budget& budget) {
   const auto& stored = member.result->status;
   if (stored.verdict != Verdict::Failed) {
@@ -47,19 +61,17 @@ std::optional<Action> endReservation(const Context& context, const Member& membe
 }  // namespace
 
 void writeResults(const Context& context, const Members& members, Actions& actions) {
-  std::unordered_map<std::string_view, size_t> actionOfRun;
-  for (const auto* member : members) {
-    if (!member->edited()) continue;
-    const auto& run = member->status().current;
-    const auto position =
-        run ? actionOfRun.try_emplace(run->name, actions.size()).first->second : actions.size();
-    if (position == actions.size()) actions.push_back({UpdateResults{}});
-    auto& action = actions[position];
-    std::get<UpdateResults>(action.change)
-        .updates.push_back({member->result->meta, member->status(), member->witness});
-    action.urgent = action.urgent || member->urgent;
-    addVerdictEvent(context, *member, action);
-    addOutageEvent(*member, action);
+  Allowance allowance;
+  for (const auto& group : editedByRun(members)) {
+    Action action{.urgent = std::ranges::any_of(group, &Member::urgent)};
+    for (const auto* member : group) {
+      addVerdictEvent(context, *member, action);
+      addOutageEvent(*member, action);
+    }
+    if (!action.urgent && !allowance.take()) continue;
+    auto& updates = action.change.emplace<UpdateResults>().updates;
+    for (const auto* member : group) updates.push_back({member->result->meta, member->status(), member->witness});
+    actions.push_back(std::move(action));
   }
 }
 
@@ -68,11 +80,12 @@ void writeNodes(const Context& context, const Members& members, Room room, const
   for (const auto* member : members) {
     if (member->claimed()) room.occupy(member->node);
   }
-  size_t reserved = 0;
+  Allowance reservations;
+  Allowance handovers;
   const auto take = [&](const Member& member, bool urgent) {
     room.occupy(member.node);
     taken.insert(member.name());
-    if (!urgent && ++reserved > kBulkPerDecision) return;
+    if (!urgent && !reservations.take()) return;
     actions.push_back(reserve(*member.node, context.campaign.meta.uid, context.spec.yields));
     actions.back().urgent = urgent;
   };
@@ -82,7 +95,8 @@ void writeNodes(const Context& context, const Members& members, Room room, const
       // This runs nothing and ends in the verdict, so it does not wait for room.
       if (member->claim == Claim::Free && member->status().needsReservation) take(*member, true);
     } else if (member->claimed()) {
-      if (auto action = endReservation(context, *member, budget)) actions.push_back(std::move(*action));
+      auto action = endReservation(context, *member, budget);
+      if (action && (action->urgent || handovers.take())) actions.push_back(std::move(*action));
     } else if (member->status().withheld == Withheld::SuspectTest &&
                stored.withheld == Withheld::SuspectTest) {
       if (isQuarantinedFor(*member)) actions.push_back(liftQuarantine(context, *member));

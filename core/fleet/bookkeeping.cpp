@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/past.hpp"
 #include "core/fleet/retest_spec.hpp"
@@ -87,10 +88,11 @@ void tidy(const FleetView& view, const Node& node, Actions& actions) {
 
 void keepRecords(const FleetView& view, const Patience& patience, Actions& actions) {
   const auto& observed = view.observed;
+  Allowance allowance;
   for (const auto& [name, node] : observed.nodes) {
     tidy(view, node, actions);
     auto entry = nextEntry(view, node);
-    if (!entry) continue;
+    if (!entry || !allowance.take()) continue;
     const auto* stored = findByName(observed.records, name);
     actions.push_back({UpdateRecord{.node = name,
                                     .record = stored != nullptr ? std::optional{stored->meta} : std::nullopt,

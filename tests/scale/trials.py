@@ -1,6 +1,7 @@
 """Each trial starts from the same stored cluster."""
 
 import contextlib
+import functools
 import json
 import os
 import queue
@@ -9,14 +10,15 @@ import statistics
 import time
 from pathlib import Path
 
-from scale.population import node_name
+from scale.population import digest, node_name
 from scale.wire import METADATA_ONLY, Wire
 from support.api import CAMPAIGNS, NODES, PODS, RECORDS, RESULTS
-from support.common import TESTING, eventually
-from support.fleet import CORRUPTS, RUNNING, node_of, reports, status_of
+from support.common import ROOT, TESTING, eventually, run
+from support.fleet import CORRUPTS, RUNNING, exits, node_of, status_of
 from support.operator import Operator
 
 PATIENCE = 3600
+WORKER = ROOT / "build/bin/burnin-worker"
 OURS = PODS + "?labelSelector=gpuburnin.io/run"
 # The scheduler's default of 50 a second would set the pace.
 UNTHROTTLED = ["--kube-api-qps=1000", "--kube-api-burst=1000"]
@@ -53,9 +55,9 @@ def cpu_seconds(operator):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_mebibytes(operator):
+def mebibytes(operator, field):
     status = Path(f"/proc/{operator.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
 
 def writes(operator):
@@ -112,11 +114,14 @@ def report(pod, outcome):
     return ("PATCH", f"{PODS}/{pod['metadata']['name']}/status", {"status": status_of(pod, outcome)})
 
 
+@functools.cache
+def summary_of_the_worker():
+    return json.loads(run(WORKER, "sdc", "--backend=cpu", "--duration=1s").splitlines()[-1])
+
+
 def passing(pod):
-    uuids = [f"GPU-{node_of(pod)[4:9]}-{i}" for i in range(8)]
-    return reports(
-        "Passed", "Passed", devices=[{"name": f"gpu{i}", "uuid": uuid} for i, uuid in enumerate(uuids)]
-    )
+    devices = [{"name": f"gpu{i}", "uuid": f"GPU-{digest(node_of(pod))[:35]}{i}"} for i in range(8)]
+    return exits(0, summary_of_the_worker() | {"devices": devices})
 
 
 def run_to_the_end(plane, operator, nodes):
@@ -136,7 +141,7 @@ def run_to_the_end(plane, operator, nodes):
     before = writes(operator)
     time.sleep(10)
     return {
-        "peakMiB": peak_mebibytes(operator),
+        "peakMiB": mebibytes(operator, "VmHWM"),
         "writesPerNode": before / nodes,
         "writesAtRest": writes(operator) - before,
         "largestObjectBytes": max(len(json.dumps(each)) for each in stored),
@@ -146,11 +151,13 @@ def run_to_the_end(plane, operator, nodes):
 def operator_trial(plane, nodes, to_the_end):
     """Returns its figures, and its writes for `bare_trial`."""
     with restored(plane), operating(plane) as operator:
+        idle = mebibytes(operator, "VmRSS")
         seconds = seconds_until_every_pod(plane, nodes, lambda: start_campaign(plane))
         figures = {
+            "idleMiB": idle,
             "seconds": seconds,
             "cpuSeconds": cpu_seconds(operator),
-            "startMiB": peak_mebibytes(operator),
+            "startMiB": mebibytes(operator, "VmHWM"),
         }
         made = writes_that_started_the_pods(plane)
         return figures | (run_to_the_end(plane, operator, nodes) if to_the_end else {}), made
