@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/campaign/course.hpp"
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/proofs.hpp"
 #include "core/campaign/reasons.hpp"
+#include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {

@@ -6,8 +6,8 @@
 
 #include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/runs.hpp"
+#include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {

@@ -9,6 +9,7 @@
 #include "core/campaign/culprit.hpp"
 #include "core/campaign/proofs.hpp"
 #include "core/campaign/reasons.hpp"
+#include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/pool.hpp"
 #include "core/campaign/proofs.hpp"
+#include "core/campaign/trials.hpp"
 
 namespace burnin {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/campaign/inquiry.hpp"
 #include "core/campaign/proofs.hpp"
 #include "core/campaign/reasons.hpp"
+#include "core/campaign/trials.hpp"
 
 namespace burnin {
 namespace {

@@ -7,9 +7,9 @@
 #include "core/api/text.hpp"
 #include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/limits.hpp"
 #include "core/campaign/reasons.hpp"
+#include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {

@@ -8,11 +8,11 @@
 
 #include "core/api/statistics.hpp"
 #include "core/campaign/course.hpp"
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/limits.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/peers.hpp"
 #include "core/campaign/reasons.hpp"
+#include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
 
 namespace burnin {

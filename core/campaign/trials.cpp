@@ -1,3 +1,5 @@
+#include "core/campaign/trials.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 
 #include "core/campaign/course.hpp"
 #include "core/campaign/culprit.hpp"
-#include "core/campaign/inquiry.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/verdicts.hpp"
 
@@ -13,7 +14,6 @@ namespace burnin {
 namespace {
 
 constexpr size_t kMostTrials = 30;
-constexpr const char* kUntold = "30 runs in pairs did not tell whose fault it is";
 constexpr size_t kMostSharedFaults = 4;
 constexpr int kSmallestToHalve = 4;
 
@@ -52,11 +52,17 @@ void closeFor(const Context& context, Member& member, const Inquiry& inquiry, co
   record.partners = inquiry.partners;
 }
 
+void abandonIfOutOfTrials(const Context& context, Member& member) {
+  if (member.status().inquiry->trials.size() < kMostTrials) return;
+  const auto why = fmt::format("{} runs in pairs did not tell whose fault it is", kMostTrials);
+  abandonInquiry(context, member, why);
+}
+
 void judgeTrial(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
   auto& trials = member.edit().inquiry->trials;
   trials.push_back({run.partners.at(0), run.partnerProven, failure.symptom});
   if (failure.symptom != Symptom::None && blameIfCulprit(context, member, failure)) return;
-  if (trials.size() >= kMostTrials) abandonInquiry(context, member, kUntold);
+  abandonIfOutOfTrials(context, member);
 }
 
 void judgeReplay(const Context& context, Member& member, const CurrentRun& run, const Failure& failure) {
@@ -153,7 +159,7 @@ void noteDoubtfulRun(const Context& context, Member& member, const CurrentRun& r
   if (run.purpose != Purpose::Trial || !member.status().inquiry) return;
   auto& trials = member.edit().inquiry->trials;
   trials.push_back({run.partners.at(0), run.partnerProven, Symptom::Doubtful});
-  if (trials.size() >= kMostTrials) abandonInquiry(context, member, kUntold);
+  abandonIfOutOfTrials(context, member);
 }
 
 SharedFault pairFault(const Context& context, const Member& member, const std::string& partner,
