@@ -7,6 +7,7 @@
 #include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/disputes.hpp"
+#include "core/campaign/purposes.hpp"
 #include "core/campaign/trials.hpp"
 
 namespace burnin {

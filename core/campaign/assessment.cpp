@@ -51,9 +51,13 @@ ResultDocument reportOf(const Pod& pod) {
   return report;
 }
 
-/// In a group, all pods do but an MPIJob's launcher, which sits on any of the nodes.
+/// In a group, it is the one pod that stands for no node, and sits on any of them.
+bool isMpiLauncher(const Pod& pod, const RunEvidence& evidence) {
+  return pod.leads && evidence.run.kind == WorkloadKind::MPIJob;
+}
+
 bool hasReportedItsNode(const Pod& pod, const RunEvidence& evidence) {
-  return pod.finished && !(pod.leads && evidence.run.kind == WorkloadKind::MPIJob);
+  return pod.finished && !isMpiLauncher(pod, evidence);
 }
 
 /// Such as rank0, which is about the reporting node alone.
@@ -115,7 +119,7 @@ ResultDocument sharedOutcome(ResultDocument report, const std::optional<Cause>& 
 /// A job that crashes because one of its pods was taken away says nothing about its nodes.
 std::optional<Cause> lostPod(const RunEvidence& evidence) {
   const auto ofNodes = std::ranges::count_if(evidence.pods, [&](const Pod* pod) {
-    return !pod->meta.deleted && !(pod->leads && evidence.run.kind == WorkloadKind::MPIJob);
+    return !pod->meta.deleted && !isMpiLauncher(*pod, evidence);
   });
   if (!evidence.run.started || evidence.groupSize == 1 || ofNodes >= evidence.groupSize) return std::nullopt;
   return {{"PodLost", fmt::format("a pod of run {} was deleted", evidence.run.name)}};

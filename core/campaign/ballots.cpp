@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/campaign/purposes.hpp"
+
 namespace burnin {
 namespace {
 

@@ -8,9 +8,6 @@ namespace burnin {
 /// The first, and then the later ones.
 std::vector<const Ballot*> ballotsOf(const FinishedRun& record);
 
-/// Whether a group's `run` is evidence in an inquiry, so that its comparison comes before its judgement.
-inline bool isEvidence(const CurrentRun& run) { return run.purpose >= Purpose::Trial; }
-
 /// Keeps the fingerprints of a `run` that `record` has just counted as a pass, unless they tell nothing new.
 /// Returns whether the run is left for compareNodes to judge.
 bool castBallot(FinishedRun& record, const CurrentRun& run, const ResultDocument& report);

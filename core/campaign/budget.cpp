@@ -11,8 +11,6 @@ namespace {
 
 constexpr int kLeastOfAPercentage = 2;
 
-bool isQuarantined(const Node& node) { return node.taint(names::kFailedTaint) != nullptr; }
-
 /// A node that has lost its GPUs keeps its label.
 bool hasGpus(const Node& node) {
   return node.labels.find("nvidia.com/gpu.product") ||

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
+#include "core/campaign/purposes.hpp"
 #include "core/campaign/runs.hpp"
 #include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"

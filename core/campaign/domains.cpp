@@ -11,15 +11,11 @@
 namespace burnin {
 namespace {
 
-constexpr int kFewestInDomain = 3;
-
 /// A domain's nodes, as to one accusation.
 struct Poll {
   int nodes = 0;
   int alike = 0;
   int undecided = 0;
-
-  bool isMost(int count) const { return count >= kFewestInDomain && 2 * count > nodes; }
 };
 
 const FinishedRun& accusationOf(const Member& member) {
@@ -95,8 +91,8 @@ void settleAccusations(const Context& context, const Members& members) {
       if (member->domain(key).empty()) continue;
       const auto domain = fmt::format("{}={}", key, member->domain(key));
       const auto poll = pollOf(context, byDomain.at({key, member->domain(key)}), *member, domain);
-      if (poll.isMost(poll.alike) && sharedIn.empty()) sharedIn = domain;
-      mayBeShared = mayBeShared || poll.isMost(poll.alike + poll.undecided);
+      if (areMostAlike(poll.alike, poll.nodes) && sharedIn.empty()) sharedIn = domain;
+      mayBeShared = mayBeShared || areMostAlike(poll.alike + poll.undecided, poll.nodes);
     }
     if (!sharedIn.empty()) {
       excuse(context, *member, sharedIn);

@@ -4,6 +4,7 @@
 
 #include "core/campaign/course.hpp"
 #include "core/campaign/obstacles.hpp"
+#include "core/campaign/outages.hpp"
 #include "core/campaign/unfinished.hpp"
 
 namespace burnin {
@@ -32,8 +33,7 @@ Errand errandOf(const Context& context, const Member& member) {
   const auto& status = member.status();
   const auto& records = status.runs;
   if (status.verdict || status.current || member.heldUp || isAccused(status) ||
-      std::ranges::any_of(records, awaitsWeighing) ||
-      std::ranges::count(status.outages, Outage::Blame::Pending, &Outage::blame) > 0) {
+      std::ranges::any_of(records, awaitsWeighing) || hasPendingOutage(status)) {
     return {};
   }
   for (const auto& record : records) {

@@ -7,6 +7,7 @@
 
 #include "core/api/digest.hpp"
 #include "core/campaign/course.hpp"
+#include "core/campaign/purposes.hpp"
 
 namespace burnin {
 namespace {
@@ -85,7 +86,7 @@ class Draw {
       // Those that are already in this turn were drawn with us.
       if (positionOf(context_, member.status()) == position_ && member.status().turn + (run ? 1 : 0) > turn)
         return false;
-      return (member.heldUp || (run && run->purpose <= Purpose::StandIn)) && !member.status().inquiry &&
+      return (member.heldUp || (run && isPlanned(*run))) && !member.status().inquiry &&
              needsThisStep(member);
     });
     return coming.size() * kNodesPerStraggler > ready_.size() + coming.size();

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "core/api/names.hpp"
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/obstacles.hpp"
+#include "core/campaign/verdicts.hpp"
 
 namespace burnin {
 namespace {
-
-constexpr int kFewestAlike = 3;
 
 bool counts(const ResultStatus& status) {
   return status.verdict == Verdict::Failed && !status.drill && !status.retest;
@@ -72,7 +70,7 @@ std::optional<SuspectTest> findSuspectTest(const Context& context, const Members
     if (counts(stored)) ++alike[{failedTest(stored), stored.cause.reason}];
   }
   for (const auto& [way, nodes] : alike) {
-    if (nodes >= kFewestAlike && 2 * nodes > total) return {{way.first, way.second, nodes}};
+    if (areMostAlike(nodes, total)) return {{way.first, way.second, nodes}};
   }
   return std::nullopt;
 }
@@ -80,9 +78,8 @@ std::optional<SuspectTest> findSuspectTest(const Context& context, const Members
 bool isToBeTainted(const Context& context, const Member& member) {
   const auto& stored = member.result->status;
   // Only a real failure may replace the cause of a quarantine.
-  const bool isQuarantined = member.node->taint(names::kFailedTaint) != nullptr;
   return stored.verdict == Verdict::Failed && context.spec.taintFailures && stored.withheld == Withheld::No &&
-         !(isQuarantined && stored.drill);
+         !(stored.drill && isQuarantined(*member.node));
 }
 
 void guardTaints(const Context& context, const Members& members, const std::optional<SuspectTest>& suspect,
@@ -90,8 +87,7 @@ void guardTaints(const Context& context, const Members& members, const std::opti
   for (auto* member : members) {
     if (member->result->status.verdict == Verdict::Failed) {
       guardTaint(context, *member, suspect, budget);
-    } else if (member->claimed() && !member->status().retest &&
-               member->node->taint(names::kFailedTaint) != nullptr) {
+    } else if (member->claimed() && !member->status().retest && isQuarantined(*member->node)) {
       member->edit().retest = true;
     }
   }

@@ -109,8 +109,10 @@ Claim claimOn(const Node& node, std::string_view campaignUid) {
   return tainted || !claimant.empty() ? Claim::Theirs : Claim::Free;
 }
 
+bool isQuarantined(const Node& node) { return node.taint(names::kFailedTaint) != nullptr; }
+
 bool standsFailed(const Node& node) {
-  if (node.taint(names::kFailedTaint) != nullptr) return true;
+  if (isQuarantined(node)) return true;
   return hasVerdict(node, Verdict::Failed) && node.quarantinedBy.empty() &&
          !node.note(names::kReleaseAnnotation);
 }
@@ -132,9 +134,8 @@ Action handBack(const Context& context, const Member& member) {
                       (status.verdict == Verdict::Failed && status.withheld != Withheld::SuspectTest);
   const bool lifts =
       status.verdict == Verdict::Passed && standsFailed(*member.node) && isRetestOfFailure(context, member);
-  const bool isOverruled = status.verdict == Verdict::Passed
-                               ? standsFailed(*member.node)
-                               : member.node->taint(names::kFailedTaint) != nullptr;
+  const bool isOverruled =
+      status.verdict == Verdict::Passed ? standsFailed(*member.node) : isQuarantined(*member.node);
   if (lifts || (stands && !isOverruled)) setStandingVerdict(edit, context, member);
   if (!stands && status.reopened && hasVerdict(*member.node, Verdict::Passed)) {
     clearStandingVerdict(
@@ -168,7 +169,7 @@ Action quarantine(const Context& context, const Member& member) {
 
 bool isQuarantinedFor(const Member& member) {
   return member.node != nullptr && member.node->quarantinedBy == member.result->meta.uid &&
-         member.node->taint(names::kFailedTaint) != nullptr;
+         isQuarantined(*member.node);
 }
 
 Action liftQuarantine(const Context& context, const Member& member) {

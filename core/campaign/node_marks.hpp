@@ -13,6 +13,9 @@ Claim claimOn(const Node& node, std::string_view campaignUid);
 /// Also keeps autoscalers from removing the node. A campaign that `yields` adds no taint.
 Action reserve(const Node& node, std::string_view campaignUid, bool yields);
 
+/// Whether the node has the taint of a failure.
+bool isQuarantined(const Node& node);
+
 /// Whether a failure stands on the node: its taint, or a verdict that nobody has released.
 bool standsFailed(const Node& node);
 

@@ -6,6 +6,7 @@
 
 #include "core/api/names.hpp"
 #include "core/campaign/gpu_stack.hpp"
+#include "core/campaign/node_marks.hpp"
 #include "core/campaign/reasons.hpp"
 
 namespace burnin {
@@ -44,7 +45,7 @@ std::optional<Obstacle> deviceObstacle(const Context& context, const Member& mem
 }  // namespace
 
 std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node) {
-  if (node.taint(names::kFailedTaint) != nullptr && !choice.includeQuarantined) {
+  if (isQuarantined(node) && !choice.includeQuarantined) {
     return {{"Quarantined", "the node is quarantined; add Quarantined to spec.nodes.include to test it"}};
   }
   if (node.cordoned && !choice.includeCordoned) {

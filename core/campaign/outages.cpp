@@ -126,6 +126,10 @@ void followOutages(const Context& context, const Members& members) {
   }
 }
 
+bool hasPendingOutage(const ResultStatus& status) {
+  return std::ranges::count(status.outages, Blame::Pending, &Outage::blame) > 0;
+}
+
 bool wentDownInRun(const Member& member) {
   const auto& status = member.status();
   return status.current && !status.outages.empty() && status.outages.back().began >= status.current->created;

@@ -8,6 +8,9 @@ namespace burnin {
 /// Records each outage, and once it is known who else went down, whether it fails the node.
 void followOutages(const Context& context, const Members& members);
 
+/// Whether it has yet to be settled who else went down in one of the node's outages.
+bool hasPendingOutage(const ResultStatus& status);
+
 /// Whether the member has gone down since its run was planned.
 bool wentDownInRun(const Member& member);
 

@@ -8,6 +8,7 @@
 #include "core/campaign/ballots.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/limits.hpp"
+#include "core/campaign/purposes.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
@@ -132,12 +133,12 @@ class Recorder {
       status_.timeUnderLoad += std::max(1s, std::chrono::round<std::chrono::seconds>(elapsed));
     }
     // Under a cap, a group's earlier run may still be waiting for peers. Only one run can wait: the slower.
-    const bool hasUnjudged = record.reviewed && record.reviewed->purpose <= Purpose::StandIn;
+    const bool hasUnjudged = record.reviewed && isPlanned(*record.reviewed);
     if (hasUnjudged && run_.purpose == Purpose::Partner) return;
     if (record.verdict == Verdict::Passed) addSamples(record, limits, report_);
     if (awaitsComparison) return;
     if (run_.groupSize > 1 && record.review == Review::Pending) {
-      if (!(hasUnjudged && run_.purpose <= Purpose::StandIn && putWorseRunLast(record, limits)))
+      if (!(hasUnjudged && isPlanned(run_) && putWorseRunLast(record, limits)))
         record.reviewed = std::make_shared<const CurrentRun>(run_);
     } else if (run_.groupSize > 1) {
       judgeGroupRun(context_, member_, run_, {});

@@ -11,6 +11,7 @@
 #include "core/campaign/limits.hpp"
 #include "core/campaign/obstacles.hpp"
 #include "core/campaign/peers.hpp"
+#include "core/campaign/purposes.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
@@ -88,8 +89,8 @@ class Reviewer {
     if (gaps.empty()) return;
     auto pace = paceAgainstPeers(values, yardstick, *limit.worseThanPeers);
     if (record_.groupSize > 1) {
-      const bool isEvidence = record_.reviewed->purpose >= Purpose::Trial;
-      pace = isGroupBehind(values.back(), yardstick, *limit.worseThanPeers, record_.groupSize, isEvidence)
+      const bool asEvidence = isEvidence(*record_.reviewed);
+      pace = isGroupBehind(values.back(), yardstick, *limit.worseThanPeers, record_.groupSize, asEvidence)
                  ? Pace::Off
                  : Pace::Repeat;
     }
@@ -189,8 +190,7 @@ class Reviewer {
 bool isDue(const ResultStatus& status, const FinishedRun& record) {
   if (record.review != Review::Pending || record.closed) return false;
   if (record.groupSize > 1) {
-    return record.reviewed && !status.current &&
-           (!status.inquiry || record.reviewed->purpose >= Purpose::Trial);
+    return record.reviewed && !status.current && (!status.inquiry || isEvidence(*record.reviewed));
   }
   const bool hasTurnsLeft = status.nextStep == record.step && status.turn > 0;
   return !hasTurnsLeft || std::ranges::any_of(record.series, [](const Series& series) {
@@ -224,8 +224,8 @@ void reviewMeasurements(const Context& context, const Members& members) {
                         .try_emplace({member->model, record.test, record.groupSize, record.step}, context,
                                      members, member->model, record)
                         .first->second;
-      const bool isPlanned = record.groupSize == 1 || record.reviewed->purpose <= Purpose::StandIn;
-      if (!needsPeers(context, *member, record) || peers.areEnough(isPlanned)) {
+      const bool canWait = record.groupSize == 1 || isPlanned(*record.reviewed);
+      if (!needsPeers(context, *member, record) || peers.areEnough(canWait)) {
         Reviewer{context, *member, member->edit().runs[i], peers}.review();
       } else if (record.groupSize > 1 && !peers.areEnough(false)) {
         member->heldUp = true;

@@ -5,6 +5,7 @@
 #include "core/campaign/course.hpp"
 #include "core/campaign/grouping.hpp"
 #include "core/campaign/obstacles.hpp"
+#include "core/campaign/outages.hpp"
 #include "core/campaign/pairing.hpp"
 #include "core/campaign/waiting.hpp"
 
@@ -94,8 +95,7 @@ void waitAtObstacles(const Context& context, const Members& members, Dispatch& d
 bool isStalled(const Members& members, const Dispatch& dispatch) {
   return !dispatch.sharesRoom() && std::ranges::none_of(members, [](const Member* member) {
     return isActive(member) || member->wanted || isBlocked(*member) ||
-           (!member->status().verdict &&
-            std::ranges::count(member->status().outages, Outage::Blame::Pending, &Outage::blame) > 0);
+           (!member->status().verdict && hasPendingOutage(member->status()));
   });
 }
 

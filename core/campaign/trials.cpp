@@ -7,6 +7,7 @@
 
 #include "core/campaign/course.hpp"
 #include "core/campaign/culprit.hpp"
+#include "core/campaign/purposes.hpp"
 #include "core/campaign/reasons.hpp"
 #include "core/campaign/verdicts.hpp"
 
@@ -149,7 +150,7 @@ void judgeGroupRun(const Context& context, Member& member, const CurrentRun& run
   if (failure.symptom == Symptom::Doubtful && run.purpose != Purpose::Trial) return;
   const bool passed = failure.symptom == Symptom::None;
   if (passed) noteProof(context, member, run);
-  if (run.purpose <= Purpose::StandIn && !passed) openInquiry(member, run, failure);
+  if (isPlanned(run) && !passed) openInquiry(member, run, failure);
   if (!member.status().inquiry) return;
   if (run.purpose == Purpose::Trial) judgeTrial(context, member, run, failure);
   if (run.purpose == Purpose::Replay) judgeReplay(context, member, run, failure);

@@ -4,6 +4,9 @@
 
 namespace burnin {
 
+/// Whether so many of `nodes` have failed alike that the fault is something they share: most, and at least 3.
+constexpr bool areMostAlike(int alike, int nodes) { return alike >= 3 && 2 * alike > nodes; }
+
 /// Adds a finding that fails nothing, unless the node has one for that reason.
 void warn(Member& member, const std::string& test, int groupSize, const Finding& finding);
 
