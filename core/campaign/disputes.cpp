@@ -6,6 +6,7 @@
 
 #include "core/campaign/course.hpp"
 #include "core/campaign/purposes.hpp"
+#include "core/campaign/reasons.hpp"
 #include "core/campaign/runs.hpp"
 #include "core/campaign/trials.hpp"
 #include "core/campaign/verdicts.hpp"
@@ -39,7 +40,7 @@ Finding findingOf(const Context& context, const Holding& holding, const Ruling& 
                                   ruling.voters, voters, ruling.step, inputs.seed, ruling.holders);
     return finding;
   }
-  finding.reason = "DataCorruption";
+  finding.reason = reasons::kDataCorruption;
   finding.details.insert({{"expected", formatHash(ruling.common)}, {"peer", peer}});
   finding.message = fmt::format(
       "from step {} of seed {}, {} results differ from those on which {} like {} agree: its fingerprint is "
@@ -98,8 +99,8 @@ void judgeEvidence(const Context& context, const Holding& holding, const Ruling&
   if (!record.reviewed) record.review = Review::Done;
   if (isRight) return judgeGroupRun(context, member, run, {});
   if (!isReplay && ruling.agreement != Agreement::Outvoted) return noteDoubtfulRun(context, member, run);
-  judgeGroupRun(context, member, run,
-                {Symptom::Wrong, {"DataCorruption", findingOf(context, holding, ruling, peer).message}});
+  const Cause cause{reasons::kDataCorruption, findingOf(context, holding, ruling, peer).message};
+  judgeGroupRun(context, member, run, {Symptom::Wrong, cause});
 }
 
 }  // namespace

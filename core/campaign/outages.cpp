@@ -94,7 +94,7 @@ void judge(const Context& context, const Members& members, Member& member) {
   const auto patience = context.spec.nodes.waitTimeout;
   if (own > context.spec.nodes.allowedOutages) {
     fail(context, member,
-         {"NodeUnstable",
+         {reasons::kNodeUnstable,
           fmt::format("it rebooted or became NotReady under load {} times while its neighbours stayed up, "
                       "last during {} at {}",
                       own, last.test, formatTime(last.began))});
@@ -102,7 +102,7 @@ void judge(const Context& context, const Members& members, Member& member) {
     member.witness = {Witness::Kind::Node, member.node->meta};
     fail(
         context, member,
-        {"NodeDown",
+        {reasons::kNodeDown,
          fmt::format(
              "it became NotReady during {} at {} while its neighbours stayed up, and did not come back in {}",
              last.test, formatTime(last.began), formatDuration(patience))});

@@ -8,10 +8,14 @@
 namespace burnin::reasons {
 
 inline constexpr const char* kSlow = "Slow";
+inline constexpr const char* kOutOfLimits = "OutOfLimits";
+inline constexpr const char* kDataCorruption = "DataCorruption";
 inline constexpr const char* kDidNotFinish = "DidNotFinish";
 inline constexpr const char* kGroupFailed = "GroupFailed";
 inline constexpr const char* kPartnerFailed = "PartnerFailed";
 inline constexpr const char* kNodeWentDown = "NodeWentDown";
+inline constexpr const char* kNodeDown = "NodeDown";
+inline constexpr const char* kNodeUnstable = "NodeUnstable";
 inline constexpr const char* kAwaitingPeers = "AwaitingPeers";
 inline constexpr const char* kPairFault = "PairFault";
 inline constexpr const char* kDomainFault = "DomainFault";
@@ -38,7 +42,7 @@ inline bool isExcused(std::string_view reason) { return isAnyOf(reason, {kPartne
 
 /// A node cannot tell its own power and cooling from its rack's.
 inline bool mayBeEnvironmental(std::string_view reason) {
-  return isAnyOf(reason, {kSlow, "OutOfLimits", "PowerBrake", "HardwareSlowdown", "ThermalSlowdown"});
+  return isAnyOf(reason, {kSlow, kOutOfLimits, "PowerBrake", "HardwareSlowdown", "ThermalSlowdown"});
 }
 
 }  // namespace burnin::reasons

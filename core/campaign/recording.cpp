@@ -26,11 +26,10 @@ constexpr int kMostRunsOwed = 3;
 
 /// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
 bool isInjected(const ResultDocument& report, std::string_view fault) {
-  constexpr std::string_view kCorruption = "DataCorruption";
   const auto isReal = [&](const Finding& finding) {
-    return finding.severity == Severity::Fail && finding.reason != kCorruption;
+    return finding.severity == Severity::Fail && finding.reason != reasons::kDataCorruption;
   };
-  return !fault.empty() && fault != "slow" && report.reason == kCorruption &&
+  return !fault.empty() && fault != "slow" && report.reason == reasons::kDataCorruption &&
          std::ranges::none_of(report.findings, isReal);
 }
 

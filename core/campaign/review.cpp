@@ -125,7 +125,7 @@ class Reviewer {
     details["measurement"] = name;
     details["value"] = fmt::format("{:g}", series.values.back());
     Finding finding{.device = series.device,
-                    .reason = showsSlowness(series) ? reasons::kSlow : "OutOfLimits",
+                    .reason = showsSlowness(series) ? reasons::kSlow : reasons::kOutOfLimits,
                     .message = fmt::format("{} {}", name, words),
                     .details = std::move(details)};
     if (limit.severity == Severity::Fail) {

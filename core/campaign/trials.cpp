@@ -106,7 +106,7 @@ bool explains(const ResultStatus& status, Symptom symptom) {
   if (symptom != Symptom::Wrong) return status.verdict == Verdict::Failed || isAccused(status);
   const auto& reason = status.cause.reason;
   return status.verdict == Verdict::Failed && !reasons::mayBeEnvironmental(reason) &&
-         !reasons::isAnyOf(reason, {reasons::kDidNotFinish, "NodeDown", "NodeUnstable"});
+         !reasons::isAnyOf(reason, {reasons::kDidNotFinish, reasons::kNodeDown, reasons::kNodeUnstable});
 }
 
 bool wasInGroup(const Context& context, const Inquiry& inquiry, const std::string& node) {

@@ -61,7 +61,8 @@ void blame(const Context& context, Member& member, FinishedRun& record, const Fi
   status.newEvidence.push_back({record.test, record.groupSize, {finding}});
   if (status.verdict == Verdict::Failed) return;
   const auto fault = drilledFault(context, member, record.step);
-  status.drill = !fault.empty() && finding.reason == (fault == "slow" ? reasons::kSlow : "DataCorruption");
+  const auto* injected = fault == "slow" ? reasons::kSlow : reasons::kDataCorruption;
+  status.drill = !fault.empty() && finding.reason == injected;
   accuse(context, member, record);
 }
 
