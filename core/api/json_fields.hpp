@@ -65,11 +65,6 @@ inline nlohmann::json timeOrNull(const std::optional<Time>& time) {
   return time ? nlohmann::json(formatTime(*time)) : nlohmann::json();
 }
 
-template <typename T>
-nlohmann::json unlessDefault(const T& value) {
-  return value == T{} ? nlohmann::json() : nlohmann::json(value);
-}
-
 inline nlohmann::json toJson(const Condition& condition) {
   return {{"type", condition.type},
           {"status", condition.status},

@@ -20,7 +20,11 @@ constexpr Duration kLastWords = 10s;
 // A node of a group asks NVML before and after the test, and gives a call that hangs 90 seconds.
 constexpr Duration kSlowestNode = 2min;
 
-Ending final(ResultDocument outcome) { return {.outcome = std::move(outcome)}; }
+ResultDocument inconclusive(Cause cause) {
+  return {.verdict = Verdict::Inconclusive,
+          .reason = std::move(cause.reason),
+          .message = std::move(cause.message)};
+}
 
 Ending after(Duration patience, const Cause& cause) { return {inconclusive(cause), patience, cause}; }
 
@@ -180,7 +184,8 @@ std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
 std::optional<Ending> assessReports(const RunEvidence& evidence) {
   if (evidence.groupSize > 1) return assessGroupReports(evidence);
   const auto pod = std::ranges::find_if(evidence.pods, &Pod::finished);
-  return pod == evidence.pods.end() ? std::nullopt : std::optional{final(reportOf(**pod))};
+  if (pod == evidence.pods.end()) return std::nullopt;
+  return Ending{.outcome = reportOf(**pod)};
 }
 
 std::optional<Ending> assessStarted(const RunEvidence& evidence, Time now) {
@@ -227,12 +232,6 @@ std::optional<Ending> assessPlacement(const RunEvidence& evidence) {
 }
 
 }  // namespace
-
-ResultDocument inconclusive(Cause cause) {
-  return {.verdict = Verdict::Inconclusive,
-          .reason = std::move(cause.reason),
-          .message = std::move(cause.message)};
-}
 
 std::optional<Ending> assess(const RunEvidence& evidence, const Patience& patience, Time now) {
   if (auto ending = assessPlacement(evidence)) return ending;

@@ -50,6 +50,4 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
 
 bool allContainersStarted(const RunEvidence& evidence);
 
-ResultDocument inconclusive(Cause cause);
-
 }  // namespace burnin

@@ -43,9 +43,8 @@ Finding findingOf(const Context& context, const Holding& holding, const Ruling& 
   finding.reason = reasons::kDataCorruption;
   finding.details.insert({{"expected", formatHash(ruling.common)}, {"peer", peer}});
   finding.message = fmt::format(
-      "from step {} of seed {}, {} results differ from those on which {} like {} agree: its fingerprint is "
-      "{} "
-      "and theirs {}",
+      "from step {} of seed {}, {} results differ from those on which {} like {} agree: "
+      "its fingerprint is {} and theirs {}",
       ruling.step, inputs.seed, isGroup ? "the group's" : "its", ruling.holders, voters,
       formatHash(ruling.own), formatHash(ruling.common));
   if (!isGroup) finding.message += fmt::format("; replay with `{}`", replay);

@@ -52,12 +52,11 @@ bool SuspectTest::covers(const ResultStatus& status) const {
 }
 
 Cause SuspectTest::cause() const {
-  return {
-      reason,
-      fmt::format("{} nodes, most of those selected, failed {}with {}, which points at the test or its "
-                  "settings. Those "
-                  "failures taint nothing. Mend it in a new campaign, or set spec.onSuspectTest to Continue.",
-                  nodes, test.empty() ? "" : "test " + test + " ", reason)};
+  const auto message = fmt::format(
+      "{} nodes, most of those selected, failed {}with {}, which points at the test or its settings. "
+      "Those failures taint nothing. Mend it in a new campaign, or set spec.onSuspectTest to Continue.",
+      nodes, test.empty() ? "" : "test " + test + " ", reason);
+  return {reason, message};
 }
 
 std::optional<SuspectTest> findSuspectTest(const Context& context, const Members& members) {

@@ -71,14 +71,14 @@ bool wentDownWithNeighbours(const Context& context, const Members& members, cons
   const auto isNeighbour = [&](const Node* node) {
     return node != nullptr && node != member.node && areNeighbours(context, *member.node, *node);
   };
-  return std::ranges::any_of(members,
-                             [&](const Member* other) {
-                               return std::ranges::any_of(other->status().outages, isNear, &Outage::began) &&
-                                      isNeighbour(other->node);
-                             }) ||
-         std::ranges::any_of(context.observed.nodes, [&](const auto& entry) {
-           return !entry.second.ready && isNear(entry.second.readyChanged) && isNeighbour(&entry.second);
-         });
+  const auto hadOutage = [&](const Member* other) {
+    return std::ranges::any_of(other->status().outages, isNear, &Outage::began) && isNeighbour(other->node);
+  };
+  const auto becameNotReady = [&](const auto& entry) {
+    return !entry.second.ready && isNear(entry.second.readyChanged) && isNeighbour(&entry.second);
+  };
+  return std::ranges::any_of(members, hadOutage) ||
+         std::ranges::any_of(context.observed.nodes, becameNotReady);
 }
 
 void judge(const Context& context, const Members& members, Member& member) {

@@ -67,9 +67,8 @@ std::string whyUntold(const Context& context, const Member& member) {
     };
     if (inquiry.trials.empty() || !std::ranges::all_of(inquiry.trials, failedWithGoodOutsider)) continue;
     return fmt::format(
-        "it has run only with nodes outside {}={}, and no pass shows that the way to them works, so the "
-        "fault "
-        "is its own or an uplink's",
+        "it has run only with nodes outside {}={}, and no pass shows that the way to them works, "
+        "so the fault is its own or an uplink's",
         key, member.domain(key));
   }
   return "there are too few proven partners to tell whose fault it is";

@@ -19,8 +19,8 @@
 namespace burnin {
 namespace {
 
-/// One bound of one limit, applied to a record.
-struct Ruling {
+/// How far a record is past one bound of one limit.
+struct Breach {
   Pace pace = Pace::Fine;
   Finding finding;
 };
@@ -184,7 +184,7 @@ class Reviewer {
   Member& member_;
   FinishedRun& record_;
   Peers& peers_;
-  Ruling worst_;
+  Breach worst_;
 };
 
 bool isDue(const ResultStatus& status, const FinishedRun& record) {

@@ -39,13 +39,10 @@ void waitAtObstacle(const Context& context, Member& member) {
 
 // A count in a message would rewrite every waiting result at each report.
 void noteRest(const Context& context, Member& member) {
-  if (member.status().inquiry) {
-    member.waitFor({reasons::kAwaitingPeers, "the other nodes of its failed group are being tested"},
-                   context.now);
-  } else {
-    member.waitFor({reasons::kAwaitingPeers, "its results have yet to be compared with those of other nodes"},
-                   context.now);
-  }
+  const auto* message = member.status().inquiry
+                            ? "the other nodes of its failed group are being tested"
+                            : "its results have yet to be compared with those of other nodes";
+  member.waitFor({reasons::kAwaitingPeers, message}, context.now);
 }
 
 }  // namespace burnin
