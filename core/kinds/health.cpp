@@ -1,4 +1,4 @@
-#include "core/kinds/test_kind.hpp"
+#include "core/kinds/readers.hpp"
 
 namespace burnin {
 namespace {

@@ -1,14 +1,13 @@
 #include <cmath>
 
-#include "core/api/json_fields.hpp"
-#include "core/kinds/test_kind.hpp"
+#include "core/kinds/flags.hpp"
+#include "core/kinds/readers.hpp"
 
 namespace burnin {
 namespace {
 
 using namespace std::chrono_literals;
 using nlohmann::json;
-using Words = std::vector<std::string>;
 
 constexpr std::array<std::string_view, 2> kVariants{"HPL", "MxP"};
 enum class Variant { Plain, Mxp };
@@ -37,8 +36,8 @@ std::optional<double> floorOf(std::string_view product) {
   return std::nullopt;
 }
 
-Words sizingFlags(const json& settings) {
-  Words flags;
+Flags sizingFlags(const json& settings) {
+  Flags flags;
   for (const auto& [name, flag] : {std::pair{"problemSize", "--problem-size"},
                                    {"blockSize", "--block-size"},
                                    {"memoryPercent", "--memory-percent"}}) {
@@ -53,7 +52,7 @@ Words sizingFlags(const json& settings) {
 }
 
 /// Empty for plain HPL at its own size.
-Words problemFlags(const json& settings) {
+Flags problemFlags(const json& settings) {
   auto flags = sizingFlags(settings);
   if (enumField<Variant>(settings, "variant", kVariants) == Variant::Mxp) {
     flags.emplace_back("--mxp");
@@ -64,23 +63,20 @@ Words problemFlags(const json& settings) {
   }
   const auto dat = optionalField<std::string>(settings, "dat");
   if (dat && !flags.empty()) throw std::invalid_argument("hpl.dat excludes the sizing fields and MxP");
-  return dat ? Words{"--dat-text", *dat} : flags;
+  return dat ? Flags{"--dat-text", *dat} : flags;
 }
 
-Words launchFlags(const json& settings) {
-  Words flags;
-  const auto repeat = [&](const char* flag, const json& owner, const char* list) {
-    for (const auto& entry : field<Words>(owner, list)) flags.insert(flags.end(), {flag, entry});
-  };
+Flags launchFlags(const json& settings) {
+  Flags flags;
   const auto& affinity = member(settings, "affinity");
-  repeat("--gpu-affinity", affinity, "gpus");
-  repeat("--cpu-affinity", affinity, "cpus");
-  repeat("--memory-affinity", affinity, "memory");
-  repeat("--nic-affinity", affinity, "nics");
-  repeat("--mpirun-option", settings, "mpirunOptions");
+  addEach(flags, "--gpu-affinity", affinity, "gpus");
+  addEach(flags, "--cpu-affinity", affinity, "cpus");
+  addEach(flags, "--memory-affinity", affinity, "memory");
+  addEach(flags, "--nic-affinity", affinity, "nics");
+  addEach(flags, "--mpirun-option", settings, "mpirunOptions");
   if (!field<bool>(settings, "pin", true)) flags.emplace_back("--no-pin");
   std::string transports;
-  for (const auto& name : field<Words>(settings, "ucxTransports"))
+  for (const auto& name : field<Flags>(settings, "ucxTransports"))
     transports += (transports.empty() ? "" : ",") + name;
   if (!transports.empty()) flags.insert(flags.end(), {"--env", "UCX_TLS=" + transports});
   return flags;
@@ -112,8 +108,7 @@ class Hpl final : public TestKind {
   }
 
   Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    Words arguments{"hpl", "--devices", std::to_string(inputs.devices)};
-    arguments.insert(arguments.end(), problem_.begin(), problem_.end());
+    auto arguments = commandLine("hpl", inputs.devices, problem_);
     arguments.insert(arguments.end(), launch_.begin(), launch_.end());
     return {.image = image_.value_or(inputs.devices > 0 ? images.hpl : images.hplCpu),
             .arguments = std::move(arguments),
@@ -122,8 +117,8 @@ class Hpl final : public TestKind {
 
  private:
   std::optional<std::string> image_;
-  Words problem_;
-  Words launch_;
+  Flags problem_;
+  Flags launch_;
 };
 
 }  // namespace

@@ -4,6 +4,9 @@
 
 namespace burnin {
 
+std::shared_ptr<const TestKind> readHealth(const nlohmann::json& settings);
+std::shared_ptr<const TestKind> readSdc(const nlohmann::json& settings);
+std::shared_ptr<const TestKind> readHpl(const nlohmann::json& settings);
 std::shared_ptr<const TestKind> readNccl(const nlohmann::json& settings);
 std::shared_ptr<const TestKind> readDcgm(const nlohmann::json& settings);
 std::shared_ptr<const TestKind> readTraining(const nlohmann::json& settings);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/api/json_fields.hpp"
-#include "core/kinds/test_kind.hpp"
+#include "core/kinds/readers.hpp"
 
 namespace burnin {
 namespace {

@@ -80,8 +80,4 @@ class TestKind {
 /// Reads the kind that an entry of `spec.tests` names. Throws if it names none.
 std::shared_ptr<const TestKind> readTestKind(const nlohmann::json& test);
 
-std::shared_ptr<const TestKind> readHealth(const nlohmann::json& settings);
-std::shared_ptr<const TestKind> readSdc(const nlohmann::json& settings);
-std::shared_ptr<const TestKind> readHpl(const nlohmann::json& settings);
-
 }  // namespace burnin

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "core/kinds/test_kind.hpp"
+#include "core/kinds/readers.hpp"
 
 namespace burnin {
 namespace {
