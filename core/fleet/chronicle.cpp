@@ -36,11 +36,11 @@ void noteChange(std::string& known, const std::string& seen, std::optional<Time>
 
 class Chronicler {
  public:
-  Chronicler(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn)
+  Chronicler(WholeRecord& record, const UpdateRecord& update, const ResultFacts& facts)
       : whole_(record),
         record_(record.standing),
         update_(update),
-        outturn_(outturn),
+        facts_(facts),
         now_(std::chrono::floor<std::chrono::seconds>(update.time)) {}
 
   void operator()(const Absence& /*absence*/) { record_.goneSince = now_; }
@@ -52,20 +52,16 @@ class Chronicler {
 
   void operator()(const ResultEntry& entry) {
     noteAsRecorded(entry);
-    const bool isDecisive = outturn_.verdict == Verdict::Passed || outturn_.verdict == Verdict::Failed;
+    const bool isDecisive = facts_.verdict == Verdict::Passed || facts_.verdict == Verdict::Failed;
     if (!entry.schedule.empty()) noteCheck(entry, isDecisive);
-    if (outturn_.verdict == Verdict::Untested) return;
+    if (facts_.verdict == Verdict::Untested) return;
     noteDevices(entry);
     if (isDecisive) noteVerdict(entry);
     if (entry.stands) quarantine(entry);
-    if (outturn_.drill) return;
+    if (facts_.drill) return;
     append(whole_.history,
-           {now_,
-            std::string{nameOf(outturn_.verdict)},
-            {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)},
-            outturn_.campaign,
-            entry.result.uid,
-            outturn_.underLoad},
+           {now_, std::string{nameOf(facts_.verdict)}, shortCause(), facts_.campaign, entry.result.uid,
+            facts_.underLoad},
            kNodeEntries);
   }
 
@@ -88,12 +84,14 @@ class Chronicler {
   }
 
  private:
+  Cause shortCause() const { return {facts_.cause.reason, head(facts_.cause.message, kMessageBytes)}; }
+
   void noteAsRecorded(const ResultEntry& entry) {
     std::erase_if(record_.recorded, [&](const std::string& key) {
       const auto uid = key.substr(0, key.find('/'));
       return uid == entry.result.uid || !entry.liveResults.contains(uid);
     });
-    record_.recorded.push_back(entry.result.uid + "/" + std::string{nameOf(outturn_.verdict)});
+    record_.recorded.push_back(entry.result.uid + "/" + std::string{nameOf(facts_.verdict)});
     ++record_.recordings;
   }
 
@@ -102,7 +100,7 @@ class Chronicler {
     std::erase_if(checks, [&](const Check& check) { return !entry.liveSchedules.contains(check.schedule); });
     const auto known = std::ranges::find(checks, entry.schedule, &Check::schedule);
     auto& check = known != checks.end() ? *known : append(checks, {entry.schedule}, kChecks);
-    check.setback = isDecisive ? "" : outturn_.cause.reason;
+    check.setback = isDecisive ? "" : facts_.cause.reason;
     if (isDecisive && entry.trigger == names::kInventoryTrigger) return;
     check.attempted = now_;
     if (isDecisive) check.tested = now_;
@@ -110,31 +108,31 @@ class Chronicler {
 
   void noteVerdict(const ResultEntry& entry) {
     auto& machine = record_.machine;
-    noteChange(machine.bootId, outturn_.bootId.empty() ? update_.bootId : outturn_.bootId, machine.rebooted,
+    noteChange(machine.bootId, facts_.bootId.empty() ? update_.bootId : facts_.bootId, machine.rebooted,
                now_);
     noteChange(machine.driver, update_.driver, machine.driverChanged, now_);
     machine.inspected = true;
-    if (outturn_.drill) return;
+    if (facts_.drill) return;
     record_.lastTest = now_;
     noteFigures(whole_.figures, "", entry, kNodeFigures);
-    if (outturn_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
-    if (outturn_.verdict == Verdict::Passed && !record_.quarantine) {
+    if (facts_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
+    if (facts_.verdict == Verdict::Passed && !record_.quarantine) {
       record_.verdict = Verdict::Passed;
-      record_.cause = {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)};
+      record_.cause = shortCause();
     }
   }
 
   void noteFigures(std::vector<Figure>& figures, const std::string& device, const ResultEntry& entry,
                    size_t most) const {
     size_t taken = 0;
-    for (const auto& speed : outturn_.speeds) {
+    for (const auto& speed : facts_.speeds) {
       const auto settings = entry.settings.find(speed.test);
       if (speed.device != device || settings == entry.settings.end() || speed.value <= 0 || ++taken > most)
         continue;
       auto figure = std::ranges::find_if(figures, [&](const Figure& known) {
         return known.name == speed.name && known.settings == settings->second;
       });
-      if (figure == figures.end() && outturn_.verdict != Verdict::Passed) continue;
+      if (figure == figures.end() && facts_.verdict != Verdict::Passed) continue;
       Figure next{speed.name,  speed.test, settings->second, std::string{unitOf(speed.name)},
                   speed.value, speed.value};
       if (figure != figures.end()) {
@@ -148,10 +146,9 @@ class Chronicler {
 
   /// A test of part of the node, or of a node that has lost a GPU, does not show that one was taken out.
   void noteRemovals() {
-    if (std::ssize(outturn_.gpus) < std::max(1, outturn_.expectedDevices)) return;
+    if (std::ssize(facts_.gpus) < std::max(1, facts_.expectedDevices)) return;
     for (auto& device : whole_.devices) {
-      if (device.removed || std::ranges::count(outturn_.gpus, device.uuid, &DeviceHistory::uuid) > 0)
-        continue;
+      if (device.removed || std::ranges::count(facts_.gpus, device.uuid, &DeviceHistory::uuid) > 0) continue;
       device.removed = record_.machine.devicesChanged = now_;
       device.figures.clear();
       whole_.figures.clear();
@@ -164,7 +161,7 @@ class Chronicler {
   }
 
   void noteDevices(const ResultEntry& entry) {
-    for (const auto& seen : outturn_.gpus) {
+    for (const auto& seen : facts_.gpus) {
       auto known = std::ranges::find(whole_.devices, seen.uuid, &DeviceHistory::uuid);
       if (known == whole_.devices.end())
         known = whole_.devices.insert(known, {.uuid = seen.uuid, .firstSeen = now_});
@@ -173,20 +170,19 @@ class Chronicler {
         if (!(seen.*field).empty()) (*known).*field = seen.*field;
       }
       known->removed.reset();
-      if (!outturn_.drill) noteDeviceVerdict(*known, entry);
+      if (!facts_.drill) noteDeviceVerdict(*known, entry);
     }
     std::ranges::stable_sort(whole_.devices, {}, &DeviceHistory::name);
     noteRemovals();
   }
 
   void noteDeviceVerdict(DeviceHistory& device, const ResultEntry& entry) {
-    const auto fault = outturn_.faults.find(device.uuid);
-    const bool failed = fault != outturn_.faults.end();
-    if (!failed && outturn_.verdict != Verdict::Passed) return;
-    noteFigures(device.figures, device.name, entry,
-                std::max<size_t>(1, kDeviceFigures / outturn_.gpus.size()));
+    const auto fault = facts_.faults.find(device.uuid);
+    const bool failed = fault != facts_.faults.end();
+    if (!failed && facts_.verdict != Verdict::Passed) return;
+    noteFigures(device.figures, device.name, entry, std::max<size_t>(1, kDeviceFigures / facts_.gpus.size()));
     append(device.history,
-           {now_, failed ? "Failed" : "Passed", {failed ? fault->second : ""}, outturn_.campaign},
+           {now_, failed ? "Failed" : "Passed", {failed ? fault->second : ""}, facts_.campaign},
            kDeviceEntries);
     if (failed && !entry.isRetest) ++device.offences;
   }
@@ -215,17 +211,17 @@ class Chronicler {
   /// A second failure adds to the first, so that no retest has less to prove.
   void quarantine(const ResultEntry& entry) {
     const auto before = record_.quarantine && !record_.quarantine->drill ? *record_.quarantine : Quarantine{};
-    const bool corrupted = outturn_.corrupted && !outturn_.drill;
+    const bool corrupted = facts_.corrupted && !facts_.drill;
     Quarantine next{.time = now_,
-                    .campaign = outturn_.campaign,
+                    .campaign = facts_.campaign,
                     .resultUid = entry.result.uid,
-                    .cause = {outturn_.cause.reason, head(outturn_.cause.message, kMessageBytes)},
-                    .drill = outturn_.drill && before.resultUid.empty(),
+                    .cause = shortCause(),
+                    .drill = facts_.drill && before.resultUid.empty(),
                     .needsReplacement = before.needsReplacement || corrupted,
                     .retestSpec = joinWork(entry.retestSpec, before.retestSpec)};
     std::set<std::string> blamed;
-    for (const auto& [uuid, reason] : outturn_.faults) {
-      if (outturn_.drill) break;
+    for (const auto& [uuid, reason] : facts_.faults) {
+      if (facts_.drill) break;
       noteBadDevice(uuid, reason);
       if (!next.needsReplacement || isCorruption(reason)) blamed.insert(uuid);
     }
@@ -239,7 +235,7 @@ class Chronicler {
     record_.verdict = Verdict::Failed;
     record_.cause = next.cause;
     record_.quarantine = std::make_shared<const Quarantine>(std::move(next));
-    whole_.evidence = outturn_.evidence;
+    whole_.evidence = facts_.evidence;
   }
 
   /// The test was at fault, so nothing is held against the node or its GPUs.
@@ -260,18 +256,18 @@ class Chronicler {
   WholeRecord& whole_;
   NodeRecord& record_;
   const UpdateRecord& update_;
-  const Outturn& outturn_;
+  const ResultFacts& facts_;
   Time now_;
 };
 
 }  // namespace
 
-void chronicle(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn) {
+void chronicle(WholeRecord& record, const UpdateRecord& update, const ResultFacts& facts) {
   if (record.standing.nodeUid != update.nodeUid) {
     record = {.standing = {.nodeUid = update.nodeUid, .badDevices = std::move(record.standing.badDevices)}};
   }
   record.standing.goneSince.reset();
-  std::visit(Chronicler{record, update, outturn}, update.entry);
+  std::visit(Chronicler{record, update, facts}, update.entry);
 }
 
 }  // namespace burnin

@@ -5,7 +5,7 @@
 
 namespace burnin {
 
-/// Makes `update` in `record`, which is empty if it is new. Only the entry of a result looks at `outturn`.
-void chronicle(WholeRecord& record, const UpdateRecord& update, const Outturn& outturn);
+/// Makes `update` in `record`, which is empty if it is new. Only the entry of a result looks at `facts`.
+void chronicle(WholeRecord& record, const UpdateRecord& update, const ResultFacts& facts);
 
 }  // namespace burnin

@@ -50,7 +50,7 @@ struct WholeRecord {
 };
 
 /// What a record takes from a stored BurnInResult.
-struct Outturn {
+struct ResultFacts {
   struct Value {
     std::string name;
     std::string test;

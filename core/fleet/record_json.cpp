@@ -151,43 +151,43 @@ json evidenceOf(const json& status) {
   return evidence;
 }
 
-void readFaults(Outturn& outturn, const json& status) {
-  outturn.corrupted = isCorruption(outturn.cause.reason);
+void readFaults(ResultFacts& facts, const json& status) {
+  facts.corrupted = isCorruption(facts.cause.reason);
   for (const auto& finding : member(status, "findings")) {
     if (member(finding, "severity") == "Warn") continue;
     const auto reason = field<std::string>(finding, "reason");
-    outturn.corrupted = outturn.corrupted || isCorruption(reason);
+    facts.corrupted = facts.corrupted || isCorruption(reason);
     auto uuid = field<std::string>(member(finding, "details"), "uuid");
     const auto named =
-        std::ranges::find(outturn.gpus, field<std::string>(finding, "device"), &DeviceHistory::name);
-    if (named != outturn.gpus.end() && !isGpu(uuid)) uuid = named->uuid;
-    if (isGpu(uuid) && !isCorruption(outturn.faults[uuid])) outturn.faults[uuid] = reason;
+        std::ranges::find(facts.gpus, field<std::string>(finding, "device"), &DeviceHistory::name);
+    if (named != facts.gpus.end() && !isGpu(uuid)) uuid = named->uuid;
+    if (isGpu(uuid) && !isCorruption(facts.faults[uuid])) facts.faults[uuid] = reason;
   }
 }
 
-Outturn readOutturn(const json& result) {
+ResultFacts readFacts(const json& result) {
   const auto& status = member(result, "status");
-  Outturn outturn{.campaign = field<std::string>(member(result, "spec"), "campaign"),
-                  .verdict = verdictField(status).value_or(Verdict::Untested),
-                  .cause = causeFields(status),
-                  .drill = field<bool>(status, "drill"),
-                  .underLoad = std::chrono::seconds{field<int64_t>(status, "secondsUnderLoad")},
-                  .bootId = field<std::string>(status, "bootID"),
-                  .expectedDevices = field<int>(member(result, "spec"), "expectedDevices")};
+  ResultFacts facts{.campaign = field<std::string>(member(result, "spec"), "campaign"),
+                    .verdict = verdictField(status).value_or(Verdict::Untested),
+                    .cause = causeFields(status),
+                    .drill = field<bool>(status, "drill"),
+                    .underLoad = std::chrono::seconds{field<int64_t>(status, "secondsUnderLoad")},
+                    .bootId = field<std::string>(status, "bootID"),
+                    .expectedDevices = field<int>(member(result, "spec"), "expectedDevices")};
   for (const auto& device : member(status, "devices")) {
-    if (!isGpu(field<std::string>(device, "uuid")) || outturn.gpus.size() == kMostGpus) continue;
-    codec::Fields<DeviceHistory>::list(codec::Reader{device}, outturn.gpus.emplace_back());
+    if (!isGpu(field<std::string>(device, "uuid")) || facts.gpus.size() == kMostGpus) continue;
+    codec::Fields<DeviceHistory>::list(codec::Reader{device}, facts.gpus.emplace_back());
   }
   for (const auto& entry : member(status, "measurements")) {
     const auto name = field<std::string>(entry, "name");
     if (field<int>(entry, "groupSize") != 1 || !isSpeed(name)) continue;
-    outturn.speeds.push_back({name, field<std::string>(entry, "test"), field<std::string>(entry, "device"),
+    facts.speeds.push_back({name, field<std::string>(entry, "test"), field<std::string>(entry, "device"),
                               field<double>(entry, "value")});
   }
-  if (outturn.verdict != Verdict::Failed) return outturn;
-  readFaults(outturn, status);
-  outturn.evidence = toLine(evidenceOf(status));
-  return outturn;
+  if (facts.verdict != Verdict::Failed) return facts;
+  readFaults(facts, status);
+  facts.evidence = toLine(evidenceOf(status));
+  return facts;
 }
 
 }  // namespace
@@ -209,7 +209,7 @@ json updatedRecord(const json& stored, const UpdateRecord& update, const json& r
   codec::Fields<WholeRecord>::list(codec::Reader{member(stored, "status")}, record);
   const auto& evidence = member(member(member(stored, "status"), "quarantine"), "evidence");
   if (!evidence.is_null()) record.evidence = toLine(evidence);
-  chronicle(record, update, readOutturn(result));
+  chronicle(record, update, readFacts(result));
 
   auto status = json::object();
   codec::Fields<NodeRecord>::list(codec::Writer{status, true}, record.standing);
