@@ -19,7 +19,7 @@ namespace {
 
 ExitCode complain(const std::string& message, ExitCode exitCode) {
   std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) Console{stderr}.print({{"error: ", Style::Bad}, line});
+  for (std::string line; std::getline(lines, line);) printError(line);
   return exitCode;
 }
 

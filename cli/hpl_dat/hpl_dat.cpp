@@ -53,9 +53,8 @@ void warnUnlessItFits(const HplProblem& problem, uint64_t bytesPerGpu) {
   const auto neededMiB = hplMiBPerGpu(problem);
   const auto memoryMiB = static_cast<double>(bytesPerGpu) / kMiB;
   if (neededMiB <= memoryMiB) return;
-  Console{stderr}.print({{"note: ", Style::Doubtful},
-                         fmt::format("N {} may not fit: it needs about {:.0f} MiB on a GPU that has {:.0f}",
-                                     problem.n, neededMiB, memoryMiB)});
+  printNote(fmt::format("N {} may not fit: it needs about {:.0f} MiB on a GPU that has {:.0f}", problem.n,
+                        neededMiB, memoryMiB));
 }
 
 }  // namespace

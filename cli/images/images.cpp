@@ -109,9 +109,7 @@ ExitCode images(const ImagesOptions& options) {
     if (image.name.find(' ') != std::string::npos || printable(image.name) != image.name)
       throw UsageError(printable("'" + image.name + "' is not the name of an image"));
     if (image.key.empty() && !options.mirror.empty())
-      Console{stderr}.print(
-          {{"note: ", Style::Doubtful},
-           fmt::format("the campaign names {} itself; change that to {}", image.name, copyOf(image))});
+      printNote(fmt::format("the campaign names {} itself; change that to {}", image.name, copyOf(image)));
   }
   if (options.format == Format::Json) {
     const auto entry = [&](const ListedImage& image) {

@@ -74,6 +74,8 @@ size_t Span::width() const {
   return width;
 }
 
+Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(verdict)}; }
+
 Console::Console(std::FILE* stream)
     : stream_(stream),
       terminal_(isatty(fileno(stream)) != 0 && variable("TERM") != "dumb"),
@@ -104,5 +106,9 @@ void Console::showStatus(std::string_view text) const {
 }
 
 void Console::write(std::string_view bytes) const { std::fwrite(bytes.data(), 1, bytes.size(), stream_); }
+
+void printNote(const std::string& text) { Console{stderr}.print({{"note: ", Style::Doubtful}, text}); }
+
+void printError(const std::string& text) { Console{stderr}.print({{"error: ", Style::Bad}, text}); }
 
 }  // namespace burnin::cli

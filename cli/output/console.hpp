@@ -34,6 +34,9 @@ class Span {
 
 using Line = std::vector<Span>;
 
+/// Its name, in its colour.
+Span spanOf(Verdict verdict);
+
 /// An output stream. It has colour only on a terminal, and never where NO_COLOR is set.
 class Console {
  public:
@@ -53,5 +56,9 @@ class Console {
   bool terminal_;
   bool colour_;
 };
+
+/// Each prints one line to standard error, after "note: " or "error: ".
+void printNote(const std::string& text);
+void printError(const std::string& text);
 
 }  // namespace burnin::cli

@@ -13,7 +13,13 @@
 /// Verdicts, times and measurements, as every command shows them.
 namespace burnin::cli {
 
-inline Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(verdict)}; }
+/// A phase that is a verdict has that verdict's colour.
+inline Span spanOf(Phase phase) {
+  const auto verdict = verdictNamed(nameOf(phase));
+  return verdict ? spanOf(*verdict) : Span{std::string{nameOf(phase)}};
+}
+
+inline const char* formatSeverity(Severity severity) { return severity == Severity::Warn ? "Warn" : "Fail"; }
 
 inline double hoursOf(Duration time) { return std::chrono::duration<double, std::ratio<3600>>(time).count(); }
 

@@ -35,6 +35,12 @@ void printTable(const Console& console, const Table& table) {
   for (const auto& line : linesOf(table)) console.print(line);
 }
 
+void printSection(const Console& console, const Table& table) {
+  if (table.rows.empty()) return;
+  console.print();
+  printTable(console, table);
+}
+
 std::string formatNumber(double value) {
   const double size = std::abs(value);
   if (size >= 1e15 || (size > 0 && size < 0.1)) return fmt::format("{:.3g}", value);

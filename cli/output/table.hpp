@@ -20,6 +20,9 @@ std::vector<Line> linesOf(const Table& table);
 
 void printTable(const Console& console, const Table& table);
 
+/// A blank line and the table; nothing if it has no rows.
+void printSection(const Console& console, const Table& table);
+
 /// A whole number in full, and any other to at least three digits.
 std::string formatNumber(double value);
 

@@ -116,7 +116,7 @@ ExitCode plan(const PlanningOptions& options) {
   report.forecast = forecastOf(spec, report.fleet, options.method);
   noteTimes(spec, report.forecast, notes);
 
-  for (const auto& note : notes) Console{stderr}.print({{"note: ", Style::Doubtful}, note});
+  std::ranges::for_each(notes, printNote);
   (options.format == Format::Json ? printPlanAsJson : printPlan)(report);
   return report.forecast.rounds.empty() ? ExitCode::Inconclusive : ExitCode::Passed;
 }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "cli/output/figures.hpp"
 #include "cli/output/json.hpp"
 #include "cli/plan/report.hpp"
 
@@ -30,8 +31,7 @@ std::string flowOf(const json& value) {
 
 /// As a campaign would give it.
 json toJson(const Limit& limit) {
-  json object{{"measurement", limit.measurement},
-              {"severity", limit.severity == Severity::Warn ? "Warn" : "Fail"}};
+  json object{{"measurement", limit.measurement}, {"severity", formatSeverity(limit.severity)}};
   if (limit.min) object["min"] = *limit.min;
   if (limit.max) object["max"] = *limit.max;
   if (limit.worseThanPeers) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/output/table.hpp"
+#include "cli/output/figures.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/report.hpp"
 
@@ -23,12 +23,6 @@ std::string roughly(Seconds time) {
   return fmt::format("{:.1f} days", minutes / 60 / 24);
 }
 
-void printSection(const Console& console, const Table& table) {
-  if (table.rows.empty()) return;
-  console.print();
-  printTable(console, table);
-}
-
 Table modelTable(const Forecast& forecast) {
   Table table{.columns = {{"MODEL"}, {"GPUS", true}, {"SELECTED", true}, {"NODES"}}};
   for (const auto& [model, gpus, nodes] : forecast.models) {
@@ -45,8 +39,7 @@ void printNotPassed(const Console& console, const Forecast& forecast) {
   if (!byCause.empty()) console.print();
   for (const auto& [key, nodes] : byCause) {
     const auto& [verdict, reason, message] = key;
-    console.print({counted(std::ssize(nodes), "node") + " would be ",
-                   {std::string{nameOf(verdict)}, styleOf(verdict)},
+    console.print({counted(std::ssize(nodes), "node") + " would be ", spanOf(verdict),
                    fmt::format(" ({}): {}", reason, listed(nodes, kMostNames))});
     console.print({"  ", message});
   }
@@ -96,9 +89,9 @@ Table limitTable(const Forecast& forecast) {
   std::vector<std::pair<Cells, std::set<int>>> sizesByLimit;
   for (const auto& [key, round] : forecast.rounds) {
     for (const auto& limit : round.limits) {
-      const bool isModels = forecast.models.size() > 1 && !limit.required && !limit.worseThanPeers;
-      const Cells cells{round.test->name, limit.measurement, boundsOf(limit),
-                        limit.severity == Severity::Warn ? "Warn" : "Fail", isModels ? round.model : ""};
+      const bool namesModel = forecast.models.size() > 1 && !limit.required && !limit.worseThanPeers;
+      const Cells cells{round.test->name, limit.measurement, boundsOf(limit), formatSeverity(limit.severity),
+                        namesModel ? round.model : ""};
       auto found = std::ranges::find(sizesByLimit, cells, [](const auto& entry) { return entry.first; });
       if (found == sizesByLimit.end()) found = sizesByLimit.insert(found, {cells, {}});
       found->second.insert(round.groupSize);

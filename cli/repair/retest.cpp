@@ -59,27 +59,25 @@ bool takeOutcome(Cluster& cluster, RetestRequest& request) {
 }
 
 void awaitOutcome(Cluster& cluster, RetestRequest& request) {
-  for (bool wasOut = false;; std::this_thread::sleep_for(std::chrono::seconds{1})) {
+  for (bool wasUnreachable = false;; std::this_thread::sleep_for(std::chrono::seconds{1})) {
     try {
       if (takeOutcome(cluster, request)) return;
-      wasOut = false;
+      wasUnreachable = false;
     } catch (const Unreachable& outage) {
-      if (!wasOut) Console{stderr}.print({{"note: ", Style::Doubtful}, outage.what(), "; still trying"});
-      wasOut = true;
+      if (!wasUnreachable) printNote(std::string{outage.what()} + "; still trying");
+      wasUnreachable = true;
     }
   }
 }
 
 void showAnswer(const RetestRequest& request, const RetestOptions& options) {
-  const Console errors{stderr};
   if (!request.refusal.empty()) {
-    errors.print(
-        {{"error: ", Style::Bad}, fmt::format("node {} is not retested: {}", request.node, request.refusal)});
+    printError(fmt::format("node {} is not retested: {}", request.node, request.refusal));
   } else if (request.campaign.empty()) {
-    errors.print({{"error: ", Style::Bad},
-                  fmt::format("the operator has not answered in {}; the request stays on node {}, and "
-                              "'burnin doctor' tells whether it runs",
-                              formatDuration(options.timeout), request.node)});
+    printError(
+        fmt::format("the operator has not answered in {}; the request stays on node {}, and "
+                    "'burnin doctor' tells whether it runs",
+                    formatDuration(options.timeout), request.node));
   } else if (options.format == Format::Table) {
     Console{stdout}.print(
         {{request.node, Style::Heading}, " is being retested in campaign " + request.campaign});

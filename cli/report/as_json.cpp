@@ -53,7 +53,7 @@ Json toJson(const Limit& limit) {
                         limit.worseThanPeers ? Json{significant(100 * *limit.worseThanPeers)} : Json{}},
                        {"min", limit.min},
                        {"max", limit.max},
-                       {"severity", limit.severity == Severity::Warn ? "Warn" : "Fail"}});
+                       {"severity", formatSeverity(limit.severity)}});
 }
 
 Json toJson(const Distribution& each) {
@@ -155,7 +155,7 @@ JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull) {
                          {"device", each.device},
                          {"reason", each.reason},
                          {"message", each.message},
-                         {"severity", each.severity == Severity::Warn ? "Warn" : "Fail"},
+                         {"severity", formatSeverity(each.severity)},
                          {"details", each.details}});
   };
   const auto run = [](const FinishedRun& each) {

@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kMostNodesInFull = 32;
 constexpr size_t kMostOutliers = 2;
 
-void printSection(const Console& console, const std::string& title, const Table& table) {
+/// With a blank line after it; nothing if it has no rows.
+void printBlock(const Console& console, const Table& table, const std::string& title = "") {
   if (table.rows.empty()) return;
   if (!title.empty()) console.print({title});
   printTable(console, table);
@@ -73,7 +74,7 @@ void printNodes(const Console& console, const Report& report) {
                             formatLoad(node.underLoad), remark});
     }
   }
-  printSection(console, "", table);
+  printBlock(console, table);
   if (loads.empty()) return;
   console.print({fmt::format("{}{} passed, each after {} or more under load; -o csv lists them.",
                              table.rows.empty() ? "" : "Another ", counted(std::ssize(loads), "node"),
@@ -85,17 +86,17 @@ void printNodes(const Console& console, const Report& report) {
 // The verdict comes last, so that it is what stays on the screen.
 void printReport(const Report& report, const Analysis& analysis) {
   const Console console{stdout};
-  printSection(console, "", campaignTable(report));
-  printSection(console, "", imageTable(report));
-  printSection(console, "", limitTable(report));
-  printSection(console, "", keyTable(analysis));
-  printSection(
+  printBlock(console, campaignTable(report));
+  printBlock(console, imageTable(report));
+  printBlock(console, limitTable(report));
+  printBlock(console, keyTable(analysis));
+  printBlock(
       console,
       fmt::format("HPL jobs, with speeds in GFLOPS; slow is over {} times the best time", kDefaultSlowFactor),
       hplTable(analysis));
-  printSection(console, "", warningTable(report));
-  printSection(console, "", releaseTable(report));
-  printSection(console, "", findingTable(report));
+  printBlock(console, warningTable(report));
+  printBlock(console, releaseTable(report));
+  printBlock(console, findingTable(report));
   printNodes(console, report);
   printVerdict(report);
 }

@@ -76,10 +76,9 @@ Table campaignTable(const Report& report) {
   Table table{.columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"TOOK", true}, {"TESTS"}}};
   for (const auto& campaign : report.sources->campaigns) {
     const auto& status = campaign.status;
-    const auto verdict = verdictNamed(nameOf(status.phase));
     table.rows.push_back(
-        {campaign.meta.name, verdict ? spanOf(*verdict) : Span{std::string{nameOf(status.phase)}},
-         std::to_string(status.summary.total), status.started ? formatMinute(*status.started) : "",
+        {campaign.meta.name, spanOf(status.phase), std::to_string(status.summary.total),
+         status.started ? formatMinute(*status.started) : "",
          status.started && status.completed ? formatLoad(*status.completed - *status.started) : "",
          testsOf(campaign)});
   }
@@ -109,8 +108,7 @@ Table limitTable(const Report& report) {
       // A kind's own limit on what was never measured has judged nothing.
       if (!limit.required && !hasMeasured(*attempt.result, run, limit.measurement)) continue;
       const auto model = limit.required || limit.worseThanPeers ? "" : modelOf(*attempt.result);
-      sizesByLimit[{run.test, limit.measurement, boundsOf(limit),
-                    limit.severity == Severity::Warn ? "Warn" : "Fail", model}]
+      sizesByLimit[{run.test, limit.measurement, boundsOf(limit), formatSeverity(limit.severity), model}]
           .insert(run.groupSize);
     }
   });

@@ -143,10 +143,7 @@ bool printMeasurements(const Console& console, const std::string& test,
   for (const auto& siblings : familiesOf(devices)) {
     const auto spreads = spreadsOf(siblings);
     for (const auto& spread : spreads) marked = marked || !thoseStandingOut(spread).empty();
-    for (const auto& table : tablesOf(test, siblings, spreads)) {
-      console.print();
-      printTable(console, table);
-    }
+    for (const auto& table : tablesOf(test, siblings, spreads)) printSection(console, table);
   }
   return marked;
 }

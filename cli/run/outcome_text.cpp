@@ -14,8 +14,6 @@ namespace {
 constexpr size_t kMainMeasurements = 3;
 constexpr size_t kLogLines = 10;
 
-Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(verdict)}; }
-
 /// Speeds say most, then other quantities, then counts. Time has a column of its own.
 std::string mainMeasurements(const ResultDocument& document) {
   std::multimap<int, std::string> ranked;
@@ -37,10 +35,7 @@ void printDevices(const Console& console, const Outcome& outcome) {
   for (const auto& test : outcome.tests) {
     devices.insert(devices.end(), test.document.devices.begin(), test.document.devices.end());
   }
-  if (const auto table = identityTable(devices); !table.rows.empty()) {
-    console.print();
-    printTable(console, table);
-  }
+  printSection(console, identityTable(devices));
   bool marked = false;
   for (const auto& test : outcome.tests)
     marked |= printMeasurements(console, test.name, test.document.devices);
@@ -63,9 +58,7 @@ void printRuns(const Console& console, const TestOutcome& test) {
     table.rows.push_back({name, std::string{unitOf(name)}, std::to_string(values.size()), formatNumber(least),
                           formatNumber(medianOf(values)), formatNumber(most)});
   }
-  if (table.rows.empty()) return;
-  console.print();
-  printTable(console, table);
+  printSection(console, table);
 }
 
 void printFinding(const Console& console, const std::string& test, const Finding& finding) {

@@ -11,8 +11,6 @@ using std::chrono::floor;
 using std::chrono::minutes;
 using std::chrono::seconds;
 
-void Progress::note(const std::string& text) { print({{"note: ", Style::Doubtful}, text}); }
-
 void Progress::begin(const Outcome& outcome, size_t step, const std::string& which) {
   if (label_.empty()) {
     const auto devices =
@@ -49,15 +47,12 @@ void Progress::tick(Duration elapsed) {
 }
 
 void Progress::end(const RunOutcome& run) {
-  print({label_ + " ",
-         {std::string{nameOf(run.verdict)}, styleOf(run.verdict)},
-         " after " + formatElapsed(run.time)});
+  print({label_ + " ", spanOf(run.verdict), " after " + formatElapsed(run.time)});
 }
 
 void Progress::overrule(const TestOutcome& test) {
   const auto& document = test.document;
-  print({test.name + " ",
-         {std::string{nameOf(document.verdict)}, styleOf(document.verdict)},
+  print({test.name + " ", spanOf(document.verdict),
          fmt::format(" ({}): {}", document.reason, document.message)});
 }
 

@@ -10,7 +10,6 @@ class Progress {
  public:
   explicit Progress(bool verbose) : verbose_(verbose) {}
 
-  void note(const std::string& text);
   /// `step` counts from 0. `which` tells the run from the test's others, if it has any.
   void begin(const Outcome& outcome, size_t step, const std::string& which);
   void workerSaid(std::string_view line);

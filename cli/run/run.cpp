@@ -113,8 +113,8 @@ ExitCode run(const RunOptions& options) {
                   .leftOut = campaign.leftOut};
   for (const auto& step : campaign.spec->steps) outcome.tests.push_back({.name = step.test->name});
 
+  std::ranges::for_each(outcome.notes, printNote);
   Progress progress(options.verbose);
-  for (const auto& note : outcome.notes) progress.note(note);
   RunReport report{file, campaign};
   testThisMachine(campaign, options, progress, outcome, report);
   outcome.hint = hintFor(outcome.cause.reason);

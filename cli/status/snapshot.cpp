@@ -45,9 +45,7 @@ bool isTainted(const Snapshot& snapshot, const std::string& name) {
 
 Line headlineOf(const CampaignState& state, Time now, bool withTimes) {
   const auto& status = state.campaign.status;
-  const std::string phase{nameOf(status.phase)};
-  const auto verdict = verdictNamed(phase);
-  Line line{{state.campaign.meta.name, Style::Heading}, "  ", verdict ? spanOf(*verdict) : Span{phase}};
+  Line line{{state.campaign.meta.name, Style::Heading}, "  ", spanOf(status.phase)};
   if (!withTimes) return line;
   if (!status.started) {
     line.emplace_back(fmt::format(" for {}; 'burnin doctor' tells whether the operator runs",

@@ -121,7 +121,7 @@ ExitCode status(const StatusOptions& options) {
   display.show(snapshot);
   if (!options.watch) return ExitCode::Passed;
   auto pause = options.interval;
-  for (bool wasOut = false; !outcomeOf(snapshot);) {
+  for (bool wasUnreachable = false; !outcomeOf(snapshot);) {
     std::this_thread::sleep_for(pause);
     try {
       const auto began = std::chrono::steady_clock::now();
@@ -130,10 +130,10 @@ ExitCode status(const StatusOptions& options) {
       pause = std::max(options.interval,
                        4 * std::chrono::floor<Duration>(std::chrono::steady_clock::now() - began));
       display.show(snapshot);
-      wasOut = false;
+      wasUnreachable = false;
     } catch (const Unreachable& outage) {
-      if (!wasOut) Console{stderr}.print({{"note: ", Style::Doubtful}, outage.what(), "; still trying"});
-      wasOut = true;
+      if (!wasUnreachable) printNote(std::string{outage.what()} + "; still trying");
+      wasUnreachable = true;
     }
   }
   return *outcomeOf(snapshot);

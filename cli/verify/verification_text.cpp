@@ -14,8 +14,8 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-Span spanOf(Verdict verdict) {
-  return {verdict == Verdict::Untested ? "Not read" : std::string{nameOf(verdict)}, styleOf(verdict)};
+Span spanOfLog(Verdict verdict) {
+  return verdict == Verdict::Untested ? Span{"Not read", Style::Doubtful} : spanOf(verdict);
 }
 
 std::string formatHosts(const HostNames& hosts) {
@@ -188,7 +188,7 @@ void printDetails(const Console& console, const JudgedLog& judged) {
   std::visit([&](const auto& report) { addDetails(report, judged, details); }, judged.log.report);
   for (const auto& note : judged.notes) details.push_back({"note: ", note});
   if (details.empty()) return;
-  console.print({{judged.log.file, Style::Heading}, ": ", spanOf(judged.verdict)});
+  console.print({{judged.log.file, Style::Heading}, ": ", spanOfLog(judged.verdict)});
   for (auto& line : details) {
     line.insert(line.begin(), "  ");
     console.print(line);
@@ -202,7 +202,7 @@ void printFiles(const Console& console, const Verification& verification) {
     auto result = std::visit([](const auto& report) { return figuresOf(report); }, judged.log.report);
     if (judged.slowRuns > 0) result += ", slow";
     if (judged.cause) result += fmt::format(" ({})", judged.cause->name);
-    table.rows.push_back({judged.log.file, std::string{judged.kind}, spanOf(judged.verdict), result});
+    table.rows.push_back({judged.log.file, std::string{judged.kind}, spanOfLog(judged.verdict), result});
   }
   printTable(console, table);
 }
@@ -218,7 +218,7 @@ void printVerification(const Verification& verification) {
   for (const auto& judged : verification.logs) printDetails(console, judged);
   printFiles(console, verification);
   console.print();
-  console.print({spanOf(verification.verdict()),
+  console.print({spanOfLog(verification.verdict()),
                  fmt::format(": {} passed, {} failed, {} inconclusive", verification.count(Verdict::Passed),
                              verification.count(Verdict::Failed), verification.count(Verdict::Inconclusive)),
                  unread > 0 ? fmt::format(", {} not read", unread) : ""});

@@ -174,8 +174,7 @@ ExitCode verify(const VerifyOptions& options) {
   for (const auto& judged : verification.logs) {
     if (judged.status) continue;
     const auto& file = judged.log.file;
-    Console{stderr}.print(
-        {{"error: ", Style::Bad}, file == "-" ? "standard input" : file, " ", judged.problem});
+    printError((file == "-" ? "standard input" : file) + " " + judged.problem);
   }
   return verification.count(Verdict::Untested) > 0 ? ExitCode::Usage : exitCodeOf(verification.verdict());
 }
