@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/output/hpl_cells.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
 
@@ -90,10 +91,7 @@ void printReport(const Report& report, const Analysis& analysis) {
   printBlock(console, imageTable(report));
   printBlock(console, limitTable(report));
   printBlock(console, keyTable(analysis));
-  printBlock(
-      console,
-      fmt::format("HPL jobs, with speeds in GFLOPS; slow is over {} times the best time", kDefaultSlowFactor),
-      hplTable(analysis));
+  printBlock(console, hplTable(analysis), hplCaption(kDefaultSlowFactor));
   printBlock(console, warningTable(report));
   printBlock(console, releaseTable(report));
   printBlock(console, findingTable(report));

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/output/hpl_cells.hpp"
 #include "cli/report/facts.hpp"
 
 namespace burnin::cli {
 namespace {
 
 constexpr size_t kMostNames = 4;
-
-Span countOf(uint64_t count, Style style) {
-  return {std::to_string(count), count > 0 ? style : Style::Plain};
-}
 
 std::string stepInWords(std::string_view test, int groupSize) {
   return groupSize > 1 ? fmt::format("{} on {} nodes", test, groupSize) : std::string{test};
@@ -177,18 +174,14 @@ Table hplTable(const Analysis& analysis) {
                           {"WORST", true},
                           {"RANGE", true},
                           {"LOOK AT"}}};
-  const auto size = [](int number) { return number != 0 ? std::to_string(number) : "?"; };
-  const auto speed = [](std::optional<double> gflops) { return gflops ? formatNumber(*gflops) : "-"; };
   for (const auto& [test, model, groupSize, jobs, suspects] : analysis.hpl) {
     const auto& problem = jobs.example.problem;
-    const auto range = jobs.rangePercent();
     table.rows.push_back({jobs.example.mxp ? fmt::format("{} (MxP {})", test, jobs.example.precision) : test,
-                          model, std::to_string(groupSize), size(problem.n), size(problem.nb),
-                          size(problem.p) + "x" + size(problem.q), std::to_string(jobs.total),
-                          countOf(jobs.slow, Style::Doubtful), countOf(jobs.failed, Style::Bad),
-                          countOf(jobs.incomplete, Style::Doubtful), speed(jobs.bestGflops),
-                          speed(jobs.worstGflops), range ? fmt::format("{:.2f}%", *range) : "-",
-                          listed(suspects, 2)});
+                          model, std::to_string(groupSize), sizeCell(problem.n), sizeCell(problem.nb),
+                          sizeCell(problem.p) + "x" + sizeCell(problem.q), std::to_string(jobs.total),
+                          countCell(jobs.slow, Style::Doubtful), countCell(jobs.failed, Style::Bad),
+                          countCell(jobs.incomplete, Style::Doubtful), speedCell(jobs.bestGflops),
+                          speedCell(jobs.worstGflops), rangeCell(jobs.rangePercent()), listed(suspects, 2)});
   }
   return table;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/output/table.hpp"
+#include "cli/output/hpl_cells.hpp"
 #include "cli/verify/verification.hpp"
 
 namespace burnin::cli {
@@ -25,17 +25,9 @@ std::string formatHosts(const HostNames& hosts) {
   return shown == hosts.size() ? names : fmt::format("{} and {} more", names, hosts.size() - shown);
 }
 
-std::string formatSize(int size) { return size != 0 ? std::to_string(size) : "?"; }
-
 std::string formatVariant(const HplRun& run) {
   if (run.mxp) return run.precision.empty() ? "MxP" : "MxP " + run.precision;
   return run.variant.empty() ? "?" : run.variant;
-}
-
-std::string formatGflops(std::optional<double> gflops) { return gflops ? formatNumber(*gflops) : "-"; }
-
-Span countOf(uint64_t count, Style style) {
-  return {std::to_string(count), count > 0 ? style : Style::Plain};
 }
 
 void printHpl(const Console& console, const Verification& verification) {
@@ -55,16 +47,14 @@ void printHpl(const Console& console, const Verification& verification) {
                           {"HOSTS"}}};
   for (const auto& row : verification.hpl) {
     const auto [n, nb, p, q] = row.example.problem;
-    const auto range = row.rangePercent();
-    table.rows.push_back(
-        {formatVariant(row.example), formatSize(n), formatSize(nb), formatSize(p) + "x" + formatSize(q),
-         std::to_string(row.total), countOf(row.slow, Style::Bad), countOf(row.failed, Style::Bad),
-         countOf(row.unknown, Style::Doubtful), countOf(row.incomplete, Style::Doubtful),
-         formatGflops(row.bestGflops), formatGflops(row.worstGflops),
-         range ? fmt::format("{:.2f}%", *range) : "-", row.hosts.empty() ? "-" : formatHosts(row.hosts)});
+    table.rows.push_back({formatVariant(row.example), sizeCell(n), sizeCell(nb),
+                          sizeCell(p) + "x" + sizeCell(q), std::to_string(row.total),
+                          countCell(row.slow, Style::Bad), countCell(row.failed, Style::Bad),
+                          countCell(row.unknown, Style::Doubtful), countCell(row.incomplete, Style::Doubtful),
+                          speedCell(row.bestGflops), speedCell(row.worstGflops),
+                          rangeCell(row.rangePercent()), row.hosts.empty() ? "-" : formatHosts(row.hosts)});
   }
-  console.print({fmt::format("HPL jobs, with speeds in GFLOPS; slow is over {} times the best time",
-                             verification.slowFactor)});
+  console.print({hplCaption(verification.slowFactor)});
   printTable(console, table);
   console.print();
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "cli/output/table.hpp"
+
+/// What the tables of HPL jobs in `burnin verify` and `burnin report` have in common.
+namespace burnin::cli {
+
+inline std::string hplCaption(double slowFactor) {
+  return fmt::format("HPL jobs, with speeds in GFLOPS; slow is over {} times the best time", slowFactor);
+}
+
+/// N, NB, P or Q, which is zero where it is not known.
+inline std::string sizeCell(int size) { return size != 0 ? std::to_string(size) : "?"; }
+
+/// It has the style only above zero.
+inline Span countCell(uint64_t count, Style style) {
+  return {std::to_string(count), count > 0 ? style : Style::Plain};
+}
+
+inline std::string speedCell(std::optional<double> gflops) { return gflops ? formatNumber(*gflops) : "-"; }
+
+inline std::string rangeCell(std::optional<double> percent) {
+  return percent ? fmt::format("{:.2f}%", *percent) : "-";
+}
+
+}  // namespace burnin::cli
