@@ -10,6 +10,7 @@
 #include "cli/input/schema.hpp"
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/words.hpp"
 #include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
 
@@ -72,14 +73,12 @@ std::string resourceName(const YamlValue& resource) {
 
 std::string describe(const YamlDocuments& resources) {
   constexpr size_t kMostListed = 10;
-  std::string text;
-  for (size_t i = 0; i < resources.size(); ++i) {
-    if (i == kMostListed) return fmt::format("{} and {} more", text, resources.size() - i);
-    const auto& resource = *resources[i];
-    text += printable(fmt::format("{}{:.63} \"{:.253}\" (line {})", i > 0 ? ", " : "",
-                                  resource.textAt("kind"), resourceName(resource), resource.line));
+  std::vector<std::string> items;
+  for (const auto& resource : resources) {
+    items.push_back(printable(fmt::format("{:.63} \"{:.253}\" (line {})", resource->textAt("kind"),
+                                          resourceName(*resource), resource->line)));
   }
-  return text.empty() ? "nothing" : text;
+  return items.empty() ? "nothing" : listed(items, kMostListed);
 }
 
 std::string describe(const Source& source, const YamlValue& campaign, const std::vector<Mistake>& mistakes) {

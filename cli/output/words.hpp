@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <concepts>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +9,7 @@
 namespace burnin::cli {
 
 /// Such as "1 node" or "8 nodes".
-inline std::string counted(int64_t count, const std::string& noun) {
+inline std::string counted(std::integral auto count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 

@@ -80,7 +80,7 @@ std::string boundsOf(const Limit& limit) {
   }
   if (limit.min) bounds.push_back(fmt::format("at least {}", *limit.min));
   if (limit.max) bounds.push_back(fmt::format("at most {}", *limit.max));
-  return listed(bounds, bounds.size());
+  return joined(bounds, ", ");
 }
 
 /// A limit has one row for all the sizes that it applies to.

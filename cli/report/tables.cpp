@@ -237,7 +237,7 @@ Table comparisonTable(const std::vector<Comparison>& comparisons) {
                           {formatFigure(figure.name, figure.value), style},
                           formatFigure(figure.name, usual),
                           {formatChange(figure.value, usual), style},
-                          counted(static_cast<int64_t>(others), ofSiblings ? "sibling" : noun)});
+                          counted(others, ofSiblings ? "sibling" : noun)});
   }
   return table;
 }

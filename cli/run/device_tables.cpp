@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "cli/output/words.hpp"
 #include "core/api/result.hpp"
 
 namespace burnin::cli {
@@ -87,12 +88,11 @@ std::string thoseStandingOut(const Spread& spread) {
   auto marked = spread.values;
   std::erase_if(marked, [&](const auto& entry) { return !spread.standsOut(entry.first); });
   if (!spread.isSpeed()) std::ranges::reverse(marked);
-  std::string text;
-  for (size_t i = 0; i < marked.size(); ++i) {
-    if (i == kMostNamed) return fmt::format("{} and {} more", text, marked.size() - i);
-    text += fmt::format("{}{} {}*", i > 0 ? ", " : "", marked[i].second, formatNumber(marked[i].first));
-  }
-  return text;
+  std::vector<std::string> names;
+  names.reserve(marked.size());
+  for (const auto& [value, device] : marked)
+    names.push_back(fmt::format("{} {}*", device, formatNumber(value)));
+  return listed(names, kMostNamed);
 }
 
 void addSpreadColumns(Table& table, const std::vector<Spread>& spreads) {
@@ -128,10 +128,10 @@ std::vector<Table> tablesOf(const std::string& test, const Siblings& siblings,
 
 Table identityTable(const std::vector<DeviceReport>& devices) {
   Table table{.columns = {{"DEVICE"}, {"MODEL"}, {"UUID"}, {"SERIAL"}, {"PCI ADDRESS"}}};
-  std::set<std::string> listed;
+  std::set<std::string> seen;
   for (const auto& device : devices) {
     if (device.uuid.empty() && device.serial.empty() && device.pciAddress.empty()) continue;
-    if (!listed.insert(device.name).second) continue;
+    if (!seen.insert(device.name).second) continue;
     table.rows.push_back({device.name, device.model, device.uuid, device.serial, device.pciAddress});
   }
   return table;

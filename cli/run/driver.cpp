@@ -47,7 +47,7 @@ std::string whichRun(const CampaignSpec& spec, const CurrentRun& run, int turn) 
   } else if (iterations > 1) {
     parts.push_back(fmt::format("run {} of {}", turn + 1, iterations));
   }
-  return listed(parts, parts.size());
+  return joined(parts, ", ");
 }
 
 std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test& test) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/output/words.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
 
@@ -13,8 +14,7 @@ using std::chrono::seconds;
 
 void Progress::begin(const Outcome& outcome, size_t step, const std::string& which) {
   if (label_.empty()) {
-    const auto devices =
-        outcome.gpus > 0 ? fmt::format("{} GPU{}", outcome.gpus, outcome.gpus > 1 ? "s" : "") : "the CPUs";
+    const auto devices = outcome.gpus > 0 ? counted(outcome.gpus, "GPU") : "the CPUs";
     print({fmt::format("Campaign {}: testing {} of {}, with seed {}", outcome.campaign, devices, outcome.node,
                        outcome.seed)});
   }

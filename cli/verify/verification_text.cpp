@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "cli/output/hpl_cells.hpp"
+#include "cli/output/words.hpp"
 #include "cli/verify/verification.hpp"
 
 namespace burnin::cli {
 namespace {
 
 constexpr size_t kShownHosts = 4;
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Span spanOfLog(Verdict verdict) {
   return verdict == Verdict::Untested ? Span{"Not read", Style::Doubtful} : spanOf(verdict);
