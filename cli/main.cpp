@@ -42,7 +42,7 @@ ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
   auto exitCode = ExitCode::Usage;
   for (const auto add :
        {addDoctor, addImages, addPlan, addStatus, addReport, addEvidence, addRetest, addRelease, addReference,
-        addRun, addHplDat, addTopo, addCpus, addLogCommands, addCompletion})
+        addRun, addHplDat, addTopo, addCpus, addVerify, addCompletion})
     add(app, exitCode);
   const bool isShellAsking = !words.empty() && words.front() == "__complete";
   if (isShellAsking) words.erase(words.begin());

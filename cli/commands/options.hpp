@@ -39,6 +39,10 @@ inline void addCluster(CLI::App& command, ClusterOptions& cluster) {
       ->type_name("NAME");
 }
 
+inline void addNamespace(CLI::App& command, std::string& ns) {
+  command.add_option("-n,--namespace", ns, "The operator's; by default it is looked for")->type_name("NAME");
+}
+
 inline void addExamples(CLI::App& command, const std::string& examples) {
   command.footer("Examples:\n" + examples + "\n" + kExitCodes);
 }

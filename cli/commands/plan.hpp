@@ -30,9 +30,10 @@ inline void addPlan(CLI::App& app, ExitCode& exitCode) {
                                "Output of 'kubectl get nodes -o json'; - for standard input")
                    ->type_name("FILE");
   const std::array live{
-      command.add_option("--kubeconfig", options.kubeconfig, "Plan for this cluster's nodes")
+      command.add_option("--kubeconfig", options.cluster.kubeconfig, "Plan for this cluster's nodes")
           ->type_name("FILE"),
-      command.add_option("--context", options.context, "The kubeconfig's context")->type_name("NAME")};
+      command.add_option("--context", options.cluster.context, "The kubeconfig's context")
+          ->type_name("NAME")};
   for (auto* option : madeUp) option->excludes(file, live[0], live[1]);
   file->excludes(live[0], live[1]);
   addParsed(command, "--method", "NAME", options.method, parseMethod,

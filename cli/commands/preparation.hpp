@@ -10,8 +10,7 @@ inline void addDoctor(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] =
       addCommand(app, "doctor", "Find what would spoil a campaign, and say how to fix it", doctor, exitCode);
   addCampaignFile(command, options.file, options.campaign)->required(false);
-  command.add_option("-n,--namespace", options.ns, "The operator's; by default it is looked for")
-      ->type_name("NAME");
+  addNamespace(command, options.ns);
   addCluster(command, options.cluster);
   addFormat(command, options.format);
   command.footer(

@@ -9,8 +9,7 @@ inline void addReferenceOptions(CLI::App& command, ReferenceOptions& options) {
   command.add_option("NAME", options.name, "As a training test's `reference` names it")
       ->required()
       ->type_name("");
-  command.add_option("-n,--namespace", options.ns, "The operator's; by default it is looked for")
-      ->type_name("NAME");
+  addNamespace(command, options.ns);
   addCluster(command, options.cluster);
   addFormat(command, options.format);
   command.footer(

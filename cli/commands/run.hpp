@@ -6,20 +6,17 @@
 
 namespace burnin::cli {
 
+/// CLI11's own conversion wraps negative and oversized numbers around.
+inline uint64_t parseSeed(const std::string& text) {
+  if (const auto seed = numberIn<uint64_t>(text)) return *seed;
+  throw std::invalid_argument("'" + text + "' is not a whole number below 2^64");
+}
+
 inline void addRun(CLI::App& app, ExitCode& exitCode) {
-  const auto added = addCommand(
+  const auto [command, options] = addCommand(
       app, "run", "Run a campaign's single-node tests on this machine, with no cluster", run, exitCode);
-  auto& command = added.first;
-  auto& options = added.second;
-  // CLI11's own conversion wraps negative and oversized numbers around.
-  const auto storeSeed = [&options](const std::string& text) {
-    options.seed = numberIn<uint64_t>(text);
-    if (!options.seed)
-      throw CLI::ValidationError("--seed", "'" + text + "' is not a whole number below 2^64");
-  };
   addCampaignFile(command, options.file, options.campaign);
-  command.add_option_function<std::string>("--seed", storeSeed, "Repeat an earlier run; random by default")
-      ->type_name("N");
+  addParsed(command, "--seed", "N", options.seed, parseSeed, "Repeat an earlier run; random by default");
   command.add_option("--worker", options.worker, "burnin-worker; by default beside this program or on PATH")
       ->type_name("PATH");
   addReportFiles(command, "--report", options.reports);

@@ -26,6 +26,4 @@ inline void addVerify(CLI::App& app, ExitCode& exitCode) {
               "  dmesg | burnin verify -\n");
 }
 
-inline void addLogCommands(CLI::App& app, ExitCode& exitCode) { addVerify(app, exitCode); }
-
 }  // namespace burnin::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/cluster/cluster.hpp"
 #include "core/campaign/observed.hpp"
 
 namespace burnin::cli {
@@ -34,7 +35,7 @@ FleetShape shapeWithinCaps(const CampaignSpec& spec);
 /// From the output of `kubectl get nodes -o json` or `-o yaml`; "-" is standard input. Throws UsageError.
 Fleet fleetFromFile(const std::string& path);
 
-/// Lists a cluster's nodes. Empty arguments mean what they do to kubectl. Throws UsageError.
-Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout);
+/// Lists a cluster's nodes. Throws UsageError.
+Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout);
 
 }  // namespace burnin::cli

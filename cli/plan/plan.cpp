@@ -34,7 +34,7 @@ std::string sayIdle(const Fleet& fleet, const Cause& cause) {
 Fleet likeliestFleet(const CampaignSpec& spec, std::vector<std::string>& notes) {
   if (hasKubeconfig()) {
     try {
-      auto cluster = fleetFromCluster("", "", 5s);
+      auto cluster = fleetFromCluster({}, 5s);
       const auto cause = whyIdle(spec, cluster);
       if (!cause) return cluster;
       notes.push_back(sayIdle(cluster, *cause));
@@ -54,8 +54,8 @@ Fleet likeliestFleet(const CampaignSpec& spec, std::vector<std::string>& notes) 
 
 Fleet chosenFleet(const PlanningOptions& options, const CampaignSpec& spec, std::vector<std::string>& notes) {
   if (!options.nodesFile.empty()) return fleetFromFile(options.nodesFile);
-  if (!options.kubeconfig.empty() || !options.context.empty()) {
-    return fleetFromCluster(options.kubeconfig, options.context, 60s);
+  if (!options.cluster.kubeconfig.empty() || !options.cluster.context.empty()) {
+    return fleetFromCluster(options.cluster, 60s);
   }
   return isGiven(options.shape) ? exampleFleet(spec, options.shape) : likeliestFleet(spec, notes);
 }

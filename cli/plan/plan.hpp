@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/cluster/cluster.hpp"
 #include "cli/plan/forecast.hpp"
 
 namespace burnin::cli {
@@ -10,8 +10,7 @@ struct PlanningOptions {
   std::string campaign;
   FleetShape shape;
   std::string nodesFile;
-  std::string kubeconfig;
-  std::string context;
+  ClusterOptions cluster;
   std::optional<Method> method;
   Format format = Format::Table;
 };

@@ -67,9 +67,9 @@ Fleet fleetFromFile(const std::string& path) {
   return fleet;
 }
 
-Fleet fleetFromCluster(const std::string& kubeconfig, const std::string& context, Duration timeout) {
+Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout) {
   Fleet fleet{.source = Fleet::Source::Cluster};
-  Cluster cluster({kubeconfig, context}, timeout);
+  Cluster cluster(options, timeout);
   if (!cluster.list(kube::paths::kNodes, "the nodes", [&](const auto& node) { addNodes(node, fleet); })) {
     throw UsageError(printable("cannot list the nodes of " + cluster.description() + ": it serves none"));
   }
