@@ -114,7 +114,7 @@ std::vector<std::string> nodeNames(Cluster& cluster) {
 }
 
 std::vector<std::string> whereAlive(Cluster& cluster, const std::string& lease) {
-  // For a clock that is off.
+  // This machine's clock may differ from the controller's.
   constexpr std::chrono::seconds kSlack{60};
   std::vector<std::string> namespaces;
   cluster.list("/apis/coordination.k8s.io/v1/leases?fieldSelector=metadata.name%3D" + lease, "the leases",

@@ -13,7 +13,7 @@ constexpr std::string_view kMark = "[hidden]";
 /// A shorter value, such as 1 or INFO, is a setting, and hiding it would garble the evidence.
 constexpr size_t kShortestSecret = 6;
 
-/// So would hiding NCCL_IB_HCA's value, which is the name of a port that may be at fault.
+/// A library's setting is not hidden: NCCL_IB_HCA, for one, names a port that may be at fault.
 bool isTuning(const std::string& name) {
   static const RE2 kFamilies{"(NCCL|UCX|OMPI|PMIX|FI|CUDA|CUBLAS|NVIDIA|NVSHMEM|HPL|OMP|TORCH|LD)_.*|PATH"};
   static const RE2 kTelling{"KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH"};

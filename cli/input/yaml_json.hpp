@@ -14,7 +14,11 @@ inline nlohmann::json toJson(const YamlValue& value) {
     return std::visit([](const auto& scalar) { return json(scalar); }, value.scalar);
   auto container = value.shape == Shape::Map ? json::object() : json::array();
   for (const auto& entry : value.entries) {
-    (container.is_object() ? container[entry.key] : container[container.size()]) = toJson(*entry.value);
+    if (container.is_object()) {
+      container[entry.key] = toJson(*entry.value);
+    } else {
+      container.push_back(toJson(*entry.value));
+    }
   }
   return container;
 }

@@ -25,8 +25,7 @@ std::vector<double> domainSizes(const Members& members, const std::string& key) 
 
 double pairsAmong(double nodes) { return nodes * (nodes - 1) / 2; }
 
-/// One node's lap.
-struct Course {
+struct NodeLap {
   Seconds running{};
   Seconds underLoad{};
   std::optional<Cause> doubt;
@@ -107,7 +106,7 @@ class Calculator {
       const Cause cause{"NotEnoughNodes",
                         describe({.test = test.name, .groupSize = size, .cause = {"", why}})};
       for (const auto* member : cohort.members) {
-        if (!courses_[member].doubt) courses_[member].doubt = cause;
+        if (!nodeLaps_[member].doubt) nodeLaps_[member].doubt = cause;
       }
       return {};
     }
@@ -117,8 +116,8 @@ class Calculator {
     const auto nodes = static_cast<double>(cohort.members.size());
     const double turns = step.shape == Shape::AllPairs ? 2 * jobs / nodes : test.iterations;
     for (const auto* member : cohort.members) {
-      courses_[member].running += turns * round.jobTime;
-      if (test.kind->loadsTheNode()) courses_[member].underLoad += turns * round.jobTime;
+      nodeLaps_[member].running += turns * round.jobTime;
+      if (test.kind->loadsTheNode()) nodeLaps_[member].underLoad += turns * round.jobTime;
     }
 
     const int atOnce = cohort.width / size;
@@ -138,29 +137,29 @@ class Calculator {
   }
 
   void conclude(const Member& member) {
-    const auto& course = courses_[&member];
-    if (course.doubt) {
-      lap_.notPassed.push_back({member.name(), Verdict::Inconclusive, *course.doubt});
-    } else if (course.running == Seconds{}) {
+    const auto& own = nodeLaps_[&member];
+    if (own.doubt) {
+      lap_.notPassed.push_back({member.name(), Verdict::Inconclusive, *own.doubt});
+    } else if (own.running == Seconds{}) {
       lap_.notPassed.push_back(
           {member.name(), Verdict::Untested, {"NothingToTest", "none of the tests applies to this node"}});
     }
     if (!spec_.repeat.duration) {
       lap_.laps = spec_.repeat.count;
-    } else if (course.underLoad > Seconds{}) {
+    } else if (own.underLoad > Seconds{}) {
       lap_.laps =
-          std::max(lap_.laps, static_cast<int64_t>(std::ceil(*spec_.repeat.duration / course.underLoad)));
+          std::max(lap_.laps, static_cast<int64_t>(std::ceil(*spec_.repeat.duration / own.underLoad)));
     }
   }
 
   /// Pools and cohorts share the caps and the start interval.
   void addTotals(const Members& all) {
     const auto working =
-        select(all, [&](const Member& member) { return courses_[&member].running > Seconds{}; });
+        select(all, [&](const Member& member) { return nodeLaps_[&member].running > Seconds{}; });
     if (working.empty()) return;
     lap_.mostNodesAtOnce = largestGroup(context_, working);
     Seconds nodeTime{};
-    for (const auto* member : working) nodeTime += courses_[member].running;
+    for (const auto* member : working) nodeTime += nodeLaps_[member].running;
     lap_.time = std::max<Seconds>(
         {lap_.time, nodeTime / lap_.mostNodesAtOnce, static_cast<double>(lap_.jobs()) * spec_.startInterval});
   }
@@ -169,7 +168,7 @@ class Calculator {
   const Context& context_;
   const CampaignSpec& spec_;
   Forecast lap_;
-  std::map<const Member*, Course> courses_;
+  std::map<const Member*, NodeLap> nodeLaps_;
   double waves_ = 0;
   double nodeRuns_ = 0;
 };

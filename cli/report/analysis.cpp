@@ -51,7 +51,8 @@ void takeLimits(Distribution& distribution, const Attempt& attempt, const Figure
   }
 }
 
-/// Lower says more about a step that has no limits. A whole job's speed only repeats that of a node.
+/// How well a measurement tells how a step without limits went; 0 is best. A whole job's speed only repeats
+/// that of a node.
 int rankOf(const Distribution& distribution) {
   const auto name = distribution.name;
   if (name == "gflopsPerNode" || name.starts_with("bandwidthAll")) return 0;
@@ -212,12 +213,11 @@ void Analysis::addFigures(const NodeSignOff& node) {
     const auto& result = *attempt->result;
     for (const auto& figure : result.figures) {
       const auto key = keyOf(*attempt, figure);
-      if (latest.try_emplace({std::get<0>(key), figure.groupSize}, &*attempt).first->second != &*attempt)
-        continue;
+      if (latest.try_emplace({key.test, figure.groupSize}, &*attempt).first->second != &*attempt) continue;
       auto& distribution = byKey_[key];
       distribution.points.push_back({&node, figure.device, figure.value});
       if (distribution.points.size() > 1) continue;
-      distribution.test = labels_[std::get<0>(key)];
+      distribution.test = labels_[key.test];
       distribution.groupSize = figure.groupSize;
       distribution.model = hasSeveralModels_ ? kindInWords(result) : "";
       distribution.name = figure.name;
@@ -230,7 +230,7 @@ void Analysis::addFigures(const NodeSignOff& node) {
 void Analysis::chooseKeys() {
   std::map<std::tuple<size_t, std::string_view, int>, std::vector<Distribution*>> steps;
   for (auto& [key, distribution] : byKey_) {
-    steps[{std::get<0>(key), std::get<1>(key), distribution.groupSize}].push_back(&distribution);
+    steps[{key.test, key.nodeKind, distribution.groupSize}].push_back(&distribution);
   }
   for (const auto& [key, step] : steps) chooseKeysOfStep(step);
 }
@@ -238,8 +238,7 @@ void Analysis::chooseKeys() {
 void Analysis::findLadders() {
   std::map<std::tuple<size_t, std::string_view, std::string_view>, Ladder> all;
   for (const auto& [key, distribution] : byKey_) {
-    if (!distribution.ofDevices)
-      all[{std::get<0>(key), std::get<1>(key), distribution.name}].push_back(&distribution);
+    if (!distribution.ofDevices) all[{key.test, key.nodeKind, distribution.name}].push_back(&distribution);
   }
   for (const auto& [key, ladder] : all) {
     if (ladder.size() > 1 && std::ranges::any_of(ladder, &Distribution::isKey)) ladders.push_back(ladder);

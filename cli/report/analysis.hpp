@@ -92,8 +92,16 @@ class Analysis {
   std::vector<HplRow> hpl;
 
  private:
-  /// The test's number, the nodes' kind, the group size, the measurement, and whether it is of devices.
-  using Key = std::tuple<size_t, std::string_view, int, std::string_view, bool>;
+  struct Key {
+    /// From `numbers_`.
+    size_t test = 0;
+    std::string_view nodeKind;
+    int groupSize = 1;
+    std::string_view measurement;
+    bool ofDevices = false;
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   void numberTests(const Sources& sources);
   Key keyOf(const Attempt& attempt, const Figure& figure) const;

@@ -44,7 +44,7 @@ std::string reportAsCsv(const Report& report, const Analysis& analysis) {
     releases.reserve(node.releases.size());
     for (const auto& attempt : node.attempts) campaigns.push_back(attempt.name());
     for (const auto& [time, reason] : node.releases) releases.push_back(formatTime(time) + " " + reason);
-    const auto isThere = [&](const Gpu& gpu) { return gpu.present && gpu.node == node.name; };
+    const auto isThere = [&](const Gpu& gpu) { return gpu.isNowIn(node.name); };
     csv.texts({node.name, node.rack, node.model, nameOf(node.verdict), node.cause.reason, node.cause.message,
                node.drill ? "true" : "false"})
         .number(significant(hoursOf(node.underLoad)))

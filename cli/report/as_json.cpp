@@ -20,7 +20,7 @@ Json::Fields identityOf(const DeviceReport& device) {
 
 Json toJson(const Gpu& gpu, const NodeSignOff& node) {
   auto fields = identityOf(gpu.identity);
-  fields.insert(fields.end(), {{"present", gpu.present && gpu.node == node.name},
+  fields.insert(fields.end(), {{"present", gpu.isNowIn(node.name)},
                                {"hoursUnderLoad", significant(hoursOf(gpu.underLoad))},
                                {"failure", gpu.failure},
                                {"failedIn", gpu.failedIn}});

@@ -15,8 +15,7 @@ namespace {
 /// A GPU that gave wrong answers in one node is not cleared by a clean run in another.
 void doubtMovedGpus(NodeSignOff& node) {
   for (const auto* gpu : node.gpus) {
-    if (!gpu->present || gpu->node != node.name || gpu->failure.empty() || gpu->failedIn == node.name)
-      continue;
+    if (!gpu->isNowIn(node.name) || gpu->failure.empty() || gpu->failedIn == node.name) continue;
     const auto text = fmt::format("{} ({}) failed in {} with {}", gpu->identity.name, gpu->label(),
                                   gpu->failedIn, gpu->failure);
     if (node.verdict == Verdict::Passed && isCorruption(gpu->failure) && node.releases.empty()) {

@@ -46,6 +46,7 @@ struct Gpu {
   std::string failure;
   std::string failedIn;
 
+  bool isNowIn(const std::string& name) const { return present && node == name; }
   const std::string& label() const { return identity.serial.empty() ? identity.uuid : identity.serial; }
 };
 

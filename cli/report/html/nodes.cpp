@@ -68,7 +68,7 @@ Markup markedSerialsOf(const NodeSignOff& node) {
   Markup serials;
   for (const auto* gpu : node.gpus) {
     const auto* style = gpu->failedIn == node.name ? "bad" : "";
-    if (!gpu->present || gpu->node != node.name) {
+    if (!gpu->isNowIn(node.name)) {
       serials.add(R"(<s class="{}">{}</s> )", style, gpu->label());
     } else if (gpu->underLoad < node.underLoad) {
       serials.add(R"(<span class="short {}">{} ({})</span> )", style, gpu->label(),
