@@ -2,20 +2,24 @@
 
 #include <algorithm>
 
-#include "cli/output/figures.hpp"
 #include "cli/output/words.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/node_marks.hpp"
 
 namespace burnin::cli {
-namespace {
 
-constexpr size_t kBarWidth = 30;
-/// Failures always have a row each.
-constexpr size_t kMostDoubtsAlike = 3;
+std::vector<const StoredNode*> Snapshot::failedNodes() const {
+  std::vector<const StoredNode*> failed;
+  for (const auto& [name, node] : nodes) {
+    if (standsFailed(node)) failed.push_back(&node);
+  }
+  std::ranges::sort(failed, inNaturalOrder,
+                    [](const Node* node) { return std::string_view{node->meta.name}; });
+  return failed;
+}
 
 int percentOf(const Estimate& estimate) { return static_cast<int>(100 * estimate.done); }
 
-/// What holds a campaign up or limits it: a suspect test, a spent budget, a refusal.
 std::vector<Cause> alertsOf(const Campaign& campaign) {
   std::vector<Cause> alerts;
   for (const auto& [type, truth, cause, changed] : campaign.status.conditions) {
@@ -28,7 +32,6 @@ std::vector<Cause> alertsOf(const Campaign& campaign) {
   return alerts;
 }
 
-/// The results may be newer than the campaign's own summary.
 Summary tallyOf(const StoredCampaign& campaign) {
   if (campaign.status.completed) return campaign.status.summary;
   Summary summary{.total = static_cast<int>(campaign.results.size())};
@@ -41,182 +44,6 @@ Summary tallyOf(const StoredCampaign& campaign) {
 bool isTainted(const Snapshot& snapshot, const std::string& name) {
   const auto* node = findByName(snapshot.nodes, name);
   return node != nullptr && node->taint(names::kFailedTaint) != nullptr;
-}
-
-Line headlineOf(const CampaignState& state, Time now, bool withTimes) {
-  const auto& status = state.campaign.status;
-  Line line{{state.campaign.meta.name, Style::Heading}, "  ", spanOf(status.phase)};
-  if (!withTimes) return line;
-  if (!status.started) {
-    line.emplace_back(fmt::format(" for {}; 'burnin doctor' tells whether the operator runs",
-                                  formatLoad(std::max(now - state.campaign.meta.created, Duration{}))));
-  } else if (status.completed) {
-    line.emplace_back(fmt::format(" after {}, on {}", formatLoad(*status.completed - *status.started),
-                                  formatMinute(*status.completed)));
-  } else {
-    const auto filled = static_cast<size_t>(state.estimate.done * kBarWidth);
-    line.emplace_back(fmt::format("  [{}{}] {}% after {}", std::string(filled, '#'),
-                                  std::string(kBarWidth - filled, '.'), percentOf(state.estimate),
-                                  formatLoad(std::max(now - *status.started, Duration{}))));
-    if (state.estimate.left)
-      line.emplace_back(fmt::format(", about {} left", formatLoad(*state.estimate.left)));
-  }
-  return line;
-}
-
-Line countsOf(const Summary& summary) {
-  constexpr std::array kWords{"passed", "failed", "inconclusive", "untested"};
-  Line line{"  " + counted(summary.total, "node")};
-  int open = summary.total;
-  const auto add = [&](int count, const char* word, Style style) {
-    if (count > 0)
-      line.insert(line.end(), {line.size() == 1 ? ": " : ", ", {fmt::format("{} {}", count, word), style}});
-    open -= count;
-  };
-  for (const auto verdict : kVerdicts)
-    add(summary[verdict], kWords.at(static_cast<size_t>(verdict)), styleOf(verdict));
-  add(open, "to go", Style::Plain);
-  return line;
-}
-
-Table activityTable(const CampaignState& state) {
-  Table table{.columns = {{"NOW"}, {"NODES"}, {"WHY"}}};
-  for (const auto& [what, activity] : state.activities)
-    table.rows.push_back({what, listed(activity.nodes, 4), activity.message});
-  return table;
-}
-
-/// The first of `alike` speaks for all.
-std::vector<Span> badNodeRow(const Snapshot& snapshot, const std::vector<const Result*>& alike) {
-  std::vector<std::string> nodes;
-  nodes.reserve(alike.size());
-  for (const auto* result : alike) nodes.push_back(result->spec.node);
-  const auto& status = alike.front()->status;
-  const auto* tainted = isTainted(snapshot, nodes.front()) ? "yes" : "no";
-  return {listed(nodes, kMostDoubtsAlike), spanOf(*status.verdict),
-          status.cause.reason + (status.drill ? " (drill)" : ""),
-          status.verdict == Verdict::Failed ? tainted : "", status.cause.message};
-}
-
-Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
-  std::map<std::pair<Verdict, std::string_view>, std::vector<const Result*>> alike;
-  for (const auto& result : campaign.results) {
-    const auto verdict = result.status.verdict.value_or(Verdict::Passed);
-    if (verdict != Verdict::Passed) alike[{verdict, result.status.cause.reason}].push_back(&result);
-  }
-  Table table{.columns = {{"NODE"}, {"VERDICT"}, {"REASON"}, {"TAINTED"}, {"WHAT WAS SEEN"}}};
-  for (const auto& [key, results] : alike) {
-    if (key.first != Verdict::Failed && results.size() > kMostDoubtsAlike) {
-      table.rows.push_back(badNodeRow(snapshot, results));
-    } else {
-      for (const auto* result : results) table.rows.push_back(badNodeRow(snapshot, {result}));
-    }
-  }
-  for (const auto& finding : campaign.status.findings) {
-    table.rows.push_back({finding.domain.empty() ? listed(finding.nodes, kMostDoubtsAlike) : finding.domain,
-                          {"Fault", Style::Bad},
-                          finding.cause.reason,
-                          "",
-                          finding.cause.message});
-  }
-  return table;
-}
-
-Table otherFailureTable(const Snapshot& snapshot) {
-  Table table{.columns = {{"FAILED EARLIER"}, {"REASON"}, {"TAINTED"}, {"WHAT WAS SEEN"}}};
-  for (const auto* node : snapshot.failedNodes()) {
-    const auto& name = node->meta.name;
-    const auto showsIt = [&](const CampaignState& state) {
-      const auto* result = state.campaign.resultOf(name);
-      return result != nullptr && result->status.verdict == Verdict::Failed;
-    };
-    if (std::ranges::any_of(snapshot.campaigns, showsIt)) continue;
-    const auto cause = standingCauseOf(*node);
-    table.rows.push_back(
-        {name, {cause.reason, Style::Bad}, isTainted(snapshot, name) ? "yes" : "no", cause.message});
-  }
-  return table;
-}
-
-void addTable(std::vector<Line>& lines, const Table& table, const char* indent) {
-  if (table.rows.empty()) return;
-  lines.emplace_back();
-  for (auto& line : linesOf(table)) {
-    line.insert(line.begin(), indent);
-    lines.push_back(std::move(line));
-  }
-}
-
-JsonText stateAsJson(const Snapshot& snapshot, const CampaignState& state) {
-  const auto& campaign = state.campaign;
-  std::vector<JsonText> bad;
-  for (const auto& result : campaign.results) {
-    const auto& status = result.status;
-    if (status.verdict.value_or(Verdict::Passed) == Verdict::Passed) continue;
-    bad.push_back(JsonText::object({{"node", result.spec.node},
-                                    {"verdict", nameOf(*status.verdict)},
-                                    {"reason", status.cause.reason},
-                                    {"message", status.cause.message},
-                                    {"drill", status.drill},
-                                    {"tainted", isTainted(snapshot, result.spec.node)}}));
-  }
-  const auto activity = [](const auto& entry) {
-    return JsonText::object({{"activity", entry.first},
-                             {"nodes", JsonText::list(entry.second.nodes)},
-                             {"message", entry.second.message}});
-  };
-  const auto alert = [](const Cause& cause) {
-    return JsonText::object({{"reason", cause.reason}, {"message", cause.message}});
-  };
-  const auto finding = [](const SharedFinding& each) {
-    return JsonText::object({{"reason", each.cause.reason},
-                             {"message", each.cause.message},
-                             {"domain", each.domain},
-                             {"nodes", JsonText::list(each.nodes)}});
-  };
-  const auto& left = state.estimate.left;
-  return JsonText::object({{"name", campaign.meta.name},
-                           {"phase", nameOf(campaign.status.phase)},
-                           {"percent", percentOf(state.estimate)},
-                           {"secondsLeft", left ? JsonText{left->count() / 1000} : JsonText{}},
-                           {"summary", summaryAsJson(tallyOf(campaign))},
-                           {"alerts", JsonText::list(alertsOf(campaign), alert)},
-                           {"activities", JsonText::list(state.activities, activity)},
-                           {"notPassed", JsonText::list(bad)},
-                           {"findings", JsonText::list(campaign.status.findings, finding)}});
-}
-
-}  // namespace
-
-std::vector<Line> snapshotAsLines(const Snapshot& snapshot, bool withTimes) {
-  std::vector<Line> lines;
-  if (snapshot.campaigns.empty()) lines.push_back({"There are no campaigns."});
-  for (const auto& state : snapshot.campaigns) {
-    if (!lines.empty()) lines.emplace_back();
-    lines.push_back(headlineOf(state, snapshot.now, withTimes));
-    if (state.campaign.status.started) lines.push_back(countsOf(tallyOf(state.campaign)));
-    for (const auto& [reason, message] : alertsOf(state.campaign))
-      lines.push_back({"  ", {reason, Style::Doubtful}, ": " + message});
-    addTable(lines, activityTable(state), "  ");
-    addTable(lines, badNodeTable(snapshot, state.campaign), "  ");
-  }
-  addTable(lines, otherFailureTable(snapshot), "");
-  return lines;
-}
-
-JsonText snapshotAsJson(const Snapshot& snapshot) {
-  const auto failure = [&](const StoredNode* node) {
-    const auto cause = standingCauseOf(*node);
-    return JsonText::object({{"node", node->meta.name},
-                             {"reason", cause.reason},
-                             {"message", cause.message},
-                             {"tainted", isTainted(snapshot, node->meta.name)}});
-  };
-  return JsonText::object(
-      {{"time", formatTime(snapshot.now)},
-       {"campaigns",
-        JsonText::list(snapshot.campaigns, [&](const auto& state) { return stateAsJson(snapshot, state); })},
-       {"failedNodes", JsonText::list(snapshot.failedNodes(), failure)}});
 }
 
 }  // namespace burnin::cli

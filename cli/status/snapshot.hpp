@@ -39,6 +39,16 @@ struct Snapshot {
 /// From the tests' usual times, scaled by how long the runs so far have taken. docs/cli.md has the method.
 Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& nodes, Time now);
 
+int percentOf(const Estimate& estimate);
+
+/// What holds a campaign up or limits it: a suspect test, a spent budget, a refusal.
+std::vector<Cause> alertsOf(const Campaign& campaign);
+
+/// Counts the results of a running campaign, since they may be newer than its own summary.
+Summary tallyOf(const StoredCampaign& campaign);
+
+bool isTainted(const Snapshot& snapshot, const std::string& name);
+
 /// With `withTimes`, it differs from one moment to the next.
 std::vector<Line> snapshotAsLines(const Snapshot& snapshot, bool withTimes);
 JsonText snapshotAsJson(const Snapshot& snapshot);

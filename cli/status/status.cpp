@@ -6,7 +6,6 @@
 #include "cli/cluster/records.hpp"
 #include "cli/output/words.hpp"
 #include "cli/status/snapshot.hpp"
-#include "core/campaign/node_marks.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -102,16 +101,6 @@ class Display {
 };
 
 }  // namespace
-
-std::vector<const StoredNode*> Snapshot::failedNodes() const {
-  std::vector<const StoredNode*> failed;
-  for (const auto& [name, node] : nodes) {
-    if (standsFailed(node)) failed.push_back(&node);
-  }
-  std::ranges::sort(failed, inNaturalOrder,
-                    [](const Node* node) { return std::string_view{node->meta.name}; });
-  return failed;
-}
 
 ExitCode status(const StatusOptions& options) {
   Cluster cluster{options.cluster};
