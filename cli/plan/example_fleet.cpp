@@ -25,7 +25,7 @@ int largestGroupIn(const Step& step) {
 }
 
 /// So many nodes in a row have room for a group of `size` under the domains' caps.
-int spanOf(int size, const CampaignSpec& spec, const FleetShape& shape) {
+int nodesToHold(int size, const CampaignSpec& spec, const FleetShape& shape) {
   int span = size;
   for (const auto& [key, most] : spec.domainCaps) {
     if (most < size)
@@ -40,7 +40,7 @@ void fitDomains(const CampaignSpec& spec, FleetShape& shape) {
   for (const auto& step : spec.steps) {
     const auto& key = step.test->topologyKey;
     if (step.test->placement != Placement::Within || given.contains(key)) continue;
-    const int span = spanOf(largestGroupIn(step), spec, shape);
+    const int span = nodesToHold(largestGroupIn(step), spec, shape);
     shape.domainSizes[key] = std::max(shape.domainSizes[key], multiplesOf(kUsualDomain, span) * kUsualDomain);
   }
 }
@@ -50,7 +50,7 @@ int fittingCount(const CampaignSpec& spec, const FleetShape& shape) {
   int count = kUsualNodes;
   for (const auto& step : spec.steps) {
     const int size = largestGroupIn(step);
-    count = std::max(count, spanOf(size, spec, shape));
+    count = std::max(count, nodesToHold(size, spec, shape));
     if (spec.maxNodes.isPercentage && size > 1)
       count = std::max(count, multiplesOf(spec.maxNodes.amount, 100 * size));
   }
