@@ -17,6 +17,11 @@ constexpr size_t kHashDigits = 16;
 TrainingReference::Entry entryFrom(const json& object) {
   TrainingReference::Entry entry;
   object.at("key").get_to(entry.fingerprints.key);
+  // The conversion would wrap a negative step around, and is undefined for one such as 1e300.
+  for (const auto& pair : object.at("byStep")) {
+    if (pair.is_array() && !pair.at(0).is_number_unsigned())
+      throw std::invalid_argument("a step is not a whole number of at least 0");
+  }
   object.at("byStep").get_to(entry.fingerprints.byStep);
   object.at("about").get_to(entry.about);
   // A damaged hash would fail every node.

@@ -3,6 +3,7 @@
 
 #include "core/formats/hostfile.hpp"
 #include "core/formats/lines.hpp"
+#include "core/formats/training_reference.hpp"
 
 namespace burnin {
 namespace {
@@ -71,6 +72,17 @@ TEST(Hostfile, NamesWhatIsWrong) {
   for (const auto& row : cases) {
     EXPECT_THAT([&] { parseHostfile(row.first); },
                 testing::ThrowsMessage<std::invalid_argument>(HasSubstr(row.second)));
+  }
+}
+
+TEST(TrainingReference, RefusesAStepThatIsNoWholeNumber) {
+  const auto withStep = [](const std::string& step) {
+    return R"({"schema":1,"campaign":"a","entries":[{"key":"k","about":{},"byStep":[[)" + step +
+           R"(,"0123456789abcdef"]]}]})";
+  };
+  EXPECT_TRUE(parseReference(withStep("100")).entries.at(0).fingerprints.byStep.contains(100));
+  for (const auto* step : {"1e300", "18446744073709551616", "-1", "1.5"}) {
+    EXPECT_THROW(parseReference(withStep(step)), std::invalid_argument) << step;
   }
 }
 
