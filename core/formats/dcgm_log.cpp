@@ -174,6 +174,10 @@ std::string_view nameOf(DcgmResult result) {
   return kNames.at(static_cast<size_t>(result));
 }
 
+std::string DcgmFailure::describe() const {
+  return fmt::format("{} failed{}{}", test, message.empty() ? "" : ": ", message);
+}
+
 void DcgmLogReader::read(std::string_view line) {
   if (depth_ == 0 && !hasText(line, "{")) return;
   const auto plain = withoutColours(line);
@@ -231,8 +235,7 @@ DcgmReport DcgmLogReader::report() const {
   if (report.status == LogStatus::Failed) {
     const auto hardware = std::ranges::find(report.failures, false, &DcgmFailure::setup);
     const auto& first = hardware != report.failures.end() ? *hardware : report.failures.front();
-    report.problem =
-        fmt::format("{} failed{}{}", first.test, first.message.empty() ? "" : ": ", first.message);
+    report.problem = first.describe();
     return report;
   }
   if (isDcgm_) noteGap(report, kCutOff);

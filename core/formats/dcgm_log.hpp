@@ -30,6 +30,9 @@ struct DcgmFailure {
   std::string message;
   /// A setting, the environment or an interruption is at fault, and not the hardware.
   bool setup = false;
+
+  /// "TEST failed: MESSAGE"
+  std::string describe() const;
 };
 
 struct DcgmReport {

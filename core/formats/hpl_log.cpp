@@ -100,6 +100,10 @@ void addHostsIn(std::string_view line, HostNames& hosts) {
 
 }  // namespace
 
+bool HplRun::hasUsableSpeed() const {
+  return std::isfinite(gflops) && gflops > 0 && std::isfinite(seconds) && seconds >= 0;
+}
+
 void HplLogReader::read(std::string_view line) {
   const auto plain = withoutColours(line);
   if (isProgress(plain)) {
@@ -290,8 +294,7 @@ void HplLogReader::keep(const HplRun& run) {
   if (run.ending == HplEnding::Unknown) {
     noteGap("HPL did not check a run's residual",
             DeathCause{"unchecked", "Set the threshold in HPL.dat's line 13 to 16.0."});
-  } else if (!std::isfinite(run.gflops) || run.gflops <= 0 || !std::isfinite(run.seconds) ||
-             run.seconds < 0) {
+  } else if (!run.hasUsableSpeed()) {
     noteGap("HPL printed no usable speed", DeathCause{"no-work", "Use a larger N."});
   }
   if (report_.runs.size() < HplReport::kMaxRuns) return report_.runs.push_back(run);

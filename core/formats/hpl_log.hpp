@@ -47,6 +47,8 @@ struct HplRun {
     return problem == other.problem && variant == other.variant && mxp == other.mxp &&
            precision == other.precision;
   }
+  /// Whether its speed is finite and above zero, and its time finite and not negative.
+  bool hasUsableSpeed() const;
 };
 
 struct HplReport {

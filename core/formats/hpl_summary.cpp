@@ -1,7 +1,6 @@
 #include "core/formats/hpl_summary.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <map>
 #include <tuple>
@@ -23,10 +22,7 @@ Key keyOf(const HplRun& run) {
   return {n, nb, p, q, run.mxp, run.precision, run.variant};
 }
 
-bool hasSpeed(const HplRun& run) {
-  return run.ending == HplEnding::Passed && std::isfinite(run.gflops) && run.gflops > 0 &&
-         std::isfinite(run.seconds) && run.seconds >= 0;
-}
+bool hasSpeed(const HplRun& run) { return run.ending == HplEnding::Passed && run.hasUsableSpeed(); }
 
 void add(Group& group, const HplRun& run, const HostNames& hosts) {
   auto& configuration = group.configuration;

@@ -44,14 +44,14 @@ std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOpt
 
 std::vector<Finding> findingsIn(const DcgmReport& report) {
   std::vector<Finding> findings;
-  for (const auto& [test, gpus, errorId, message, setup] : report.failures) {
-    Finding finding{.reason = setup ? kMisconfigured : kDiagnosticFailed,
-                    .message = fmt::format("{} failed{}{}", test, message.empty() ? "" : ": ", message),
-                    .severity = setup ? Severity::Warn : Severity::Fail,
-                    .details = {{"test", test}}};
-    if (errorId != 0) finding.details["errorId"] = std::to_string(errorId);
-    if (gpus.empty()) findings.push_back(finding);
-    for (const auto gpu : gpus) findings.emplace_back(finding).device = fmt::format("gpu{}", gpu);
+  for (const auto& failure : report.failures) {
+    Finding finding{.reason = failure.setup ? kMisconfigured : kDiagnosticFailed,
+                    .message = failure.describe(),
+                    .severity = failure.setup ? Severity::Warn : Severity::Fail,
+                    .details = {{"test", failure.test}}};
+    if (failure.errorId != 0) finding.details["errorId"] = std::to_string(failure.errorId);
+    if (failure.gpus.empty()) findings.push_back(finding);
+    for (const auto gpu : failure.gpus) findings.emplace_back(finding).device = fmt::format("gpu{}", gpu);
   }
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   findings.resize(std::min(findings.size(), DcgmReport::kMaxEntries));

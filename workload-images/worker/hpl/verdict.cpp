@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+
 #include "core/api/text.hpp"
 
 namespace burnin::worker {
 namespace {
-
-bool hasFigures(const HplRun& run) {
-  return std::isfinite(run.gflops) && run.gflops > 0 && std::isfinite(run.seconds);
-}
 
 /// The first words, without mpirun's rules of dashes.
 std::string openingOf(const std::string& log) {
@@ -61,7 +57,7 @@ ResultDocument verdictOn(const HplOutcome& outcome) {
   }
   if (outcome.endedEarly) return endedRun(outcome);
   if (!outcome.mpirun.succeeded() || report.status == HplStatus::Incomplete) return deadRun(outcome);
-  if (!std::ranges::all_of(report.runs, hasFigures)) {
+  if (!std::ranges::all_of(report.runs, &HplRun::hasUsableSpeed)) {
     return Inconclusive("NoResult", "HPL printed no usable speed").document();
   }
   return {.verdict = Verdict::Passed, .message = "HPL passed its residual check"};
