@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/cause.hpp"
-#include "workload-images/worker/mpi/job.hpp"
+#include "workload-images/worker/system/process.hpp"
 
 namespace burnin::worker {
 

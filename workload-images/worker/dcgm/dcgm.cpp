@@ -24,11 +24,7 @@ std::string dcgmProgram(const std::string& name) {
 
 bool engineAnswers(const Stop& stop) {
   const Process probe({{dcgmProgram("dcgmi"), "discovery", "-l"}});
-  while (!probe.exitStatus()) {
-    stop.throwIfDue();
-    Process::serviceAll(kTick);
-  }
-  return probe.exitStatus()->succeeded();
+  return probe.awaitExit(stop).succeeded();
 }
 
 void awaitEngine(const Process& engine, const Stop& stop) {
@@ -39,7 +35,7 @@ void awaitEngine(const Process& engine, const Stop& stop) {
       const auto what = exit ? exit->describe() : "did not answer within " + formatDuration(kEnginePatience);
       throw Inconclusive("DcgmUnavailable", "nv-hostengine " + what, engine.logTail());
     }
-    for (const auto end = Clock::now() + kRetryPause; Clock::now() < end;) Process::serviceAll(kTick);
+    Process::serviceFor(kRetryPause);
   }
 }
 
@@ -52,18 +48,11 @@ DcgmOutcome diagnose(const DcgmOptions& options, const Stop& stop) {
   printLine(fmt::format("dcgm: level {}, which prints nothing until its end", options.level));
   const auto started = Clock::now();
   DcgmLogReader reader;
-  DcgmOutcome outcome;
-  Process dcgmi(command, [&](std::string_view line) {
+  auto run = runUntilStopped(command, stop, [&](std::string_view line) {
     printLine(line);
     reader.read(line);
   });
-  while (!dcgmi.exitStatus() && !(outcome.run.endedEarly = stop.cause())) Process::serviceAll(kTick);
-  dcgmi.terminate();
-  outcome.run.exit = dcgmi.exitStatus().value_or(ExitStatus{});
-  outcome.run.log = dcgmi.logTail();
-  outcome.report = reader.report();
-  outcome.seconds = secondsSince(started);
-  return outcome;
+  return {std::move(run), reader.report(), secondsSince(started)};
 }
 
 }  // namespace

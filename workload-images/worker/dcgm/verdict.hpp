@@ -2,7 +2,7 @@
 
 #include "core/formats/dcgm_log.hpp"
 #include "workload-images/worker/dcgm/dcgm.hpp"
-#include "workload-images/worker/mpi/job.hpp"
+#include "workload-images/worker/system/process.hpp"
 
 namespace burnin::worker {
 

@@ -49,7 +49,7 @@ ResultDocument Node::serveUntilReleased(const Stop& stop) const {
       throwIfUnreachable();
       Process::serviceAll(kTick);
     }
-    for (const auto end = Clock::now() + kFarewell; Clock::now() < end;) Process::serviceAll(kTick);
+    Process::serviceFor(kFarewell);
     return report(stop);
   });
   if (document.verdict != Verdict::Passed) document.log = server_.logTail();

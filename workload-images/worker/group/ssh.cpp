@@ -23,11 +23,7 @@ std::string tool(const std::string& name) {
 
 void runKeyTool(const Command& command, const fs::path& pemFile, const Stop& stop, LineHandler onLine = {}) {
   const Process process(command, std::move(onLine));
-  while (!process.exitStatus()) {
-    stop.throwIfDue();
-    Process::serviceAll(kTick);
-  }
-  if (!process.exitStatus()->succeeded()) {
+  if (!process.awaitExit(stop).succeeded()) {
     throw Inconclusive(kSshUnavailable, fmt::format("cannot read {} as an SSH private key", pemFile.string()),
                        process.logTail());
   }

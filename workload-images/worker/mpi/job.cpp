@@ -153,18 +153,13 @@ Variables MpiJob::variablesFor(const Program& program) const {
 }
 
 ProgramRun MpiJob::await(const Command& command, const LineHandler& onLine) const {
-  ProgramRun run;
   std::optional<Inconclusive> refusal;
-  Process process(command, [&](std::string_view line) {
+  auto run = runUntilStopped(command, stop_, [&](std::string_view line) {
     printLine(line);
     if (!refusal) refusal = refusalIn(line);
     if (onLine) onLine(line);
   });
-  while (!process.exitStatus() && !(run.endedEarly = stop_.cause())) Process::serviceAll(kTick);
-  process.terminate();
   if (refusal) run.endedEarly = refusal;
-  run.exit = process.exitStatus().value_or(ExitStatus{});
-  run.log = process.logTail();
   return run;
 }
 

@@ -45,16 +45,6 @@ struct Program {
   std::string gpuListFlag;
 };
 
-/// How a program ended.
-struct ProgramRun {
-  ExitStatus exit;
-  /// Set if it was ended for a timeout, a signal or a lost GPU, or a rank could not start. `exit` then tells
-  /// nothing.
-  std::optional<Inconclusive> endedEarly;
-  /// The end of its output.
-  std::string log;
-};
-
 /// The nodes on which a tool runs: this one alone, or a group whose nodes have all answered.
 /// Every method throws Inconclusive for what keeps a program from starting.
 class MpiJob {
@@ -66,9 +56,7 @@ class MpiJob {
   int nodes() const { return static_cast<int>(hosts_.size()); }
   bool isGroup() const { return group_ != nullptr; }
 
-  /// By host. Only the GPUs in use count as ranks.
-  const std::vector<NodeFacts>& facts() const { return facts_; }
-  /// What every node can offer.
+  /// What every node can offer. Only the GPUs in use count as ranks.
   NodeFacts least() const { return leastOf(facts_); }
   /// The GPUs in use; 0 on CPUs.
   int gpusPerNode() const { return options_.devices > 0 ? least().ranks : 0; }

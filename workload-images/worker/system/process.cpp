@@ -13,8 +13,6 @@
 #include <system_error>
 #include <utility>
 
-#include "workload-images/worker/system/stop.hpp"
-
 namespace burnin::worker {
 namespace {
 
@@ -143,6 +141,18 @@ void Process::serviceAll(Duration limit) {
   }
 }
 
+void Process::serviceFor(Duration duration) {
+  for (const auto end = Clock::now() + duration; Clock::now() < end;) serviceAll(kTick);
+}
+
+ExitStatus Process::awaitExit(const Stop& stop) const {
+  while (!exitStatus_) {
+    stop.throwIfDue();
+    serviceAll(kTick);
+  }
+  return *exitStatus_;
+}
+
 void Process::send(int signal) const {
   if (!exitStatus_) kill(-pid_, signal);
 }
@@ -171,6 +181,16 @@ void Process::signalAndWait(int signal, Duration limit) {
   send(signal);
   const auto deadline = Clock::now() + limit;
   while (!exitStatus_ && Clock::now() < deadline) serviceAll(kTick);
+}
+
+ProgramRun runUntilStopped(const Command& command, const Stop& stop, LineHandler onLine) {
+  ProgramRun run;
+  Process process(command, std::move(onLine));
+  while (!process.exitStatus() && !(run.endedEarly = stop.cause())) Process::serviceAll(kTick);
+  process.terminate();
+  run.exit = process.exitStatus().value_or(ExitStatus{});
+  run.log = process.logTail();
+  return run;
 }
 
 }  // namespace burnin::worker

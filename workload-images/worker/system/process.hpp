@@ -10,6 +10,7 @@
 
 #include "core/api/duration.hpp"
 #include "core/formats/lines.hpp"
+#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
 
@@ -50,6 +51,11 @@ class Process {
   /// Waits up to `limit` for any child, delivers the output of all, and reaps those that have ended,
   /// including the orphans that fall to process 1.
   static void serviceAll(Duration limit);
+  /// Pauses for all of `duration`, and services the children meanwhile.
+  static void serviceFor(Duration duration);
+
+  /// Services all children until this one has ended. Throws Inconclusive when `stop` is due.
+  ExitStatus awaitExit(const Stop& stop) const;
 
   /// To the whole process group, unless the child has ended.
   void send(int signal) const;
@@ -97,5 +103,18 @@ class Process {
   pid_t pid_ = 0;
   std::optional<ExitStatus> exitStatus_;
 };
+
+/// How a program ended.
+struct ProgramRun {
+  ExitStatus exit;
+  /// Set if it was ended for a timeout, a signal or a lost GPU, or a rank could not start. `exit` then tells
+  /// nothing.
+  std::optional<Inconclusive> endedEarly;
+  /// The end of its output.
+  std::string log;
+};
+
+/// Runs `command` to its end, or terminates it when `stop` is due. Throws as Process does.
+ProgramRun runUntilStopped(const Command& command, const Stop& stop, LineHandler onLine);
 
 }  // namespace burnin::worker
