@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdlib>
-
 #include "core/formats/hostfile.hpp"
 #include "workload-images/worker/commands/test.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
 #include "workload-images/worker/mpi/launch.hpp"
+#include "workload-images/worker/system/environment.hpp"
 
 namespace burnin::worker {
 
@@ -28,9 +27,8 @@ inline std::string hostName(const std::string& text) {
 }
 
 inline int completionIndex(int nodes) {
-  const char* index = std::getenv("JOB_COMPLETION_INDEX");
   try {
-    return between(0, nodes - 1)(index != nullptr ? index : "");
+    return between(0, nodes - 1)(variableOrEmpty("JOB_COMPLETION_INDEX"));
   } catch (const std::invalid_argument& error) {
     throw CLI::ValidationError("JOB_COMPLETION_INDEX", error.what());
   }

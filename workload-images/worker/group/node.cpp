@@ -13,6 +13,7 @@
 #include "workload-images/worker/mpi/plan_json.hpp"
 #include "workload-images/worker/mpi/ranks.hpp"
 #include "workload-images/worker/report.hpp"
+#include "workload-images/worker/system/environment.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -30,8 +31,7 @@ std::atomic<bool> released;
 /// Returns what a session needs to know of this node.
 Environment listenForRelease() {
   std::signal(kReleaseSignal, [](int /*signal*/) { released = true; });
-  const char* path = std::getenv("PATH");
-  return {{kNodePidVariable, std::to_string(getpid())}, {kNodePathVariable, path != nullptr ? path : ""}};
+  return {{kNodePidVariable, std::to_string(getpid())}, {kNodePathVariable, variableOrEmpty("PATH")}};
 }
 
 }  // namespace
@@ -80,8 +80,7 @@ ResultDocument planGroupRanks(std::istream& request, const Stop& stop) {
 }
 
 void releaseThisNode() {
-  const char* variable = std::getenv(kNodePidVariable);
-  const auto pid = numberIn<pid_t>(variable != nullptr ? variable : "").value_or(0);
+  const auto pid = numberIn<pid_t>(variableOrEmpty(kNodePidVariable)).value_or(0);
   if (pid <= 0) throw std::runtime_error("this is not a session of a node's SSH server");
   if (kill(pid, kReleaseSignal) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot release");

@@ -1,6 +1,5 @@
 #include "workload-images/worker/mpi/ranks.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "workload-images/worker/mpi/plan_json.hpp"
 #include "workload-images/worker/report.hpp"
 #include "workload-images/worker/system/cpus.hpp"
+#include "workload-images/worker/system/environment.hpp"
 #include "workload-images/worker/system/files.hpp"
 #include "workload-images/worker/system/memory_policy.hpp"
 #include "workload-images/worker/system/process.hpp"
@@ -30,20 +30,9 @@ fs::path ranksFolder(const fs::path& folder) { return folder / "burnin-ranks"; }
 
 fs::path planFile(const fs::path& folder) { return ranksFolder(folder) / "plan"; }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 CpuSet currentCpus() {
   const auto cpus = allowedCpus();
   return {cpus.begin(), cpus.end()};
-}
-
-/// A pod can see devices that its cgroup does not let it open.
-bool canOpen(const fs::path& device) {
-  const int descriptor = open(device.c_str(), O_RDWR | O_CLOEXEC);
-  return descriptor >= 0 && close(descriptor) == 0;
 }
 
 std::map<std::string, bool> usablePorts(const std::string& sysfs) {
@@ -51,7 +40,7 @@ std::map<std::string, bool> usablePorts(const std::string& sysfs) {
   for (const auto& port : readPorts(sysfs, false)) {
     const fs::path name = port.identity.name;
     const auto verbs = verbsDeviceOf(sysfs, name.parent_path());
-    if (port.state != PortState::Active || verbs.empty() || !canOpen(rdmaDevices() / verbs)) continue;
+    if (port.state != PortState::Active || verbs.empty() || !canOpenDevice(rdmaDevices() / verbs)) continue;
     ports[name.parent_path().string() + ":" + name.filename().string()] = port.infiniBand;
   }
   return ports;
@@ -59,7 +48,7 @@ std::map<std::string, bool> usablePorts(const std::string& sysfs) {
 
 /// With UCX_TLS=tcp, an RDMA port as its only device would leave UCX without a transport.
 bool ucxUsesTcp() {
-  const auto transports = variable("UCX_TLS");
+  const auto transports = variableOrEmpty("UCX_TLS");
   return !transports.starts_with('^') && hasText(transports, "tcp");
 }
 
@@ -93,12 +82,12 @@ void bind(const NodePlan& plan, const RankPlace& place) {
 ResultDocument recordOf(const NodePlan& plan, const RankPlace& place) {
   const auto cpus = currentCpus();
   const auto memory = currentMemoryNodes();
-  const auto nic = plan.request.rail >= 0 ? variable("NCCL_IB_HCA") : variable("UCX_NET_DEVICES");
+  const auto nic = variableOrEmpty(plan.request.rail >= 0 ? "NCCL_IB_HCA" : "UCX_NET_DEVICES");
   // A rank with fewer peers than there are GPUs may use any of them.
   const bool hasOwnGpu = plan.ranks.size() >= plan.gpus.size();
   std::string text;
   if (!place.gpu.empty())
-    text = fmt::format("gpu {} ", hasOwnGpu ? place.gpu : variable("CUDA_VISIBLE_DEVICES"));
+    text = fmt::format("gpu {} ", hasOwnGpu ? place.gpu : variableOrEmpty("CUDA_VISIBLE_DEVICES"));
   text += "cpus " + formatList(cpus);
   if (!memory.empty()) text += " memory " + formatList(memory);
   if (!nic.empty()) text += " nic " + nic.substr(nic.starts_with('=') ? 1 : 0);
@@ -117,7 +106,7 @@ ResultDocument recordOf(const NodePlan& plan, const RankPlace& place) {
 
 void takePlace(const fs::path& folder, std::vector<std::string>& program) {
   const auto plan = parsePlan(readFile(planFile(folder)));
-  const auto rank = numberIn<size_t>(variable("OMPI_COMM_WORLD_LOCAL_RANK")).value_or(0);
+  const auto rank = numberIn<size_t>(variableOrEmpty("OMPI_COMM_WORLD_LOCAL_RANK")).value_or(0);
   if (rank >= plan.ranks.size()) {
     throw std::runtime_error(
         fmt::format("mpirun started more than the {} planned for this node", plan.ranks.size()));

@@ -1,6 +1,5 @@
 #include "workload-images/worker/network/needs.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <sys/mman.h>
@@ -14,6 +13,7 @@
 
 #include "workload-images/worker/health/sysfs.hpp"
 #include "workload-images/worker/inconclusive.hpp"
+#include "workload-images/worker/system/files.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -24,13 +24,10 @@ constexpr uint64_t kMiB = uint64_t{1} << 20U;
 // Far above runtimes' default limits, and enough for the buffers of NCCL and UCX.
 constexpr uint64_t kLockableBytes = 4096 * kMiB;
 
-/// A node's devices can be visible in a pod whose cgroup does not let it open them.
 bool canOpenVerbs(const fs::path& folder) {
   std::error_code absent;
   return std::ranges::any_of(fs::directory_iterator(folder, absent), [](const auto& entry) {
-    if (!entry.path().filename().string().starts_with("uverbs")) return false;
-    const int device = open(entry.path().c_str(), O_RDWR | O_CLOEXEC);
-    return device >= 0 && close(device) == 0;
+    return entry.path().filename().string().starts_with("uverbs") && canOpenDevice(entry.path());
   });
 }
 

@@ -1,5 +1,6 @@
 #include "workload-images/worker/system/files.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 #include <system_error>
+
+#include "workload-images/worker/system/environment.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -39,13 +42,17 @@ void replaceFile(const fs::path& path, std::string_view content) {
 }
 
 std::optional<fs::path> findOnPath(const std::string& program) {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
+  std::istringstream folders(variableOrEmpty("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     const auto candidate = fs::path{folder} / program;
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return fs::absolute(candidate);
   }
   return std::nullopt;
+}
+
+bool canOpenDevice(const fs::path& device) {
+  const int descriptor = open(device.c_str(), O_RDWR | O_CLOEXEC);
+  return descriptor >= 0 && close(descriptor) == 0;
 }
 
 ScratchFolder::ScratchFolder() {

@@ -16,6 +16,9 @@ void replaceFile(const std::filesystem::path& path, std::string_view content);
 
 std::optional<std::filesystem::path> findOnPath(const std::string& program);
 
+/// Tries it for reading and writing, since a pod can see devices that its cgroup does not let it open.
+bool canOpenDevice(const std::filesystem::path& device);
+
 /// A new private folder, removed with its content at the end.
 class ScratchFolder {
  public:
