@@ -41,6 +41,16 @@ std::optional<double> figureAfter(std::string_view text, std::string_view label)
 
 std::string_view lastWordOf(std::string_view text) { return text.substr(text.rfind(' ') + 1); }
 
+/// Processes that share a file can run their entries together. Each has its time before its level.
+std::string_view firstEntryOf(std::string_view text) {
+  const auto level = text.find(kLevel);
+  if (level == std::string_view::npos) return text;
+  const auto nextLevel = text.find(kLevel, level + 1);
+  if (nextLevel == std::string_view::npos) return text;
+  const auto nextTime = text.rfind("[20", nextLevel);
+  return nextTime == std::string_view::npos || nextTime <= level ? text : text.substr(0, nextTime);
+}
+
 }  // namespace
 
 void CpBenchLogReader::read(std::string_view line) {
@@ -50,16 +60,11 @@ void CpBenchLogReader::read(std::string_view line) {
   }
   const auto plain = withoutColours(line);
   causes_.read(plain);
-  // Processes that share a file can run their entries together. Each has its time before its level.
-  std::string_view rest = plain;
-  for (auto next = rest.find(kLevel, rest.find(kLevel) + 1); next != std::string_view::npos;
-       next = rest.find(kLevel, rest.find(kLevel) + 1)) {
-    const auto start = rest.rfind("[20", next);
-    if (start == std::string_view::npos || start <= rest.find(kLevel)) break;
-    readEntry(rest.substr(0, start));
-    rest.remove_prefix(start);
+  for (std::string_view rest = plain; !rest.empty();) {
+    const auto entry = firstEntryOf(rest);
+    readEntry(entry);
+    rest.remove_prefix(entry.size());
   }
-  readEntry(rest);
 }
 
 void CpBenchLogReader::readEntry(std::string_view entry) {

@@ -78,7 +78,8 @@ HplGrid gridFor(int ranks, const std::optional<HplGrid>& chosen) {
   return *chosen;
 }
 
-HplProblem size(int ranks, double memoryMiB, double matrixMiB, int defaultBlock, const HplChoices& choices) {
+HplProblem problemFor(int ranks, double memoryMiB, double matrixMiB, int defaultBlock,
+                      const HplChoices& choices) {
   const int block = choices.nb.value_or(defaultBlock);
   if (ranks < 1 || block < 1) throw std::invalid_argument("HPL needs a rank and a block size of at least 1");
   if (const auto fraction = choices.memoryFraction) {
@@ -125,19 +126,20 @@ HplProblem shrinkToFit(HplProblem problem, double memoryMiB) {
 HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choices) {
   const auto memoryMiB = static_cast<double>(bytesPerGpu) / kMiB;
   const auto matrixMiB = gpuMatrixMiB(memoryMiB) * (gpus == 1 ? kLoneGpuFactor : 1);
-  const auto problem = size(gpus, memoryMiB, matrixMiB, kGpuBlock, choices);
+  const auto problem = problemFor(gpus, memoryMiB, matrixMiB, kGpuBlock, choices);
   return choices.n || choices.memoryFraction ? problem : shrinkToFit(problem, memoryMiB);
 }
 
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices) {
   const auto memoryMiB = static_cast<double>(bytesPerCpu) / kMiB;
-  return size(cpus, memoryMiB, std::min(memoryMiB * kCpuMatrixShare, kCpuMatrixMiB), kCpuBlock, choices);
+  const auto matrixMiB = std::min(memoryMiB * kCpuMatrixShare, kCpuMatrixMiB);
+  return problemFor(cpus, memoryMiB, matrixMiB, kCpuBlock, choices);
 }
 
 HplProblem sizeHplMxp(int gpus, uint64_t bytesPerGpu, uint64_t hostBytesPerGpu, const HplChoices& choices) {
   // As much memory as a GPU would need if its copy were in doubles.
   const auto memoryMiB = static_cast<double>(bytesPerGpu) / kMiB * sizeof(double) / kMxpBytes;
-  auto problem = size(gpus, memoryMiB, memoryMiB * kMxpGpuShare, kMxpBlock, choices);
+  auto problem = problemFor(gpus, memoryMiB, memoryMiB * kMxpGpuShare, kMxpBlock, choices);
   if (choices.n) return problem;
   const auto hostMiB = static_cast<double>(hostBytesPerGpu) / kMiB * kMxpHostShare;
   problem.n = std::min(problem.n, largestOrder(hostMiB * gpus, problem.nb));

@@ -1,11 +1,12 @@
 #include "workload-images/worker/group/group.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>
 
 #include "core/api/text.hpp"
+#include "core/formats/log_status.hpp"
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/report.hpp"
 
@@ -66,9 +67,7 @@ std::vector<Answer> runAll(const std::vector<Command>& commands, Duration limit,
 }
 
 std::string inOneLine(const std::string& output) {
-  std::string line;
-  for (const auto word : wordsOf(output)) line += fmt::format("{}{}", line.empty() ? "" : " ", word);
-  return tail(line, 300);
+  return tail(fmt::format("{}", fmt::join(wordsOf(output), " ")), kQuotedBytes);
 }
 
 void requirePassed(const std::string& host, const ResultDocument& document) {

@@ -44,6 +44,8 @@ bool isVirtualFunction(const fs::path& pciDevice) {
   return fs::exists(pciDevice / "physfn", error);
 }
 
+bool isInfiniBand(const fs::path& port) { return firstWordOf(port / "link_layer") == "InfiniBand"; }
+
 // The files read like "4: ACTIVE" and "5: LinkUp".
 PortState stateOf(const fs::path& port) {
   const auto state = firstWordOf(port / "state");
@@ -51,14 +53,13 @@ PortState stateOf(const fs::path& port) {
   if (state == "2:" || state == "3:") return PortState::Waiting;
   if (state != "1:") return PortState::Unknown;
   // A RoCE port calls itself disabled whenever it has no carrier.
-  const bool disabled =
-      firstWordOf(port / "phys_state") == "3:" && firstWordOf(port / "link_layer") == "InfiniBand";
+  const bool disabled = firstWordOf(port / "phys_state") == "3:" && isInfiniBand(port);
   return disabled ? PortState::Disabled : PortState::Down;
 }
 
 std::string guidOf(const fs::path& adapter, const fs::path& port) {
   // A RoCE port's addresses follow its network interface, so there only the adapter has a lasting GUID.
-  if (firstWordOf(port / "link_layer") != "InfiniBand") return firstWordOf(adapter / "node_guid");
+  if (!isInfiniBand(port)) return firstWordOf(adapter / "node_guid");
   const auto gid = firstWordOf(port / "gids/0");
   constexpr size_t kPrefix = std::string_view{"fe80:0000:0000:0000:"}.size();
   return gid.size() > kPrefix ? gid.substr(kPrefix) : firstWordOf(adapter / "node_guid");
@@ -93,7 +94,7 @@ std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters) 
                        .virtualFunction = isVirtualFunction(adapter / "device"),
                        .state = stateOf(port),
                        .gigabits = numberIn<double>(firstWordOf(port / "rate")),
-                       .infiniBand = firstWordOf(port / "link_layer") == "InfiniBand"});
+                       .infiniBand = isInfiniBand(port)});
       if (withCounters) ports.back().counters = countersOf(port);
     }
   }

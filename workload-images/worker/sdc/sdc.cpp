@@ -62,13 +62,17 @@ class Stage {
   std::map<size_t, Busy> busy_;
 };
 
+/// That of the case which precedes `next`, or 0 if none does.
+uint64_t iterationBefore(const Case& next) {
+  return next.kernel == 0 && next.iteration > 0 ? next.iteration - 1 : next.iteration;
+}
+
 std::string progressOf(const Options& options, const Record& record) {
   uint64_t products = 0;
   uint64_t iteration = 0;
   for (const auto& device : record.devices) {
     products += device.products;
-    iteration = std::max(iteration,
-                         device.next.iteration - (device.next > Case{} && device.next.kernel == 0 ? 1 : 0));
+    iteration = std::max(iteration, iterationBefore(device.next));
   }
   return fmt::format("sdc: {:.0f}s of {}, seeds {} to {}, {} products checked", record.elapsed.count(),
                      formatDuration(options.duration), options.seed, options.seedOf(iteration), products);

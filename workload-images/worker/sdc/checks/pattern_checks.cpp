@@ -125,7 +125,8 @@ class PeerCopyCheck : public PatternCheck {
     for (const auto& [peer, mailbox] : workspace_.mailboxes) {
       const auto onDevice = workspace_.arena.first(std::min(mailbox.size(), workspace_.arena.size()));
       const auto onPeer = mailbox.first(onDevice.size());
-      const Pattern pattern{.seed = seed = mix(seed)};
+      seed = mix(seed);
+      const Pattern pattern{.seed = seed};
       device_.poison(onDevice.data(), onDevice.size());
       device_.copy(onPeer.data(), onDevice.data(), onDevice.size());
       sweep<WritePattern>(onDevice, pattern);
