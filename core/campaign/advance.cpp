@@ -6,6 +6,7 @@
 
 #include "core/api/names.hpp"
 #include "core/campaign/agreement.hpp"
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/campaign_status.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/domains.hpp"
@@ -164,7 +165,7 @@ Progress testNodesContained(const Context& context, TakenNodes& taken, Budget& b
 
 /// Results come first, and then the taints that hold nodes until they pass.
 bool selectNodes(const Context& context, Actions& actions) {
-  const auto missing = missingResults(context);
+  const auto missing = missingResults(context, kBulkPerDecision);
   for (const auto& spec : missing) actions.push_back({CreateResult{spec}});
   if (!missing.empty() || !context.spec.nodes.holdUntilPassed) return missing.empty();
   bool allHeld = true;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/campaign/ballots.hpp"
+#include "core/campaign/bulk.hpp"
 #include "core/campaign/course.hpp"
 #include "core/campaign/disputes.hpp"
 #include "core/campaign/purposes.hpp"
@@ -80,6 +81,7 @@ class Contest {
       const auto outstanding = outstandingFor(*pending, voters.size());
       auto& rulings = rulingsByOutstanding[outstanding];
       if (rulings.empty()) rulings = elect(ballots, outstanding);
+      if (rulings[i].agreement == Agreement::Agreed && !agreements_.take()) continue;
       apply(voters[i], *pending, rulings[i], voters[rulings[i].holder].front().member->name());
     }
   }
@@ -134,6 +136,7 @@ class Contest {
   const Members& members_;
   std::string_view test_;
   int groupSize_;
+  Allowance agreements_;
   /// By step and, for later runs, key.
   std::map<std::pair<int, std::string_view>, size_t> counted_;
 };

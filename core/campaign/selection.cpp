@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/campaign/bulk.hpp"
 #include "core/campaign/obstacles.hpp"
 
 namespace burnin {
@@ -73,7 +72,7 @@ std::string productOf(const Member& member) {
   return atStart.empty() || isLabelled(*member.node) ? productOf(*member.node) : atStart;
 }
 
-std::vector<ResultSpec> missingResults(const Context& context) {
+std::vector<ResultSpec> missingResults(const Context& context, size_t most) {
   const auto& choice = context.spec.nodes;
   const auto& campaign = context.campaign.meta;
   std::unordered_set<std::string_view> selected;
@@ -82,7 +81,7 @@ std::vector<ResultSpec> missingResults(const Context& context) {
   auto usual = usualCounts(context.observed.nodes, choice.resource);
   std::vector<ResultSpec> missing;
   for (const auto name : matchingNames(context)) {
-    if (missing.size() == kBulkPerDecision || (choice.max && std::ssize(selected) >= *choice.max)) break;
+    if (missing.size() == most || (choice.max && std::ssize(selected) >= *choice.max)) break;
     if (!selected.insert(name).second) continue;
     ResultSpec spec{.campaign = campaign.name, .campaignUid = campaign.uid, .node = std::string{name}};
     if (const auto* node = findByName(context.observed.nodes, name)) {

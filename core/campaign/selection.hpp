@@ -5,7 +5,7 @@
 namespace burnin {
 
 /// The results that a starting campaign still lacks. Those it has stay, whatever the labels say now.
-std::vector<ResultSpec> missingResults(const Context& context);
+std::vector<ResultSpec> missingResults(const Context& context, size_t most = SIZE_MAX);
 
 /// Nodes with the same key can be expected to have the same devices.
 std::string productOf(const Node& node);

@@ -43,7 +43,7 @@ class Wire:
     @contextlib.contextmanager
     def watching(self, path, on_event, accept="application/json"):
         connection = self.connect()
-        connection.request("GET", f"{path}&watch=true&timeoutSeconds=7200", headers={"Accept": accept})
+        connection.request("GET", f"{path}&watch=true&resourceVersion=0&timeoutSeconds=7200", headers={"Accept": accept})
         reply = connection.getresponse()
 
         def follow():
