@@ -60,7 +60,7 @@ Cause SuspectTest::cause() const {
 }
 
 std::optional<SuspectTest> findSuspectTest(const Context& context, const Members& members) {
-  if (context.spec.continueIfSuspect) return std::nullopt;
+  if (context.spec.continueIfSuspect || context.spec.retest) return std::nullopt;
   std::map<std::pair<std::string, std::string>, int> alike;
   int total = context.campaign.status.summary.total;
   for (const auto* member : members) {

@@ -30,6 +30,19 @@ std::optional<double> usualValue(const Result& failed, const FinishedRun& run, c
   return own != nullptr ? own->siblings : std::nullopt;
 }
 
+/// A test's own limits replace its kind's, so the bounds among those are spelt out before any is added.
+json boundsAmong(const std::vector<Limit>& limits, const FinishedRun& run) {
+  auto bounds = json::array();
+  for (const auto& limit : limits) {
+    if (limit.severity != Severity::Fail || limit.groupSize.value_or(run.groupSize) != run.groupSize) continue;
+    if (limit.min && seriesOf(run, limit.measurement, false) != nullptr)
+      bounds.push_back({{"measurement", limit.measurement}, {"min", *limit.min}});
+    if (limit.max && seriesOf(run, limit.measurement, true) != nullptr)
+      bounds.push_back({{"measurement", limit.measurement}, {"max", *limit.max}});
+  }
+  return bounds;
+}
+
 void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Result& failed,
                          const FinishedRun& run, Results results) {
   const int size = std::min(run.groupSize, 2);
@@ -40,7 +53,7 @@ void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Res
     const auto usual = usualValue(failed, run, limit, results);
     if (!usual) continue;
     const double share = limit.higherIsWorse ? 1 + *limit.worseThanPeers : 1 - *limit.worseThanPeers;
-    auto& list = test["limits"];
+    auto& list = *test.emplace("limits", boundsAmong(limits, run)).first;
     list.push_back({{"measurement", limit.measurement},
                     {limit.higherIsWorse ? "max" : "min", significant(*usual * share)},
                     {"groupSize", size}});
@@ -137,7 +150,9 @@ std::string joinWork(const std::string& work, const std::string& more) {
   }
   // What failed comes last, so it is the other work that gives way.
   while (tests.size() > kMostTests) tests.erase(0);
-  if (other.contains("repeat") && !joined.contains("repeat")) joined["repeat"] = other.at("repeat");
+  const auto lapsOf = [](const json& each) { return field(member(each, "repeat"), "count", 1); };
+  if (lapsOf(other) > lapsOf(joined) && !member(joined, "repeat").contains("duration"))
+    joined["repeat"] = other.at("repeat");
   joined["nodes"].update(other.at("nodes"));
   return joined.dump();
 }

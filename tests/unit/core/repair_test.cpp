@@ -1,3 +1,5 @@
+#include "core/api/campaign_json.hpp"
+#include "core/fleet/retest_spec.hpp"
 #include "tests/unit/core/tended_fleet.hpp"
 
 namespace burnin::testing {
@@ -98,6 +100,47 @@ TEST_F(Repair, ASlowNodeIsRetestedAgainstWhatItsPeersReached) {
   gflops["n0"] = 99;
   retest();
   EXPECT_THAT(quarantined(), IsEmpty());
+}
+
+TEST(RetestWork, KeepsTheLongerRepeatWhicheverComesFirst) {
+  const auto work = [](int laps) {
+    return fmt::format(R"({{"tests": [], "nodes": {{}}, "repeat": {{"count": {}}}}})", laps);
+  };
+
+  EXPECT_EQ(nlohmann::json::parse(joinWork(work(2), work(10)))["repeat"]["count"], 10);
+  EXPECT_EQ(nlohmann::json::parse(joinWork(work(10), work(2)))["repeat"]["count"], 10);
+}
+
+TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
+  const auto spec = readCampaignSpec(nlohmann::json::parse(
+      R"({"nodes": {"selector": {}}, "tests": [{"name": "t", "training": {"targetStepTimeMs": 100}}]})"));
+  const auto taking = [](double milliseconds, Verdict verdict) {
+    const FinishedRun run{.test = "t", .verdict = verdict, .series = {{"stepTimeMs", true, {milliseconds}}}};
+    return Result{.spec = {.expectedDevices = 8}, .status = {.verdict = verdict, .runs = {run}}};
+  };
+  const auto failed = taking(104, Verdict::Failed);
+  const auto peer = taking(102, Verdict::Passed);
+  const auto work = nlohmann::json::parse(whatFailed(spec, {}, failed, std::array{&failed, &peer}));
+
+  const auto& limits = work.at("tests").at(0).at("limits");
+  ASSERT_EQ(limits.size(), 2);
+  EXPECT_NEAR(limits[0].at("max"), 103, 0.01);
+  EXPECT_NEAR(limits[1].at("max"), 105.06, 0.1);
+}
+
+TEST_F(Repair, ARetestInWhichThePartnersFailAlikeIsNotSuspended) {
+  joinMany(6);
+  badNodes = {"n0"};
+  observed.quarantineBudget = {.amount = 100};
+  campaign("burn", R"("tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}], "onFailure": "Report")");
+  failingTests = {"hpl"};
+  for (const auto& [name, uuids] : gpus) badGpus[uuids[1]] = "Xid";
+  retest("campaign/burn");
+
+  ASSERT_THAT(created, SizeIs(1));
+  const auto& status = observed.campaigns.at(created[0].name).status;
+  EXPECT_EQ(status.summary[Verdict::Failed], 3);
+  EXPECT_EQ(status.phase, Phase::Failed);
 }
 
 TEST_F(Repair, AFaultThatShowedInGroupsIsRetestedWithPartners) {
