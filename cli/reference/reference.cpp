@@ -41,15 +41,22 @@ std::string namespaceOf(const ReferenceOptions& options, Cluster& cluster) {
       fmt::format("an operator is at work in {}; give --namespace", counted(std::ssize(found), "namespace")));
 }
 
-/// The names of the campaign's training tests, if it is fit to be a reference.
-std::set<std::string> trainingTestsOf(const std::string& name, Cluster& cluster) {
-  std::set<std::string> tests;
+struct Source {
+  std::string campaignUid;
+  std::set<std::string> trainingTests;
+};
+
+/// Throws unless the campaign is fit to be a reference.
+Source sourceNamed(const std::string& name, Cluster& cluster) {
+  Source source;
+  auto& tests = source.trainingTests;
   const auto read = [&](const Element& campaign) {
     const auto phase = campaign["status"]["phase"].text();
     if (phase != "Passed")
       throw UsageError(
           fmt::format("campaign {} is {}, not Passed", name, phase.empty() ? "Pending" : printable(phase)));
     if (campaign["spec"]["drill"]) throw UsageError(fmt::format("campaign {} is a drill", name));
+    source.campaignUid = campaign["metadata"]["uid"].text();
     campaign["spec"]["tests"].forEachItem([&](const Element& test) {
       if (test["training"]) tests.insert(test["name"].text());
     });
@@ -58,7 +65,7 @@ std::set<std::string> trainingTestsOf(const std::string& name, Cluster& cluster)
       !cluster.get(fmt::format("{}/{}", kube::paths::kCampaigns, name), "the campaign", read))
     throw UsageError("there is no campaign " + printable(name));
   if (tests.empty()) throw UsageError(fmt::format("campaign {} has no training test", name));
-  return tests;
+  return source;
 }
 
 /// The runs that have one key.
@@ -93,14 +100,16 @@ struct Witnesses {
 };
 
 TrainingReference gather(const std::string& campaign, Cluster& cluster) {
-  const auto tests = trainingTestsOf(campaign, cluster);
+  const auto source = sourceNamed(campaign, cluster);
   std::map<std::string, Witnesses> byKey;
   cluster.list(
       fmt::format("{}?fieldSelector=spec.campaign%3D{}", kube::paths::kResults, campaign), "the results",
       [&](const Element& result) {
+        // An earlier campaign of the same name may have left some.
+        if (result["spec"]["campaignUID"].view() != source.campaignUid) return;
         result["status"]["runs"].forEachItem([&](const Element& run) {
           const auto agreement = run["fingerprints"]["agreement"].view();
-          if (!tests.contains(run["test"].text()) || (agreement != "Agreed" && agreement != "NoPeers"))
+          if (!source.trainingTests.contains(run["test"].text()) || (agreement != "Agreed" && agreement != "NoPeers"))
             return;
           byKey[run["fingerprints"]["key"].text()].add(result["spec"]["node"].text(), run);
         });

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.api import CONFIGMAPS, SDC
+from support.api import CONFIGMAPS, RESULTS, SDC
 from support.burnin import call
 from support.common import NAMESPACE
 from support.fleet import CORRUPTS, node_of, reports
@@ -60,6 +60,21 @@ def test_it_keeps_what_two_nodes_agreed_on_and_a_later_campaign_mounts_it(api, f
     assert json.loads(api.get(STORED)["data"]["good.json"]) == saved
     assert reference("save", "good", "--campaign", "later", "--replace")[0] == 0
     assert json.loads(api.get(STORED)["data"]["good.json"])["campaign"] == "later"
+
+
+def test_an_earlier_campaign_of_the_same_name_has_no_say(api, fleet, operator, reference):
+    fleet.add("a")
+    fleet.on(a=trained(100))
+    api.start(tests=[TRAINING])
+    api.finish()
+    [result] = api.items(RESULTS)
+    leftover = result | {"metadata": {"name": "leftover"}, "spec": result["spec"] | {"campaignUID": "earlier"}}
+    leftover["status"]["runs"][0]["fingerprints"]["key"] = "stale"
+    api.create(RESULTS, leftover)
+    api.patch(f"{RESULTS}/leftover/status", {"status": leftover["status"]})
+
+    assert reference("save", "good", "--campaign", "burn")[0] == 0
+    assert [entry["key"] for entry in json.loads(api.get(STORED)["data"]["good.json"])["entries"]] == ["580"]
 
 
 def test_a_campaign_that_proves_nothing_is_refused(api, fleet, operator, reference):
