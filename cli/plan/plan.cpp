@@ -67,13 +67,14 @@ void noteTimes(const CampaignSpec& spec, const Forecast& forecast, std::vector<s
     const auto& test = *round.test;
     planned.insert(test.name);
     const auto usual = test.kind->usualDuration(round.groupSize);
+    const auto timeout = test.timeoutFor(round.groupSize);
     const bool isKnown = hasUsualTime(test, round.groupSize);
-    if ((isKnown && usual <= test.timeout) || !noted.insert(test.name).second) continue;
+    if ((isKnown && usual <= timeout) || !noted.insert(test.name).second) continue;
     const auto why = isKnown ? fmt::format("a full-sized run on {} usually takes {}",
                                            counted(round.groupSize, "node"), formatDuration(usual))
                              : "how long it takes is not known";
     notes.push_back(fmt::format("test {} is counted at its timeout of {}: {}", test.name,
-                                formatDuration(test.timeout), why));
+                                formatDuration(timeout), why));
   }
   if (forecast.rounds.empty() || forecast.missesDeadline) return;
   for (const auto& step : spec.steps) {

@@ -169,6 +169,12 @@ def test_the_shortcuts_agree_with_the_simulation(burnin, spec):
         assert short["seconds"] == pytest.approx(whole["seconds"], rel=0.15)
 
 
+def test_a_large_job_is_planned_with_the_longer_timeout_that_it_gets(burnin):
+    campaign = campaign_manifest(tests=[{"name": "hpl", "hpl": {}, "groups": {"sizes": [4096]}}])
+
+    assert plan(burnin, campaign, "--nodes", 4096, "--method", "arithmetic")["seconds"] > 4500
+
+
 def test_all_pairs_of_a_large_fleet_are_counted_and_not_played(burnin):
     campaign = campaign_manifest(tests=grouped(pattern="AllPairs"))
 
