@@ -203,12 +203,12 @@ std::vector<CpBenchRun> CpBenchLogReader::runs() const {
       run.damage = damage_;
       run.cause = causes_.cause();
       for (const int rank : batch.announcedRanks) {
-        if (std::ranges::count(run.processes, rank, &CpBenchProcess::rank) == 0)
-          run.silent.push_back(fmt::format("rank {}", rank));
+        if (std::ranges::count(run.processes, rank, &CpBenchProcess::rank) == 0 && run.silent++ == 0)
+          run.firstSilent = fmt::format("rank {}", rank);
       }
       for (const auto& id : batch.announcedIds) {
-        if (std::ranges::count(run.processes, id, &CpBenchProcess::id) == 0)
-          run.silent.push_back("process " + id);
+        if (std::ranges::count(run.processes, id, &CpBenchProcess::id) == 0 && run.silent++ == 0)
+          run.firstSilent = "process " + id;
       }
     }
   }

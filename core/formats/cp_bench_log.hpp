@@ -38,8 +38,9 @@ struct CpBenchRun {
   std::optional<int> batchSize;
   std::optional<bool> distributed;
   std::vector<CpBenchProcess> processes;
-  /// Those that were started and logged neither a checksum nor a result.
-  std::vector<std::string> silent;
+  /// How many were started and logged neither a checksum nor a result, and the first of them.
+  size_t silent = 0;
+  std::string firstSilent;
   /// Why some of the log was not taken in.
   std::string damage;
   DeathCause cause;

@@ -38,7 +38,7 @@ std::string differenceBetween(const CpBenchRun& run, const CpBenchRun& other) {
   if (differ(run.precision, other.precision)) return "precision";
   if (differ(run.batchSize, other.batchSize)) return "batch size";
   if (differ(run.distributed, other.distributed)) return "mode";
-  const auto started = [](const CpBenchRun& each) { return each.processes.size() + each.silent.size(); };
+  const auto started = [](const CpBenchRun& each) { return each.processes.size() + each.silent; };
   return run.distributed == true && started(run) != started(other) ? "number of processes" : "";
 }
 
@@ -121,7 +121,7 @@ class Comparison {
 };
 
 std::string whyUnfinished(const CpBenchRun& run) {
-  if (!run.silent.empty()) return run.silent.front() + " was started, and logged nothing";
+  if (run.silent > 0) return run.firstSilent + " was started, and logged nothing";
   for (const auto& process : run.processes) {
     if (!process.returnCode) return nameOf(run, process) + " did not reach its end";
     if (process.returnCode != 0)
