@@ -16,8 +16,8 @@ COMMANDS = {
 
 
 def check(burnin, *needs, command="custom", **options):
-    dev = ["--dev", burnin.folder / "dev"]
-    return work(burnin, command, "--devices", 0, *COMMANDS[command], *dev, *needs, **options)
+    burnin.env = burnin.env | {"BURNIN_DEV": str(burnin.folder / "dev")}
+    return work(burnin, command, "--devices", 0, *COMMANDS[command], *needs, **options)
 
 
 def put(path, text=""):

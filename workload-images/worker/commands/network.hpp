@@ -3,6 +3,7 @@
 #include "core/formats/byte_size.hpp"
 #include "workload-images/worker/commands/test.hpp"
 #include "workload-images/worker/network/needs.hpp"
+#include "workload-images/worker/system/resources.hpp"
 
 namespace burnin::worker {
 
@@ -11,14 +12,12 @@ inline constexpr auto kNeedsRdma = "--needs-rdma";
 /// Makes `command` check its pod before anything else, and end as Inconclusive if that falls short.
 inline void addNetworkCheck(CLI::App& command) {
   static NetworkNeeds needs;
-  static std::string dev = "/dev";
   command.add_flag(kNeedsRdma, needs.rdma, "Require an RDMA device with an active port");
   command.add_flag("--needs-locked-memory", needs.lockedMemory, "Require that memory can be locked");
   addParsed(command, "--needs-shared-memory", needs.sharedMemoryBytes, parseByteSize,
             "Require a /dev/shm of this size, such as 16Gi");
   addParsed(command, "--needs-port", needs.freePort, between<uint16_t>(1, UINT16_MAX),
             "Require that this TCP port is free");
-  command.add_option("--dev", dev, "Where /dev is mounted")->envname("BURNIN_DEV")->capture_default_str();
 
   command.parse_complete_callback([&command] {
     // An MPIJob's launcher runs no rank.
@@ -26,7 +25,7 @@ inline void addNetworkCheck(CLI::App& command) {
     if (hostfile != nullptr && hostfile->count() > 0) return;
     const auto sysfs = command.get_option("--sysfs")->as<std::string>();
     const auto document = documentOf([&] {
-      requireNetwork(needs, dev, sysfs);
+      requireNetwork(needs, devFolder(), sysfs);
       return ResultDocument{.verdict = Verdict::Passed};
     });
     if (document.verdict == Verdict::Passed) return;

@@ -44,9 +44,11 @@ Resources usableResources() {
   return withinCgroup({static_cast<int>(allowedCpus().size()), memoryBytes}, "/sys/fs/cgroup");
 }
 
-std::filesystem::path rdmaDevices() {
+std::filesystem::path devFolder() {
   const char* folder = std::getenv("BURNIN_DEV");
-  return std::filesystem::path{folder != nullptr ? folder : "/dev"} / "infiniband";
+  return folder != nullptr ? folder : "/dev";
 }
+
+std::filesystem::path rdmaDevices() { return devFolder() / "infiniband"; }
 
 }  // namespace burnin::worker

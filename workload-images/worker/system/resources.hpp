@@ -18,7 +18,10 @@ Resources withinCgroup(Resources machine, const std::filesystem::path& cgroup);
 /// What this container may use.
 Resources usableResources();
 
-/// The folder of the RDMA devices that this container was given: infiniband, in $BURNIN_DEV or /dev.
+/// $BURNIN_DEV or /dev.
+std::filesystem::path devFolder();
+
+/// The folder of the RDMA devices that this container was given.
 std::filesystem::path rdmaDevices();
 
 }  // namespace burnin::worker
