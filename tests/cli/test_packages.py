@@ -7,6 +7,7 @@ import pytest
 from cli.campaigns import on_cpus, verdicts
 
 from support.common import CHART, ROOT, run
+from support.operator import PROGRAM
 
 
 def from_cmake(folder):
@@ -52,6 +53,14 @@ def test_the_packaged_chart_is_the_checkouts_and_has_the_programs_version(tmp_pa
     version = run(ROOT / "build/bin/burnin", "--version").strip()
 
     assert rendered(tmp_path / f"gpu-burnin-{version}.tgz") == rendered(CHART)
+
+
+def test_the_times_to_live_reach_the_operator():
+    text = run("helm", "template", CHART, "--set=campaignTTL=3h,recordTTL=5h")
+    flags = re.findall(r"--\w+-ttl=\S+", text)
+
+    assert set(flags) == {"--campaign-ttl=3h", "--record-ttl=5h"}
+    assert all(flag.partition("=")[0] in run(PROGRAM, "--help") for flag in flags)
 
 
 def test_one_value_moves_our_images_and_leaves_nvidias():

@@ -194,6 +194,15 @@ def test_queries_name_only_metrics_that_exist():
     assert used - known == set()
 
 
+@pytest.mark.parametrize("name", DASHBOARDS)
+def test_every_query_follows_the_data_source_variable(name):
+    dashboard = DASHBOARDS[name]
+    targets = [target for panel in dashboard["panels"] for target in panel.get("targets", [])]
+
+    assert {"name": "datasource", "type": "datasource"}.items() <= dashboard["templating"]["list"][0].items()
+    assert {target["datasource"]["uid"] for target in targets} == {"${datasource}"}
+
+
 def test_the_alerts_fire_when_they_should():
     cases = ROOT / "tests/controller/alerts.yaml"
     run("promtool", "check", "rules", RULES)

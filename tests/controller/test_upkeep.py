@@ -51,6 +51,7 @@ def test_a_real_pod_preempts_a_check(api, fleet, operator):
     eventually(lambda: [pod for pod in api.items(PODS) if pod["status"]["phase"] == "Running"])
     [check] = api.items(PODS)
     assert (check["spec"]["priority"], check["spec"]["terminationGracePeriodSeconds"]) == (-1000, 4)
+    assert check["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/safe-to-evict"] == "false"
     assert api.tainted(TESTING) == {}
 
     container = {"name": "train", "image": "train", "resources": {"limits": {"nvidia.com/gpu": "1"}}}

@@ -225,6 +225,14 @@ TEST_F(Judging, AWholeFleetBelowAKnownFloorWarns) {
   EXPECT_EQ(status().warnings.at(0).nodeCount, 3);
 }
 
+TEST_F(Judging, WithTooFewPeersItSaysSoAndBlamesNobody) {
+  addNodes(2);
+  reports["n0"] = {measuring(50)};
+  run(kOnce);
+  EXPECT_EQ(status().phase, Phase::Passed);
+  EXPECT_EQ(status().warnings.at(0).cause.reason, "TooFewPeers");
+}
+
 TEST_F(Judging, ALimitWithoutItsMeasurementIsInconclusive) {
   addNodes(1);
   run(R"("limits": [{"measurement": "gflopsPerNoed", "min": 1}])");

@@ -197,6 +197,7 @@ class Yielding : public TendedFleet {
 TEST_F(Yielding, APreemptedCheckIsUntestedAndIsTriedLater) {
   EXPECT_THAT(observed.nodes.at("a").taints, IsEmpty());
   EXPECT_EQ(observed.nodes.at("a").note(names::kNoScaleDownAnnotation), "true");
+  EXPECT_EQ(observed.nodes.at("a").note("karpenter.sh/do-not-disrupt"), "true");
   observed.pods.clear();
   occupy("a");
   runFor(1min);
