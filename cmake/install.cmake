@@ -38,7 +38,7 @@ endif()
 
 install(DIRECTORY charts/gpu-burnin/ DESTINATION ${shared}/chart)
 install(DIRECTORY examples docs DESTINATION ${shared})
-install(FILES README.md DESTINATION ${shared})
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${shared})
 install(FILES LICENSE DESTINATION ${notices} RENAME copyright)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/licenses DESTINATION ${notices} OPTIONAL)
 if(BURNIN_CUDA)
