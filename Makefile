@@ -68,15 +68,16 @@ test-cluster: build-tests
 	hack/images.sh --tests
 	.tools/bin/pytest tests/cluster
 
+# The fleets come last, since a missed target there ends it.
 bench:
 	@hack/setup.sh build torch
 	$(CONFIGURE) -DBURNIN_BENCH=ON
 	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets burnin-worker
 	build/bin/burnin-bench load --backend cpu
 	build/bin/burnin-bench detection --backend cpu
-	build/bin/burnin-fleets
 	PYTHONPATH=workload-images/training .tools/conda/torch/bin/python -m bench.training overhead detection stopping
 	$(MAKE) bench-scale bench-faults
+	build/bin/burnin-fleets
 
 bench-scale: build
 	@hack/setup.sh test
