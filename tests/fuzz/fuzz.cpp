@@ -8,14 +8,16 @@
 #include "cli/input/yaml.hpp"
 #include "core/api/cron.hpp"
 #include "core/fleet/tend.hpp"
-#include "core/formats/cp_bench_log.hpp"
+#include "core/formats/cp_bench_verdict.hpp"
 #include "core/formats/dcgm_log.hpp"
 #include "core/formats/hostfile.hpp"
 #include "core/formats/hpl_dat.hpp"
-#include "core/formats/hpl_log.hpp"
+#include "core/formats/hpl_summary.hpp"
 #include "core/formats/kernel_log.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/nccl_log.hpp"
+#include "core/formats/pattern_log.hpp"
+#include "core/formats/training_reference.hpp"
 #include "core/topology/matrix_reader.hpp"
 #include "operator/kube/decode.hpp"
 #include "operator/kube/document.hpp"
@@ -41,25 +43,30 @@ void fuzzDocument(std::string_view text) {
 }
 
 template <typename Reader>
-void readLog(std::string_view text) {
-  Reader reader;
+Reader readLog(std::string_view text, Reader reader = {}) {
   LineSplitter lines([&](std::string_view line) { reader.read(line); });
   lines.feed(text);
   lines.finish();
-  reader.report();
+  return reader;
 }
 
 void fuzzLogs(std::string_view text) {
-  readLog<HplLogReader>(text);
-  readLog<NcclLogReader>(text);
-  readLog<DcgmLogReader>(text);
-  readLog<KernelLogReader>(text);
-  readLog<CpBenchLogReader>(text);
+  static const PatternRules kRules{.pass = {"OK"},
+                                   .fail = {R"(GPU (?P<device>\d+): FAULTY)"},
+                                   .measurements = {{"gflops", R"((\S+) Gflop)", Take::Mean}}};
+  const auto hpl = readLog<HplLogReader>(text).report();
+  summariseHpl(std::array{&hpl}, kDefaultSlowFactor);
+  readLog<NcclLogReader>(text).report();
+  readLog<DcgmLogReader>(text).report();
+  readLog<KernelLogReader>(text).report();
+  readLog(text, PatternLogReader{kRules}).report();
+  for (auto& run : readLog<CpBenchLogReader>(text).runs()) judgeCpBench(std::move(run), {.targetStepTimeMs = 500});
 }
 
 void fuzzSettings(std::string_view text) {
   accepts([&] { readHplDat(text, 4); });
   accepts([&] { readMatrix(text); });
+  accepts([&] { parseReference(text); });
   accepts([&] { parseHostfile(text); });
   accepts([&] { parseCpus(text); });
   accepts([&] { parseDuration(text); });
