@@ -126,7 +126,7 @@ def test_a_node_has_under_30_series_and_every_test_has_some(api, fleet, operator
     api.finish()
 
     series = [name for name in operator.metrics() if 'node="a"' in name]
-    assert len(series) == 27
+    assert len(series) == 24
     assert sum("gflopsPerNode" in name for name in series) == 2
     assert len(api.results()["a"]["measurements"]) == 64
 
