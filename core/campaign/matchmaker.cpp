@@ -57,7 +57,7 @@ class Matchmaker {
     // One that has failed with two unproven partners waits while others may yet prove themselves.
     for (const int mostBlind : {kMostBlindTrials - 1, kMostBlindTrials}) {
       for (const auto* suspect : suspects) {
-        if (!isIdle(*suspect->member)) continue;
+        if (!isIdle(*suspect->member) || awaitFastPartner(*suspect, dispatch)) continue;
         if (const auto* partner = partnerFor(*suspect, {scarce, partners, mostBlind}, dispatch))
           launch(*suspect, *partner, dispatch);
       }
@@ -103,11 +103,56 @@ class Matchmaker {
       if (!inquiry && other.proven && !isFresh(other, suspect) && isFree(*other.member, dispatch))
         stale.push_back(other.member);
     }
-    const auto pair = dispatch.holdSome(stale, 2, 2);
+    return proveTwoOf(stale, suspect, dispatch);
+  }
+
+  static bool proveTwoOf(const Members& members, const Candidate& suspect, Dispatch& dispatch) {
+    const auto pair = dispatch.holdSome(members, 2, 2);
     if (pair.empty()) return false;
     dispatch.launch(suspect.member->errand.step, {{pair[0], Purpose::StandIn}, {pair[1], Purpose::StandIn}});
     if (pair[0]->status().current) ++suspect.member->edit().inquiry->refreshes;
     return true;
+  }
+
+  /// Once it has been slow, whatever its group showed, one partner must have proven its speed.
+  static bool needsFastPartner(const Candidate& suspect) {
+    const auto& trials = suspect.member->status().inquiry->trials;
+    return suspect.standing.passes == 0 && std::ranges::count(trials, Symptom::Slow, &Trial::symptom) > 0;
+  }
+
+  static bool isFastPartner(const Candidate& partner, const Candidate& suspect) {
+    const auto opened = suspect.member->status().inquiry->opened;
+    return partner.proven && partner.passed.inPair >= opened &&
+           Network::isWayProven(suspect.domains, partner.domains, Symptom::Slow, opened);
+  }
+
+  /// Without one, a further trial would tell nothing, so a neighbour proves itself first. False if none can.
+  bool awaitFastPartner(const Candidate& suspect, Dispatch& dispatch) const {
+    const auto& inquiry = *suspect.member->status().inquiry;
+    if (inquiry.failure.symptom == Symptom::Slow || !needsFastPartner(suspect)) return false;
+    Members neighbours;
+    Members outsiders;
+    bool isAnyBusy = false;
+    for (const auto& other : candidates_) {
+      if (&other == &suspect) continue;
+      if (isFastPartner(other, suspect)) return false;
+      const auto& member = *other.member;
+      const bool isNeighbour = other.domains == suspect.domains;
+      if (other.proven && !member.status().inquiry && isFree(member, dispatch))
+        (isNeighbour ? neighbours : outsiders).push_back(other.member);
+      isAnyBusy = isAnyBusy || (isNeighbour && isInTest(member, test_));
+    }
+    if (neighbours.empty() || inquiry.refreshes >= kMostBlindTrials || isAnyInAPair(suspect.domains))
+      return isAnyBusy;
+    neighbours.insert(neighbours.end(), outsiders.begin(), outsiders.end());
+    return proveTwoOf(neighbours, suspect, dispatch) || isAnyBusy;
+  }
+
+  bool isAnyInAPair(const Network::Place& place) const {
+    return std::ranges::any_of(candidates_, [&](const Candidate& other) {
+      const auto& run = other.member->status().current;
+      return other.domains == place && run && run->test == test_.name && run->groupSize == 2;
+    });
   }
 
   static bool vouchesFor(const Candidate& partner, const Candidate& suspect) {
@@ -145,15 +190,7 @@ class Matchmaker {
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
     if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
     narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
-    const auto& inquiry = *suspect.member->status().inquiry;
-    // Once it has been slow, whatever its group showed, one partner must have proven its speed.
-    if (suspect.standing.passes == 0 &&
-        std::ranges::count(inquiry.trials, Symptom::Slow, &Trial::symptom) > 0) {
-      narrowTo([&](const Candidate* other) {
-        return other->passed.inPair >= inquiry.opened &&
-               Network::isWayProven(suspect.domains, other->domains, Symptom::Slow, inquiry.opened);
-      });
-    }
+    if (needsFastPartner(suspect)) narrowTo([&](const Candidate* other) { return isFastPartner(*other, suspect); });
     if (!failedAtHome && !suspect.standing.accusers.empty()) {
       narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
     }

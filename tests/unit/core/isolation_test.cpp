@@ -408,6 +408,11 @@ TEST(SimulatedFleets, LargeGroupsBehindASlowSwitchProveNoPartnerForASlowTrial) {
   EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
 }
 
+TEST(SimulatedFleets, ASlowNodeInAGroupThatWasWrongIsNamedInTwoTrials) {
+  const fleet::World world{476, {}};
+  EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
+}
+
 TEST(SimulatedFleets, ASlowSuspectIsNotClearedForWantOfPairsToCompareWith) {
   const fleet::World world{5641, {.mostNodes = 128}};
   EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
