@@ -17,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
-# -O1 compiles far faster, and the hot loops are in libraries.
+# -O1 compiles far faster. The API client and the SDC kernels ask for more.
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O1)
 endif()

@@ -26,3 +26,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/
 add_executable(burnin-operator ${sources})
 compile_by_folder(burnin-operator)
 target_link_libraries(burnin-operator PRIVATE burnin_kube burnin_workloads CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})
+
+# Every request passes through these.
+target_compile_options(burnin_kube PRIVATE -O2)
+target_compile_options(burnin_workloads PRIVATE -O2)

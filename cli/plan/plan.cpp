@@ -73,8 +73,8 @@ void noteTimes(const CampaignSpec& spec, const Forecast& forecast, std::vector<s
     const auto why = isKnown ? fmt::format("a full-sized run on {} usually takes {}",
                                            counted(round.groupSize, "node"), formatDuration(usual))
                              : "how long it takes is not known";
-    notes.push_back(fmt::format("test {} is counted at its timeout of {}: {}", test.name,
-                                formatDuration(timeout), why));
+    notes.push_back(
+        fmt::format("test {} is counted at its timeout of {}: {}", test.name, formatDuration(timeout), why));
   }
   if (forecast.rounds.empty() || forecast.missesDeadline) return;
   for (const auto& step : spec.steps) {

@@ -53,12 +53,12 @@ Round& Survey::roundOf(Forecast& forecast, const std::string& node, int step, in
   if (round.test) return round;
   const auto& test = context_.step(step).test;
   const auto timeout = test->timeoutFor(size);
-  round = {.test = test,
-           .model = modelOf(*member).model,
-           .groupSize = size,
-           .limits = limitsFor(context_, *member, step, size),
-           .jobTime = hasUsualTime(*test, size) ? std::min(test->kind->usualDuration(size), timeout)
-                                                : timeout};
+  round = {
+      .test = test,
+      .model = modelOf(*member).model,
+      .groupSize = size,
+      .limits = limitsFor(context_, *member, step, size),
+      .jobTime = hasUsualTime(*test, size) ? std::min(test->kind->usualDuration(size), timeout) : timeout};
   return round;
 }
 

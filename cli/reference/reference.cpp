@@ -102,18 +102,18 @@ struct Witnesses {
 TrainingReference gather(const std::string& campaign, Cluster& cluster) {
   const auto source = sourceNamed(campaign, cluster);
   std::map<std::string, Witnesses> byKey;
-  cluster.list(
-      fmt::format("{}?fieldSelector=spec.campaign%3D{}", kube::paths::kResults, campaign), "the results",
-      [&](const Element& result) {
-        // An earlier campaign of the same name may have left some.
-        if (result["spec"]["campaignUID"].view() != source.campaignUid) return;
-        result["status"]["runs"].forEachItem([&](const Element& run) {
-          const auto agreement = run["fingerprints"]["agreement"].view();
-          if (!source.trainingTests.contains(run["test"].text()) || (agreement != "Agreed" && agreement != "NoPeers"))
-            return;
-          byKey[run["fingerprints"]["key"].text()].add(result["spec"]["node"].text(), run);
-        });
-      });
+  cluster.list(fmt::format("{}?fieldSelector=spec.campaign%3D{}", kube::paths::kResults, campaign),
+               "the results", [&](const Element& result) {
+                 // An earlier campaign of the same name may have left some.
+                 if (result["spec"]["campaignUID"].view() != source.campaignUid) return;
+                 result["status"]["runs"].forEachItem([&](const Element& run) {
+                   const auto agreement = run["fingerprints"]["agreement"].view();
+                   if (!source.trainingTests.contains(run["test"].text()) ||
+                       (agreement != "Agreed" && agreement != "NoPeers"))
+                     return;
+                   byKey[run["fingerprints"]["key"].text()].add(result["spec"]["node"].text(), run);
+                 });
+               });
   TrainingReference reference{campaign};
   for (const auto& [key, witnesses] : byKey) {
     auto entry = witnesses.entry(key);

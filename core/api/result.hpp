@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/api/boxed.hpp"
 #include "core/api/inquiry.hpp"
 #include "core/api/measurements.hpp"
 #include "core/api/result_document.hpp"
@@ -166,13 +167,13 @@ struct ResultStatus {
   /// The tags of the GPUs that its runs have seen.
   std::vector<std::string> gpus;
   std::vector<Outage> outages;
-  std::optional<Inquiry> inquiry;
+  Boxed<Inquiry> inquiry;
   std::vector<SharedFault> sharedFaults;
   std::vector<Crossing> crossings;
   /// The first of each reason, for the verdict's message.
   std::vector<Cause> warnings;
-  std::optional<Wait> waiting;
-  std::optional<CurrentRun> current;
+  Boxed<Wait> waiting;
+  Boxed<CurrentRun> current;
   std::vector<FinishedRun> runs;
   /// Written only together with new evidence.
   Measurements measurements;

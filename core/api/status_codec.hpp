@@ -59,6 +59,11 @@ class Reader {
   }
 
   template <typename T>
+  static void read(const nlohmann::json& stored, Boxed<T>& value) {
+    read(stored, value.emplace(T{}));
+  }
+
+  template <typename T>
   static void read(const nlohmann::json& stored, std::shared_ptr<const T>& shared) {
     T value;
     read(stored, value);

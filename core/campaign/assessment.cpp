@@ -122,9 +122,8 @@ ResultDocument sharedOutcome(ResultDocument report, const std::optional<Cause>& 
 
 /// A job that crashes because one of its pods was taken away says nothing about its nodes.
 std::optional<Cause> lostPod(const RunEvidence& evidence) {
-  const auto ofNodes = std::ranges::count_if(evidence.pods, [&](const Pod* pod) {
-    return !pod->meta.deleted && !isMpiLauncher(*pod, evidence);
-  });
+  const auto ofNodes = std::ranges::count_if(
+      evidence.pods, [&](const Pod* pod) { return !pod->meta.deleted && !isMpiLauncher(*pod, evidence); });
   if (!evidence.run.started || evidence.groupSize == 1 || ofNodes >= evidence.groupSize) return std::nullopt;
   return {{"PodLost", fmt::format("a pod of run {} was deleted", evidence.run.name)}};
 }

@@ -86,8 +86,7 @@ class Draw {
       // Those that are already in this turn were drawn with us.
       if (positionOf(context_, member.status()) == position_ && member.status().turn + (run ? 1 : 0) > turn)
         return false;
-      return (member.heldUp || (run && isPlanned(*run))) && !member.status().inquiry &&
-             needsThisStep(member);
+      return (member.heldUp || (run && isPlanned(*run))) && !member.status().inquiry && needsThisStep(member);
     });
     return coming.size() * kNodesPerStraggler > ready_.size() + coming.size();
   }

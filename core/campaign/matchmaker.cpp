@@ -190,7 +190,8 @@ class Matchmaker {
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
     if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
     narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
-    if (needsFastPartner(suspect)) narrowTo([&](const Candidate* other) { return isFastPartner(*other, suspect); });
+    if (needsFastPartner(suspect))
+      narrowTo([&](const Candidate* other) { return isFastPartner(*other, suspect); });
     if (!failedAtHome && !suspect.standing.accusers.empty()) {
       narrowTo([&](const Candidate* other) { return other->domains == suspect.domains; });
     }

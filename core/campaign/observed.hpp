@@ -36,7 +36,7 @@ struct Node {
   /// Our annotations: a campaign's UID and a result's.
   std::string reservedBy;
   std::string quarantinedBy;
-  std::optional<Condition> condition;
+  Boxed<Condition> condition;
   /// The other annotations that we read.
   std::vector<std::pair<std::string_view, std::string>> notes;
 
@@ -67,9 +67,9 @@ struct Pod {
   bool leads = true;
   bool started = false;
   bool finished = false;
-  std::optional<ContainerExit> exit;
+  Boxed<ContainerExit> exit;
   /// What keeps it from starting, or what ended it from outside.
-  std::optional<Cause> trouble;
+  Boxed<Cause> trouble;
   /// With its digest, once the kubelet has pulled it.
   std::string image;
 };

@@ -241,7 +241,8 @@ void followRuns(const Context& context, const Members& members, bool stopping, A
   const auto hasFailed = [](const Pod* pod) { return pod->exit && pod->exit->code != 0; };
   size_t changed = 0;
   for (const auto& [name, group] : groups) {
-    if (changed >= kBulkPerDecision && std::ranges::none_of(context.index.podsByRun[name], hasFailed)) continue;
+    if (changed >= kBulkPerDecision && std::ranges::none_of(context.index.podsByRun[name], hasFailed))
+      continue;
     const auto before = actions.size();
     followRun(context, group, stopping, actions);
     if (actions.size() > before || group.front()->edited()) ++changed;

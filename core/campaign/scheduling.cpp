@@ -119,7 +119,8 @@ void schedule(const Context& context, const Members& members, const std::vector<
   waitAtObstacles(context, members, dispatch);
 
   // Holding a node while nothing happens could deadlock with a cap or another campaign.
-  const bool isUnderWay = std::ranges::any_of(members, isActive);
+  const bool isUnderWay =
+      std::ranges::any_of(members, isActive) || std::ranges::any_of(members, &Member::edited);
   const bool isDraining = std::ranges::any_of(members, &Member::wanted);
   for (auto* member : members) {
     if (member->status().verdict || isRunning(member) || isBlocked(*member)) continue;

@@ -38,7 +38,8 @@ std::vector<Members> editedByRun(const Members& members) {
   for (auto* member : members) {
     if (!member->edited()) continue;
     const auto& run = member->status().current;
-    const auto position = run ? groupOfRun.try_emplace(run->name, groups.size()).first->second : groups.size();
+    const auto position =
+        run ? groupOfRun.try_emplace(run->name, groups.size()).first->second : groups.size();
     if (position == groups.size()) groups.emplace_back();
     groups[position].push_back(member);
   }
@@ -70,7 +71,8 @@ void writeResults(const Context& context, const Members& members, Actions& actio
     }
     if (!action.urgent && !allowance.take()) continue;
     auto& updates = action.change.emplace<UpdateResults>().updates;
-    for (const auto* member : group) updates.push_back({member->result->meta, member->status(), member->witness});
+    for (const auto* member : group)
+      updates.push_back({member->result->meta, member->status(), member->witness});
     actions.push_back(std::move(action));
   }
 }

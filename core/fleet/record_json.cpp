@@ -182,7 +182,7 @@ ResultFacts readFacts(const json& result) {
     const auto name = field<std::string>(entry, "name");
     if (field<int>(entry, "groupSize") != 1 || !isSpeed(name)) continue;
     facts.speeds.push_back({name, field<std::string>(entry, "test"), field<std::string>(entry, "device"),
-                              field<double>(entry, "value")});
+                            field<double>(entry, "value")});
   }
   if (facts.verdict != Verdict::Failed) return facts;
   readFaults(facts, status);

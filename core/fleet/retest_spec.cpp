@@ -34,7 +34,8 @@ std::optional<double> usualValue(const Result& failed, const FinishedRun& run, c
 json boundsAmong(const std::vector<Limit>& limits, const FinishedRun& run) {
   auto bounds = json::array();
   for (const auto& limit : limits) {
-    if (limit.severity != Severity::Fail || limit.groupSize.value_or(run.groupSize) != run.groupSize) continue;
+    if (limit.severity != Severity::Fail || limit.groupSize.value_or(run.groupSize) != run.groupSize)
+      continue;
     if (limit.min && seriesOf(run, limit.measurement, false) != nullptr)
       bounds.push_back({{"measurement", limit.measurement}, {"min", *limit.min}});
     if (limit.max && seriesOf(run, limit.measurement, true) != nullptr)

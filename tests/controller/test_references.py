@@ -68,7 +68,10 @@ def test_an_earlier_campaign_of_the_same_name_has_no_say(api, fleet, operator, r
     api.start(tests=[TRAINING])
     api.finish()
     [result] = api.items(RESULTS)
-    leftover = result | {"metadata": {"name": "leftover"}, "spec": result["spec"] | {"campaignUID": "earlier"}}
+    leftover = result | {
+        "metadata": {"name": "leftover"},
+        "spec": result["spec"] | {"campaignUID": "earlier"},
+    }
     leftover["status"]["runs"][0]["fingerprints"]["key"] = "stale"
     api.create(RESULTS, leftover)
     api.patch(f"{RESULTS}/leftover/status", {"status": leftover["status"]})

@@ -60,7 +60,8 @@ void fuzzLogs(std::string_view text) {
   readLog<DcgmLogReader>(text).report();
   readLog<KernelLogReader>(text).report();
   readLog(text, PatternLogReader{kRules}).report();
-  for (auto& run : readLog<CpBenchLogReader>(text).runs()) judgeCpBench(std::move(run), {.targetStepTimeMs = 500});
+  for (auto& run : readLog<CpBenchLogReader>(text).runs())
+    judgeCpBench(std::move(run), {.targetStepTimeMs = 500});
 }
 
 void fuzzSettings(std::string_view text) {

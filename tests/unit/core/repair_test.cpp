@@ -132,7 +132,8 @@ TEST_F(Repair, ARetestInWhichThePartnersFailAlikeIsNotSuspended) {
   joinMany(6);
   badNodes = {"n0"};
   observed.quarantineBudget = {.amount = 100};
-  campaign("burn", R"("tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}], "onFailure": "Report")");
+  campaign("burn",
+           R"("tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}], "onFailure": "Report")");
   failingTests = {"hpl"};
   for (const auto& [name, uuids] : gpus) badGpus[uuids[1]] = "Xid";
   retest("campaign/burn");
