@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import json
-import socket
 import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -42,14 +41,19 @@ class Wire:
 
     @contextlib.contextmanager
     def watching(self, path, on_event, accept="application/json"):
-        connection = self.connect()
-        connection.request("GET", f"{path}&watch=true&resourceVersion=0&timeoutSeconds=7200", headers={"Accept": accept})
-        reply = connection.getresponse()
+        """A busy server hangs up on a watch that falls behind, so it resumes."""
+        connection, done = self.connect(), threading.Event()
 
         def follow():
-            with contextlib.suppress(OSError, http.client.HTTPException, json.JSONDecodeError):
-                for line in reply:
-                    event = json.loads(line)
+            version = "0"
+            while not done.is_set():
+                query = f"&watch=true&timeoutSeconds=2&resourceVersion={version}"
+                connection.request("GET", path + query, headers={"Accept": accept})
+                for event in map(json.loads, connection.getresponse()):
+                    if event["type"] == "ERROR":
+                        version = "0"
+                        continue
+                    version = event["object"]["metadata"]["resourceVersion"]
                     on_event(event["type"], event["object"])
 
         thread = threading.Thread(target=follow)
@@ -57,5 +61,5 @@ class Wire:
         try:
             yield
         finally:
-            socket.socket.shutdown(connection.sock, socket.SHUT_RDWR)
+            done.set()
             thread.join()
