@@ -20,6 +20,7 @@ target_link_libraries(burnin
   PRIVATE burnin_core burnin_kube burnin_topology burnin_worker burnin_workloads
     ${RE2_ARCHIVE} LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
 compile_by_folder(burnin)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # kubectl finds a plugin, and its completion, by these names.
 foreach(link kubectl-burnin kubectl_complete-burnin)

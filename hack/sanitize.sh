@@ -12,10 +12,8 @@ SAMPLES=../shared/samples
 
 # build NAME FLAGS TARGET...
 build() {
-  local fuzz=OFF
-  [[ $1 != address ]] || fuzz=ON
   cmake -G Ninja -B "build/$1" --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 -DBURNIN_WERROR=OFF \
-    -DBURNIN_BENCH=OFF -DBURNIN_FUZZ=$fuzz -DCMAKE_CXX_FLAGS="-w -gline-tables-only $2"
+    -DBURNIN_BENCH=OFF -DCMAKE_CXX_FLAGS="-w -gline-tables-only $2"
   cmake --build "build/$1" --parallel "$(nproc)" --target "${@:3}"
 }
 

@@ -14,9 +14,12 @@ class Boxed {
   Boxed(std::optional<T> value) : value_(value ? std::make_unique<T>(std::move(*value)) : nullptr) {}
   Boxed(const Boxed& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
   Boxed(Boxed&&) noexcept = default;
-  Boxed& operator=(const Boxed& other) { return *this = Boxed{other}; }
-  Boxed& operator=(Boxed&&) noexcept = default;
   ~Boxed() = default;
+
+  Boxed& operator=(Boxed other) noexcept {
+    value_.swap(other.value_);
+    return *this;
+  }
 
   Boxed& operator=(T value) {
     emplace(std::move(value));

@@ -46,12 +46,13 @@ std::vector<Members> editedByRun(const Members& members) {
   return groups;
 }
 
-std::optional<Action> endReservation(const Context& context, const Member& member, const Budget& budget) {
+std::optional<Action> endReservation(const Context& context, const Member& member, const Budget& budget,
+                                     Allowance& handovers) {
   const auto& stored = member.result->status;
   if (stored.verdict != Verdict::Failed) {
     const bool inUse = member.wanted || member.edited() || stored.current ||
                        context.index.nodesWithOurLivePods.contains(member.name());
-    return inUse ? std::nullopt : std::optional{handBack(context, member)};
+    return inUse || !handovers.take() ? std::nullopt : std::optional{handBack(context, member)};
   }
   if (member.status().withheld != stored.withheld) return std::nullopt;
   if (!isToBeTainted(context, member)) return handBack(context, member);
@@ -97,8 +98,8 @@ void writeNodes(const Context& context, const Members& members, Room room, const
       // This runs nothing and ends in the verdict, so it does not wait for room.
       if (member->claim == Claim::Free && member->status().needsReservation) take(*member, true);
     } else if (member->claimed()) {
-      auto action = endReservation(context, *member, budget);
-      if (action && (action->urgent || handovers.take())) actions.push_back(std::move(*action));
+      if (auto action = endReservation(context, *member, budget, handovers))
+        actions.push_back(std::move(*action));
     } else if (member->status().withheld == Withheld::SuspectTest &&
                stored.withheld == Withheld::SuspectTest) {
       if (isQuarantinedFor(*member)) actions.push_back(liftQuarantine(context, *member));
