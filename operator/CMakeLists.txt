@@ -4,6 +4,7 @@ find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(URIPARSER uriparser REQUIRED)
 # The package's own CMake file would also ask for its HTTP server and client.
 find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
@@ -25,7 +26,7 @@ target_link_libraries(burnin_workloads PUBLIC burnin_core PRIVATE OpenSSL::SSL)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp controllers/*.cpp export/*.cpp export/webhook/*.cpp)
 add_executable(burnin-operator ${sources})
 compile_by_folder(burnin-operator)
-target_link_libraries(burnin-operator PRIVATE burnin_kube burnin_workloads CLI11::CLI11 OpenSSL::SSL ${CPPREST} ${PROMETHEUS_CORE})
+target_link_libraries(burnin-operator PRIVATE burnin_kube burnin_workloads CLI11::CLI11 OpenSSL::SSL ZLIB::ZLIB ${CPPREST} ${PROMETHEUS_CORE})
 
 # Every request passes through these.
 target_compile_options(burnin_kube PRIVATE -O2)

@@ -5,7 +5,7 @@ FROM ${BASE}
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
       libboost-filesystem1.74.0 libfmt9 libprometheus-cpp-core1.0 libsimdjson14 libspdlog1.10 \
-      libssl3 liburiparser1 libyaml-cpp0.7 libcctz2 tzdata libcpprest2.10 ca-certificates \
+      libssl3 liburiparser1 libyaml-cpp0.7 libcctz2 tzdata libcpprest2.10 zlib1g ca-certificates \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb
 
 # OpenSSL then looks authorities up in /etc/ssl/certs, and does not parse them all for each webhook request.

@@ -60,7 +60,7 @@ class Operator {
         logs_(cluster_, cache_, options.workloads.ns),
         controller_(cache_, lease_, options.patience, writers(), logs_),
         webhook_(options.webhook, cluster_, cache_, lease_, options.workloads.ns),
-        server_(options.metricsAddress, [this](std::string_view path) { return page(path); }) {
+        server_(options.metricsAddress, std::bind_front(&Operator::page, this)) {
     cache_.with([&](Observed& observed) {
       observed.quarantineBudget = options.quarantineBudget;
       observed.keepsRecords = true;
@@ -122,7 +122,7 @@ class Operator {
     return good ? kube::Page{200, "ok\n"} : kube::Page{503, otherwise + "\n"};
   }
 
-  kube::Page page(std::string_view path) {
+  kube::Page page(std::string_view path, bool takesGzip) {
     const auto lastDecision = controller_.lastDecision();
     if (path == "/healthz") {
       return probe(lastDecision == Time{} || kube::now() - lastDecision < kStalled,
@@ -139,10 +139,18 @@ class Operator {
                                          cache_.lists().counts(),
                                          controller_.actions().counts(),
                                          webhook_.health()};
-    return {200, cache_.with([&](const Observed& observed) {
-              return metrics::render(observed, health, options_.measurementSeries);
-            }),
-            "text/plain; version=0.0.4; charset=utf-8"};
+    const auto write = [&](const TextSink& out) {
+      cache_.with(
+          [&](const Observed& observed) { metrics::render(observed, health, options_.measurementSeries, out); });
+    };
+    kube::Page page{.contentType = "text/plain; version=0.0.4; charset=utf-8", .gzipped = takesGzip};
+    // Prometheus takes gzip, which spares holding a large fleet's 10 MB of text.
+    if (takesGzip) {
+      page.body = gzip(write);
+    } else {
+      write([&](std::string_view text) { page.body += text; });
+    }
+    return page;
   }
 
   const Options& options_;

@@ -52,9 +52,11 @@ void forEachText(StoredResult& result, const auto& visit) {
   for (auto& warning : status.warnings) visit(warning.message);
   for (auto& run : status.runs) {
     visit(run.cause.message);
-    for (auto& [name, value] : run.parameters) {
+    auto parameters = *run.parameters;
+    for (auto& [name, value] : parameters) {
       if (name != "image") visit(value);
     }
+    run.parameters = std::move(parameters);
   }
   for (auto& stored : result.findings) {
     visit(stored.finding.message);

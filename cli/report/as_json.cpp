@@ -165,7 +165,7 @@ JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull) {
                          {"reason", each.cause.reason},
                          {"passes", each.passes},
                          {"partners", Json::list(each.partners)},
-                         {"parameters", each.parameters}});
+                         {"parameters", *each.parameters}});
   };
   const auto cause = attempt.cause();
   Json::Fields fields{{"campaign", attempt.name()},

@@ -43,12 +43,12 @@ std::string quotedForShell(const std::string& word) {
 
 /// Empty for a user's own command, which may hold secrets, as may options for mpirun.
 std::string workerCommandOf(const Test& test, const StoredResult& result, const FinishedRun& run) {
-  const auto seed = run.parameters.find("seed");
+  const auto seed = run.parameters->find("seed");
   const int devices =
       result.spec.expectedDevices > 0 ? result.spec.expectedDevices : static_cast<int>(gpusOf(result).size());
   const auto invocation = test.kind->invocation(
       {.devices = devices,
-       .seed = seed == run.parameters.end() ? 0 : numberIn<uint64_t>(seed->second).value_or(0)},
+       .seed = seed == run.parameters->end() ? 0 : numberIn<uint64_t>(seed->second).value_or(0)},
       {});
   if (invocation.runsUsersCommand || run.groupSize > 1) return "";
   std::string command = "burnin-worker";
@@ -128,7 +128,7 @@ std::set<std::string> imagesOf(const NodeSignOff& node) {
   std::set<std::string> images;
   for (const auto& attempt : node.attempts) {
     for (const auto& run : attempt.result->status.runs) {
-      if (const auto image = run.parameters.find("image"); image != run.parameters.end())
+      if (const auto image = run.parameters->find("image"); image != run.parameters->end())
         images.insert(image->second);
     }
   }
@@ -181,7 +181,7 @@ std::map<std::string, std::string> versionsOf(const Sources& sources, const Atte
     for (const auto& [name, version] : node->second.versions) versions[name + " (today)"] = version;
   }
   for (const auto& run : result.status.runs) {
-    for (const auto& [name, value] : run.parameters) {
+    for (const auto& [name, value] : *run.parameters) {
       const bool isVersion =
           name == "software" || name == "version" || (name == "image" && run.verdict != Verdict::Passed);
       if (isVersion) versions[run.test + " " + name] = value;

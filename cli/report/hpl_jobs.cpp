@@ -23,8 +23,8 @@ std::vector<HplReport> eachJobOnce(std::vector<HplReport> reports, int groupSize
 
 HplReport jobsOf(const StoredResult& result, const FinishedRun& record) {
   const auto parameter = [&](const char* name) {
-    const auto found = record.parameters.find(name);
-    return found == record.parameters.end() ? "" : found->second;
+    const auto found = record.parameters->find(name);
+    return found == record.parameters->end() ? "" : found->second;
   };
   const auto size = [&](const char* name) { return numberIn<int>(parameter(name)).value_or(0); };
   const HplProblem problem{size("n"), size("nb"), size("p"), size("q")};

@@ -121,8 +121,8 @@ Table limitTable(const Report& report) {
 Table imageTable(const Report& report) {
   std::map<std::string, std::pair<std::set<std::string>, std::set<std::string_view>>> uses;
   forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
-    const auto image = run.parameters.find("image");
-    if (image == run.parameters.end()) return;
+    const auto image = run.parameters->find("image");
+    if (image == run.parameters->end()) return;
     auto& [tests, nodes] = uses[image->second];
     tests.insert(run.test);
     nodes.insert(attempt.result->spec.node);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/api/interned.hpp"
 
 namespace burnin {
 
@@ -17,10 +20,11 @@ struct Measurement {
 /// A result's measurements, packed by step because a fleet has hundreds of thousands.
 class Measurements {
  public:
-  /// Its name must be one word.
-  void add(const Measurement& measurement);
-  void eraseStep(std::string_view test, int groupSize);
-  void shrink();
+  Measurements() = default;
+  explicit Measurements(const std::vector<Measurement>& all);
+
+  /// It becomes the last step.
+  void setStep(const std::string& test, int groupSize, const std::map<std::string, double>& byName);
 
   bool empty() const { return steps_.empty(); }
   std::vector<Measurement> unpack() const;
@@ -29,8 +33,7 @@ class Measurements {
   struct Step {
     std::string test;
     int groupSize = 1;
-    /// Each ends in a space.
-    std::string names;
+    Interned<std::vector<std::string>> names;
     std::vector<double> values;
   };
 

@@ -6,6 +6,7 @@
 
 #include "core/api/boxed.hpp"
 #include "core/api/inquiry.hpp"
+#include "core/api/interned.hpp"
 #include "core/api/measurements.hpp"
 #include "core/api/result_document.hpp"
 #include "core/api/run.hpp"
@@ -28,11 +29,12 @@ enum class Agreement { Pending, Agreed, NoPeers, Outvoted, NoMajority };
 inline constexpr std::array<std::string_view, 5> kAgreementNames{"Pending", "Agreed", "NoPeers", "Outvoted",
                                                                  "NoMajority"};
 
+using HashesByStep = std::vector<std::pair<uint64_t, uint64_t>>;
+
 /// The fingerprints of a run that passed its own checks, and how they compare with those of other nodes.
 struct Ballot {
   std::string key;
-  /// Step and hash.
-  std::vector<std::pair<uint64_t, uint64_t>> hashes;
+  Interned<HashesByStep> hashes;
   Agreement agreement = Agreement::Pending;
   /// How many of its record's runs had passed before it.
   int pass = 0;
@@ -70,7 +72,7 @@ struct FinishedRun {
   Verdict verdict = Verdict::Inconclusive;
   Cause cause;
   std::vector<std::string> partners;
-  std::map<std::string, std::string> parameters;
+  Interned<std::map<std::string, std::string>> parameters;
   /// Of the first run that passed, and of the last few that told something new.
   std::optional<Ballot> ballot;
   std::vector<Ballot> laterBallots;
@@ -95,7 +97,7 @@ struct FinishedRun {
   int owed = 0;
   Review review = Review::Done;
   std::vector<Series> series;
-  std::map<std::string, std::string> traits;
+  Interned<std::map<std::string, std::string>> traits;
   /// The group's run that a pending review is about.
   std::shared_ptr<const CurrentRun> reviewed;
 

@@ -183,12 +183,13 @@ using nlohmann::json;
 ResultStatus readResultStatus(const json& status) {
   ResultStatus read;
   codec::Fields<ResultStatus>::list(codec::Reader{status}, read);
+  std::vector<Measurement> measurements;
   for (const auto& entry : member(status, "measurements")) {
     if (entry.contains("device")) continue;
-    read.measurements.add({field<std::string>(entry, "name"), field<double>(entry, "value"),
-                           field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
+    measurements.push_back({field<std::string>(entry, "name"), field<double>(entry, "value"),
+                            field<std::string>(entry, "test"), field<int>(entry, "groupSize")});
   }
-  read.measurements.shrink();
+  read.measurements = Measurements{measurements};
   return read;
 }
 

@@ -70,6 +70,13 @@ class Reader {
     shared = std::make_shared<const T>(std::move(value));
   }
 
+  template <typename T>
+  static void read(const nlohmann::json& stored, Interned<T>& interned) {
+    T value;
+    read(stored, value);
+    interned = std::move(value);
+  }
+
   static void read(const nlohmann::json& stored, Time& time) { time = parseTime(stored.get<std::string>()); }
   static void read(const nlohmann::json& stored, Duration& duration) {
     duration = std::chrono::seconds{stored.get<int64_t>()};
@@ -77,7 +84,7 @@ class Reader {
   static void read(const nlohmann::json& stored, Verdict& verdict) {
     verdict = verdictNamed(stored.get<std::string>()).value_or(Verdict::Inconclusive);
   }
-  static void read(const nlohmann::json& stored, std::vector<std::pair<uint64_t, uint64_t>>& hashes) {
+  static void read(const nlohmann::json& stored, HashesByStep& hashes) {
     hashes.reserve(stored.size());
     for (const auto& entry : stored.items()) {
       hashes.emplace_back(std::stoull(entry.key()), parseHash(entry.value().get<std::string>()));
@@ -143,6 +150,11 @@ class Writer {
     return list;
   }
 
+  template <typename T>
+  static nlohmann::json write(const Interned<T>& interned, bool inList) {
+    return write(*interned, inList);
+  }
+
   static nlohmann::json write(Time time, bool /*inList*/) {
     return time == std::chrono::floor<std::chrono::seconds>(time) ? formatTime(time) : formatMicroTime(time);
   }
@@ -150,7 +162,7 @@ class Writer {
     return std::chrono::round<std::chrono::seconds>(duration).count();
   }
   static nlohmann::json write(Verdict verdict, bool /*inList*/) { return nameOf(verdict); }
-  static nlohmann::json write(const std::vector<std::pair<uint64_t, uint64_t>>& hashes, bool /*inList*/) {
+  static nlohmann::json write(const HashesByStep& hashes, bool /*inList*/) {
     nlohmann::json object;
     for (const auto& [step, hash] : hashes) object[std::to_string(step)] = formatHash(hash);
     return object;

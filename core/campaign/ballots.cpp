@@ -12,12 +12,12 @@ constexpr size_t kMostLaterBallots = 4;
 
 bool agree(const Ballot& one, const Ballot& other) {
   if (one.key != other.key) return false;
-  const std::map<uint64_t, uint64_t> known(one.hashes.begin(), one.hashes.end());
+  const std::map<uint64_t, uint64_t> known(one.hashes->begin(), one.hashes->end());
   const auto isShared = [&](const auto& entry) { return known.contains(entry.first); };
   const auto differs = [&](const auto& entry) {
     return isShared(entry) && known.at(entry.first) != entry.second;
   };
-  return std::ranges::any_of(other.hashes, isShared) && std::ranges::none_of(other.hashes, differs);
+  return std::ranges::any_of(*other.hashes, isShared) && std::ranges::none_of(*other.hashes, differs);
 }
 
 void makeRoom(std::vector<Ballot>& ballots) {
@@ -37,9 +37,9 @@ std::vector<const Ballot*> ballotsOf(const FinishedRun& record) {
 
 bool castBallot(FinishedRun& record, const CurrentRun& run, const ResultDocument& report) {
   if (!report.fingerprints || report.fingerprints->byStep.empty()) return false;
-  Ballot ballot{.key = report.fingerprints->key, .pass = record.passes - 1};
-  for (const auto& [step, digits] : report.fingerprints->byStep)
-    ballot.hashes.emplace_back(step, parseHash(digits));
+  HashesByStep hashes;
+  for (const auto& [step, digits] : report.fingerprints->byStep) hashes.emplace_back(step, parseHash(digits));
+  Ballot ballot{.key = report.fingerprints->key, .hashes = std::move(hashes), .pass = record.passes - 1};
   const bool isGroup = run.groupSize > 1;
   // A node that repeats itself shares the fate of its earlier run. Another group is another voter.
   const auto settlesIt = [&](const Ballot* earlier) {

@@ -31,7 +31,7 @@ Ruling count(uint64_t step, const std::vector<Vote>& votes) {
 std::vector<Ruling> elect(std::span<const Ballot* const> ballots, size_t outstanding) {
   std::map<uint64_t, std::vector<Vote>> votesByStep;
   for (size_t voter = 0; voter < ballots.size(); ++voter) {
-    for (const auto& [step, hash] : ballots[voter]->hashes) votesByStep[step].push_back({voter, hash});
+    for (const auto& [step, hash] : *ballots[voter]->hashes) votesByStep[step].push_back({voter, hash});
   }
 
   std::vector<Ruling> rulings(ballots.size());

@@ -12,8 +12,8 @@ constexpr size_t kQuorum = 16;
 constexpr size_t kQuorumOfGroups = 8;
 
 std::string powerLimitOf(const FinishedRun& record) {
-  const auto found = record.traits.find("powerLimit");
-  return found == record.traits.end() ? "" : found->second;
+  const auto found = record.traits->find("powerLimit");
+  return found == record.traits->end() ? "" : found->second;
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ Peers::Peers(const Context& context, const Members& members, int model, const Fi
     const auto* theirs = recordOf(status, record.test, record.groupSize);
     if (theirs != nullptr && theirs->passes > 0) {
       reports_.push_back({powerLimitOf(*theirs), theirs->series});
-      for (const auto& [name, value] : theirs->traits) ++traits_[name][value];
+      for (const auto& [name, value] : *theirs->traits) ++traits_[name][value];
     } else if (status.current && status.current->test == record.test &&
                status.current->groupSize == record.groupSize) {
       ++running_;

@@ -93,10 +93,7 @@ class Recorder {
     // Keeping a group's job would keep its workers on their nodes.
     record.pendingLog = report_.abridged && run_.groupSize == 1 ? run_.name : "";
     record.partners = run_.partners;
-    status_.measurements.eraseStep(run_.test, run_.groupSize);
-    for (const auto& [name, value] : report_.measurements) {
-      status_.measurements.add({name, value, run_.test, run_.groupSize});
-    }
+    status_.measurements.setStep(run_.test, run_.groupSize, report_.measurements);
     keepEvidence(status_, record, report_);
     return record;
   }
@@ -212,9 +209,10 @@ void keepEvidence(ResultStatus& status, FinishedRun& record, const ResultDocumen
   if (record.verdict == document.verdict && !record.closed)
     record.cause.message = head(document.message, kMessageBytes);
   // A log does not know its pod's image.
-  auto image = record.parameters.extract("image");
-  record.parameters = document.parameters;
-  record.parameters.insert(std::move(image));
+  auto parameters = document.parameters;
+  if (const auto image = record.parameters->find("image"); image != record.parameters->end())
+    parameters.insert(*image);
+  record.parameters = std::move(parameters);
   record.abridged = document.abridged;
   status.newEvidence.push_back({record.test, record.groupSize, document.findings, document.devices});
   if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);

@@ -150,7 +150,7 @@ class Reviewer {
   }
 
   void compareTraits() {
-    for (const auto& [name, value] : record_.traits) {
+    for (const auto& [name, value] : *record_.traits) {
       const auto usual = peers_.usualTrait(name);
       if (!usual || usual->first == value) continue;
       auto reason = "Odd" + name;

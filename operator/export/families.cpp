@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <prometheus/text_serializer.h>
 
-#include <ostream>
 #include <utility>
 
 namespace burnin::metrics {
@@ -24,15 +23,23 @@ void Family::add(const std::vector<std::string>& values, double value) {
   series.label.reserve(labels_.size());
   for (size_t i = 0; i < labels_.size(); ++i) series.label.push_back({labels_[i], values.at(i)});
   (family.type == MetricType::Counter ? series.counter.value : series.gauge.value) = value;
+  // A series takes far more room than its text.
+  constexpr size_t kMostHeld = 256;
+  if (family.metric.size() == kMostHeld) serialize();
 }
 
-void Family::flush(std::ostream& out) {
+void Family::flush(const TextSink& out) {
+  serialize();
+  out(std::exchange(text_, {}));
+}
+
+void Family::serialize() {
   if (family_.front().metric.empty()) return;
   const auto text = prometheus::TextSerializer{}.Serialize(family_);
   // The lines HELP and TYPE may stand only once.
   const auto start = std::exchange(introduced_, true) ? text.find('\n', text.find('\n') + 1) + 1 : 0;
-  out << std::string_view{text}.substr(start);
-  family_.front().metric = std::vector<prometheus::ClientMetric>{};
+  text_.append(text, start);
+  family_.front().metric.clear();
 }
 
 std::string Family::describe() const {

@@ -3,7 +3,8 @@
 #include <prometheus/metric_family.h>
 
 #include <deque>
-#include <iosfwd>
+
+#include "operator/export/gzip.hpp"
 
 namespace burnin::metrics {
 
@@ -16,14 +17,17 @@ class Family {
   void add(const std::vector<std::string>& values, double value);
 
   /// Writes the series that it has, and forgets them. More may follow, until another family has written.
-  void flush(std::ostream& out);
+  void flush(const TextSink& out);
 
   std::string describe() const;
 
  private:
+  void serialize();
+
   /// The serializer takes a list. It holds one.
   std::vector<prometheus::MetricFamily> family_;
   std::vector<std::string> labels_;
+  std::string text_;
   bool introduced_ = false;
 };
 

@@ -1,7 +1,6 @@
 #include "operator/export/metrics.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <tuple>
 
 #include "core/api/names.hpp"
@@ -96,7 +95,7 @@ std::vector<const Measurement*> chooseMeasurements(const std::vector<Measurement
   return chosen;
 }
 
-void writeMeasurements(Families& families, const Observed& observed, size_t most, std::ostream& out) {
+void writeMeasurements(Families& families, const Observed& observed, size_t most, const TextSink& out) {
   for (const auto& [node, result] :
        newestResults(observed, [](const ResultStatus& status) { return !status.measurements.empty(); })) {
     const auto all = result->status.measurements.unpack();
@@ -187,10 +186,9 @@ void addWebhook(Families& families, const webhook::Health& health) {
 
 }  // namespace
 
-std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries) {
+void render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries,
+            const TextSink& out) {
   Families families;
-  std::ostringstream out;
-  // A series takes far more room than its text, so the large families are not held together.
   const auto flush = [&] {
     for (auto& family : families.all()) family.flush(out);
   };
@@ -198,13 +196,12 @@ std::string render(const Observed& observed, const OperatorHealth& health, size_
   if (health.leader && health.webhook.configured) addWebhook(families, health.webhook);
   flush();
   // Before the first decision the cache may be half filled, and its counts would be false.
-  if (health.lastDecision == Time{}) return std::move(out).str();
+  if (health.lastDecision == Time{}) return;
   for (const auto add : {addCampaigns, addSchedules, addVerdicts, addNodes}) {
     add(families, observed);
     flush();
   }
   writeMeasurements(families, observed, measurementSeries, out);
-  return std::move(out).str();
 }
 
 std::string catalog() {

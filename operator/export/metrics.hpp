@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/campaign/observed.hpp"
+#include "operator/export/gzip.hpp"
 #include "operator/export/webhook/health.hpp"
 #include "operator/kube/tally.hpp"
 
@@ -17,7 +18,8 @@ struct OperatorHealth {
 
 /// Prometheus' text format. It is made from the cache at each scrape, so no series outlives its object.
 /// A node has at most `measurementSeries` series of measurements.
-std::string render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries);
+void render(const Observed& observed, const OperatorHealth& health, size_t measurementSeries,
+            const TextSink& out);
 
 /// A line for each metric that `render` can write: its name, type, labels and meaning, between tabs.
 std::string catalog();

@@ -38,11 +38,19 @@ class Visit : public std::enable_shared_from_this<Visit> {
   }
 
  private:
+  /// With a weight, which may be zero, it gets plain text.
+  bool takesGzip() const {
+    http::ext_list codings{request_[http::field::accept_encoding]};
+    const auto gzip = codings.find("gzip");
+    return gzip != codings.end() && gzip->second.begin() == gzip->second.end();
+  }
+
   void answer() {
     const std::string_view target{request_.target().data(), request_.target().size()};
-    auto page = handler_(target.substr(0, target.find('?')));
+    auto page = handler_(target.substr(0, target.find('?')), takesGzip());
     response_.result(page.status);
     response_.set(http::field::content_type, page.contentType);
+    if (page.gzipped) response_.set(http::field::content_encoding, "gzip");
     response_.keep_alive(false);
     response_.body() = std::move(page.body);
     response_.prepare_payload();

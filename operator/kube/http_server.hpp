@@ -10,12 +10,13 @@ struct Page {
   unsigned status = 200;
   std::string body;
   std::string contentType = "text/plain; charset=utf-8";
+  bool gzipped = false;
 };
 
 /// Serves probes and metrics from a thread of its own, until it is destroyed.
 class HttpServer {
  public:
-  using Handler = std::function<Page(std::string_view path)>;
+  using Handler = std::function<Page(std::string_view path, bool takesGzip)>;
 
   /// `address` is HOST:PORT, or :PORT for every interface. Throws if it cannot listen there.
   HttpServer(const std::string& address, Handler handler);

@@ -38,6 +38,19 @@ def test_metrics_survive_a_restart_and_go_with_their_node(api, fleet, start_oper
     eventually(lambda: not any('node="b"' in series for series in second.metrics()))
 
 
+def test_a_large_page_is_the_same_with_gzip_and_without(fleet, start_operator):
+    names = [f"node-{number}" for number in range(300)]
+    fleet.add(*names, taints=[{"key": "gpuburnin.io/pending", "effect": "NoSchedule"}])
+    operator = start_operator().wait_until_working()
+    held = {f'gpuburnin_node_held{{node="{name}"}} 1' for name in names}
+
+    for accepted, encoding in {"deflate, gzip": "gzip", "identity": None, "gzip;q=0": None}.items():
+        page = operator.fetch("/metrics", **{"Accept-Encoding": accepted})
+        assert page.headers.get("Content-Encoding") == encoding
+        assert held <= set(page.text.splitlines())
+        run("promtool", "check", "metrics", input=page.text)
+
+
 def test_at_rest_nothing_is_written(api, fleet, operator):
     fleet.add("a", "b")
     fleet.on(b=CORRUPTS)

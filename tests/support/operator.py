@@ -21,11 +21,11 @@ class Operator:
     def log(self):
         return self.log_path.read_text()
 
-    def fetch(self, path):
+    def fetch(self, path, **headers):
         eventually(lambda: " started " in self.log())
         with requests.Session() as session:
             session.trust_env = False
-            return session.get(f"http://{self.address}{path}", timeout=30)
+            return session.get(f"http://{self.address}{path}", headers=headers, timeout=30)
 
     def metrics(self):
         return parse_metrics(self.fetch("/metrics").text)

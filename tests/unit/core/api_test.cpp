@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "core/api/campaign.hpp"
+#include "core/api/interned.hpp"
 #include "core/api/result_document.hpp"
 #include "core/api/text.hpp"
 
@@ -41,6 +42,18 @@ TEST(Labels, MatchWholeKeysAndValuesOnly) {
   EXPECT_TRUE(matches({{"hall", DoesNotExist}, {"rack", NotIn, {"1"}}, {"empty", Exists}}, labels));
   EXPECT_FALSE(matches({{"example.com/hall", In, {"b"}}}, labels));
   EXPECT_FALSE(matches({{"empty", Exists}, {"example.com/hall", NotIn, {"b2"}}}, labels));
+}
+
+TEST(Interned, EqualValuesAreStoredOnce) {
+  using Names = std::vector<std::string>;
+  const Interned<Names> one{Names{"a", "b"}};
+  const Interned<Names> same{Names{"a", "b"}};
+  const Interned<Names> other{Names{"a"}};
+
+  EXPECT_EQ(&*one, &*same);
+  EXPECT_EQ(*other, Names{"a"});
+  EXPECT_TRUE(Interned{Names{}}.empty());
+  EXPECT_EQ(*Interned<Names>{}, Names{});
 }
 
 TEST(NodeCap, APercentageRoundsDownButNotToZero) {

@@ -182,8 +182,8 @@ TEST(StoredResult, StaysSmallWithTheMostStepsAndTheLongestWords) {
                            Verdict::Inconclusive,
                            {word, text},
                            std::vector(8, std::string(253, 'n')),
-                           {{"seed", text}}});
-    status.measurements.add({word, 1e5 / 7, word, 4000 + step});
+                           std::map<std::string, std::string>{{"seed", text}}});
+    status.measurements.setStep(word, 4000 + step, {{word, 1e5 / 7}});
   }
   status.newEvidence = {
       {word, 1, std::vector(50, Finding{"gpu0", word, text, Severity::Fail, {{"replay", text}}}), devices}};

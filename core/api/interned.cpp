@@ -1,0 +1,27 @@
+#include "core/api/interned.hpp"
+
+#include <boost/flyweight.hpp>
+
+#include "core/api/result.hpp"
+
+namespace burnin {
+
+template <typename T>
+Interned<T>::Interned(T value) {
+  if (value.empty()) return;
+  // The handle is kept on the heap so that Boost stays out of the header.
+  const auto handle = std::make_shared<boost::flyweight<T>>(std::move(value));
+  value_ = {handle, &handle->get()};
+}
+
+template <typename T>
+const T& Interned<T>::operator*() const {
+  static const T kEmpty;
+  return value_ ? *value_ : kEmpty;
+}
+
+template class Interned<HashesByStep>;
+template class Interned<std::map<std::string, std::string>>;
+template class Interned<std::vector<std::string>>;
+
+}  // namespace burnin
