@@ -140,8 +140,9 @@ class Operator {
                                          controller_.actions().counts(),
                                          webhook_.health()};
     const auto write = [&](const TextSink& out) {
-      cache_.with(
-          [&](const Observed& observed) { metrics::render(observed, health, options_.measurementSeries, out); });
+      cache_.with([&](const Observed& observed) {
+        metrics::render(observed, health, options_.measurementSeries, out);
+      });
     };
     kube::Page page{.contentType = "text/plain; version=0.0.4; charset=utf-8", .gzipped = takesGzip};
     // Prometheus takes gzip, which spares holding a large fleet's 10 MB of text.

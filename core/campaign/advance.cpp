@@ -207,4 +207,14 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
   }
 }
 
+void advanceTaints(const Context& context, Budget& budget, Actions& actions) {
+  auto owned = membersOf(context, {});
+  Members members;
+  for (auto& member : owned) members.push_back(&member);
+  guardTaints(context, members, findSuspectTest(context, members), budget);
+  for (const auto* member : members) {
+    if (isReadyForTaint(context, *member, budget)) actions.push_back(quarantine(context, *member));
+  }
+}
+
 }  // namespace burnin

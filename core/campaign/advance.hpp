@@ -8,4 +8,7 @@ namespace burnin {
 /// Adds the next writes of a campaign that has not completed.
 void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions);
 
+/// Of those, the slots and taints of its stored failures.
+void advanceTaints(const Context& context, Budget& budget, Actions& actions);
+
 }  // namespace burnin

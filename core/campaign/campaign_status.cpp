@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/campaign/past.hpp"
+#include "core/campaign/reasons.hpp"
 #include "core/campaign/shared_findings.hpp"
 
 namespace burnin {
@@ -107,7 +108,7 @@ void carryOn(CampaignStatus& status, const Progress& progress, Time now) {
                                   *progress.ledgerRefusal};
   }
   if (!progress.fault.empty()) {
-    cause = {"Undecidable",
+    cause = {reasons::kUndecidable,
              "it stands still, since its stored results make no sense (" + progress.fault + "); delete it"};
   }
   setCondition(status, {"Complete", "False", cause, now});

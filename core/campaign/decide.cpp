@@ -6,6 +6,7 @@
 #include "core/campaign/advance.hpp"
 #include "core/campaign/node_marks.hpp"
 #include "core/campaign/past.hpp"
+#include "core/campaign/reasons.hpp"
 #include "core/campaign/sweep.hpp"
 
 namespace burnin {
@@ -45,6 +46,13 @@ std::optional<Action> updateFinalizer(const Observed& observed, const Index& ind
   return Action{.change = SetFinalizers{campaign.meta, std::move(finalizers)}, .urgent = true};
 }
 
+bool goesOn(const Campaign& campaign) {
+  const auto& status = campaign.status;
+  const auto standsStill = [](const Condition& each) { return each.cause.reason == reasons::kUndecidable; };
+  return campaign.spec && status.started && !status.completed && !campaign.meta.deleted &&
+         std::ranges::none_of(status.conditions, standsStill);
+}
+
 }  // namespace
 
 Actions decide(const Observed& observed, const Patience& patience, Time now) {
@@ -65,6 +73,18 @@ Actions decide(const Observed& observed, const Patience& patience, Time now) {
   }
   if (auto action = budget.write()) actions.push_back(std::move(*action));
   std::ranges::stable_partition(actions, &Action::urgent);
+  return actions;
+}
+
+Actions decideTaints(const Observed& observed, const Patience& patience, Time now) {
+  const Index index{observed, Index::Scope::Failures};
+  Actions actions;
+  Budget budget{observed};
+  for (const auto* campaign : oldestFirst(observed.campaigns)) {
+    if (!observed.leaving && goesOn(*campaign))
+      advanceTaints({observed, index, patience, now, *campaign, *campaign->spec}, budget, actions);
+  }
+  if (auto action = budget.write()) actions.push_back(std::move(*action));
   return actions;
 }
 

@@ -21,4 +21,7 @@ struct Patience {
 /// any order, before deciding again. `observed` must include the caller's own completed writes.
 Actions decide(const Observed& observed, const Patience& patience, Time now);
 
+/// Of those, the slots and taints of failures that are already stored. In a large fleet it costs far less.
+Actions decideTaints(const Observed& observed, const Patience& patience, Time now);
+
 }  // namespace burnin

@@ -92,4 +92,9 @@ void guardTaints(const Context& context, const Members& members, const std::opti
   }
 }
 
+bool isReadyForTaint(const Context& context, const Member& member, const Budget& budget) {
+  return member.claimed() && !member.result->status.needsReservation && isToBeTainted(context, member) &&
+         member.status().withheld == Withheld::No && budget.covers(*member.node, context.campaign.meta.uid);
+}
+
 }  // namespace burnin

@@ -27,4 +27,7 @@ bool isToBeTainted(const Context& context, const Member& member);
 void guardTaints(const Context& context, const Members& members, const std::optional<SuspectTest>& suspect,
                  Budget& budget);
 
+/// After `guardTaints`: whether nothing stands in the way any more.
+bool isReadyForTaint(const Context& context, const Member& member, const Budget& budget);
+
 }  // namespace burnin

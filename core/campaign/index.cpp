@@ -7,12 +7,16 @@
 
 namespace burnin {
 
-Index::Index(const Observed& observed) {
+Index::Index(const Observed& observed, Scope scope) {
   std::vector<const Result*> results;
   results.reserve(observed.results.size());
-  for (const auto& [name, result] : observed.results) results.push_back(&result);
+  for (const auto& [name, result] : observed.results) {
+    if (scope == Scope::All || result.status.verdict == Verdict::Failed || result.status.retest)
+      results.push_back(&result);
+  }
   std::ranges::sort(results, {}, [](const Result* result) -> const auto& { return result->spec.node; });
   for (const auto* result : results) resultsByCampaign.add(result->spec.campaignUid, result);
+  if (scope == Scope::Failures) return;
 
   for (const auto& [name, pod] : observed.pods) {
     if (pod.run.empty()) {

@@ -24,7 +24,10 @@ class ListsByKey {
 
 /// Look-ups into one Observed, made once for each decision so that none scans the fleet.
 struct Index {
-  explicit Index(const Observed& observed);
+  /// `Failures` has only the results that the guards count: failures and retests.
+  enum class Scope { All, Failures };
+
+  explicit Index(const Observed& observed, Scope scope = Scope::All);
 
   /// In the order of their nodes' names.
   ListsByKey<Result> resultsByCampaign;

@@ -21,6 +21,7 @@ inline constexpr const char* kPairFault = "PairFault";
 inline constexpr const char* kDomainFault = "DomainFault";
 inline constexpr const char* kPreempted = "Preempted";
 inline constexpr const char* kNodeReserved = "NodeReserved";
+inline constexpr const char* kUndecidable = "Undecidable";
 
 inline bool isAnyOf(std::string_view reason, std::initializer_list<std::string_view> known) {
   return std::ranges::find(known, reason) != known.end();

@@ -54,10 +54,9 @@ std::optional<Action> endReservation(const Context& context, const Member& membe
                        context.index.nodesWithOurLivePods.contains(member.name());
     return inUse || !handovers.take() ? std::nullopt : std::optional{handBack(context, member)};
   }
-  if (member.status().withheld != stored.withheld) return std::nullopt;
-  if (!isToBeTainted(context, member)) return handBack(context, member);
-  return budget.covers(*member.node, context.campaign.meta.uid) ? std::optional{quarantine(context, member)}
-                                                                : std::nullopt;
+  if (isReadyForTaint(context, member, budget)) return quarantine(context, member);
+  if (member.status().withheld != stored.withheld || isToBeTainted(context, member)) return std::nullopt;
+  return handBack(context, member);
 }
 
 }  // namespace

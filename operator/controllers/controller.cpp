@@ -60,8 +60,10 @@ bool Controller::run(const std::stop_token& stop) {
     const auto actions = decideWhatIsDue();
     const auto cost = std::chrono::ceil<Duration>(SteadyClock::now() - began);
     if (actions.empty() && cache_.with(hasLeft)) return true;
-    if (perform(actions, began + std::clamp(cost * kBatchInDecisions, kShortestBatch, kLongestPause), stop))
+    if (perform(actions, began + std::clamp(cost * kBatchInDecisions, kShortestBatch, kLongestPause), stop)) {
+      taintFailures(stop);
       continue;
+    }
     const auto next = began + std::clamp(cost * kPauseInDecisions, kShortestPause, kLongestPause);
     cache_.waitForPressingNews(std::chrono::ceil<Duration>(next - SteadyClock::now()), stop);
   }
@@ -81,15 +83,28 @@ Actions Controller::decideWhatIsDue() {
 
   // What is no longer wanted is forgotten.
   std::unordered_set<std::string> wanted;
-  std::erase_if(actions, [&](const Action& action) {
-    const auto setback = setbacks_.find(*wanted.insert(targetOf(action)).first);
-    return setback != setbacks_.end() && SteadyClock::now() < setback->second.retryAt;
-  });
+  std::erase_if(actions,
+                [&](const Action& action) { return isPutOff(*wanted.insert(targetOf(action)).first); });
   std::erase_if(setbacks_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   cache_.with([&](Observed& observed) {
     std::erase_if(observed.refusals, [&](const auto& entry) { return !wanted.contains(entry.first); });
   });
   return actions;
+}
+
+bool Controller::isPutOff(const std::string& target) const {
+  const auto setback = setbacks_.find(target);
+  return setback != setbacks_.end() && SteadyClock::now() < setback->second.retryAt;
+}
+
+void Controller::taintFailures(const std::stop_token& stop) {
+  constexpr int kSlotThenTaint = 2;
+  for (int step = 0; step < kSlotThenTaint; ++step) {
+    auto actions =
+        cache_.with([&](const Observed& observed) { return decideTaints(observed, patience_, kube::now()); });
+    std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
+    if (!perform(actions, SteadyClock::now() + kShortestBatch, stop)) return;
+  }
 }
 
 bool Controller::perform(const Actions& actions, SteadyClock::time_point deadline,

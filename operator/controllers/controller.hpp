@@ -30,6 +30,9 @@ class Controller {
   };
 
   Actions decideWhatIsDue();
+  bool isPutOff(const std::string& target) const;
+  /// Takes the failures that were just stored to their taints, without a whole decision for each step.
+  void taintFailures(const std::stop_token& stop);
   /// Whether it has to decide again at once, for a failure that is on its way to a taint.
   bool perform(const Actions& actions, kube::SteadyClock::time_point deadline, const std::stop_token& stop);
   void attempt(Writer& writer, const Action& action, const std::stop_token& stop);

@@ -74,6 +74,23 @@ TEST_F(Guard, ASlotCountsWhileOurViewOfItsNodeIsOlderThanTheClaim) {
   EXPECT_TRUE(Budget{observed}.claim(observed.nodes.at("n1"), "ours"));
 }
 
+TEST_F(Guard, AStoredFailureReachesItsTaintWithoutAWholeDecision) {
+  addNodes(3);
+  badNodes = {"n1"};
+  start(kOnce);
+  while (!observed.results.contains("burn/n1") || !result("n1").verdict) step();
+
+  for (const auto* target : {"ledger", "node/n1"}) {
+    EXPECT_THAT(tainted(names::kFailedTaint), IsEmpty());
+    const auto actions = decideTaints(observed, patience, now);
+    ASSERT_EQ(actions.size(), 1);
+    EXPECT_EQ(targetOf(actions.front()), target);
+    apply(actions.front());
+  }
+  EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("n1"));
+  EXPECT_THAT(decideTaints(observed, patience, now), IsEmpty());
+}
+
 TEST_F(Guard, ALedgerThatIsRefusedShowsInTheCampaign) {
   addNodes(1);
   longestRunSeconds = 1000;

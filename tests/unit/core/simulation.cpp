@@ -1,5 +1,6 @@
 #include "tests/unit/core/simulation.hpp"
 
+#include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
 #include "core/api/campaign_json.hpp"
@@ -105,6 +106,13 @@ void Simulation::readLogs() {
 void Simulation::step() {
   readLogs();
   auto actions = decisions();
+  for (const auto& shortcut : decideTaints(observed, patience, now)) {
+    const auto isSame = [&](const Action& action) {
+      return action.urgent && targetOf(action) == targetOf(shortcut);
+    };
+    EXPECT_TRUE(std::ranges::any_of(actions, isSame))
+        << "a whole decision would not write " << targetOf(shortcut);
+  }
   std::ranges::shuffle(actions, random);
   crashed_ = false;
   for (const auto& action : actions) apply(action);
