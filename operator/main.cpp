@@ -145,7 +145,7 @@ class Operator {
       });
     };
     kube::Page page{.contentType = "text/plain; version=0.0.4; charset=utf-8", .gzipped = takesGzip};
-    // Prometheus takes gzip, which spares holding a large fleet's 10 MB of text.
+    // Prometheus takes gzip, which spares holding a large fleet's megabytes of text.
     if (takesGzip) {
       page.body = gzip(write);
     } else {
