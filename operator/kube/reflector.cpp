@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "operator/kube/clock.hpp"
 #include "operator/kube/decode.hpp"
 #include "operator/kube/document.hpp"
@@ -23,6 +25,8 @@ class Reflector {
 
   bool needsList() const { return !version_; }
   void startOver() { version_.reset(); }
+  /// Whether a watch has brought an event since this was last asked.
+  bool takeProgress() { return std::exchange(progressed_, false); }
 
   void list() {
     simdjson::dom::parser parser;
@@ -76,6 +80,7 @@ class Reflector {
       throw ApiError(static_cast<int>(object["code"].as<int64_t>()), object["message"].text());
     if (type != "BOOKMARK") sink_.watched(object, type == "DELETED");
     version_ = parseVersion(object["metadata"]["resourceVersion"].view());
+    progressed_ = true;
   }
 
   Client client_;
@@ -83,6 +88,7 @@ class Reflector {
   Sink& sink_;
   const std::stop_token& stop_;
   std::optional<uint64_t> version_;
+  bool progressed_ = false;
 };
 
 }  // namespace
@@ -114,8 +120,9 @@ void reflect(Cluster& cluster, const Collection& collection, Duration watchTimeo
       if (!stop.stop_requested())
         log::warn("watch broke", {{"path", collection.path}, {"error", error.what()}});
     }
-    // A watch that closes at once is backed off like one that fails.
-    if (SteadyClock::now() - began > 1s) backoff.reset();
+    // A watch that closes at once is backed off like one that fails, unless it is working off a backlog.
+    const bool catchesUp = reflector.takeProgress() && !reflector.needsList();
+    if (catchesUp || SteadyClock::now() - began > 1s) backoff.reset();
     pause = backoff.next();
   }
 }
