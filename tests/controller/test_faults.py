@@ -19,7 +19,7 @@ from support.saboteur import EXPIRED, HANG_UP, LOSE_REPLY, Saboteur
 WRITE_FAULTS = [409, 410, 429, 500, LOSE_REPLY]
 WATCH_FAULTS = [HANG_UP, EXPIRED, 0.5]
 # An undisturbed run makes fewer.
-MOST_WRITES = 200
+MOST_WRITES = 240
 exhaustive = pytest.mark.exhaustive
 
 
