@@ -28,7 +28,7 @@ class Element {
 
   std::string_view view() const { return as<std::string_view>(); }
   std::string text() const { return std::string{view()}; }
-  std::string json() const { return simdjson::minify(value_); }
+  std::string json() const { return present_ ? simdjson::minify(value_) : "null"; }
 
   void forEachItem(const auto& visit) const {
     simdjson::dom::array items;
