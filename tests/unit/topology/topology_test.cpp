@@ -139,7 +139,7 @@ TEST(Cpus, AnyTextIsRefusedOrMeansCpusWithinTheLimit) {
     } catch (const std::invalid_argument&) {
       return;
     }
-    RC_ASSERT(cpus.empty() || (*cpus.begin() >= 0 && *cpus.rbegin() < kMaxCpus));
+    if (!cpus.empty()) RC_ASSERT(*cpus.begin() >= 0 && *cpus.rbegin() < kMaxCpus);
     RC_ASSERT(parseCpus(formatMask(cpus)) == cpus);
   }));
 }
@@ -160,7 +160,7 @@ TEST(Matrix, CutAnywhereIsRefusedOrWhole) {
     const auto text = printed(node, {.gap = oneOf({"\t", "  "})});
     for (auto size = text.size(); size-- > 0;) {
       const auto read = readOrNothing(text.substr(0, size));
-      RC_ASSERT(!read || (read->links == node.links && read->affinities == node.affinities));
+      if (read) RC_ASSERT(read->links == node.links && read->affinities == node.affinities);
     }
   }));
 }
@@ -243,7 +243,8 @@ TEST(RankPlan, StaysInTheCpusetAndSharesOnlyWhenNoCpuIsLeft) {
     const auto ranks = planRanks(node, node.allGpus(), {.cpuset = cpuset});
     for (const auto& rank : ranks) {
       RC_ASSERT(std::ranges::includes(cpuset, rank.cpus));
-      RC_ASSERT(rank.threads && rank.cpus.contains(rank.threads->driver));
+      RC_ASSERT(rank.threads.has_value());
+      RC_ASSERT(rank.cpus.contains(rank.threads->driver));
       used.insert(rank.cpus.begin(), rank.cpus.end());
       total += rank.cpus.size();
       for (int nic = 0; nic < node.nics(); ++nic) {
