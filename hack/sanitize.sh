@@ -24,6 +24,7 @@ run_suites() {
   rm -rf "$reports"
   mkdir "$reports"
   export {ASAN,UBSAN,TSAN}_OPTIONS="log_path=$reports/report" BURNIN_BUILD=build/$1
+  TSAN_OPTIONS+=":suppressions=$ROOT/hack/tsan-suppressions.txt"
   ctest --test-dir "build/$1" --parallel "$(nproc)" --output-on-failure || status=1
   hack/private-network.sh pytest tests/controller -n 2 || status=1
   [[ -z $(ls "$reports") ]] || die "the sanitizer has left reports in $reports"

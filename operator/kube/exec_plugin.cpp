@@ -25,8 +25,9 @@ std::string outputOf(const ExecPlugin& plugin, const std::stop_token& stop) {
   const auto program = isPath ? plugin.command : process::search_path(plugin.command).string();
   if (program.empty()) throw std::runtime_error("it is not on PATH");
   process::environment environment = boost::this_process::environment();
-  for (const auto& [name, value] : plugin.environment) environment[name] = value;
-  environment["KUBERNETES_EXEC_INFO"] = plugin.info;
+  // Its operator[] reads past the end of a variable that is shorter than the name.
+  for (const auto& [name, value] : plugin.environment) environment.set(name, value);
+  environment.set("KUBERNETES_EXEC_INFO", plugin.info);
 
   boost::asio::io_context io;
   process::async_pipe pipe{io};

@@ -5,13 +5,13 @@ import subprocess
 
 import pytest
 
-from support.common import ROOT
+from support.common import PROGRAMS, ROOT
 
 SAMPLES = ROOT.parent / "shared/samples"
 
 
 def call(*arguments, stdin="", **options):
-    command = [ROOT / "build/bin/burnin", *map(str, arguments)]
+    command = [PROGRAMS / "burnin", *map(str, arguments)]
     data = stdin.encode() if isinstance(stdin, str) else stdin
     done = subprocess.run(command, input=data, capture_output=True, timeout=180, **options)
     return done.returncode, done.stdout.decode(), done.stderr.decode()
@@ -57,7 +57,7 @@ class Cli:
 
     def start(self, *arguments, **streams):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
-        return subprocess.Popen([ROOT / "build/bin/burnin", *arguments], text=True, **self.options, **streams)
+        return subprocess.Popen([PROGRAMS / "burnin", *arguments], text=True, **self.options, **streams)
 
 
 def samples(folder):

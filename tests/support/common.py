@@ -1,9 +1,12 @@
+import os
 import socket
 import subprocess
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# The sanitizers build elsewhere.
+PROGRAMS = ROOT / os.environ.get("BURNIN_BUILD", "build") / "bin"
 CHART = ROOT / "charts/gpu-burnin"
 NAMESPACE = "gpu-burnin"
 FAILED = "gpuburnin.io/failed"

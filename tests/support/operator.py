@@ -1,11 +1,10 @@
-import os
 import subprocess
 
 import requests
 
-from support.common import ROOT, eventually, free_port, parse_metrics
+from support.common import PROGRAMS, eventually, free_port, parse_metrics
 
-PROGRAM = ROOT / os.environ.get("BURNIN_BUILD", "build") / "bin/burnin-operator"
+PROGRAM = PROGRAMS / "burnin-operator"
 IMPATIENT = {"start_grace": "6s", "device_grace": "2s"}
 
 

@@ -114,7 +114,9 @@ void Receiver::post(const Message& message, const std::stop_token& stop) {
       std::to_string(std::chrono::floor<std::chrono::seconds>(kube::now().time_since_epoch()).count());
   http::http_request request{http::methods::POST};
   request.set_request_uri(endpoint_->address.resource());
-  request.set_body(message.body, "application/json");
+  // Given a string, the library casts its stream to one of another type.
+  request.set_body(std::vector<unsigned char>(message.body.begin(), message.body.end()));
+  request.headers().set_content_type("application/json");
   request.headers().add("User-Agent", "gpu-burnin/" BURNIN_VERSION);
   request.headers().add("Burnin-Id", message.id);
   request.headers().add("Burnin-Timestamp", timestamp);
