@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "cli/input/cel.hpp"
-#include "cli/input/pattern.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
+#include "core/formats/regex.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -221,7 +221,7 @@ class Checker {
     value.is_structured() ? add(path, message) : addInvalid(path, value, message);
   }
 
-  std::map<std::string, Pattern> patterns_;
+  std::map<std::string, Regex> patterns_;
 };
 
 }  // namespace

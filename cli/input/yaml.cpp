@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "cli/command.hpp"
-#include "cli/input/pattern.hpp"
 #include "cli/output/console.hpp"
 #include "core/api/text.hpp"
+#include "core/formats/regex.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -36,9 +36,9 @@ class Refusal : public YAML::Exception {
 
 /// kubectl reads YAML 1.1, in which `on` is true, `010` is 8 and `1e3` is a whole number.
 YamlValue::Scalar typed(const std::string& text) {
-  static const Pattern kTrue{"^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$"};
-  static const Pattern kFalse{"^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$"};
-  static const Pattern kNumber{
+  static const Regex kTrue{"^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$"};
+  static const Regex kFalse{"^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$"};
+  static const Regex kNumber{
       "^[-+]?(0[xX][0-9a-fA-F_]+|([0-9][0-9_]*([.][0-9_]*)?|[.][0-9]+)([eE][-+]?[0-9]+)?)$"};
   if (kTrue.isIn(text)) return true;
   if (kFalse.isIn(text)) return false;

@@ -13,7 +13,7 @@ class RE2;
 
 namespace burnin {
 
-/// A user's regular expression. RE2 finds a match in linear time, with bounded stack and memory.
+/// RE2 reads the API server's syntax, and finds a match in linear time, with bounded stack and memory.
 class Regex {
  public:
   /// The whole match, and then each group. A group that took no part is empty.
