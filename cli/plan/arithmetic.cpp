@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -102,9 +100,8 @@ class Calculator {
     const int size = cohort.groupSize;
     if (size == 0 || !test.kind->appliesTo(hardwareOf(context_, first), size)) return {};
     if (size > cohort.width) {
-      const auto why = fmt::format("only {} like nodes are left that can run together", cohort.width);
-      const Cause cause{"NotEnoughNodes",
-                        describe({.test = test.name, .groupSize = size, .cause = {"", why}})};
+      auto cause = whyTooFew(cohort);
+      cause.message = describe({.test = test.name, .groupSize = size, .cause = cause});
       for (const auto* member : cohort.members) {
         if (!nodeLaps_[member].doubt) nodeLaps_[member].doubt = cause;
       }
@@ -141,8 +138,7 @@ class Calculator {
     if (own.doubt) {
       lap_.notPassed.push_back({member.name(), Verdict::Inconclusive, *own.doubt});
     } else if (own.running == Seconds{}) {
-      lap_.notPassed.push_back(
-          {member.name(), Verdict::Untested, {"NothingToTest", "none of the tests applies to this node"}});
+      lap_.notPassed.push_back({member.name(), Verdict::Untested, nothingToTest()});
     }
     if (!spec_.repeat.duration) {
       lap_.laps = spec_.repeat.count;

@@ -45,9 +45,7 @@ bool isAhead(const Context& context, Member& member, const Members& pool, Cohort
   if (cohort.groupSize == 0 && !hasMissedLadder(context, member, step, pool)) return false;
   if (size <= cohort.width) return true;
   if (step.shape == Shape::AllPairs && recordOf(member.status(), step.test->name, 2) != nullptr) return false;
-  closeStep(
-      context, member, number, size,
-      {"NotEnoughNodes", fmt::format("only {} like nodes are left that can run together", cohort.width)});
+  closeStep(context, member, number, size, whyTooFew(cohort));
   return false;
 }
 
@@ -61,6 +59,10 @@ void sitOut(const Context& context, Member& member) {
 }
 
 }  // namespace
+
+Cause whyTooFew(const Cohort& cohort) {
+  return {"NotEnoughNodes", fmt::format("only {} like nodes are left that can run together", cohort.width)};
+}
 
 std::vector<Members> poolsOf(const Context& context, const Members& members) {
   const bool testsDevices = !context.spec.nodes.resource.empty();

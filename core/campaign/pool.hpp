@@ -18,6 +18,9 @@ struct Cohort {
   int width = 0;
 };
 
+/// For a cohort whose group cannot be had.
+Cause whyTooFew(const Cohort& cohort);
+
 /// Works out each cohort once, so it must not outlive a change in who may join.
 class Cohorts {
  public:

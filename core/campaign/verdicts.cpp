@@ -111,7 +111,7 @@ void concludeFromRuns(Member& member) {
     conclude(member, Verdict::Inconclusive,
              {fault.cause.reason, fmt::format("test {}: {}", fault.test, fault.cause.message)});
   } else if (status.runs.empty()) {
-    conclude(member, Verdict::Untested, {"NothingToTest", "none of the tests applies to this node"});
+    conclude(member, Verdict::Untested, nothingToTest());
   } else {
     conclude(member, Verdict::Passed, {"AllTestsPassed", withWarnings("every test passed", status)});
   }

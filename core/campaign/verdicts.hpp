@@ -33,6 +33,8 @@ void fail(const Context& context, Member& member, const Cause& cause);
 /// Takes back a verdict other than Failed, when a node that stood in for others has come under suspicion.
 void reopen(Member& member);
 
+inline Cause nothingToTest() { return {"NothingToTest", "none of the tests applies to this node"}; }
+
 /// Gives a member that has been through every step the verdict of its runs.
 void concludeFromRuns(Member& member);
 
