@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs tests under Clang's sanitizers, and the fuzzers. See docs/robustness.md.
 #
-# Usage: hack/sanitize.sh asan|tsan          the unit and controller tests; asan includes UBSan
+# Usage: hack/sanitize.sh asan|tsan          the unit, command-line and controller tests; asan includes UBSan
 #        hack/sanitize.sh fuzz [SECONDS]     each fuzz target for that long (default: 120)
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
@@ -26,6 +26,8 @@ run_suites() {
   export {ASAN,UBSAN,TSAN}_OPTIONS="log_path=$reports/report" BURNIN_BUILD=build/$1
   TSAN_OPTIONS+=":suppressions=$ROOT/hack/tsan-suppressions.txt"
   ctest --test-dir "build/$1" --parallel "$(nproc)" --output-on-failure || status=1
+  # The generators use the plain build, and AddressSanitizer holds on to freed memory.
+  pytest tests/cli -n 2 --ignore tests/cli/test_generated.py -k 'not memory_does_not_grow' || status=1
   hack/private-network.sh pytest tests/controller -n 2 || status=1
   [[ -z $(ls "$reports") ]] || die "the sanitizer has left reports in $reports"
   return "$status"

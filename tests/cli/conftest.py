@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.common import ROOT
+from support.common import BUILD, PROGRAMS
 
 HERE = Path(__file__).parent
 
@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 class Burnin:
     """`burnin run`, or another command, on a file in a folder of its own."""
 
-    program = ROOT / "build/bin/burnin"
+    program = PROGRAMS / "burnin"
 
     def __init__(self, folder):
         self.folder = folder
@@ -32,7 +32,7 @@ class Burnin:
         (self.folder / "gpus").write_text(" ".join(gpus))
         self.env |= {
             "STAND_IN_GPUS": str(self.folder / "gpus"),
-            "LD_LIBRARY_PATH": str(ROOT / "build/tests/nvml"),
+            "LD_LIBRARY_PATH": str(BUILD / "tests/nvml"),
         }
 
     def has_scripted_worker(self, *scripts):

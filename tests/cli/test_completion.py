@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from support.burnin import text_of
-from support.common import ROOT, eventually, run
+from support.common import PROGRAMS, eventually, run
 
 SET_UP = {
     "bash --norc -i": "source <(burnin completion bash)",
@@ -23,7 +23,7 @@ COMPLETIONS = {"burnin rete": "retest", "burnin report -o ju": "junit", "burnin 
 @pytest.fixture
 def shell(tmp_path):
     (tmp_path / "hall-b.yaml").touch()
-    path = f"{ROOT}/build/bin:{os.environ['PATH']}"
+    path = f"{PROGRAMS}:{os.environ['PATH']}"
     return {"cwd": tmp_path, "env": {"PATH": path, "HOME": str(tmp_path), "TERM": "xterm"}}
 
 

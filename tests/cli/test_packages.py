@@ -6,17 +6,17 @@ import re
 import pytest
 from cli.campaigns import on_cpus, verdicts
 
-from support.common import CHART, ROOT, run
+from support.common import BUILD, CHART, PROGRAMS, ROOT, run
 from support.operator import PROGRAM
 
 
 def from_cmake(folder):
-    run("cmake", "--install", ROOT / "build", "--prefix", folder / "with space")
+    run("cmake", "--install", BUILD, "--prefix", folder / "with space")
     return folder / "with space"
 
 
 def from_deb(folder):
-    run("cpack", "--config", ROOT / "build/CPackConfig.cmake", "-B", folder)
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
     [package] = folder.glob("gpu-burnin_*.deb")
     needs = {each.split()[0] for each in run("dpkg-deb", "--field", package, "Depends").split(",")}
     assert {"libc6", "libssl3", "libopenblas0"} <= needs
@@ -50,7 +50,7 @@ def test_an_installation_works_on_its_own(burnin, tmp_path, install):
 
 def test_the_packaged_chart_is_the_checkouts_and_has_the_programs_version(tmp_path):
     run("helm", "package", CHART, "--destination", tmp_path)
-    version = run(ROOT / "build/bin/burnin", "--version").strip()
+    version = run(PROGRAMS / "burnin", "--version").strip()
 
     assert rendered(tmp_path / f"gpu-burnin-{version}.tgz") == rendered(CHART)
 

@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from support.burnin import SAMPLES
-from support.common import ROOT
+from support.common import PROGRAMS
 
-PROGRAM = ROOT / "build/bin/burnin"
+PROGRAM = PROGRAMS / "burnin"
 KINDS = ("hpl", "nccl", "dcgm", "xid", "cp-bench")
 
 NCCL = """\

@@ -4,9 +4,9 @@ import json
 import subprocess
 
 from support.api import campaign_manifest
-from support.common import ROOT
+from support.common import PROGRAMS
 
-WORKER = ROOT / "build/bin/burnin-worker"
+WORKER = PROGRAMS / "burnin-worker"
 
 
 def install(burnin, name, script):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # The sanitizers build elsewhere.
-PROGRAMS = ROOT / os.environ.get("BURNIN_BUILD", "build") / "bin"
+BUILD = ROOT / os.environ.get("BURNIN_BUILD", "build")
+PROGRAMS = BUILD / "bin"
 CHART = ROOT / "charts/gpu-burnin"
 NAMESPACE = "gpu-burnin"
 FAILED = "gpuburnin.io/failed"
