@@ -27,7 +27,7 @@ Trial runTrial(const DetectionOptions& options, const std::string& fault, uint64
 
   Options run{.backend = options.backend, .seed = seed};
   if (options.small) run.memoryPercent = 0;
-  trial.document = runSdc(run, std::move(backend), worker::Stop{});
+  trial.document = runSdc(run, std::move(backend), Stop{});
   return trial;
 }
 

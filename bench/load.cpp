@@ -4,7 +4,7 @@
 #include <future>
 
 #include "bench/bench.hpp"
-#include "workload-images/worker/gpu/power_meter.hpp"
+#include "machine/gpu/power_meter.hpp"
 #include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/forwarding_device.hpp"
 #include "workload-images/worker/sdc/rig.hpp"
@@ -76,7 +76,7 @@ class Contestant {
 
   Remembering* device_;
   std::optional<Rig> rig_;
-  std::optional<worker::PowerMeter> meter_;
+  std::optional<PowerMeter> meter_;
   Word seed_ = 0;
 };
 

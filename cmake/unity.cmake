@@ -1,7 +1,7 @@
 option(BURNIN_UNITY "Compile the files of a folder together" ON)
 
 # Small files spend most of their time on the same headers. So the files of one folder are compiled as one, which
-# means that their private names must differ. A large folder goes in three parts, by the alphabet.
+# means that their private names must differ.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${BURNIN_UNITY} UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
@@ -10,13 +10,6 @@ function(compile_by_folder target)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
-    file(GLOB neighbours ${folder}/*.cpp)
-    list(LENGTH neighbours count)
-    if(count GREATER 24 AND source MATCHES "/[a-f][^/]*$")
-      string(APPEND group _a_to_f)
-    elseif(count GREATER 24 AND source MATCHES "/[g-p][^/]*$")
-      string(APPEND group _g_to_p)
-    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds images from their Dockerfiles into build/images/NAME.tar.
 #
-# Usage: hack/images.sh [NAME...]   operator, worker, worker-cuda, hpl-cpu, training-cpu and training
-#                                   (the default), or a folder's name in tests/images
+# Usage: hack/images.sh [NAME...]   by default all of the chart's that are ours, such as operator and worker;
+#                                   or a folder's name in tests/images
 #        hack/images.sh --tests     every image in tests/images
 #        hack/images.sh --base      only fetch or bootstrap the base image
 #        hack/images.sh --push      build the default images and push them to $REGISTRY
@@ -18,8 +18,8 @@ source "$ROOT/hack/images/builder.sh"
 # shellcheck source=hack/images/base.sh
 source "$ROOT/hack/images/base.sh"
 
-PRODUCT_IMAGES=(operator worker worker-cuda hpl-cpu training-cpu training)
-declare -A PARENTS=([worker-cuda]=worker [training-cpu]=hpl-cpu)
+# Those of the chart's images that are ours.
+mapfile -t PRODUCT_IMAGES < <(sed -n 's|.*repository: gpu-burnin/\([a-z-]*\).*|\1|p' "$ROOT/charts/gpu-burnin/values.yaml")
 ARCHIVES=build/images
 
 image_name() { echo "${REGISTRY:+${REGISTRY%/}/}gpu-burnin/$1:$(project_version)"; }
@@ -91,7 +91,7 @@ build_images() {
   base_id=$(builder_image_id "$base")
   for name; do
     [[ $name != training-cpu ]] || pack_torch
-    parent=${PARENTS[$name]:-}
+    parent=$(sed -n 's|^ARG BASE=gpu-burnin/||p' "$(dockerfile_of "$name")")
     if [[ -n $parent ]]; then
       build_image "$parent" "$base" "$base_id"
       build_image "$name" "$(image_name "$parent")" "$(builder_image_id "$(image_name "$parent")")"

@@ -19,8 +19,10 @@ chart:
 	@hack/setup.sh packages
 	.tools/bin/helm package charts/gpu-burnin --destination $(PACKAGES)
 
-generate: build
+generate:
 	@hack/setup.sh test
+	.tools/bin/python hack/constants.py
+	$(MAKE) build
 	.tools/bin/python hack/schedule_crd.py
 	.tools/bin/python hack/references.py
 	.tools/bin/python hack/dashboards.py

@@ -5,12 +5,12 @@
 #include <csignal>
 #include <random>
 
+#include "kube/http_server.hpp"
+#include "kube/log.hpp"
+#include "kube/paths.hpp"
 #include "operator/controllers/controller.hpp"
 #include "operator/export/metrics.hpp"
 #include "operator/export/webhook/webhook.hpp"
-#include "operator/kube/http_server.hpp"
-#include "operator/kube/log.hpp"
-#include "operator/kube/paths.hpp"
 #include "operator/options.hpp"
 
 namespace burnin {
@@ -58,7 +58,7 @@ class Operator {
         cache_(options.workloads.ns),
         lease_(cluster_, options.workloads.ns, instance_, options.leaseDuration),
         logs_(cluster_, cache_, options.workloads.ns),
-        controller_(cache_, lease_, options.patience, writers(), logs_),
+        controller_(cache_, lease_, options.timeouts, writers(), logs_),
         webhook_(options.webhook, cluster_, cache_, lease_, options.workloads.ns),
         server_(options.metricsAddress, std::bind_front(&Operator::page, this)) {
     cache_.with([&](Observed& observed) {

@@ -71,14 +71,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--measurements-per-node", options.measurementSeries, "The most that /metrics shows")
       ->check(CLI::Range(0, 256));
   app.add_option("--log-level", options.logLevel)->check(CLI::IsMember({"debug", "info", "warn", "error"}));
-  app.add_option("--worker-image", workloads.images.worker,
-                 "Holds burnin-worker; runs health, and SDC on CPUs");
-  app.add_option("--worker-cuda-image", workloads.images.workerCuda, "For SDC on GPUs");
-  app.add_option("--hpl-image", workloads.images.hpl, "For HPL on GPUs, and for NCCL");
-  app.add_option("--hpl-cpu-image", workloads.images.hplCpu, "For HPL with `resource: none`");
-  app.add_option("--dcgm-image", workloads.images.dcgm, "For DCGM's diagnostic");
-  app.add_option("--training-image", workloads.images.training, "For training on GPUs");
-  app.add_option("--training-cpu-image", workloads.images.trainingCpu, "For training with `resource: none`");
+  for (const auto& [key, flag, name] : defaults::kImages)
+    app.add_option(flag, workloads.images.at(key), std::string{"The chart's images."} + key);
   app.add_option("--image-pull-policy", workloads.pullPolicy)
       ->check(CLI::IsMember({"Always", "IfNotPresent", "Never"}));
   app.add_option("--image-pull-secret", workloads.pullSecrets, "For every workload; may be repeated");
@@ -86,16 +80,16 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                  "For every workload; best one that never preempts");
   app.add_option("--check-priority-class", workloads.checkPriorityClass,
                  "For campaigns that yield; it must be below that of other people's pods");
-  addDuration(app, "--start-grace", options.patience.start,
+  addDuration(app, "--start-grace", options.timeouts.start,
               "How long a pod may be refused, unschedulable or without its image");
-  addDuration(app, "--device-grace", options.patience.devices, "How long a node may offer too few devices");
-  addDuration(app, "--outage-grace", options.patience.outage,
+  addDuration(app, "--device-grace", options.timeouts.devices, "How long a node may offer too few devices");
+  addDuration(app, "--outage-grace", options.timeouts.outage,
               "How long a node may be NotReady before its run is given up; also how close in time neighbours "
               "go down together");
   addBudget(app, options.quarantineBudget);
-  addDuration(app, "--record-ttl", options.patience.record,
+  addDuration(app, "--record-ttl", options.timeouts.record,
               "How long the BurnInNode of a node that is gone is kept");
-  addDuration(app, "--campaign-ttl", options.patience.campaign,
+  addDuration(app, "--campaign-ttl", options.timeouts.campaign,
               "How long a finished campaign without spec.ttlAfterFinished is kept. Default: for ever");
   app.add_option("--uninstall", options.uninstall,
                  "Scale this Deployment to 0, stop all tests, free all nodes and campaigns, and exit")

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/fleet/judges.hpp"
-#include "core/api/campaign_json.hpp"
 #include "core/simulation/cluster.hpp"
+#include "core/spec/campaign_reader.hpp"
 
 namespace burnin::fleet {
 namespace {

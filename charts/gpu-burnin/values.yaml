@@ -10,11 +10,11 @@ images:
   operator: {registry: "", repository: gpu-burnin/operator, tag: ""}
   worker: {registry: "", repository: gpu-burnin/worker, tag: ""}
   workerCuda: {registry: "", repository: gpu-burnin/worker-cuda, tag: ""}
+  hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
+  dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
   training: {registry: "", repository: gpu-burnin/training, tag: ""}
   trainingCpu: {registry: "", repository: gpu-burnin/training-cpu, tag: ""}
-  hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
-  dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
 
 # Both hold for the operator and for every workload. The Secrets are in the release's namespace.
 imagePullPolicy: IfNotPresent

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "cli/output/console.hpp"
-#include "operator/kube/client.hpp"
-#include "operator/kube/document.hpp"
+#include "kube/client.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::cli {
 namespace {

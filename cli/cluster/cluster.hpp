@@ -40,7 +40,7 @@ class Forbidden : public UsageError {
 /// A user's cluster. Every failure is a UsageError of one line, which names `what`, such as "the nodes".
 class Cluster {
  public:
-  /// Its argument lasts for the call. Reading one takes operator/kube/document.hpp.
+  /// Its argument lasts for the call. Reading one takes kube/document.hpp.
   using Visitor = std::function<void(const kube::Element&)>;
 
   explicit Cluster(ClusterOptions options, Duration timeout = std::chrono::seconds{60});

@@ -7,9 +7,9 @@
 #include "cli/cluster/secrets.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
-#include "operator/kube/decode.hpp"
-#include "operator/kube/document.hpp"
-#include "operator/kube/paths.hpp"
+#include "kube/decode.hpp"
+#include "kube/document.hpp"
+#include "kube/paths.hpp"
 
 namespace burnin::cli {
 namespace {

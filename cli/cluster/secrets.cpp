@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "operator/kube/document.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -44,26 +44,6 @@ void hideValue(std::string& text, std::string_view secret) {
   }
 }
 
-void forEachText(StoredResult& result, const auto& visit) {
-  auto& status = result.status;
-  visit(status.cause.message);
-  visit(result.log);
-  if (status.waiting) visit(status.waiting->cause.message);
-  for (auto& warning : status.warnings) visit(warning.message);
-  for (auto& run : status.runs) {
-    visit(run.cause.message);
-    auto parameters = *run.parameters;
-    for (auto& [name, value] : parameters) {
-      if (name != "image") visit(value);
-    }
-    run.parameters = std::move(parameters);
-  }
-  for (auto& stored : result.findings) {
-    visit(stored.finding.message);
-    for (auto& [name, value] : stored.finding.details) visit(value);
-  }
-}
-
 }  // namespace
 
 std::vector<std::string> secretsOf(const kube::Element& spec) {
@@ -91,15 +71,9 @@ std::vector<std::string> secretsOf(const kube::Element& spec) {
   return secrets;
 }
 
-void hideSecrets(StoredCampaign& campaign) {
-  const auto hide = [&](std::string& text) {
-    for (const auto& secret : campaign.secrets) hideValue(text, secret);
-    hideCredentials(text);
-  };
-  for (auto& finding : campaign.status.findings) hide(finding.cause.message);
-  for (auto& warning : campaign.status.warnings) hide(warning.cause.message);
-  for (auto& condition : campaign.status.conditions) hide(condition.cause.message);
-  for (auto& result : campaign.results) forEachText(result, hide);
+void hideSecrets(std::string& text, const std::vector<std::string>& secrets) {
+  for (const auto& secret : secrets) hideValue(text, secret);
+  hideCredentials(text);
 }
 
 }  // namespace burnin::cli

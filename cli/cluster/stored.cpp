@@ -6,8 +6,9 @@
 
 #include "cli/cluster/secrets.hpp"
 #include "core/api/names.hpp"
-#include "operator/kube/decode.hpp"
-#include "operator/kube/document.hpp"
+#include "core/campaign/model/vendors.hpp"
+#include "kube/decode.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -19,12 +20,6 @@ constexpr auto kVersionFields =
                                                         {"osImage", "system"},
                                                         {"kubeletVersion", "kubelet"},
                                                         {"containerRuntimeVersion", "containerRuntime"}});
-
-constexpr auto kVersionLabels =
-    std::to_array<std::pair<const char*, const char*>>({{"nvidia.com/cuda.driver-version.full", "driver"},
-                                                        {"nvidia.com/cuda.runtime-version.full", "cuda"},
-                                                        {"nvidia.com/gpu.machine", "machine"},
-                                                        {"amd.com/gpu.driver-version", "driver"}});
 
 int groupSizeOf(const Element& entry) {
   return std::max(1, static_cast<int>(entry["groupSize"].as<int64_t>()));
@@ -66,6 +61,26 @@ void addEvidence(StoredResult& result, const Element& status) {
   result.log = status["logExcerpt"].text();
 }
 
+void forEachText(StoredResult& result, const auto& visit) {
+  auto& status = result.status;
+  visit(status.cause.message);
+  visit(result.log);
+  if (status.waiting) visit(status.waiting->cause.message);
+  for (auto& warning : status.warnings) visit(warning.message);
+  for (auto& run : status.runs) {
+    visit(run.cause.message);
+    auto parameters = *run.parameters;
+    for (auto& [name, value] : parameters) {
+      if (name != "image") visit(value);
+    }
+    run.parameters = std::move(parameters);
+  }
+  for (auto& stored : result.findings) {
+    visit(stored.finding.message);
+    for (auto& [name, value] : stored.finding.details) visit(value);
+  }
+}
+
 /// An object around `spec` and `status`, so that the decoders of whole resources can read them.
 std::string wrapped(const Element& spec, const Element& status) {
   return fmt::format(R"({{"metadata":{{"resourceVersion":"1"}},"spec":{},"status":{}}})",
@@ -105,6 +120,14 @@ const StoredResult* StoredCampaign::resultOf(std::string_view node) const {
   return found == results.end() ? nullptr : &*found;
 }
 
+void hideSecrets(StoredCampaign& campaign) {
+  const auto hide = [&](std::string& text) { hideSecrets(text, campaign.secrets); };
+  for (auto& finding : campaign.status.findings) hide(finding.cause.message);
+  for (auto& warning : campaign.status.warnings) hide(warning.cause.message);
+  for (auto& condition : campaign.status.conditions) hide(condition.cause.message);
+  for (auto& result : campaign.results) forEachText(result, hide);
+}
+
 StoredCampaign storedCampaignOf(const Element& object) {
   StoredCampaign campaign{kube::decodeCampaign(object), secretsOf(object["spec"])};
   hideSecrets(campaign);
@@ -123,7 +146,7 @@ StoredNode storedNodeOf(const Element& object) {
     if (!value.view().empty()) node.versions[name] = value.text();
   };
   for (const auto& [field, name] : kVersionFields) add(name, object["status"]["nodeInfo"][field]);
-  for (const auto& [label, name] : kVersionLabels) add(name, object["metadata"]["labels"][label]);
+  for (const auto& [label, name] : versionLabels()) add(name, object["metadata"]["labels"][label]);
   node.retestAnswer = object["metadata"]["annotations"][names::kRetestAnswerAnnotation].text();
   return node;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/campaign/index.hpp"
+#include "core/campaign/model/index.hpp"
 
 namespace burnin::kube {
 class Element;
@@ -97,6 +97,9 @@ struct StandingRecord {
 inline Time wallTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 enum class Depth { Progress, Evidence };
+
+/// Takes those, and whatever has the form of a credential, out of all text that a tool may have echoed.
+void hideSecrets(StoredCampaign& campaign);
 
 StoredCampaign storedCampaignOf(const kube::Element& object);
 /// Its campaign's secrets are still to be hidden.

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cli/cluster/records.hpp"
-#include "operator/workloads/settings.hpp"
+#include "core/campaign/model/vendors.hpp"
+#include "workloads/settings.hpp"
 
 namespace burnin::cli {
 
@@ -42,9 +43,6 @@ Diagnoses checkRdma(Checkup& checkup);
 Diagnoses checkPullSecrets(Checkup& checkup);
 Diagnoses checkAdmission(Checkup& checkup);
 Diagnoses checkTaints(Checkup& checkup);
-
-/// Whether its labels or its resources say that it has devices of that kind.
-bool seemsToHave(const StoredNode& node, std::string_view resource);
 
 /// Such as "3 nodes (a, b, c)".
 std::string namedNodes(const std::vector<std::string>& names);

@@ -6,12 +6,11 @@
 #include <algorithm>
 
 #include "cli/doctor/checkup.hpp"
-#include "cli/images/chart_images.hpp"
 #include "cli/input/campaign_file.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/json_text.hpp"
 #include "cli/output/words.hpp"
-#include "core/api/campaign_json.hpp"
+#include "core/spec/campaign_reader.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -84,10 +83,9 @@ ExitCode doctor(const DoctorOptions& options) {
   if (!options.ns.empty() && !isObjectName(options.ns))
     throw UsageError(printable("'" + options.ns + "' is not the name of a namespace"));
   Cluster cluster{options.cluster};
-  Checkup checkup{
-      .cluster = cluster,
-      .settings = {.ns = options.ns.empty() ? "gpu-burnin" : options.ns, .images = defaultImages()},
-      .isNamespaceGiven = !options.ns.empty()};
+  Checkup checkup{.cluster = cluster,
+                  .settings = {.ns = options.ns.empty() ? "gpu-burnin" : options.ns},
+                  .isNamespaceGiven = !options.ns.empty()};
   checkup.spec = options.file.empty()
                      ? std::make_shared<const CampaignSpec>(readCampaignSpec(
                            nlohmann::json::parse(R"({"profile": "acceptance", "nodes": {"selector": {}}})")))

@@ -4,10 +4,9 @@
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/embedded.hpp"
-#include "cli/images/chart_images.hpp"
 #include "cli/input/yaml.hpp"
 #include "cli/output/words.hpp"
-#include "operator/kube/document.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -45,8 +44,8 @@ void addMissingFields(const YamlValue& ours, const kube::Element& theirs, const 
 void takeArgument(workloads::Settings& settings, std::string_view argument) {
   const auto flag = argument.substr(0, argument.find('='));
   const std::string value{argument.substr(std::min(argument.size(), flag.size() + 1))};
-  for (const auto& image : kChartImages) {
-    if (flag == image.flag) settings.images.*image.name = value;
+  for (const auto& image : defaults::kImages) {
+    if (flag == image.flag) settings.images[image.key] = value;
   }
   if (flag == "--image-pull-secret") settings.pullSecrets.push_back(value);
   if (flag == "--priority-class") settings.priorityClass = value;

@@ -7,17 +7,14 @@
 #include "cli/output/words.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/gpu_stack.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/selection.hpp"
-#include "operator/kube/document.hpp"
-#include "operator/kube/paths.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/gpu_stack.hpp"
+#include "core/campaign/schedule/selection.hpp"
+#include "kube/document.hpp"
+#include "kube/paths.hpp"
 
 namespace burnin::cli {
 namespace {
-
-constexpr std::array kNvidiaLabels{"nvidia.com/gpu.present", "nvidia.com/gpu.product",
-                                   "feature.node.kubernetes.io/pci-10de.present"};
 
 std::vector<std::string> nodesWhere(const Checkup& checkup, const auto& holds) {
   std::vector<std::string> found;
@@ -41,13 +38,6 @@ nlohmann::json podOf(const Test& test) {
 }
 
 }  // namespace
-
-bool seemsToHave(const StoredNode& node, std::string_view resource) {
-  const auto isSet = [&](const char* label) { return node.labels.find(label).value_or("false") != "false"; };
-  const auto isOffered = [&](const DeviceCount& count) { return count.resource.starts_with(resource); };
-  return std::ranges::any_of(node.devices, isOffered) ||
-         (resource.starts_with("nvidia.com/") && std::ranges::any_of(kNvidiaLabels, isSet));
-}
 
 std::vector<DaemonSet::Toleration> tolerationsIn(const kube::Element& podSpec) {
   std::vector<DaemonSet::Toleration> tolerations;

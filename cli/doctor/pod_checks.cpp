@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "cli/doctor/checkup.hpp"
-#include "cli/images/chart_images.hpp"
+#include "cli/images/registry.hpp"
 #include "cli/output/words.hpp"
-#include "core/campaign/gpu_stack.hpp"
+#include "core/campaign/model/gpu_stack.hpp"
 #include "core/formats/lines.hpp"
-#include "operator/kube/document.hpp"
-#include "operator/kube/paths.hpp"
-#include "operator/workloads/manifests.hpp"
+#include "kube/document.hpp"
+#include "kube/paths.hpp"
+#include "workloads/manifests.hpp"
 
 namespace burnin::cli {
 namespace {

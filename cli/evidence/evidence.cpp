@@ -10,6 +10,7 @@
 #include "cli/output/json_text.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
+#include "cli/report/merge.hpp"
 #include "core/fleet/retest_spec.hpp"
 
 namespace burnin::cli {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/embedded.hpp"
-#include "cli/images/chart_images.hpp"
+#include "cli/images/registry.hpp"
 #include "cli/input/campaign_file.hpp"
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
@@ -57,19 +57,19 @@ ListedImage chartImage(const nlohmann::json& values, const std::string& key) {
   return {registry + path, path, key};
 }
 
-DefaultImages imagesIn(const nlohmann::json& values) {
-  DefaultImages all;
-  for (const auto& image : kChartImages) all.*image.name = chartImage(values, image.key).name;
+Images imagesIn(const nlohmann::json& values) {
+  Images all;
+  for (const auto& image : defaults::kImages) all[image.key] = chartImage(values, image.key).name;
   return all;
 }
 
 /// Every test's pod has the worker's image too, to copy the worker from.
-void narrowTo(const CampaignSpec& spec, const DefaultImages& defaults, std::vector<ListedImage>& list) {
-  std::set<std::string> used{list.front().name, defaults.worker};
+void narrowTo(const CampaignSpec& spec, const Images& images, std::vector<ListedImage>& list) {
+  std::set<std::string> used{list.front().name, images.at(kWorkerImage)};
   for (const auto& step : spec.steps) {
     const int devices = spec.nodes.resource.empty() ? 0 : spec.nodes.expectedDevices.value_or(8);
     if (step.test->kind->appliesTo({.devices = devices}, step.groupSize))
-      used.insert(step.test->kind->invocation({.devices = devices}, defaults).image);
+      used.insert(step.test->kind->invocation({.devices = devices}).imageAmong(images));
   }
   std::erase_if(list, [&](const ListedImage& image) { return used.erase(image.name) == 0; });
   for (const auto& name : used) {
@@ -79,8 +79,6 @@ void narrowTo(const CampaignSpec& spec, const DefaultImages& defaults, std::vect
 }
 
 }  // namespace
-
-DefaultImages defaultImages() { return imagesIn(chartValues({})); }
 
 std::string parseRegistry(const std::string& text) {
   const auto isPlain = [](unsigned char c) {
@@ -98,7 +96,7 @@ ExitCode images(const ImagesOptions& options) {
   auto values = chartValues(options.values);
   if (!options.registry.empty()) values["registry"] = options.registry;
   std::vector<ListedImage> list{chartImage(values, "operator")};
-  for (const auto& image : kChartImages) list.push_back(chartImage(values, image.key));
+  for (const auto& image : defaults::kImages) list.push_back(chartImage(values, image.key));
   if (!options.file.empty())
     narrowTo(*readCampaignFile(options.file, options.campaign).settings, imagesIn(values), list);
   const auto copyOf = [&](const ListedImage& image) {

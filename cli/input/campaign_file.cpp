@@ -11,8 +11,8 @@
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
-#include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
+#include "core/spec/campaign_reader.hpp"
 
 namespace burnin::cli {
 namespace {

@@ -2,17 +2,18 @@
 #include <cmath>
 
 #include "cli/plan/methods.hpp"
-#include "core/campaign/course.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/pool.hpp"
-#include "core/campaign/room.hpp"
-#include "core/campaign/verdicts.hpp"
+#include "core/api/reasons.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/schedule/capacity.hpp"
+#include "core/campaign/schedule/pool.hpp"
+#include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin::cli {
 namespace {
 
 /// The sizes of the domains that `key` divides `members` into.
-std::vector<double> domainSizes(const Members& members, const std::string& key) {
+std::vector<double> domainSizes(const CampaignNodes& members, const std::string& key) {
   std::map<std::string_view, double> byDomain;
   for (const auto* member : members) ++byDomain[member->domain(key)];
   std::vector<double> sizes;
@@ -35,13 +36,13 @@ class Calculator {
       : survey_(survey), context_(survey.context()), spec_(context_.spec) {}
 
   Calculation calculate() {
-    std::unordered_set<const Member*> fit;
+    std::unordered_set<const CampaignNode*> fit;
     for (const auto* member : survey_.members()) {
       if (isFit(*member)) fit.insert(member);
     }
-    Members all;
+    CampaignNodes all;
     for (const auto& pool : survey_.pools()) {
-      const auto members = select(pool, [&](const Member& member) { return fit.contains(&member); });
+      const auto members = select(pool, [&](const CampaignNode& member) { return fit.contains(&member); });
       addPool(members);
       all.insert(all.end(), members.begin(), members.end());
     }
@@ -54,7 +55,7 @@ class Calculator {
 
  private:
   /// If not, it gets the verdict that its wait would end in.
-  bool isFit(const Member& member) {
+  bool isFit(const CampaignNode& member) {
     auto verdict = Verdict::Untested;
     auto cause = whyWithdrawn(context_, member);
     if (!cause) cause = whyOffLimits(spec_.nodes, *member.node);
@@ -68,7 +69,7 @@ class Calculator {
   }
 
   /// A pool's steps follow each other, and a step's cohorts run side by side.
-  void addPool(const Members& pool) {
+  void addPool(const CampaignNodes& pool) {
     Cohorts cohorts{context_, pool};
     Seconds time{};
     for (int step = 0; step < context_.stepCount(); ++step) {
@@ -133,12 +134,12 @@ class Calculator {
     return time;
   }
 
-  void conclude(const Member& member) {
+  void conclude(const CampaignNode& member) {
     const auto& own = nodeLaps_[&member];
     if (own.doubt) {
       lap_.notPassed.push_back({member.name(), Verdict::Inconclusive, *own.doubt});
     } else if (own.running == Seconds{}) {
-      lap_.notPassed.push_back({member.name(), Verdict::Untested, nothingToTest()});
+      lap_.notPassed.push_back({member.name(), Verdict::Untested, reasons::causeOf(reasons::kNothingToTest)});
     }
     if (!spec_.repeat.duration) {
       lap_.laps = spec_.repeat.count;
@@ -149,9 +150,9 @@ class Calculator {
   }
 
   /// Pools and cohorts share the caps and the start interval.
-  void addTotals(const Members& all) {
+  void addTotals(const CampaignNodes& all) {
     const auto working =
-        select(all, [&](const Member& member) { return nodeLaps_[&member].running > Seconds{}; });
+        select(all, [&](const CampaignNode& member) { return nodeLaps_[&member].running > Seconds{}; });
     if (working.empty()) return;
     lap_.mostNodesAtOnce = largestGroup(context_, working);
     Seconds nodeTime{};
@@ -164,7 +165,7 @@ class Calculator {
   const Context& context_;
   const CampaignSpec& spec_;
   Forecast lap_;
-  std::map<const Member*, NodeLap> nodeLaps_;
+  std::map<const CampaignNode*, NodeLap> nodeLaps_;
   double waves_ = 0;
   double nodeRuns_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "cli/output/words.hpp"
 #include "cli/plan/fleet.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -14,7 +15,6 @@ using Values = std::vector<std::string>;
 constexpr int kUsualNodes = 16;
 constexpr int kUsualDomain = 4;
 constexpr int kUsualGpus = 8;
-constexpr const char* kProductLabel = "nvidia.com/gpu.product";
 constexpr const char* kUsualProduct = "NVIDIA-H100-80GB-HBM3";
 
 int multiplesOf(int unit, int amount) { return (amount + unit - 1) / unit; }
@@ -101,8 +101,9 @@ std::map<std::string, Labelling> labellingsFor(const CampaignSpec& spec, const F
     if (op == Operator::In || op == Operator::Exists)
       labellings[key] = {allowedValues(selector, key, {"example"})};
   }
-  if (spec.nodes.resource.starts_with("nvidia.com/")) {
-    labellings[kProductLabel] = {allowedValues(selector, kProductLabel, {kUsualProduct, "example"})};
+  if (isNvidiaResource(spec.nodes.resource)) {
+    labellings[kNvidiaProductLabel] = {
+        allowedValues(selector, kNvidiaProductLabel, {kUsualProduct, "example"})};
   }
   for (const auto& [key, size] : shape.domainSizes) {
     Values domains(multiplesOf(size, *shape.nodes));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/cluster/cluster.hpp"
-#include "core/campaign/observed.hpp"
+#include "core/campaign/model/observed.hpp"
 
 namespace burnin::cli {
 

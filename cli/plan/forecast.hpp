@@ -53,7 +53,4 @@ struct Forecast {
   void repeat(int64_t count);
 };
 
-/// Without a `method`, by the most exact one that answers within seconds.
-Forecast forecastOf(const CampaignSpec& spec, const Fleet& fleet, std::optional<Method> method);
-
 }  // namespace burnin::cli

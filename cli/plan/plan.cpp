@@ -8,6 +8,7 @@
 #include "cli/cluster/cluster.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
+#include "cli/plan/forecaster.hpp"
 #include "cli/plan/report.hpp"
 #include "cli/plan/survey.hpp"
 #include "core/formats/lines.hpp"

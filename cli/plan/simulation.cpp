@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cli/plan/methods.hpp"
+#include "core/api/reasons.hpp"
 #include "core/simulation/cluster.hpp"
 
 namespace burnin::cli {
@@ -79,7 +80,7 @@ class HealthyCluster final : public SimulatedCluster {
     if (status.verdict == Verdict::Passed) return;
     forecast_.notPassed.push_back(
         {result.spec.node, status.verdict.value_or(Verdict::Untested), status.cause});
-    forecast_.missesDeadline |= status.cause.reason == "DeadlineExceeded";
+    forecast_.missesDeadline |= status.cause.reason == reasons::kDeadlineExceeded;
   }
 
   const Survey& survey_;

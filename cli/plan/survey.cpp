@@ -4,17 +4,18 @@
 
 #include <algorithm>
 
-#include "core/campaign/course.hpp"
-#include "core/campaign/limits.hpp"
-#include "core/campaign/pool.hpp"
-#include "core/campaign/selection.hpp"
+#include "core/campaign/judge/limits.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/vendors.hpp"
+#include "core/campaign/schedule/pool.hpp"
+#include "core/campaign/schedule/selection.hpp"
 
 namespace burnin::cli {
 
 Survey::Survey(const CampaignSpec& spec, const Fleet& fleet)
     : observed_{.nodes = fleet.nodes},
       campaign_{.spec = std::make_shared<CampaignSpec>(spec)},
-      context_{observed_, index_, patience_, {}, campaign_, spec} {
+      context_{observed_, index_, timeouts_, {}, campaign_, spec} {
   for (auto& selected : missingResults(context_)) results_.push_back({.spec = std::move(selected)});
   std::ranges::sort(results_, {}, [](const Result& result) -> const auto& { return result.spec.node; });
   campaign_.status.summary.total = static_cast<int>(results_.size());
@@ -28,12 +29,11 @@ Survey::Survey(const CampaignSpec& spec, const Fleet& fleet)
   }
 }
 
-ModelCount Survey::modelOf(const Member& member) const {
+ModelCount Survey::modelOf(const CampaignNode& member) const {
   if (context_.spec.nodes.resource.empty()) return {.model = "CPUs"};
-  auto model =
-      std::string{member.domain("nvidia.com/gpu.product")}.append(member.domain("amd.com/gpu.product-name"));
+  std::string model{gpuModelOf(*member.node)};
   if (model.empty()) model = "unlabelled";
-  const auto machine = member.domain("node.kubernetes.io/instance-type");
+  const auto machine = instanceTypeOf(*member.node);
   if (!machine.empty()) model += fmt::format(" ({})", machine);
   return {model, hardwareOf(context_, member).devices};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/plan/forecast.hpp"
-#include "core/campaign/member.hpp"
+#include "core/campaign/model/campaign_node.hpp"
 
 namespace burnin::cli {
 
@@ -14,27 +14,27 @@ class Survey {
   Survey& operator=(const Survey&) = delete;
 
   const Context& context() const { return context_; }
-  const Members& members() const { return members_; }
-  const std::vector<Members>& pools() const { return pools_; }
+  const CampaignNodes& members() const { return members_; }
+  const std::vector<CampaignNodes>& pools() const { return pools_; }
 
   std::vector<ModelCount> models() const;
   /// The round in which `node` runs `step` in a group of `size`, which is added if it is new.
   Round& roundOf(Forecast& forecast, const std::string& node, int step, int size) const;
 
  private:
-  ModelCount modelOf(const Member& member) const;
+  ModelCount modelOf(const CampaignNode& member) const;
 
   Observed observed_;
   Index index_{observed_};
-  Patience patience_;
+  Timeouts timeouts_;
   Campaign campaign_;
   Context context_;
   std::vector<Result> results_;
-  std::vector<Member> owned_;
-  Members members_;
-  std::vector<Members> pools_;
+  std::vector<CampaignNode> owned_;
+  CampaignNodes members_;
+  std::vector<CampaignNodes> pools_;
   /// By node, its pool and itself.
-  std::map<std::string_view, std::pair<size_t, const Member*>> places_;
+  std::map<std::string_view, std::pair<size_t, const CampaignNode*>> places_;
 };
 
 /// Whether a kind knows how long it takes. A user's command is counted at its timeout.

@@ -9,10 +9,10 @@
 #include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 #include "core/formats/lines.hpp"
+#include "core/formats/training_names.hpp"
 #include "core/formats/training_reference.hpp"
-#include "core/kinds/training_names.hpp"
-#include "operator/kube/document.hpp"
-#include "operator/kube/paths.hpp"
+#include "kube/document.hpp"
+#include "kube/paths.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -77,9 +77,9 @@ struct Witnesses {
 
   void add(const std::string& node, const Element& run) {
     const auto group = run["fingerprints"]["group"].text();
-    const auto& witness = *all.insert(group.empty() ? node : group).first;
+    const auto& precondition = *all.insert(group.empty() ? node : group).first;
     run["fingerprints"]["byStep"].forEachField([&](std::string_view step, const Element& hash) {
-      byStepAndHash[numberIn<uint64_t>(step).value_or(0)][hash.text()].insert(witness);
+      byStepAndHash[numberIn<uint64_t>(step).value_or(0)][hash.text()].insert(precondition);
     });
     for (const auto* name : training::kKeyParts) {
       if (const auto value = run["parameters"][name]) about[name] = value.text();

@@ -5,7 +5,7 @@
 #include "cli/output/json_text.hpp"
 #include "cli/repair/repair.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "cli/output/json_text.hpp"
 #include "cli/repair/repair.hpp"
 #include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -53,7 +54,8 @@ bool takeOutcome(Cluster& cluster, RetestRequest& request) {
   const auto* result = campaign.resultOf(request.node);
   request.verdict =
       result != nullptr ? result->status.verdict.value_or(Verdict::Untested) : Verdict::Untested;
-  request.cause = result != nullptr ? result->status.cause : Cause{"ResultsDeleted", "its result is gone"};
+  request.cause =
+      result != nullptr ? result->status.cause : Cause{reasons::kResultsDeleted, "its result is gone"};
   request.quarantined = nodeNamed(cluster, request.node).taint(names::kFailedTaint) != nullptr;
   return true;
 }

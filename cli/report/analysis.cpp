@@ -122,7 +122,7 @@ Comparison comparisonOf(const Figure& figure, const Distribution& distribution, 
 
 /// Of a measurement of each device, the device at fault speaks for all, or else the worst.
 bool speaksForItsStep(const Figure& figure, const Distribution& distribution, const StoredResult& result) {
-  const auto failed = [&](const FinishedRun& run) {
+  const auto failed = [&](const StepTally& run) {
     return run.verdict != Verdict::Passed && run.test == figure.test && run.groupSize == figure.groupSize;
   };
   if (!distribution.isKey || std::ranges::none_of(result.status.runs, failed)) return false;
@@ -269,7 +269,7 @@ void Analysis::addHpl(const Report& report) {
       const auto& result = *attempt.result;
       for (const auto& record : result.status.runs) {
         const auto* test = testNamed(*attempt.campaign, record.test);
-        if (test == nullptr || test->kind->invocation({}, {}).arguments.front() != "hpl") continue;
+        if (test == nullptr || test->kind->name() != "hpl") continue;
         const auto number = numbers_.at({attempt.campaign, record.test});
         auto& [row, reports] = steps[{number, kindOf(result), record.groupSize}];
         row = {labels_[number], hasSeveralModels_ ? kindInWords(result) : "", record.groupSize};

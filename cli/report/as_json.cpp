@@ -158,7 +158,7 @@ JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull) {
                          {"severity", formatSeverity(each.severity)},
                          {"details", each.details}});
   };
-  const auto run = [](const FinishedRun& each) {
+  const auto run = [](const StepTally& each) {
     return Json::object({{"test", each.test},
                          {"groupSize", each.groupSize},
                          {"verdict", nameOf(each.verdict)},

@@ -42,8 +42,8 @@ bool hasPassed(const Attempt& attempt, size_t step) {
   if (spec.repeat.count > 1 || spec.repeat.duration || std::cmp_greater_equal(step, status.nextStep))
     return false;
   if (std::ranges::count(status.sharedFaults, test, &SharedFault::test) > 0) return false;
-  if (std::ranges::count(status.runs, test, &FinishedRun::test) == 0) return false;
-  return std::ranges::all_of(status.runs, [&](const FinishedRun& run) {
+  if (std::ranges::count(status.runs, test, &StepTally::test) == 0) return false;
+  return std::ranges::all_of(status.runs, [&](const StepTally& run) {
     return run.test != test ||
            (run.verdict == Verdict::Passed && run.review == Review::Done && !run.awaitsComparison());
   });

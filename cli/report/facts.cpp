@@ -42,14 +42,13 @@ std::string quotedForShell(const std::string& word) {
 }
 
 /// Empty for a user's own command, which may hold secrets, as may options for mpirun.
-std::string workerCommandOf(const Test& test, const StoredResult& result, const FinishedRun& run) {
+std::string workerCommandOf(const Test& test, const StoredResult& result, const StepTally& run) {
   const auto seed = run.parameters->find("seed");
   const int devices =
       result.spec.expectedDevices > 0 ? result.spec.expectedDevices : static_cast<int>(gpusOf(result).size());
   const auto invocation = test.kind->invocation(
       {.devices = devices,
-       .seed = seed == run.parameters->end() ? 0 : numberIn<uint64_t>(seed->second).value_or(0)},
-      {});
+       .seed = seed == run.parameters->end() ? 0 : numberIn<uint64_t>(seed->second).value_or(0)});
   if (invocation.runsUsersCommand || run.groupSize > 1) return "";
   std::string command = "burnin-worker";
   const auto& words = invocation.arguments;
@@ -66,7 +65,7 @@ std::string workerCommandOf(const Test& test, const StoredResult& result, const 
 }  // namespace
 
 std::string settingsOf(const Test& test) {
-  const auto invocation = test.kind->invocation({.devices = 1}, {});
+  const auto invocation = test.kind->invocation({.devices = 1});
   return invocation.image + " " + joined(invocation.arguments, " ");
 }
 

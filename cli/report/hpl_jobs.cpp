@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/api/reasons.hpp"
 #include "core/formats/lines.hpp"
 
 namespace burnin::cli {
@@ -21,7 +22,7 @@ std::vector<HplReport> eachJobOnce(std::vector<HplReport> reports, int groupSize
 
 }  // namespace
 
-HplReport jobsOf(const StoredResult& result, const FinishedRun& record) {
+HplReport jobsOf(const StoredResult& result, const StepTally& record) {
   const auto parameter = [&](const char* name) {
     const auto found = record.parameters->find(name);
     return found == record.parameters->end() ? "" : found->second;
@@ -47,7 +48,7 @@ HplReport jobsOf(const StoredResult& result, const FinishedRun& record) {
     runs.push_back(job);
   };
   for (const double speed : speeds) add(report.runs, HplEnding::Passed, speed * record.groupSize);
-  if (record.cause.reason == "WrongResult") add(report.runs, HplEnding::Failed, 0);
+  if (record.cause.reason == reasons::kWrongResult) add(report.runs, HplEnding::Failed, 0);
   const bool endedInDoubt = record.verdict == Verdict::Inconclusive && problem.n > 0;
   for (int i = 0; i < std::max(record.unfinished, static_cast<int>(endedInDoubt)); ++i)
     add(report.deadRuns, HplEnding::Incomplete, 0);

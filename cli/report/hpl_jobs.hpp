@@ -16,7 +16,7 @@ struct HplRow {
 };
 
 /// The node's jobs in one HPL step, as far as its result keeps them.
-HplReport jobsOf(const StoredResult& result, const FinishedRun& record);
+HplReport jobsOf(const StoredResult& result, const StepTally& record);
 
 /// A row like `step` for each problem in the jobs of its nodes.
 std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes);

@@ -6,6 +6,7 @@
 
 #include "cli/report/coverage.hpp"
 #include "cli/report/facts.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -101,7 +102,7 @@ class Judge {
       return;
     }
     node_.verdict = hasRun() ? Verdict::Inconclusive : Verdict::Untested;
-    node_.cause = {"TestsMissing",
+    node_.cause = {reasons::kTestsMissing,
                    fmt::format("{}it has not passed {} of campaign {}", whatChanged(attempt),
                                left.empty() ? "all the tests" : listed(left, 6), attempt.name())};
     node_.drill = false;
@@ -111,7 +112,7 @@ class Judge {
     const auto largestOf = [](const Result& result) {
       return result.status.runs.empty()
                  ? 0
-                 : std::ranges::max_element(result.status.runs, {}, &FinishedRun::groupSize)->groupSize;
+                 : std::ranges::max_element(result.status.runs, {}, &StepTally::groupSize)->groupSize;
     };
     int own = 0;
     int others = 0;
@@ -149,7 +150,7 @@ class Judge {
     const auto& status = failure.result->status;
     const auto failedAt = failure.result->meta.created;
     const bool mayRerun =
-        !isCorruption(status.cause.reason) || status.drill || areBlamedGone(failure) ||
+        !reasons::isCorruption(status.cause.reason) || status.drill || areBlamedGone(failure) ||
         std::ranges::any_of(node_.releases, [&](const Release& each) { return each.time >= failedAt; });
     for (const auto& later : after(failure)) {
       if (!later.ended(Verdict::Passed)) continue;
@@ -157,10 +158,10 @@ class Judge {
       const auto& spec = later.campaign->spec;
       if (spec && spec->retest && spec->retest->resultUid == failure.result->meta.uid) return later.name();
       const auto left = testsLeft(*failure.campaign, {&later, 1});
-      const auto isLeft = [&](const FinishedRun& run) {
+      const auto isLeft = [&](const StepTally& run) {
         return run.verdict == Verdict::Failed && std::ranges::count(left, run.test) > 0;
       };
-      const bool namesATest = std::ranges::count(status.runs, Verdict::Failed, &FinishedRun::verdict) > 0;
+      const bool namesATest = std::ranges::count(status.runs, Verdict::Failed, &StepTally::verdict) > 0;
       if (mayRerun && (namesATest ? std::ranges::none_of(status.runs, isLeft) : left.empty()))
         return later.name();
     }

@@ -7,6 +7,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/output/file.hpp"
 #include "cli/report/formats.hpp"
+#include "cli/report/merge.hpp"
 
 namespace burnin::cli {
 namespace {

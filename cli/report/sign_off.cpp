@@ -1,137 +1,10 @@
 #include "cli/report/sign_off.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "cli/report/coverage.hpp"
-#include "cli/report/inventory.hpp"
-#include "cli/report/node_verdict.hpp"
-#include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin::cli {
-namespace {
-
-/// A GPU that gave wrong answers in one node is not cleared by a clean run in another.
-void doubtMovedGpus(NodeSignOff& node) {
-  for (const auto* gpu : node.gpus) {
-    if (!gpu->isNowIn(node.name) || gpu->failure.empty() || gpu->failedIn == node.name) continue;
-    const auto text = fmt::format("{} ({}) failed in {} with {}", gpu->identity.name, gpu->label(),
-                                  gpu->failedIn, gpu->failure);
-    if (node.verdict == Verdict::Passed && isCorruption(gpu->failure) && node.releases.empty()) {
-      node.verdict = Verdict::Inconclusive;
-      node.cause = {"HoldsFailedGpu", text};
-    } else {
-      node.notes.push_back(text);
-    }
-  }
-}
-
-/// A label that speaks of racks, or else the campaigns' failure domain that divides the nodes most finely.
-std::string likeliestRackLabel(const Sources& sources, const ByName<NodeSignOff>& nodes) {
-  std::set<std::string> domains;
-  for (const auto& campaign : sources.campaigns) {
-    if (campaign.spec)
-      domains.insert(campaign.spec->failureDomains.begin(), campaign.spec->failureDomains.end());
-  }
-  std::map<std::string, std::set<std::string_view>> values;
-  const auto namesRacks = [](const std::string& key) {
-    return key.substr(key.find('/') + 1).starts_with("rack") || key.ends_with("rack");
-  };
-  for (const auto& [name, node] : sources.nodes) {
-    if (!nodes.contains(name)) continue;
-    for (const auto& [key, value] : node.allLabels) {
-      if (domains.contains(key) || namesRacks(key)) values[key].insert(value);
-    }
-  }
-  const auto best = std::ranges::max_element(values, {}, [&](const auto& entry) {
-    return std::tuple{namesRacks(entry.first), domains.contains(entry.first), entry.second.size()};
-  });
-  return best == values.end() ? "" : best->first;
-}
-
-/// What the cluster says of it today.
-void addStanding(const Report& report, NodeSignOff& node) {
-  const auto live = report.sources->nodes.find(node.name);
-  if (live == report.sources->nodes.end()) return;
-  node.rack = live->second.labels.find(report.rackLabel).value_or("");
-  const auto* taint = live->second.taint(names::kFailedTaint);
-  if (taint != nullptr && node.verdict != Verdict::Failed)
-    node.notes.push_back(fmt::format("it is quarantined now, for {}", taint->value));
-}
-
-std::vector<Release> releasesOf(const Sources& sources, const NodeSignOff& node) {
-  const auto record = sources.records.find(node.name);
-  if (record == sources.records.end()) return {};
-  auto releases = record->second.releases;
-  const auto since = node.attempts.front().campaign->meta.created;
-  std::erase_if(releases, [&](const Release& release) { return release.time < since; });
-  return releases;
-}
-
-/// Only a campaign that all of its nodes were in again can show that a pair's or a rack's fault is gone.
-std::string disproofOf(const StoredCampaign& campaign, const SharedFinding& finding, const Sources& sources) {
-  const auto* end = sources.campaigns.data() + sources.campaigns.size();
-  for (const auto* later = &campaign + 1; later != end; ++later) {
-    if (!later->spec || later->spec->retest) continue;
-    const auto passes = [&](const StoredResult& earlier) {
-      const auto& faults = earlier.status.sharedFaults;
-      if (std::ranges::count(finding.nodes, earlier.spec.node) == 0 &&
-          std::ranges::count(faults, finding.test, &SharedFault::test) == 0) {
-        return true;
-      }
-      const auto* result = later->resultOf(earlier.spec.node);
-      if (result == nullptr || result->status.verdict != Verdict::Passed) return false;
-      const Attempt attempt{later, result};
-      return std::ranges::count(testsLeft(campaign, {&attempt, 1}), finding.test) == 0;
-    };
-    if (!finding.nodes.empty() && later->status.findings.empty() &&
-        std::ranges::all_of(campaign.results, passes))
-      return later->meta.name;
-  }
-  return "";
-}
-
-/// Whether every campaign that was asked for has ended, and accounts for all its nodes.
-bool addCampaigns(Report& report) {
-  bool isWhole = true;
-  for (const auto& campaign : report.sources->campaigns) {
-    const auto& status = campaign.status;
-    for (const auto& finding : status.findings)
-      report.findings.push_back({&campaign, &finding, disproofOf(campaign, finding, *report.sources)});
-    const auto gone = status.summary.total - std::ssize(campaign.results);
-    const auto& name = campaign.meta.name;
-    if (!status.completed) report.notes.push_back(fmt::format("campaign {} has not ended", name));
-    if (!report.sources->named.contains(name)) continue;
-    if (gone > 0)
-      report.notes.push_back(fmt::format("campaign {} has lost {}", name, counted(gone, "result")));
-    if (status.completed && status.summary.total == 0)
-      report.notes.push_back(fmt::format("campaign {} selected no node", name));
-    isWhole = isWhole && status.completed && gone <= 0 && status.summary.total > 0;
-  }
-  return isWhole;
-}
-
-void conclude(Report& report, bool isWhole) {
-  auto& summary = report.summary;
-  for (const auto& node : report.nodes) ++summary[node.verdict];
-  summary.total = static_cast<int>(report.nodes.size());
-  const auto standing = std::ranges::count(report.findings, "", &CampaignFinding::clearedBy);
-  report.verdict =
-      isWhole && summary[Verdict::Passed] == summary.total ? Verdict::Passed : Verdict::Inconclusive;
-  if (summary[Verdict::Failed] > 0 || standing > 0) report.verdict = Verdict::Failed;
-
-  report.message = fmt::format("{} of {} node{} passed", withCommas(summary[Verdict::Passed]),
-                               withCommas(summary.total), summary.total == 1 ? "" : "s");
-  for (const auto& [verdict, word] : {std::pair{Verdict::Failed, "failed"},
-                                      {Verdict::Inconclusive, "inconclusive"},
-                                      {Verdict::Untested, "untested"}}) {
-    if (summary[verdict] > 0) report.message += fmt::format(", {} {}", withCommas(summary[verdict]), word);
-  }
-  if (standing > 0) report.message += fmt::format("; {} between nodes", counted(standing, "fault"));
-}
-
-}  // namespace
 
 Verdict Attempt::verdict() const {
   return result->status.verdict.value_or(result->status.runs.empty() ? Verdict::Untested
@@ -139,7 +12,7 @@ Verdict Attempt::verdict() const {
 }
 
 Cause Attempt::cause() const {
-  return result->status.verdict ? result->status.cause : Cause{"InProgress", "it is not through yet"};
+  return result->status.verdict ? result->status.cause : Cause{reasons::kInProgress, "it is not through yet"};
 }
 
 bool NodeSignOff::wasRepaired() const {
@@ -153,38 +26,6 @@ std::string Report::title() const {
     if (sources->named.contains(campaign.meta.name)) names.push_back(campaign.meta.name);
   }
   return listed(names, 4);
-}
-
-Report signOff(const Sources& sources) {
-  Report report{.sources = &sources, .notes = sources.notes};
-  Inventory inventory{report.gpus};
-  ByName<NodeSignOff> nodes;
-  for (const auto& campaign : sources.campaigns) {
-    for (const auto& result : campaign.results) {
-      const auto& name = result.spec.node;
-      if (!sources.named.contains(campaign.meta.name) && !nodes.contains(name)) continue;
-      auto& node = nodes.try_emplace(name, NodeSignOff{name}).first->second;
-      node.attempts.push_back({&campaign, &result});
-      inventory.add(node, result);
-    }
-  }
-  report.rackLabel = sources.rackLabel.empty() ? likeliestRackLabel(sources, nodes) : sources.rackLabel;
-  for (auto& [name, node] : nodes) {
-    node.releases = releasesOf(sources, node);
-    for (const auto& device : judgeNode(sources, node)) {
-      if (auto& gpu = inventory.of(device); gpu.node == name) gpu.present = true;
-    }
-    std::ranges::stable_sort(node.gpus, inNaturalOrder,
-                             [](const Gpu* gpu) { return std::string_view{gpu->identity.name}; });
-    doubtMovedGpus(node);
-    addStanding(report, node);
-    report.nodes.push_back(std::move(node));
-  }
-  std::ranges::sort(report.nodes, [](const NodeSignOff& a, const NodeSignOff& b) {
-    return a.rack != b.rack ? inNaturalOrder(a.rack, b.rack) : inNaturalOrder(a.name, b.name);
-  });
-  conclude(report, addCampaigns(report));
-  return report;
 }
 
 }  // namespace burnin::cli

@@ -91,7 +91,4 @@ struct Report {
   std::string title() const;
 };
 
-/// Merges the campaigns by node and by serial. docs/reports.md has the rules.
-Report signOff(const Sources& sources);
-
 }  // namespace burnin::cli

@@ -38,7 +38,7 @@ std::string boundsOf(const Limit& limit) {
   return joined(bounds, ", ");
 }
 
-bool hasMeasured(const StoredResult& result, const FinishedRun& run, const std::string& name) {
+bool hasMeasured(const StoredResult& result, const StepTally& run, const std::string& name) {
   return std::ranges::count(run.series, name, &Series::measurement) > 0 ||
          std::ranges::any_of(result.figures, [&](const Figure& figure) {
            return figure.name == name && figure.test == run.test && figure.groupSize == run.groupSize;
@@ -98,7 +98,7 @@ Table findingTable(const Report& report) {
 
 Table limitTable(const Report& report) {
   std::map<std::array<std::string, 5>, std::set<int>> sizesByLimit;
-  forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
+  forEachRun(report, [&](const Attempt& attempt, const StepTally& run) {
     const auto* test = testNamed(*attempt.campaign, run.test);
     if (test == nullptr) return;
     for (const auto& limit : limitsOf(*test, *attempt.result, run.groupSize)) {
@@ -120,7 +120,7 @@ Table limitTable(const Report& report) {
 
 Table imageTable(const Report& report) {
   std::map<std::string, std::pair<std::set<std::string>, std::set<std::string_view>>> uses;
-  forEachRun(report, [&](const Attempt& attempt, const FinishedRun& run) {
+  forEachRun(report, [&](const Attempt& attempt, const StepTally& run) {
     const auto image = run.parameters->find("image");
     if (image == run.parameters->end()) return;
     auto& [tests, nodes] = uses[image->second];

@@ -7,14 +7,15 @@
 #include <utility>
 
 #include "cli/output/words.hpp"
-#include "core/campaign/course.hpp"
+#include "core/api/reasons.hpp"
 #include "core/campaign/decide.hpp"
+#include "core/campaign/model/progress.hpp"
 
 namespace burnin::cli {
 namespace {
 
 // No image is on its way, and no device plugin will bring back a GPU.
-constexpr Patience kPatience{.start = {}, .devices = {}};
+constexpr Timeouts kTimeouts{.start = {}, .devices = {}};
 constexpr const char* kPod = "burnin-worker";
 
 ResultDocument readableDocument(const WorkerRun& run) {
@@ -53,7 +54,7 @@ std::string whichRun(const CampaignSpec& spec, const CurrentRun& run, int turn) 
 std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test& test) {
   auto inputs = workload.inputs;
   const int others = hasOtherDevices(*workload.spec) ? std::exchange(inputs.devices, 0) : 0;
-  auto arguments = test.kind->invocation(inputs, {}).arguments;
+  auto arguments = test.kind->invocation(inputs).arguments;
   if (others > 0) arguments.insert(arguments.end(), {"--other-devices", std::to_string(others)});
   arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
   for (const auto& name : workload.judged) arguments.insert(arguments.end(), {"--judged", name});
@@ -78,7 +79,7 @@ class Driver {
     while (!campaign().status.completed && campaign().status.phase != Phase::Suspended) {
       const auto time = now();
       if (const auto cause = interruption_ ? std::nullopt : whyToStop(time)) interrupt(*cause);
-      const auto actions = decide(observed_, kPatience, time);
+      const auto actions = decide(observed_, kTimeouts, time);
       for (const auto& action : actions)
         std::visit([this](const auto& change) { apply(change); }, action.change);
       if (actions.empty()) waitAMoment();
@@ -96,16 +97,15 @@ class Driver {
   Result& result() { return observed_.results[outcome_.node]; }
 
   /// A new machine's wall clock may be stepped in the middle of a test.
-  static Time now() { return Time{std::chrono::floor<Duration>(worker::Clock::now().time_since_epoch())}; }
+  static Time now() { return Time{std::chrono::floor<Duration>(Clock::now().time_since_epoch())}; }
 
   std::optional<Cause> whyToStop(Time time) {
-    if (const auto signal = worker::Stop{}.cause())
-      return {{signal->document().reason, signal->document().message}};
+    if (const auto signal = Stop{}.cause()) return {{signal->document().reason, signal->document().message}};
     const auto& deadline = campaign().spec->deadline;
     const auto& started = campaign().status.started;
     if (!deadline || !started || time < *started + *deadline) return std::nullopt;
-    return {
-        {"DeadlineExceeded", fmt::format("the campaign's deadline of {} passed", formatDuration(*deadline))}};
+    return {{reasons::kDeadlineExceeded,
+             fmt::format("the campaign's deadline of {} passed", formatDuration(*deadline))}};
   }
 
   void apply(const SetFinalizers& change) { campaign().finalizers = change.finalizers; }
@@ -135,11 +135,11 @@ class Driver {
                                         .run = change.run.name,
                                         .campaignUid = change.campaign.uid};
     try {
-      run_.emplace(worker::Command{arguments, environmentOf(test)},
+      run_.emplace(Command{arguments, environmentOf(test)},
                    [this](std::string_view line) { progress_.workerSaid(line); });
       pod.started = true;
     } catch (const std::system_error& error) {
-      pod.trouble = {"NotStarted", error.what()};
+      pod.trouble = {reasons::kNotStarted, error.what()};
     }
   }
 
@@ -154,7 +154,7 @@ class Driver {
   void apply(const FleetChange& /*change*/) { throw std::logic_error("no fleet is tended here"); }
 
   void waitAMoment() {
-    if (!run_) return worker::Process::serviceAll(worker::kTick);
+    if (!run_) return Process::serviceAll(kTick);
     run_->service();
     progress_.tick(run_->elapsed());
     if (run_->exitStatus()) finishPod();
@@ -186,7 +186,7 @@ class Driver {
 
   /// Keeps the worker's whole document, and the findings of the test's earlier runs.
   void record(const CurrentRun& ended) {
-    const auto* stored = recordOf(result().status, ended.test, 1);
+    const auto* stored = tallyOf(result().status, ended.test, 1);
     if (stored == nullptr || stored->name != ended.name) return;
     auto& test = outcome_.tests.at(static_cast<size_t>(ended.step));
     RunOutcome run{ended.lap + 1, ended.purpose == Purpose::Repeat, stored->verdict, stored->cause.reason};
@@ -200,7 +200,7 @@ class Driver {
     }
     if (document.verdict == Verdict::Passed && run.verdict == Verdict::Failed) {
       run.verdict = Verdict::Passed;
-      run.reason = "Passed";
+      run.reason = reasons::kPassed;
     }
     run.measurements = document.measurements;
     document.findings = std::move(test.document.findings);
@@ -209,7 +209,7 @@ class Driver {
   }
 
   /// The verdict is the campaign's, and a limit may change it after the run.
-  void takeVerdict(const FinishedRun& stored) {
+  void takeVerdict(const StepTally& stored) {
     auto& test = outcome_.tests.at(static_cast<size_t>(stored.step));
     auto& document = test.document;
     const bool changes = std::exchange(document.verdict, stored.verdict) != stored.verdict;
@@ -230,7 +230,8 @@ class Driver {
       auto& document = outcome_.tests.at(static_cast<size_t>(stored.step)).document;
       const bool hasRunsLeft =
           (status.nextStep == stored.step && status.turn > 0) || stored.review != Review::Done;
-      if (document.reason != "Interrupted" && !(document.verdict == Verdict::Passed && hasRunsLeft)) continue;
+      if (document.reason != reasons::kInterrupted && !(document.verdict == Verdict::Passed && hasRunsLeft))
+        continue;
       document.verdict = Verdict::Inconclusive;
       if (std::exchange(document.reason, cause.reason) != cause.reason) document.message = cause.message;
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/api/json_fields.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -39,7 +40,7 @@ std::vector<std::string> clusterOnlyFields(const json& spec) {
 }
 
 /// As in a container: $(NAME) is an earlier variable's value, if there is one, and $$ is a dollar sign.
-std::string expanded(std::string_view text, const worker::Environment& earlier) {
+std::string expanded(std::string_view text, const Environment& earlier) {
   // Linux passes no longer variable, and values that repeat each other would grow without end.
   constexpr size_t kLongest = size_t{128} << 10U;
   std::string value;
@@ -101,11 +102,11 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
 }
 
 bool hasOtherDevices(const CampaignSpec& spec) {
-  return !spec.nodes.resource.empty() && !spec.nodes.resource.starts_with("nvidia.com/");
+  return !spec.nodes.resource.empty() && !isNvidiaResource(spec.nodes.resource);
 }
 
-worker::Environment environmentOf(const Test& test) {
-  worker::Environment environment;
+Environment environmentOf(const Test& test) {
+  Environment environment;
   for (const auto& settings : test.podSettings) {
     const auto pod = json::parse(settings);
     for (const auto& variable : member(pod, "env")) {

@@ -3,7 +3,7 @@
 #include "cli/input/campaign_file.hpp"
 #include "cli/run/outcome.hpp"
 #include "core/api/campaign.hpp"
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/process.hpp"
 
 namespace burnin::cli {
 
@@ -23,6 +23,6 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host);
 bool hasOtherDevices(const CampaignSpec& spec);
 
 /// The literal values in the `env` of the campaign's `pod` and then the test's.
-worker::Environment environmentOf(const Test& test);
+Environment environmentOf(const Test& test);
 
 }  // namespace burnin::cli

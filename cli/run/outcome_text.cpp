@@ -5,6 +5,7 @@
 
 #include "cli/run/device_tables.hpp"
 #include "cli/run/progress.hpp"
+#include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
 
@@ -100,7 +101,8 @@ void printTests(const Console& console, const Outcome& outcome) {
   const bool countsRuns =
       std::ranges::any_of(outcome.tests, [](const TestOutcome& test) { return test.runs.size() > 1; });
   for (const auto& [name, document, time, runs] : outcome.tests) {
-    table.rows.push_back({name, spanOf(document.verdict), document.reason == "Passed" ? "" : document.reason,
+    table.rows.push_back({name, spanOf(document.verdict),
+                          document.reason == reasons::kPassed ? "" : document.reason,
                           countsRuns ? std::to_string(runs.size()) : "", time ? formatElapsed(*time) : "",
                           mainMeasurements(document)});
   }

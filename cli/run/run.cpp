@@ -9,8 +9,9 @@
 
 #include "cli/output/file.hpp"
 #include "cli/run/driver.hpp"
-#include "workload-images/worker/gpu/gpus.hpp"
-#include "workload-images/worker/gpu/nvml.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/gpu/gpus.hpp"
+#include "machine/gpu/nvml.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -21,43 +22,42 @@ std::string hostName() {
   return system.nodename;
 }
 
-void stopOnSignals() {
+void stopOnSignalsButNohup() {
   const bool underNohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
-  worker::stopOnSignals();
+  stopOnSignals();
   if (underNohup) std::signal(SIGHUP, SIG_IGN);
 }
 
 /// Unlike gpusFromNvml, this includes a GPU that does not answer, so that the worker gets to fail it.
-std::vector<worker::Gpu> installedGpus() {
-  namespace nvml = worker::nvml;
+std::vector<burnin::Gpu> installedGpus() {
   try {
-    const worker::Nvml library;
+    const Nvml library;
     unsigned count = 0;
     library.require(nvml::kCount, &count);
-    std::vector<worker::Gpu> gpus;
+    std::vector<burnin::Gpu> gpus;
     for (unsigned index = 0; index < count; ++index) {
       nvml::Device device = nullptr;
       if (library.call(nvml::kByIndex, index, &device) != nvml::Status::NoPermission) gpus.emplace_back();
     }
     return gpus;
   } catch (const std::runtime_error& error) {
-    throw worker::nvmlUnavailable(error.what());
+    throw nvmlUnavailable(error.what());
   }
 }
 
-/// At least one, or it throws worker::Inconclusive.
+/// At least one, or it throws Inconclusive.
 int countGpus(const CampaignSpec& spec) {
   const auto& nodes = spec.nodes;
-  const auto isCustom = [](const Step& step) { return step.test->kind->invocation({}, {}).runsUsersCommand; };
+  const auto isCustom = [](const Step& step) { return step.test->kind->name() == "custom"; };
   if (hasOtherDevices(spec) && nodes.expectedDevices && std::ranges::all_of(spec.steps, isCustom)) {
     return *nodes.expectedDevices;
   }
-  if (!nodes.resource.starts_with("nvidia.com/gpu")) {
-    throw worker::Inconclusive("UnsupportedResource",
-                               fmt::format("without a cluster, nothing can count {}", nodes.resource));
+  if (!nodes.resource.starts_with(defaults::kNodesResource)) {
+    throw Inconclusive(reasons::kUnsupportedResource,
+                       fmt::format("without a cluster, nothing can count {}", nodes.resource));
   }
-  const auto gpus = worker::requireGpus(0, installedGpus, worker::Stop{});
-  if (gpus.empty()) throw worker::Inconclusive("NoDevices", "NVML shows no GPU on this machine");
+  const auto gpus = requireGpus(0, installedGpus, Stop{});
+  if (gpus.empty()) throw Inconclusive(reasons::kNoDevices, "NVML shows no GPU on this machine");
   return static_cast<int>(gpus.size());
 }
 
@@ -65,36 +65,36 @@ void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, P
                      Outcome& outcome, RunReport& report) {
   const auto& spec = *campaign.spec;
   if (spec.steps.empty()) {
-    outcome.cause = {"NothingToRun", "every test needs several nodes"};
+    outcome.cause = {reasons::kNothingToRun, "every test needs several nodes"};
     return;
   }
   const auto program = findWorker(options.worker);
-  stopOnSignals();
+  stopOnSignalsButNohup();
   try {
     if (!spec.nodes.resource.empty()) outcome.gpus = countGpus(spec);
-  } catch (const worker::Inconclusive& error) {
+  } catch (const Inconclusive& error) {
     outcome.cause = {error.document().reason, error.what()};
     return;
   }
   for (size_t i = 0; i < spec.steps.size(); ++i) {
     if (spec.steps[i].test->kind->appliesTo({.devices = outcome.gpus}, 1)) continue;
     auto& skipped = outcome.tests.at(i).document;
-    skipped.reason = "NotApplicable";
+    skipped.reason = reasons::kNotApplicable;
     skipped.message = "it has nothing to test on this machine alone";
   }
   drive(campaign, program, progress, outcome, report);
 }
 
 std::string hintFor(const std::string& reason) {
-  if (reason == "NvmlUnavailable" || reason == "NvmlHung" || reason == "NoDevices") {
+  if (reason == reasons::kNvmlUnavailable || reason == reasons::kNvmlHung || reason == reasons::kNoDevices) {
     return "check that nvidia-smi lists the GPUs, or set spec.nodes.resource to none to test the CPUs";
   }
-  if (reason == "UnsupportedResource")
+  if (reason == reasons::kUnsupportedResource)
     return "set spec.nodes.resource to nvidia.com/gpu, or to none for the CPUs; for custom tests of other "
            "devices, give spec.nodes.expectedDevices";
-  if (reason == "NothingToRun") return "add 1 to groups.sizes, or apply the campaign to a cluster";
-  if (reason == "NothingToTest") return "nccl needs two GPUs or more, and dcgm needs one";
-  if (reason == "ToolMissing")
+  if (reason == reasons::kNothingToRun) return "add 1 to groups.sizes, or apply the campaign to a cluster";
+  if (reason == reasons::kNothingToTest) return "nccl needs two GPUs or more, and dcgm needs one";
+  if (reason == reasons::kToolMissing)
     return "no image is used here; install the tool, or run burnin in the test's image";
   return "";
 }

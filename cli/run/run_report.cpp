@@ -7,7 +7,7 @@
 #include "cli/report/sign_off.hpp"
 #include "core/api/result_json.hpp"
 #include "core/api/text.hpp"
-#include "operator/kube/document.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::cli {
 

@@ -10,7 +10,7 @@
 
 #include "cli/command.hpp"
 #include "cli/output/console.hpp"
-#include "workload-images/worker/system/files.hpp"
+#include "machine/system/files.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -33,7 +33,7 @@ std::string findWorker(const std::string& given) {
   }
   const auto folder = fs::read_symlink("/proc/self/exe").parent_path();
   if (isProgram(folder / kWorker)) return folder / kWorker;
-  if (const auto found = worker::findOnPath(kWorker)) return *found;
+  if (const auto found = findOnPath(kWorker)) return *found;
   throw UsageError(
       fmt::format("{} is neither in {} nor on PATH; give its path with --worker", kWorker, folder.string()));
 }
@@ -48,7 +48,7 @@ WorkerRun::OutputPipe::~OutputPipe() {
   for (const int end : ends_) close(end);
 }
 
-worker::Command WorkerRun::OutputPipe::redirect(worker::Command command) const {
+Command WorkerRun::OutputPipe::redirect(Command command) const {
   command.arguments.insert(command.arguments.begin(),
                            {"/bin/sh", "-c", fmt::format(R"(exec "$@" >/proc/self/fd/{})", ends_[1]), "sh"});
   return command;
@@ -62,12 +62,12 @@ std::string WorkerRun::OutputPipe::takeWaiting() const {
   return chunk;
 }
 
-WorkerRun::WorkerRun(worker::Command command, LineHandler onLine)
+WorkerRun::WorkerRun(Command command, LineHandler onLine)
     : onLine_(std::move(onLine)),
       process_(output_.redirect(std::move(command)), [this](std::string_view line) { log(line); }) {}
 
 void WorkerRun::service() {
-  worker::Process::serviceAll(worker::kTick);
+  Process::serviceAll(kTick);
   readOutput();
 }
 
@@ -76,9 +76,7 @@ void WorkerRun::stop() {
   readOutput();
 }
 
-Duration WorkerRun::elapsed() const {
-  return std::chrono::duration_cast<Duration>(worker::Clock::now() - started_);
-}
+Duration WorkerRun::elapsed() const { return std::chrono::duration_cast<Duration>(Clock::now() - started_); }
 
 void WorkerRun::readOutput() {
   for (const char byte : output_.takeWaiting()) {

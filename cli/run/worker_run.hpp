@@ -2,8 +2,8 @@
 
 #include "core/api/meta.hpp"
 #include "core/api/result_document.hpp"
-#include "workload-images/worker/system/process.hpp"
-#include "workload-images/worker/system/stop.hpp"
+#include "machine/system/process.hpp"
+#include "machine/system/stop.hpp"
 
 namespace burnin::cli {
 
@@ -14,14 +14,14 @@ std::string findWorker(const std::string& given);
 class WorkerRun {
  public:
   /// Hands `onLine` all output but result documents. Throws std::system_error if it cannot start.
-  WorkerRun(worker::Command command, LineHandler onLine);
+  WorkerRun(Command command, LineHandler onLine);
 
   /// Waits a moment for output or the end.
   void service();
   /// Asks it to report and end, and kills it if it does not.
   void stop();
 
-  const std::optional<worker::ExitStatus>& exitStatus() const { return process_.exitStatus(); }
+  const std::optional<ExitStatus>& exitStatus() const { return process_.exitStatus(); }
   Duration elapsed() const;
   /// The last line of its standard output, if that looks like a document.
   const std::string& documentText() const { return document_; }
@@ -37,7 +37,7 @@ class WorkerRun {
     OutputPipe(const OutputPipe&) = delete;
     OutputPipe& operator=(const OutputPipe&) = delete;
 
-    worker::Command redirect(worker::Command command) const;
+    Command redirect(Command command) const;
     std::string takeWaiting() const;
 
    private:
@@ -52,9 +52,9 @@ class WorkerRun {
   LogTail log_;
   std::string line_;
   std::string document_;
-  worker::Clock::time_point started_ = worker::Clock::now();
+  Clock::time_point started_ = Clock::now();
   OutputPipe output_;
-  worker::Process process_;
+  Process process_;
 };
 
 }  // namespace burnin::cli

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cli/status/snapshot.hpp"
-#include "core/campaign/course.hpp"
+#include "core/campaign/model/progress.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -62,19 +62,19 @@ double paceOf(const StoredCampaign& campaign, const std::vector<Work>& works) {
 
 /// In real seconds: what is behind a node, and what is ahead of it.
 std::pair<double, double> splitOf(const Work& work, const ResultStatus& status, const Repeat& repeat,
-                                  double pace, Time now) {
+                                  double speed, Time now) {
   const auto& run = status.current;
   const bool isInTurn = run && run->started && run->purpose == Purpose::Turn;
   const double running =
-      isInTurn ? std::clamp(secondsOf(now - *run->started), 0.0, 0.95 * pace * work.current) : 0;
+      isInTurn ? std::clamp(secondsOf(now - *run->started), 0.0, 0.95 * speed * work.current) : 0;
   double laps = repeat.count - status.lap - 1;
   if (repeat.duration && work.loadInLap > 0) {
     const double owed =
-        secondsOf(*repeat.duration - status.timeUnderLoad) - pace * (work.loadInLap - work.loadDone);
-    laps = std::ceil(owed / (pace * work.loadInLap));
+        secondsOf(*repeat.duration - status.timeUnderLoad) - speed * (work.loadInLap - work.loadDone);
+    laps = std::ceil(owed / (speed * work.loadInLap));
   }
-  return {pace * (status.lap * work.lap + work.done) + running,
-          pace * ((std::max(0.0, laps) + 1) * work.lap - work.done) - running};
+  return {speed * (status.lap * work.lap + work.done) + running,
+          speed * ((std::max(0.0, laps) + 1) * work.lap - work.done) - running};
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& no
   works.reserve(campaign.results.size());
   for (const auto& result : campaign.results)
     works.push_back(workOf(campaign, result, likeNodes[result.spec.product]));
-  const double pace = paceOf(campaign, works);
+  const double speed = paceOf(campaign, works);
 
   double shares = 0;
   double longest = 0;
@@ -102,7 +102,7 @@ Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& no
       ++shares;
       continue;
     }
-    const auto [behind, ahead] = splitOf(works[i], result.status, spec.repeat, pace, now);
+    const auto [behind, ahead] = splitOf(works[i], result.status, spec.repeat, speed, now);
     if (behind > 0) shares += behind / (behind + ahead);
     longest = std::max(longest, ahead);
     total += ahead;

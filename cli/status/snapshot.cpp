@@ -4,7 +4,7 @@
 
 #include "cli/output/words.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin::cli {
 

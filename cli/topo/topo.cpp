@@ -7,10 +7,10 @@
 #include "cli/topo/report.hpp"
 #include "core/api/text.hpp"
 #include "core/topology/matrix_reader.hpp"
-#include "workload-images/worker/system/cpus.hpp"
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/process.hpp"
-#include "workload-images/worker/system/stop.hpp"
+#include "machine/system/cpus.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/process.hpp"
+#include "machine/system/stop.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -19,18 +19,18 @@ constexpr size_t kMaxMebibytes = 16;
 constexpr std::chrono::minutes kDriverTimeout{2};
 
 Source askNvidiaSmi() {
-  const auto program = worker::findOnPath("nvidia-smi");
+  const auto program = findOnPath("nvidia-smi");
   if (!program) {
     throw UsageError(
         "nvidia-smi is not on PATH; give a file with the output of 'nvidia-smi topo -m', or - to read "
         "standard input");
   }
   Source source{.name = "nvidia-smi topo -m"};
-  worker::stopOnSignals();
-  worker::Stop stop(kDriverTimeout);
+  stopOnSignals();
+  Stop stop(kDriverTimeout);
   stop.startClock();
-  const worker::Process process({.arguments = {*program, "topo", "-m"}},
-                                [&](std::string_view line) { source.bytes.append(line) += '\n'; });
+  const Process process({.arguments = {*program, "topo", "-m"}},
+                        [&](std::string_view line) { source.bytes.append(line) += '\n'; });
   while (!process.exitStatus()) {
     if (const auto cause = stop.cause())
       throw std::runtime_error(source.name + " did not finish: " + cause->what());
@@ -38,7 +38,7 @@ Source askNvidiaSmi() {
       throw UsageError(source.name + " printed more than the limit of " + std::to_string(kMaxMebibytes) +
                        " MiB");
     }
-    worker::Process::serviceAll(worker::kTick);
+    Process::serviceAll(kTick);
   }
   if (!process.exitStatus()->succeeded()) {
     throw UsageError(source.name + " " + process.exitStatus()->describe() + "\n" + tail(source.bytes, 500));
@@ -70,7 +70,7 @@ ExitCode topo(const TopoOptions& options) {
   auto plan = options.plan;
   if (plan.cpuset && plan.cpuset->empty()) throw UsageError("--cpuset has no CPU");
   if (!options.file && !plan.cpuset) {
-    const auto allowed = worker::allowedCpus();
+    const auto allowed = allowedCpus();
     plan.cpuset.emplace(allowed.begin(), allowed.end());
   }
   TopoReport report{topologyIn(options.file ? readSource(*options.file, kMaxMebibytes) : askNvidiaSmi())};

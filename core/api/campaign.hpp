@@ -5,10 +5,11 @@
 #include <set>
 #include <vector>
 
+#include "core/api/defaults.hpp"
 #include "core/api/labels.hpp"
 #include "core/api/meta.hpp"
+#include "core/api/test_kind.hpp"
 #include "core/api/verdict.hpp"
-#include "core/kinds/test_kind.hpp"
 
 namespace burnin {
 
@@ -18,14 +19,14 @@ struct NodeChoice {
   std::set<std::string> exclude;
   std::optional<int> max;
   /// Empty where the CPUs are tested.
-  std::string resource = "nvidia.com/gpu";
+  std::string resource = defaults::kNodesResource;
   std::optional<int> expectedDevices;
   bool includeCordoned = false;
   bool includeQuarantined = false;
-  Duration waitTimeout = std::chrono::minutes{30};
-  bool holdUntilPassed = false;
+  Duration waitTimeout = defaults::kNodesWaitTimeout;
+  bool holdUntilPassed = defaults::kNodesHoldUntilPassed;
   /// Reboots and drops to NotReady under load that fail no node.
-  int allowedOutages = 1;
+  int allowedOutages = defaults::kNodesAllowedOutages;
   /// The key of a taint that a pass lifts. It is never added.
   std::string gateTaint;
 };
@@ -109,7 +110,7 @@ struct CampaignSpec {
   Repeat repeat;
   std::optional<Duration> deadline;
   /// Of a run that proved nothing.
-  int retries = 2;
+  int retries = defaults::kRetries;
   /// The labels of racks, switches and the like: those given as such, and all that caps and groups name.
   std::set<std::string> failureDomains;
   bool taintFailures = true;

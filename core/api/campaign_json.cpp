@@ -1,7 +1,6 @@
 #include "core/api/campaign_json.hpp"
 
 #include "core/api/json_fields.hpp"
-#include "core/api/names.hpp"
 
 namespace burnin {
 namespace {
@@ -12,7 +11,9 @@ using Strings = std::vector<std::string>;
 constexpr std::array<const char*, kVerdicts.size()> kCountNames{"passed", "failed", "inconclusive",
                                                                 "untested"};
 
-CampaignStatus readStatus(const json& object) {
+}  // namespace
+
+CampaignStatus readCampaignStatus(const json& object) {
   const auto& summary = member(object, "summary");
   CampaignStatus status{.phase = enumField<Phase>(object, "phase", kPhaseNames),
                         .observedGeneration = field<int64_t>(object, "observedGeneration"),
@@ -41,25 +42,6 @@ CampaignStatus readStatus(const json& object) {
                                  timeField(condition, "lastTransitionTime").value_or(Time{})});
   }
   return status;
-}
-
-}  // namespace
-
-Campaign readCampaign(Meta meta, const json& object) {
-  const auto& metadata = member(object, "metadata");
-  Campaign campaign{.meta = std::move(meta),
-                    .generation = field<int64_t>(metadata, "generation"),
-                    .finalizers = field<Strings>(metadata, "finalizers"),
-                    .status = readStatus(member(object, "status")),
-                    .schedule = field<std::string>(member(metadata, "labels"), names::kScheduleLabel),
-                    .trigger = field<std::string>(member(metadata, "labels"), names::kTriggerLabel)};
-  try {
-    campaign.spec = std::make_shared<CampaignSpec>(
-        readCampaignSpec(member(object, "spec"), campaign.status.expandedProfile));
-  } catch (const std::exception& error) {
-    campaign.specError = error.what();
-  }
-  return campaign;
 }
 
 json statusPatch(const CampaignStatus& status) {

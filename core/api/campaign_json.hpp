@@ -6,18 +6,7 @@
 
 namespace burnin {
 
-/// Applies defaults. The CRD's schema has done the validation; what still cannot be read throws.
-/// `expandedProfile` stands in for today's meaning of the spec's profile.
-CampaignSpec readCampaignSpec(const nlohmann::json& spec, std::string expandedProfile = {});
-
-/// A count, or a percentage as text. Null is all.
-NodeCap readNodeCap(const nlohmann::json& value);
-
-/// The `tests` and any `repeat` that a profile stands for. Throws if there is none of that name.
-nlohmann::json expandProfile(std::string_view name);
-
-/// Never throws over the spec, so that such a campaign can still be ended and deleted.
-Campaign readCampaign(Meta meta, const nlohmann::json& object);
+CampaignStatus readCampaignStatus(const nlohmann::json& status);
 
 /// A merge patch that replaces the whole status.
 nlohmann::json statusPatch(const CampaignStatus& status);

@@ -2,7 +2,10 @@
 
 #include <boost/flyweight.hpp>
 
-#include "core/api/result.hpp"
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
 
 namespace burnin {
 
@@ -20,7 +23,7 @@ const T& Interned<T>::operator*() const {
   return value_ ? *value_ : kEmpty;
 }
 
-template class Interned<HashesByStep>;
+template class Interned<std::vector<std::pair<uint64_t, uint64_t>>>;
 template class Interned<std::map<std::string, std::string>>;
 template class Interned<std::vector<std::string>>;
 

@@ -29,10 +29,11 @@ T field(const nlohmann::json& object, const char* name, T fallback = {}) {
   return optionalField<T>(object, name).value_or(std::move(fallback));
 }
 
-/// Reads an enumerator by its name; the first is the default.
+/// Reads an enumerator by its name. Without a `fallback`, the first is the default.
 template <typename Enum, size_t N>
-Enum enumField(const nlohmann::json& object, const char* name, const std::array<std::string_view, N>& names) {
-  const auto text = field<std::string>(object, name, std::string{names.front()});
+Enum enumField(const nlohmann::json& object, const char* name, const std::array<std::string_view, N>& names,
+               const char* fallback = nullptr) {
+  const auto text = field(object, name, std::string{fallback != nullptr ? fallback : names.front()});
   const auto found = std::ranges::find(names, text);
   if (found == names.end()) throw std::invalid_argument(std::string{name} + " cannot be '" + text + "'");
   return static_cast<Enum>(found - names.begin());

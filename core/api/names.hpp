@@ -49,6 +49,7 @@ inline constexpr const char* kReleaseAnnotation = "gpuburnin.io/release-reason";
 /// Autoscalers' own opt-outs, and the list of those that we set and so have to remove.
 inline constexpr const char* kNoScaleDownAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
 inline constexpr const char* kNoDisruptionAnnotation = "karpenter.sh/do-not-disrupt";
+inline constexpr const char* kSafeToEvictAnnotation = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 inline constexpr const char* kAddedAnnotations = "gpuburnin.io/added-annotations";
 
 }  // namespace burnin::names

@@ -8,11 +8,6 @@
 
 namespace burnin {
 
-/// Whether a failure for this reason means wrong answers, which no clean rerun disproves.
-constexpr bool isCorruption(std::string_view reason) {
-  return reason == "DataCorruption" || reason == "WrongResult" || reason == "KnownBadDevice";
-}
-
 struct BadDevice {
   std::string uuid;
   std::string serial;

@@ -32,13 +32,13 @@ inline constexpr std::array<std::string_view, 5> kAgreementNames{"Pending", "Agr
 using HashesByStep = std::vector<std::pair<uint64_t, uint64_t>>;
 
 /// The fingerprints of a run that passed its own checks, and how they compare with those of other nodes.
-struct Ballot {
+struct RunFingerprints {
   std::string key;
   Interned<HashesByStep> hashes;
   Agreement agreement = Agreement::Pending;
-  /// How many of its record's runs had passed before it.
+  /// How many of its tally's runs had passed before it.
   int pass = 0;
-  /// Of a group: the run's name, which all its members' ballots have, and the run until it is judged.
+  /// Of a group: the run's name, which all its members' fingerprints have, and the run until it is judged.
   std::string group;
   std::shared_ptr<const CurrentRun> run;
 
@@ -66,7 +66,7 @@ enum class Review { Done, Pending, Repeating };
 inline constexpr std::array<std::string_view, 3> kReviewNames{"Done", "Pending", "Repeating"};
 
 /// All of a node's runs of one test at one group size. Verdict, cause and parameters are the last one's.
-struct FinishedRun {
+struct StepTally {
   std::string test;
   int groupSize = 1;
   Verdict verdict = Verdict::Inconclusive;
@@ -74,8 +74,8 @@ struct FinishedRun {
   std::vector<std::string> partners;
   Interned<std::map<std::string, std::string>> parameters;
   /// Of the first run that passed, and of the last few that told something new.
-  std::optional<Ballot> ballot;
-  std::vector<Ballot> laterBallots;
+  std::optional<RunFingerprints> fingerprints;
+  std::vector<RunFingerprints> laterFingerprints;
   /// Whether some of what the worker reported is missing.
   bool abridged = false;
   /// The workload that is kept until its log has been read.
@@ -102,7 +102,8 @@ struct FinishedRun {
   std::shared_ptr<const CurrentRun> reviewed;
 
   bool awaitsComparison() const {
-    return (ballot && ballot->isPending()) || std::ranges::any_of(laterBallots, &Ballot::isPending);
+    return (fingerprints && fingerprints->isPending()) ||
+           std::ranges::any_of(laterFingerprints, &RunFingerprints::isPending);
   }
 };
 
@@ -141,17 +142,13 @@ enum class Withheld { No, Budget, SuspectTest };
 
 inline constexpr std::array<std::string_view, 3> kWithheldNames{"", "Budget", "SuspectTest"};
 
-struct ResultStatus {
-  std::optional<Verdict> verdict;
-  Cause cause;
-  bool drill = false;
+/// All of a result's status but its verdict.
+struct ResultProgress {
   bool reservationRemoved = false;
   /// It failed after it was freed, so it has to be reserved again for the verdict to reach it.
   bool needsReservation = false;
   /// It was already quarantined when this campaign came to it.
   bool retest = false;
-  /// It had passed, and then came under suspicion while it stood in for others.
-  bool reopened = false;
   Withheld withheld = Withheld::No;
   /// Its place: times through all the steps, steps behind it in this lap, and runs behind it in this step.
   int lap = 0;
@@ -176,13 +173,21 @@ struct ResultStatus {
   std::vector<Cause> warnings;
   Boxed<Wait> waiting;
   Boxed<CurrentRun> current;
-  std::vector<FinishedRun> runs;
+  std::vector<StepTally> runs;
   /// Written only together with new evidence.
   Measurements measurements;
 
   /// These two are written but never read back, to keep them out of the cache. Empty changes nothing.
   std::vector<NewEvidence> newEvidence;
   std::string logExcerpt;
+};
+
+struct ResultStatus : ResultProgress {
+  std::optional<Verdict> verdict;
+  bool drill = false;
+  /// It had passed, and then came under suspicion while it stood in for others.
+  bool reopened = false;
+  Cause cause;
 };
 
 struct Result {

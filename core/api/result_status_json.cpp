@@ -25,14 +25,14 @@ struct Fields<CurrentRun> {
 };
 
 template <>
-struct Fields<Ballot> {
-  static void list(const auto& field, auto& ballot) {
-    field("key", ballot.key);
-    field("byStep", ballot.hashes);
-    field.always("agreement", ballot.agreement, kAgreementNames);
-    field("pass", ballot.pass);
-    field("group", ballot.group);
-    field("run", ballot.run);
+struct Fields<RunFingerprints> {
+  static void list(const auto& field, auto& fingerprints) {
+    field("key", fingerprints.key);
+    field("byStep", fingerprints.hashes);
+    field.always("agreement", fingerprints.agreement, kAgreementNames);
+    field("pass", fingerprints.pass);
+    field("group", fingerprints.group);
+    field("run", fingerprints.run);
   }
 };
 
@@ -48,7 +48,7 @@ struct Fields<Series> {
 };
 
 template <>
-struct Fields<FinishedRun> {
+struct Fields<StepTally> {
   static void list(const auto& field, auto& run) {
     field("test", run.test);
     field("groupSize", run.groupSize);
@@ -56,8 +56,8 @@ struct Fields<FinishedRun> {
     Fields<Cause>::list(field, run.cause);
     field("partners", run.partners);
     field("parameters", run.parameters);
-    field("fingerprints", run.ballot);
-    field("laterFingerprints", run.laterBallots);
+    field("fingerprints", run.fingerprints);
+    field("laterFingerprints", run.laterFingerprints);
     field("abridged", run.abridged);
     field("pendingLog", run.pendingLog);
     field("closed", run.closed);

@@ -7,10 +7,10 @@ namespace burnin {
 class Cron;
 
 struct Gate {
-  std::string taintKey;
-  Duration batchWindow = std::chrono::seconds{30};
+  std::string taintKey = defaults::kScheduleGateTaintKey;
+  Duration batchWindow = defaults::kScheduleGateBatchWindow;
   /// From when the node joined.
-  Duration deviceTimeout = std::chrono::minutes{30};
+  Duration deviceTimeout = defaults::kScheduleGateDeviceTimeout;
 };
 
 struct ScheduleSpec {
@@ -25,9 +25,9 @@ struct ScheduleSpec {
   bool onDriverChange = false;
   bool onReboot = false;
   bool onDeviceChange = false;
-  NodeCap maxNodes{.amount = 10};
-  Duration retryAfter = std::chrono::minutes{30};
-  int historyLimit = 10;
+  NodeCap maxNodes{.amount = defaults::kScheduleMaxNodesPercent};
+  Duration retryAfter = defaults::kScheduleRetryAfter;
+  int historyLimit = defaults::kScheduleHistoryLimit;
   bool suspend = false;
 
   bool hasTriggers() const { return onDriverChange || onReboot || onDeviceChange; }

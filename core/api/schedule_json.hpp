@@ -6,8 +6,7 @@
 
 namespace burnin {
 
-/// Never throws over the spec: its status has to say what is wrong.
-Schedule readSchedule(Meta meta, const nlohmann::json& object);
+ScheduleStatus readScheduleStatus(const nlohmann::json& status);
 
 /// A merge patch that replaces the whole status.
 nlohmann::json statusPatch(const ScheduleStatus& status);

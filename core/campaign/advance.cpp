@@ -5,35 +5,37 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
-#include "core/campaign/agreement.hpp"
-#include "core/campaign/bulk.hpp"
-#include "core/campaign/campaign_status.hpp"
-#include "core/campaign/course.hpp"
-#include "core/campaign/domains.hpp"
-#include "core/campaign/errands.hpp"
-#include "core/campaign/guard.hpp"
-#include "core/campaign/inquiry.hpp"
-#include "core/campaign/logs.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/outages.hpp"
-#include "core/campaign/past.hpp"
-#include "core/campaign/pool.hpp"
-#include "core/campaign/refusal.hpp"
-#include "core/campaign/review.hpp"
-#include "core/campaign/runs.hpp"
-#include "core/campaign/scheduling.hpp"
-#include "core/campaign/selection.hpp"
-#include "core/campaign/unfinished.hpp"
-#include "core/campaign/verdicts.hpp"
-#include "core/campaign/writes.hpp"
-#include "core/campaign/yielding.hpp"
+#include "core/api/reasons.hpp"
+#include "core/campaign/apply/campaign_status.hpp"
+#include "core/campaign/apply/guard.hpp"
+#include "core/campaign/apply/marks.hpp"
+#include "core/campaign/apply/writes.hpp"
+#include "core/campaign/isolate/inquiry.hpp"
+#include "core/campaign/judge/agreement.hpp"
+#include "core/campaign/judge/crashes.hpp"
+#include "core/campaign/judge/domains.hpp"
+#include "core/campaign/judge/known_devices.hpp"
+#include "core/campaign/judge/outages.hpp"
+#include "core/campaign/judge/review.hpp"
+#include "core/campaign/model/bulk.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/run/logs.hpp"
+#include "core/campaign/run/runs.hpp"
+#include "core/campaign/run/yielding.hpp"
+#include "core/campaign/schedule/next_task.hpp"
+#include "core/campaign/schedule/pool.hpp"
+#include "core/campaign/schedule/refusal.hpp"
+#include "core/campaign/schedule/scheduling.hpp"
+#include "core/campaign/schedule/selection.hpp"
+#include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin {
 namespace {
 
-std::vector<Member> membersOf(const Context& context, const TakenNodes& taken) {
-  std::vector<Member> members;
+std::vector<CampaignNode> membersOf(const Context& context, const TakenNodes& taken) {
+  std::vector<CampaignNode> members;
   const auto& uid = context.campaign.meta.uid;
   const auto& results = context.index.resultsByCampaign[uid];
   members.reserve(results.size());
@@ -51,51 +53,51 @@ std::vector<Member> membersOf(const Context& context, const TakenNodes& taken) {
 }
 
 /// Gives a verdict to a member that is between runs and has no more to come.
-void concludeIfOver(const Context& context, Member& member, const std::optional<Cause>& refusal) {
+void concludeIfOver(const Context& context, CampaignNode& member, const std::optional<Cause>& refusal) {
   const auto& status = member.status();
   if (status.verdict || status.current) return;
-  if (!context.campaign.spec) return concludeUnfinished(member, *refusal);
-  if (isAccused(status)) return;
+  if (!context.campaign.spec) return concludeEarly(member, *refusal);
+  if (awaitsDomain(status)) return;
   const auto withdrawal = whyWithdrawn(context, member);
-  if (member.errand.kind == Errand::Kind::Verdict && member.claimed()) {
+  if (member.next.kind == NextTask::Kind::Verdict && member.claimed()) {
     // A node that lost a GPU or went down during the last test must not be passed.
     const auto obstacle = obstacleOf(context, member);
     if (!obstacle || obstacle->kind == Obstacle::Kind::Busy) return concludeFromRuns(member);
   }
-  if (withdrawal) return concludeUnfinished(member, *withdrawal);
+  if (withdrawal) return concludeEarly(member, *withdrawal);
   const bool hasRunsLeft =
-      !isThrough(context, status) || status.inquiry || member.errand.kind == Errand::Kind::Alone;
-  if (!hasRunsLeft && member.errand.kind == Errand::Kind::Rest) return;
+      !isThrough(context, status) || status.inquiry || member.next.kind == NextTask::Kind::Alone;
+  if (!hasRunsLeft && member.next.kind == NextTask::Kind::None) return;
   if (const auto cause = hasRunsLeft ? whyYields(context, member) : std::nullopt)
     return concludePreempted(member, *cause);
-  if (const auto cause = whyOffLimits(context.spec.nodes, *member.node))
-    return concludeUnfinished(member, *cause);
-  if (refusal) return concludeUnfinished(member, *refusal);
+  if (const auto cause = whyOffLimits(context.spec.nodes, *member.node)) return concludeEarly(member, *cause);
+  if (refusal) return concludeEarly(member, *refusal);
   if (hasRunsLeft && context.pastDeadline()) {
-    concludeUnfinished(member, {"DeadlineExceeded", fmt::format("the campaign's deadline of {} passed",
-                                                                formatDuration(*context.spec.deadline))});
+    concludeEarly(member, {reasons::kDeadlineExceeded, fmt::format("the campaign's deadline of {} passed",
+                                                                   formatDuration(*context.spec.deadline))});
   }
 }
 
 /// Everything that follows from the reports so far, each part resting on those before it.
-void judge(const Context& context, const Members& members, const std::vector<Members>& pools, bool refused) {
+void judge(const Context& context, const CampaignNodes& members, const std::vector<CampaignNodes>& pools,
+           bool refused) {
   compareNodes(context, members);
   reviewMeasurements(context, members);
   weighCrashes(context, members);
-  settleAccusations(context, members);
+  settleDomains(context, members);
   advanceInquiries(context, members);
   for (const auto& pool : pools) {
     if (!refused) skipSteps(context, pool);
     for (auto* member : pool) {
-      if (!member->status().inquiry) member->errand = errandOf(context, *member);
+      if (!member->status().inquiry) member->next = nextTaskOf(context, *member);
     }
   }
 }
 
-Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
+CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
   const auto& campaign = context.campaign;
   auto owned = membersOf(context, taken);
-  Members members;
+  CampaignNodes members;
   for (auto& member : owned) {
     members.push_back(&member);
     if (member.claim == Claim::Revoked && !member.status().reservationRemoved)
@@ -120,15 +122,15 @@ Progress testNodes(const Context& context, TakenNodes& taken, Budget& budget, Ac
     if (stopping) member->stopWaiting();
   }
   guardTaints(context, members, suspect, budget);
-  const Room room{context, taken};
-  if (!stopping && !refusal) schedule(context, members, pools, room);
+  const Capacity capacity{context, taken};
+  if (!stopping && !refusal) schedule(context, members, pools, capacity);
   writeResults(context, members, actions);
-  writeNodes(context, members, room, budget, taken, actions);
+  writeNodes(context, members, capacity, budget, taken, actions);
 
-  const bool settled = std::ranges::none_of(members, [&](const Member* member) {
+  const bool settled = std::ranges::none_of(members, [&](const CampaignNode* member) {
     return member->claimed() || member->edited() ||
            waitsForRecord(context.observed, campaign, *member->result) ||
-           (member->status().withheld == Withheld::SuspectTest && isQuarantinedFor(*member));
+           (member->status().withheld == Withheld::SuspectTest && member->isQuarantinedForThis());
   });
   return {.selected = true,
           .quiet = settled && !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
@@ -146,13 +148,14 @@ void abandon(const Context& context, Actions& actions) {
       status.current.reset();
       actions.push_back({UpdateResults{{{result->meta, std::move(status)}}}});
     } else if (node != nullptr && claimantOf(*node) == context.campaign.meta.uid) {
-      actions.push_back(unreserve(*node));
+      add(actions, markNode(*node, {Grounds::Reservation::End}, context.now));
     }
   }
 }
 
 /// A result that somebody has edited must not stop other campaigns, nor keep its own from being deleted.
-Progress testNodesContained(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
+CampaignState testNodesContained(const Context& context, TakenNodes& taken, Budget& budget,
+                                 Actions& actions) {
   const auto before = std::ssize(actions);
   try {
     return testNodes(context, taken, budget, actions);
@@ -170,11 +173,10 @@ bool selectNodes(const Context& context, Actions& actions) {
   if (!missing.empty() || !context.spec.nodes.holdUntilPassed) return missing.empty();
   bool allHeld = true;
   for (const auto& member : membersOf(context, {})) {
-    auto action = member.node != nullptr ? holdBack(*member.node, context.campaign.meta.name) : std::nullopt;
-    if (!action) continue;
+    if (member.node == nullptr || member.node->taint(names::kPendingTaint) != nullptr) continue;
     // A node that refuses our taints gets its verdict for that.
     allHeld = allHeld && context.observed.refusals.contains(nodeTarget(member.name()));
-    actions.push_back(std::move(*action));
+    add(actions, markNode(*member.node, {.campaign = &context.campaign, .holds = true}, context.now));
   }
   return allHeld;
 }
@@ -190,17 +192,17 @@ bool isUnanswered(const Context& context) {
 
 void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
   const auto& campaign = context.campaign;
-  Progress progress;
+  CampaignState state;
   if (campaign.status.started) {
-    progress = testNodesContained(context, taken, budget, actions);
+    state = testNodesContained(context, taken, budget, actions);
   } else if (context.spec.suspend || campaign.meta.deleted || context.observed.leaving) {
-    progress = {.quiet = true, .paused = true};
+    state = {.quiet = true, .paused = true};
   } else if (!isUnanswered(context)) {
-    progress.selected = selectNodes(context, actions);
+    state.selected = selectNodes(context, actions);
   }
   if (campaign.meta.deleted) return;
   const auto& results = context.index.resultsByCampaign[campaign.meta.uid];
-  if (auto action = updateStatus(campaign, results, progress, context.now)) {
+  if (auto action = updateStatus(campaign, results, state, context.now)) {
     // Progress stays visible while thousands of other writes queue.
     action->urgent = true;
     actions.push_back(std::move(*action));
@@ -209,11 +211,11 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
 
 void advanceTaints(const Context& context, Budget& budget, Actions& actions) {
   auto owned = membersOf(context, {});
-  Members members;
+  CampaignNodes members;
   for (auto& member : owned) members.push_back(&member);
   guardTaints(context, members, findSuspectTest(context, members), budget);
   for (const auto* member : members) {
-    if (isReadyForTaint(context, *member, budget)) actions.push_back(quarantine(context, *member));
+    if (isReadyForTaint(context, *member, budget)) add(actions, handBack(context, *member));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/campaign/budget.hpp"
-#include "core/campaign/room.hpp"
+#include "core/campaign/apply/budget.hpp"
+#include "core/campaign/schedule/capacity.hpp"
 
 namespace burnin {
 

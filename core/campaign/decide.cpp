@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 #include "core/campaign/advance.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/past.hpp"
-#include "core/campaign/reasons.hpp"
-#include "core/campaign/sweep.hpp"
+#include "core/campaign/apply/sweep.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin {
 namespace {
@@ -55,7 +55,7 @@ bool goesOn(const Campaign& campaign) {
 
 }  // namespace
 
-Actions decide(const Observed& observed, const Patience& patience, Time now) {
+Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
   static const CampaignSpec kUnreadableSpec{.taintFailures = false};
   const Index index{observed};
   Actions actions;
@@ -67,24 +67,24 @@ Actions decide(const Observed& observed, const Patience& patience, Time now) {
     if (auto action = updateFinalizer(observed, index, *campaign)) {
       actions.push_back(std::move(*action));
     } else if (!campaign->status.completed) {
-      advance({observed, index, patience, now, *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec},
+      advance({observed, index, timeouts, now, *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec},
               taken, budget, actions);
     }
   }
-  if (auto action = budget.write()) actions.push_back(std::move(*action));
+  add(actions, budget.write());
   std::ranges::stable_partition(actions, &Action::urgent);
   return actions;
 }
 
-Actions decideTaints(const Observed& observed, const Patience& patience, Time now) {
+Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time now) {
   const Index index{observed, Index::Scope::Failures};
   Actions actions;
   Budget budget{observed};
   for (const auto* campaign : oldestFirst(observed.campaigns)) {
     if (!observed.leaving && goesOn(*campaign))
-      advanceTaints({observed, index, patience, now, *campaign, *campaign->spec}, budget, actions);
+      advanceTaints({observed, index, timeouts, now, *campaign, *campaign->spec}, budget, actions);
   }
-  if (auto action = budget.write()) actions.push_back(std::move(*action));
+  add(actions, budget.write());
   return actions;
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
-#include "core/campaign/bulk.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/past.hpp"
+#include "core/api/reasons.hpp"
+#include "core/campaign/apply/marks.hpp"
+#include "core/campaign/model/bulk.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "core/fleet/retest_spec.hpp"
 #include "core/fleet/standing.hpp"
 
@@ -36,10 +38,9 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
 
 ReleaseEntry releaseOf(const Node& node) {
   using Way = ReleaseEntry::Way;
-  if (node.condition && node.condition->cause.reason == "TestSuspect")
+  if (node.condition && node.condition->cause.reason == reasons::kTestSuspect)
     return {Way::TestSuspect, node.condition->cause.message};
-  const bool retested = node.labels.find(names::kVerdictLabel) == nameOf(Verdict::Passed) &&
-                        node.note(names::kReleaseAnnotation);
+  const bool retested = isLabelled(node, Verdict::Passed) && node.note(names::kReleaseAnnotation);
   return {retested ? Way::Retested : Way::ByPerson, whyReleased(node)};
 }
 
@@ -69,28 +70,22 @@ std::optional<Entry> nextEntry(const FleetView& view, const Node& node) {
   return std::nullopt;
 }
 
-/// Annotations that have done their work would be misread the next time.
+/// A release is noted by `decide`, and its annotation goes only after that.
 void tidy(const FleetView& view, const Node& node, Actions& actions) {
-  if (node.notes.empty()) return;
-  EditNode edit{.node = node.meta, .taints = node.taints};
-  const auto* record = recordOf(view.observed, node);
-  const bool isReleaseRecorded = node.labels.find(names::kVerdictLabel) != nameOf(Verdict::Failed) &&
-                                 (record == nullptr || !record->quarantine) && !view.hasUnrecorded(node);
-  if (node.note(names::kReleaseAnnotation) && isReleaseRecorded)
-    edit.annotations[names::kReleaseAnnotation] = std::nullopt;
-  if (node.note(names::kHeldByAnnotation) && node.taint(names::kPendingTaint) == nullptr) {
-    edit.annotations[names::kHeldByAnnotation] = std::nullopt;
-  }
-  if (!edit.annotations.empty()) actions.push_back({std::move(edit)});
+  if (isLabelled(node, Verdict::Failed) && !standsFailed(node)) return;
+  add(actions,
+      markNode(node, {.record = recordOf(view.observed, node), .isRecorded = !view.hasUnrecorded(node)},
+               view.now));
 }
 
 }  // namespace
 
-void keepRecords(const FleetView& view, const Patience& patience, Actions& actions) {
+void keepRecords(const FleetView& view, const Timeouts& timeouts, Actions& actions) {
   const auto& observed = view.observed;
   Allowance allowance;
   for (const auto& [name, node] : observed.nodes) {
-    tidy(view, node, actions);
+    if (node.note(names::kReleaseAnnotation) || node.note(names::kHeldByAnnotation))
+      tidy(view, node, actions);
     auto entry = nextEntry(view, node);
     if (!entry || !allowance.take()) continue;
     const auto* stored = findByName(observed.records, name);
@@ -110,7 +105,7 @@ void keepRecords(const FleetView& view, const Patience& patience, Actions& actio
                                       .nodeUid = record.nodeUid,
                                       .time = view.now,
                                       .entry = Absence{}}});
-    } else if (view.now >= *record.goneSince + patience.record) {
+    } else if (view.now >= *record.goneSince + timeouts.record) {
       actions.push_back({DeleteObject{DeleteObject::Kind::Record, record.meta}});
     }
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 #include "core/api/result_document.hpp"
 #include "core/api/text.hpp"
 #include "core/fleet/retest_spec.hpp"
@@ -69,7 +70,7 @@ class Chronicler {
     using Way = ReleaseEntry::Way;
     const auto ended = std::exchange(record_.quarantine, nullptr);
     whole_.evidence.clear();
-    constexpr std::array kReasons{"ByPerson", "Retested", "TestSuspect"};
+    constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect};
     const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};
     record_.verdict = entry.way == Way::Retested ? std::optional{Verdict::Passed} : std::nullopt;
     record_.cause = cause;
@@ -192,7 +193,7 @@ class Chronicler {
                   .nodeUid = record_.nodeUid,
                   .reason = reason,
                   .time = now_,
-                  .corrupts = isCorruption(reason)};
+                  .corrupts = reasons::isCorruption(reason)};
     if (const auto known = std::ranges::find(whole_.devices, uuid, &DeviceHistory::uuid);
         known != whole_.devices.end())
       bad.serial = known->serial;
@@ -223,7 +224,7 @@ class Chronicler {
     for (const auto& [uuid, reason] : facts_.faults) {
       if (facts_.drill) break;
       noteBadDevice(uuid, reason);
-      if (!next.needsReplacement || isCorruption(reason)) blamed.insert(uuid);
+      if (!next.needsReplacement || reasons::isCorruption(reason)) blamed.insert(uuid);
     }
     if (corrupted && blamed.empty()) {
       for (const auto& device : whole_.devices) {

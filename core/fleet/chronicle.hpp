@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/campaign/fleet_changes.hpp"
+#include "core/campaign/model/fleet_changes.hpp"
 #include "core/fleet/history.hpp"
 
 namespace burnin {

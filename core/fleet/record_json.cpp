@@ -1,6 +1,7 @@
 #include "core/fleet/record_json.hpp"
 
 #include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 #include "core/api/status_codec.hpp"
 #include "core/api/text.hpp"
 #include "core/fleet/chronicle.hpp"
@@ -152,16 +153,16 @@ json evidenceOf(const json& status) {
 }
 
 void readFaults(ResultFacts& facts, const json& status) {
-  facts.corrupted = isCorruption(facts.cause.reason);
+  facts.corrupted = reasons::isCorruption(facts.cause.reason);
   for (const auto& finding : member(status, "findings")) {
     if (member(finding, "severity") == "Warn") continue;
     const auto reason = field<std::string>(finding, "reason");
-    facts.corrupted = facts.corrupted || isCorruption(reason);
+    facts.corrupted = facts.corrupted || reasons::isCorruption(reason);
     auto uuid = field<std::string>(member(finding, "details"), "uuid");
     const auto named =
         std::ranges::find(facts.gpus, field<std::string>(finding, "device"), &DeviceHistory::name);
     if (named != facts.gpus.end() && !isGpu(uuid)) uuid = named->uuid;
-    if (isGpu(uuid) && !isCorruption(facts.faults[uuid])) facts.faults[uuid] = reason;
+    if (isGpu(uuid) && !reasons::isCorruption(facts.faults[uuid])) facts.faults[uuid] = reason;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "core/api/record.hpp"
-#include "core/campaign/fleet_changes.hpp"
+#include "core/campaign/model/fleet_changes.hpp"
 
 namespace burnin {
 

@@ -3,8 +3,9 @@
 #include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/statistics.hpp"
-#include "core/campaign/course.hpp"
-#include "core/campaign/limits.hpp"
+#include "core/campaign/judge/limits.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
 namespace {
@@ -15,12 +16,12 @@ using Results = std::span<const Result* const>;
 constexpr size_t kMostTests = 16;
 constexpr size_t kMostLimits = 8;
 
-std::optional<double> usualValue(const Result& failed, const FinishedRun& run, const Limit& limit,
+std::optional<double> usualValue(const Result& failed, const StepTally& run, const Limit& limit,
                                  Results results) {
   std::vector<double> values;
   for (const auto* peer : results) {
     if (peer->status.verdict == Verdict::Failed || peer->spec.product != failed.spec.product) continue;
-    const auto* record = recordOf(peer->status, run.test, std::min(run.groupSize, 2));
+    const auto* record = tallyOf(peer->status, run.test, std::min(run.groupSize, 2));
     const auto* series =
         record != nullptr ? seriesOf(*record, limit.measurement, limit.higherIsWorse) : nullptr;
     if (series != nullptr) values.push_back(medianOf(series->values));
@@ -31,7 +32,7 @@ std::optional<double> usualValue(const Result& failed, const FinishedRun& run, c
 }
 
 /// A test's own limits replace its kind's, so the bounds among those are spelt out before any is added.
-json boundsAmong(const std::vector<Limit>& limits, const FinishedRun& run) {
+json boundsAmong(const std::vector<Limit>& limits, const StepTally& run) {
   auto bounds = json::array();
   for (const auto& limit : limits) {
     if (limit.severity != Severity::Fail || limit.groupSize.value_or(run.groupSize) != run.groupSize)
@@ -45,7 +46,7 @@ json boundsAmong(const std::vector<Limit>& limits, const FinishedRun& run) {
 }
 
 void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Result& failed,
-                         const FinishedRun& run, Results results) {
+                         const StepTally& run, Results results) {
   const int size = std::min(run.groupSize, 2);
   for (const auto& limit : limits) {
     if (!limit.worseThanPeers || limit.severity != Severity::Fail ||
@@ -78,7 +79,7 @@ void dropLimitsOfOtherSizes(json& test) {
 
 bool hasGroups(const json& test) {
   const auto& groups = member(test, "groups");
-  return field<std::string>(groups, "pattern", "Sizes") != "Sizes" ||
+  return field<std::string>(groups, "pattern", defaults::kGroupsPattern) != "Sizes" ||
          field<std::set<int>>(groups, "sizes", {1}) != std::set{1};
 }
 
@@ -102,14 +103,13 @@ std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result&
   auto failed = json::array();
   for (auto test : work.at("tests")) {
     const auto name = field<std::string>(test, "name");
-    const auto run = std::ranges::find_if(status.runs, [&](const FinishedRun& each) {
+    const auto run = std::ranges::find_if(status.runs, [&](const StepTally& each) {
       return each.test == name && each.verdict == Verdict::Failed;
     });
     if (run != status.runs.end()) {
       const auto& read =
           *std::ranges::find(spec.steps, name, [](const Step& step) { return step.test->name; })->test;
-      const Hardware hardware{node.labels.find("nvidia.com/gpu.product").value_or(""),
-                              result.spec.expectedDevices};
+      const Hardware hardware{gpuModelOf(node), result.spec.expectedDevices};
       turnPeersIntoBounds(test, read.limits.value_or(read.kind->defaultLimits(hardware)), result, *run,
                           results);
       narrowGroups(test, run->groupSize > 1);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/campaign/observed.hpp"
+#include "core/campaign/model/observed.hpp"
 
 /// The work of a retest, as the JSON of a campaign's spec.
 namespace burnin {

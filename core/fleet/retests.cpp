@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/past.hpp"
-#include "core/campaign/selection.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
+#include "core/campaign/schedule/selection.hpp"
 #include "core/fleet/retest_spec.hpp"
+#include "core/spec/campaign_reader.hpp"
 
 namespace burnin {
 namespace {
@@ -61,9 +61,7 @@ std::vector<std::string> partnersFor(const FleetView& view, const Node& node, co
     }
   }
   if (idle.empty()) throw Refusal{"its tests need a partner, and no node of its kind is idle"};
-  std::ranges::stable_partition(idle, [](const Node* other) {
-    return other->labels.find(names::kVerdictLabel) == nameOf(Verdict::Passed);
-  });
+  std::ranges::stable_partition(idle, [](const Node* other) { return isLabelled(*other, Verdict::Passed); });
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(kPartners, idle.size()); ++i) names.push_back(idle[i]->meta.name);
   return names;

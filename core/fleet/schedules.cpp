@@ -6,8 +6,8 @@
 
 #include "core/api/cron.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/reasons.hpp"
+#include "core/api/reasons.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "core/fleet/batch_spec.hpp"
 #include "core/fleet/standing.hpp"
 
@@ -21,12 +21,6 @@ using Drafted = std::unordered_set<const Node*>;
 constexpr size_t kMostListed = 8;
 // As many as spec.nodes.names takes.
 constexpr size_t kLargestBatch = 5000;
-
-/// Setbacks that end by themselves when the node becomes testable.
-bool wasUnready(std::string_view setback) {
-  return reasons::isAnyOf(
-      setback, {"NoDevices", "GpuStackBlocked", "NodeNotReady", "Cordoned", "MigEnabled", "GpusShared"});
-}
 
 int largestFixedGroup(const CampaignSpec& spec) {
   int largest = 1;
@@ -109,8 +103,8 @@ class Turn {
   bool isReadyAtGate(const Node& node) const {
     if (isTaken(node) || !claimantOf(node).empty()) return false;
     const auto& check = calendar_.checkOf(node);
-    if (isTestable(spec_, node)) return wasUnready(check.setback) || !calendar_.isResting(node);
-    return !wasUnready(check.setback) && !calendar_.isResting(node) &&
+    if (isTestable(spec_, node)) return reasons::isUnready(check.setback) || !calendar_.isResting(node);
+    return !reasons::isUnready(check.setback) && !calendar_.isResting(node) &&
            view_.now >= node.meta.created + spec_.gate->deviceTimeout;
   }
 
@@ -145,7 +139,7 @@ class Turn {
     const auto fewest = static_cast<size_t>(largestFixedGroup(spec_.campaign));
     if (status_.dueNodes > 0 && fewest > cap) {
       trouble_ = {
-          "GroupTooLarge",
+          reasons::kGroupTooLarge,
           fmt::format("the template needs {} nodes at once, but spec.maxNodes allows {}", fewest, cap)};
       return;
     }

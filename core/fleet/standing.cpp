@@ -4,9 +4,9 @@
 
 #include "core/api/cron.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/past.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/api/names.hpp"
-#include "core/campaign/node_marks.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "core/fleet/bookkeeping.hpp"
 #include "core/fleet/retests.hpp"
 #include "core/fleet/schedules.hpp"
@@ -11,10 +11,10 @@
 namespace burnin {
 namespace {
 
-void expireCampaigns(const FleetView& view, const Patience& patience, Actions& actions) {
+void expireCampaigns(const FleetView& view, const Timeouts& timeouts, Actions& actions) {
   for (const auto& [name, campaign] : view.observed.campaigns) {
     const auto life =
-        campaign.spec && campaign.spec->timeToLive ? campaign.spec->timeToLive : patience.campaign;
+        campaign.spec && campaign.spec->timeToLive ? campaign.spec->timeToLive : timeouts.campaign;
     const auto& ended = campaign.status.completed;
     if (life && ended && !campaign.meta.deleted && view.now >= *ended + *life) {
       actions.push_back({DeleteObject{DeleteObject::Kind::Campaign, campaign.meta}});
@@ -24,14 +24,14 @@ void expireCampaigns(const FleetView& view, const Patience& patience, Actions& a
 
 }  // namespace
 
-Actions tendFleet(const Observed& observed, const Patience& patience, Time now) {
+Actions tendFleet(const Observed& observed, const Timeouts& timeouts, Time now) {
   const FleetView view{observed, now};
   Actions actions;
-  keepRecords(view, patience, actions);
+  keepRecords(view, timeouts, actions);
   if (observed.leaving) return actions;
   answerRetests(view, actions);
   runSchedules(view, actions);
-  expireCampaigns(view, patience, actions);
+  expireCampaigns(view, timeouts, actions);
   return actions;
 }
 

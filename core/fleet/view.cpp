@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/api/digest.hpp"
-#include "core/campaign/node_marks.hpp"
-#include "core/campaign/obstacles.hpp"
-#include "core/campaign/past.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin {
 
@@ -46,17 +46,6 @@ bool FleetView::isIdle(const Node& node, std::string_view resource) const {
   };
   return node.ready && !node.meta.deleted && claimantOf(node).empty() && !standsFailed(node) &&
          occupantOf(index, node, resource) == nullptr && std::ranges::none_of(partsOf(node), isDue);
-}
-
-std::string driverOf(const Node& node) {
-  if (const auto full = node.labels.find("nvidia.com/cuda.driver-version.full")) return std::string{*full};
-  std::string version;
-  for (const auto* key :
-       {"nvidia.com/cuda.driver.major", "nvidia.com/cuda.driver.minor", "nvidia.com/cuda.driver.rev"}) {
-    const auto part = node.labels.find(key).value_or("");
-    if (!part.empty()) version.append(version.empty() ? "" : ".").append(part);
-  }
-  return version;
 }
 
 std::string campaignName(std::string_view first, std::string_view second, std::string_view identity) {

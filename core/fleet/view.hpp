@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/campaign/actions.hpp"
-#include "core/campaign/index.hpp"
+#include "core/campaign/model/actions.hpp"
+#include "core/campaign/model/index.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
 
@@ -30,9 +31,6 @@ struct FleetView {
  private:
   std::unordered_map<std::string_view, std::vector<Part>> parts_;
 };
-
-/// As GPU Feature Discovery labels it; empty if it does not.
-std::string driverOf(const Node& node);
 
 /// Such as "nightly-check-3f09a1c2d4". The same `identity` gives the same name.
 std::string campaignName(std::string_view first, std::string_view second, std::string_view identity);

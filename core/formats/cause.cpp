@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/log_status.hpp"
@@ -166,34 +167,34 @@ struct Blame {
 
 /// The first that matches counts.
 constexpr auto kBlames = std::to_array<Blame>({
-    {"out-of-memory", "", "OutOfMemory"},
+    {"out-of-memory", "", reasons::kOutOfMemory},
     // Nothing but the OOM killer sends it to a single rank in a pod.
-    {"signal", "on signal 9 ", "OutOfMemory"},
-    {"illegal-input", "", "InvalidInput"},
-    {"unchecked", "", "InvalidInput"},
-    {"no-work", "", "InvalidSize"},
-    {"cuda", "driver version is insufficient", "DriverMismatch"},
-    {"cuda", "forward compatibility", "DriverMismatch"},
-    {"cuda", "unsupported display driver", "DriverMismatch"},
-    {"cuda", "unsupported toolchain", "DriverMismatch"},
-    {"cuda", "no kernel image", "DriverMismatch"},
-    {"cuda", "no CUDA-capable device", "GpusMissing"},
-    {"cuda", "invalid device ordinal", "GpusMissing"},
-    {"nccl", "shared memory", "SharedMemoryTooSmall"},
-    {"nccl", "/dev/shm", "SharedMemoryTooSmall"},
-    {"nccl", "no socket interface", "LaunchFailed"},
-    {"nccl", "invalid usage", "InvalidInput"},
-    {"nccl", "invalid argument", "InvalidInput"},
-    {"nccl", "Duplicate GPU", "InvalidInput"},
-    {"ucx", "ibv_reg_mr", "MemoryLockLimited"},
-    {"ucx", "", "NetworkError"},
-    {"nvshmem", "", "NetworkError"},
-    {"launch", "ssh: ", "NodeUnreachable"},
-    {"launch", "unable to reliably start", "NodeUnreachable"},
-    {"launch", "", "LaunchFailed"},
-    {"node-lost", "", "NodeUnreachable"},
-    {"time-limit", "", "Interrupted"},
-    {"cancelled", "", "Interrupted"},
+    {"signal", "on signal 9 ", reasons::kOutOfMemory},
+    {"illegal-input", "", reasons::kInvalidInput},
+    {"unchecked", "", reasons::kInvalidInput},
+    {"no-work", "", reasons::kInvalidSize},
+    {"cuda", "driver version is insufficient", reasons::kDriverMismatch},
+    {"cuda", "forward compatibility", reasons::kDriverMismatch},
+    {"cuda", "unsupported display driver", reasons::kDriverMismatch},
+    {"cuda", "unsupported toolchain", reasons::kDriverMismatch},
+    {"cuda", "no kernel image", reasons::kDriverMismatch},
+    {"cuda", "no CUDA-capable device", reasons::kGpusMissing},
+    {"cuda", "invalid device ordinal", reasons::kGpusMissing},
+    {"nccl", "shared memory", reasons::kSharedMemoryTooSmall},
+    {"nccl", "/dev/shm", reasons::kSharedMemoryTooSmall},
+    {"nccl", "no socket interface", reasons::kLaunchFailed},
+    {"nccl", "invalid usage", reasons::kInvalidInput},
+    {"nccl", "invalid argument", reasons::kInvalidInput},
+    {"nccl", "Duplicate GPU", reasons::kInvalidInput},
+    {"ucx", "ibv_reg_mr", reasons::kMemoryLockLimited},
+    {"ucx", "", reasons::kNetworkError},
+    {"nvshmem", "", reasons::kNetworkError},
+    {"launch", "ssh: ", reasons::kNodeUnreachable},
+    {"launch", "unable to reliably start", reasons::kNodeUnreachable},
+    {"launch", "", reasons::kLaunchFailed},
+    {"node-lost", "", reasons::kNodeUnreachable},
+    {"time-limit", "", reasons::kInterrupted},
+    {"cancelled", "", reasons::kInterrupted},
 });
 
 }  // namespace
@@ -202,7 +203,7 @@ std::string_view reasonOf(const DeathCause& cause) {
   for (const auto& [name, words, reason] : kBlames) {
     if (cause.name == name && (words.empty() || hasText(cause.line, words))) return reason;
   }
-  return kToolFailed;
+  return reasons::kToolFailed;
 }
 
 DeathCause cutOff() {

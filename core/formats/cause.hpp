@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/api/reasons.hpp"
+
 namespace burnin {
 
 /// Why a run died.
@@ -18,11 +20,8 @@ struct DeathCause {
   std::string line;
 };
 
-/// The reason for a crash that may be the node's fault.
-inline constexpr std::string_view kToolFailed = "ToolFailed";
-
 /// A result document's reason for a run that died of `cause`. What a setting, the image or the pod explains
-/// is never kToolFailed.
+/// is never reasons::kToolFailed.
 std::string_view reasonOf(const DeathCause& cause);
 
 /// The cause of a log that stops without an error.

@@ -7,7 +7,7 @@
 
 #include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
-#include "core/kinds/training_names.hpp"
+#include "core/formats/training_names.hpp"
 
 namespace burnin {
 namespace {

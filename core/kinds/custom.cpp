@@ -2,7 +2,7 @@
 
 #include "core/formats/pattern_log.hpp"
 #include "core/kinds/flags.hpp"
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -21,7 +21,7 @@ PatternRules readRules(const nlohmann::json& settings) {
 class Custom final : public TestKind {
  public:
   explicit Custom(const nlohmann::json& settings)
-      : image_(optionalField<std::string>(settings, "image")), usesMpi_(settings.contains("mpi")) {
+      : image_(field<std::string>(settings, "image")), usesMpi_(settings.contains("mpi")) {
     const auto rules = readRules(settings);
     // Refuses a bad pattern before any node is reserved.
     const PatternLogReader trial(rules);
@@ -35,20 +35,23 @@ class Custom final : public TestKind {
     }
     if (!usesMpi_) return;
     flags_.emplace_back("--mpi");
-    addLaunchFlags(flags_, settings.at("mpi"));
+    addLaunchFlags(flags_, settings.at("mpi"), defaults::kCustomMpiPin);
   }
+
+  std::string_view name() const override { return "custom"; }
 
   Duration defaultTimeout() const override { return std::chrono::hours{1}; }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    return {.image = image_.value_or(inputs.devices > 0 ? images.hpl : images.hplCpu),
-            .arguments = commandLine("custom", inputs.devices, flags_),
+  Invocation invocation(const RunInputs& inputs) const override {
+    return {.image = image_,
+            .chartImage = inputs.devices > 0 ? "hpl" : "hplCpu",
+            .arguments = commandLine(name(), inputs.devices, flags_),
             .usesMpi = usesMpi_,
             .runsUsersCommand = true};
   }
 
  private:
-  std::optional<std::string> image_;
+  std::string image_;
   bool usesMpi_;
   Flags flags_;
 };

@@ -1,5 +1,5 @@
 #include "core/kinds/flags.hpp"
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -17,12 +17,14 @@ constexpr std::array<Times, 4> kTimes{{{30s, 10min}, {5min, 30min}, {20min, 2h},
 class Dcgm final : public TestKind {
  public:
   explicit Dcgm(const nlohmann::json& settings)
-      : image_(optionalField<std::string>(settings, "image")),
-        level_(field(settings, "level", 2)),
+      : image_(field<std::string>(settings, "image")),
+        level_(field(settings, "level", defaults::kDcgmLevel)),
         times_(kTimes.at(static_cast<size_t>(level_) - 1)),
         flags_{"--level", std::to_string(level_)} {
     addEach(flags_, "--parameter", settings, "parameters");
   }
+
+  std::string_view name() const override { return "dcgm"; }
 
   Duration defaultTimeout() const override { return times_.timeout; }
 
@@ -32,14 +34,15 @@ class Dcgm final : public TestKind {
 
   bool appliesTo(const Hardware& hardware, int /*groupSize*/) const override { return hardware.devices > 0; }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    return {.image = image_.value_or(images.dcgm),
-            .arguments = commandLine("dcgm", inputs.devices, flags_),
+  Invocation invocation(const RunInputs& inputs) const override {
+    return {.image = image_,
+            .chartImage = "dcgm",
+            .arguments = commandLine(name(), inputs.devices, flags_),
             .administersGpus = true};
   }
 
  private:
-  std::optional<std::string> image_;
+  std::string image_;
   int level_;
   Times times_;
   Flags flags_;

@@ -1,18 +1,20 @@
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
 
 class Health final : public TestKind {
  public:
+  std::string_view name() const override { return "health"; }
+
   Duration defaultTimeout() const override { return std::chrono::minutes{5}; }
 
   Duration usualDuration(int /*groupSize*/) const override { return std::chrono::seconds{10}; }
 
   bool loadsTheNode() const override { return false; }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    return {.image = images.worker, .arguments = {"health", "--devices", std::to_string(inputs.devices)}};
+  Invocation invocation(const RunInputs& inputs) const override {
+    return {.chartImage = kWorkerImage, .arguments = {"health", "--devices", std::to_string(inputs.devices)}};
   }
 };
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/kinds/flags.hpp"
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -74,7 +74,7 @@ Flags launchFlags(const json& settings) {
   addEach(flags, "--memory-affinity", affinity, "memory");
   addEach(flags, "--nic-affinity", affinity, "nics");
   addEach(flags, "--mpirun-option", settings, "mpirunOptions");
-  if (!field<bool>(settings, "pin", true)) flags.emplace_back("--no-pin");
+  if (!field(settings, "pin", defaults::kHplPin)) flags.emplace_back("--no-pin");
   std::string transports;
   for (const auto& name : field<Flags>(settings, "ucxTransports"))
     transports += (transports.empty() ? "" : ",") + name;
@@ -85,9 +85,11 @@ Flags launchFlags(const json& settings) {
 class Hpl final : public TestKind {
  public:
   explicit Hpl(const json& settings)
-      : image_(optionalField<std::string>(settings, "image")),
+      : image_(field<std::string>(settings, "image")),
         problem_(problemFlags(settings)),
         launch_(launchFlags(settings)) {}
+
+  std::string_view name() const override { return "hpl"; }
 
   Duration defaultTimeout() const override { return 1h; }
 
@@ -107,16 +109,17 @@ class Hpl final : public TestKind {
     return limits;
   }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    auto arguments = commandLine("hpl", inputs.devices, problem_);
+  Invocation invocation(const RunInputs& inputs) const override {
+    auto arguments = commandLine(name(), inputs.devices, problem_);
     arguments.insert(arguments.end(), launch_.begin(), launch_.end());
-    return {.image = image_.value_or(inputs.devices > 0 ? images.hpl : images.hplCpu),
+    return {.image = image_,
+            .chartImage = inputs.devices > 0 ? "hpl" : "hplCpu",
             .arguments = std::move(arguments),
             .usesMpi = true};
   }
 
  private:
-  std::optional<std::string> image_;
+  std::string image_;
   Flags problem_;
   Flags launch_;
 };

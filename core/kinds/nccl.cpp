@@ -1,5 +1,5 @@
 #include "core/kinds/flags.hpp"
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -9,14 +9,17 @@ using namespace std::chrono_literals;
 class Nccl final : public TestKind {
  public:
   explicit Nccl(const nlohmann::json& settings)
-      : image_(optionalField<std::string>(settings, "image")), rails_(field(settings, "rails", true)) {
+      : image_(field<std::string>(settings, "image")),
+        rails_(field(settings, "rails", defaults::kNcclRails)) {
     addEach(flags_, "--collective", settings, "collectives");
     if (const auto size = optionalField<std::string>(settings, "messageSize")) {
       flags_.insert(flags_.end(), {"--message-size", *size});
     }
     if (!rails_) flags_.emplace_back("--no-rails");
-    addLaunchFlags(flags_, settings);
+    addLaunchFlags(flags_, settings, defaults::kNcclPin);
   }
+
+  std::string_view name() const override { return "nccl"; }
 
   Duration defaultTimeout() const override { return 1h; }
 
@@ -39,14 +42,15 @@ class Nccl final : public TestKind {
     return limits;
   }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    return {.image = image_.value_or(images.hpl),
-            .arguments = commandLine("nccl", inputs.devices, flags_),
+  Invocation invocation(const RunInputs& inputs) const override {
+    return {.image = image_,
+            .chartImage = "hpl",
+            .arguments = commandLine(name(), inputs.devices, flags_),
             .usesMpi = true};
   }
 
  private:
-  std::optional<std::string> image_;
+  std::string image_;
   bool rails_;
   Flags flags_;
 };

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "core/api/defaults.hpp"
 #include "core/api/json_fields.hpp"
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -11,12 +12,14 @@ using namespace std::chrono_literals;
 class Sdc final : public TestKind {
  public:
   explicit Sdc(const nlohmann::json& settings)
-      : duration_(durationField(settings, "duration", 10min)),
+      : duration_(durationField(settings, "duration", defaults::kSdcDuration)),
         hangTimeout_(durationField(settings, "hangTimeout", {})),
         backend_(optionalField<std::string>(settings, "backend")),
         kernels_(field<std::vector<std::string>>(settings, "kernels")),
         load_(optionalField<std::string>(settings, "load")),
         memoryPercent_(optionalField<int>(settings, "memoryPercent")) {}
+
+  std::string_view name() const override { return "sdc"; }
 
   // A device that hangs at the very end must still get its verdict.
   Duration defaultTimeout() const override { return duration_ + hangTimeout_ + 5min; }
@@ -36,7 +39,7 @@ class Sdc final : public TestKind {
             {.measurement = "bandwidthMemory", .worseThanPeers = 0.1}};
   }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
+  Invocation invocation(const RunInputs& inputs) const override {
     const auto backend = backend_.value_or(inputs.devices > 0 ? "cuda" : "cpu");
     const bool onGpus = backend == "cuda";
     std::vector<std::string> arguments{"sdc"};
@@ -52,7 +55,7 @@ class Sdc final : public TestKind {
     if (memoryPercent_) add("--memory-percent", std::to_string(*memoryPercent_));
     if (hangTimeout_ != Duration{}) add("--hang-timeout", formatDuration(hangTimeout_));
     if (!inputs.fault.empty()) add("--inject", inputs.fault);
-    return {.image = onGpus ? images.workerCuda : images.worker, .arguments = std::move(arguments)};
+    return {.chartImage = onGpus ? kWorkerCudaImage : kWorkerImage, .arguments = std::move(arguments)};
   }
 
  private:

@@ -1,6 +1,6 @@
+#include "core/formats/training_names.hpp"
 #include "core/kinds/flags.hpp"
-#include "core/kinds/readers.hpp"
-#include "core/kinds/training_names.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -27,24 +27,26 @@ Flags flagsOf(const json& settings) {
     flags.insert(flags.end(),
                  {flag, value.is_string() ? value.get<std::string>() : std::to_string(value.get<int64_t>())});
   }
-  addLaunchFlags(flags, settings);
+  addLaunchFlags(flags, settings, defaults::kTrainingPin);
   return flags;
 }
 
 class Training final : public TestKind {
  public:
   explicit Training(const json& settings)
-      : image_(optionalField<std::string>(settings, "image")),
+      : image_(field<std::string>(settings, "image")),
         reference_(field<std::string>(settings, "reference")),
-        seed_(field<uint64_t>(settings, "seed")),
+        seed_(field<uint64_t>(settings, "seed", defaults::kTrainingSeed)),
         steps_(optionalField<int64_t>(settings, "steps")),
-        duration_(durationField(settings, "duration", 5min)),
+        duration_(durationField(settings, "duration", training::kDuration)),
         target_(optionalField<double>(settings, "targetStepTimeMs")),
-        isDistributed_(field<std::string>(settings, "mode") == "Distributed"),
+        isDistributed_(field<std::string>(settings, "mode", defaults::kTrainingMode) == "Distributed"),
         flags_(flagsOf(settings)) {
     if (const auto percentage = optionalField<std::string>(settings, "tolerance"))
       tolerance_ = std::stod(*percentage) / 100;
   }
+
+  std::string_view name() const override { return "training"; }
 
   // A tie between two devices is settled by training again.
   Duration defaultTimeout() const override {
@@ -79,11 +81,12 @@ class Training final : public TestKind {
     return limits;
   }
 
-  Invocation invocation(const RunInputs& inputs, const DefaultImages& images) const override {
-    auto arguments = commandLine("training", inputs.devices, flags_);
+  Invocation invocation(const RunInputs& inputs) const override {
+    auto arguments = commandLine(name(), inputs.devices, flags_);
     if (!inputs.fault.empty()) arguments.insert(arguments.end(), {"--inject", inputs.fault});
     if (!inputs.faultNode.empty()) arguments.insert(arguments.end(), {"--inject-on", inputs.faultNode});
-    return {.image = image_.value_or(inputs.devices > 0 ? images.training : images.trainingCpu),
+    return {.image = image_,
+            .chartImage = inputs.devices > 0 ? "training" : "trainingCpu",
             .arguments = std::move(arguments),
             .usesMpi = true,
             .needsNodeName = true,
@@ -91,7 +94,7 @@ class Training final : public TestKind {
   }
 
  private:
-  std::optional<std::string> image_;
+  std::string image_;
   std::string reference_;
   uint64_t seed_;
   std::optional<int64_t> steps_;

@@ -24,7 +24,7 @@ class SimulatedCluster {
   bool allCompleted() const;
 
   Observed observed;
-  Patience patience;
+  Timeouts timeouts;
   Time now{std::chrono::hours{1}};
 
  protected:

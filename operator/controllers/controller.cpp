@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
-#include "core/campaign/logs.hpp"
+#include "core/campaign/run/logs.hpp"
 #include "core/fleet/tend.hpp"
-#include "operator/kube/log.hpp"
+#include "kube/log.hpp"
 
 namespace burnin::controllers {
 namespace {
@@ -46,9 +46,9 @@ std::string explain(const Action& action, const ApiError& refusal) {
 
 }  // namespace
 
-Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
+Controller::Controller(kube::Cache& cache, const kube::Lease& lease, const Timeouts& timeouts,
                        std::vector<Writer> writers, LogReader& logs)
-    : cache_(cache), lease_(lease), patience_(patience), writers_(std::move(writers)), logs_(logs) {}
+    : cache_(cache), lease_(lease), timeouts_(timeouts), writers_(std::move(writers)), logs_(logs) {}
 
 bool Controller::run(const std::stop_token& stop) {
   const auto hasLeft = [](const Observed& observed) { return observed.leaving && hasLeftNothing(observed); };
@@ -74,8 +74,8 @@ Actions Controller::decideWhatIsDue() {
   const auto now = kube::now();
   logs_.want(cache_.with(logsWanted));
   auto actions = cache_.with([&](const Observed& observed) {
-    auto all = decide(observed, patience_, now);
-    std::ranges::move(tendFleet(observed, patience_, now), std::back_inserter(all));
+    auto all = decide(observed, timeouts_, now);
+    std::ranges::move(tendFleet(observed, timeouts_, now), std::back_inserter(all));
     return all;
   });
   lastDecision_ = now;
@@ -101,7 +101,7 @@ void Controller::taintFailures(const std::stop_token& stop) {
   constexpr int kSlotThenTaint = 2;
   for (int step = 0; step < kSlotThenTaint; ++step) {
     auto actions =
-        cache_.with([&](const Observed& observed) { return decideTaints(observed, patience_, kube::now()); });
+        cache_.with([&](const Observed& observed) { return decideTaints(observed, timeouts_, kube::now()); });
     std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
     if (!perform(actions, SteadyClock::now() + kShortestBatch, stop)) return;
   }
@@ -150,7 +150,7 @@ void Controller::attempt(Writer& writer, const Action& action, const std::stop_t
     // A refused record or retest is given up at once, which a server's passing fault must not cause.
     const bool mayPass = status == ApiError::kInternal &&
                          std::holds_alternative<FleetChange>(action.change) &&
-                         SteadyClock::now() - setback.began < patience_.start;
+                         SteadyClock::now() - setback.began < timeouts_.start;
     if (isRefusal(status) && !mayPass) {
       cache_.with([&](Observed& observed) { observed.refusals[targetOf(action)] = explain(action, *reply); });
     }

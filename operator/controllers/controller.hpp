@@ -3,16 +3,16 @@
 #include <unordered_map>
 
 #include "core/campaign/decide.hpp"
+#include "kube/lease.hpp"
 #include "operator/controllers/log_reader.hpp"
 #include "operator/controllers/writer.hpp"
-#include "operator/kube/lease.hpp"
 
 namespace burnin::controllers {
 
 /// Decides from the cache, makes the writes, and decides again. It never decides with a write in flight.
 class Controller {
  public:
-  Controller(kube::Cache& cache, const kube::Lease& lease, const Patience& patience,
+  Controller(kube::Cache& cache, const kube::Lease& lease, const Timeouts& timeouts,
              std::vector<Writer> writers, LogReader& logs);
 
   /// Until it is stopped, or has left nothing behind in an uninstallation; true in that case.
@@ -39,7 +39,7 @@ class Controller {
 
   kube::Cache& cache_;
   const kube::Lease& lease_;
-  Patience patience_;
+  Timeouts timeouts_;
   std::vector<Writer> writers_;
   LogReader& logs_;
   std::mutex setbacksMutex_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/api/names.hpp"
-#include "core/campaign/logs.hpp"
-#include "operator/kube/log.hpp"
-#include "operator/kube/paths.hpp"
+#include "core/campaign/run/logs.hpp"
+#include "kube/log.hpp"
+#include "kube/paths.hpp"
 
 namespace burnin::controllers {
 namespace {

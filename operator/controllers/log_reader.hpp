@@ -3,8 +3,8 @@
 #include <deque>
 #include <unordered_map>
 
-#include "operator/kube/cache.hpp"
-#include "operator/kube/clock.hpp"
+#include "kube/cache.hpp"
+#include "kube/clock.hpp"
 
 namespace burnin::controllers {
 

@@ -7,10 +7,10 @@
 #include "core/api/schedule_json.hpp"
 #include "core/api/text.hpp"
 #include "core/fleet/record_json.hpp"
-#include "operator/kube/clock.hpp"
-#include "operator/kube/log.hpp"
-#include "operator/kube/paths.hpp"
-#include "operator/workloads/manifests.hpp"
+#include "kube/clock.hpp"
+#include "kube/log.hpp"
+#include "kube/paths.hpp"
+#include "workloads/manifests.hpp"
 
 namespace burnin::controllers {
 namespace {
@@ -81,10 +81,11 @@ json Writer::fetch(Resource resource, const std::string& path, const Meta& seen)
   throw ApiError(ApiError::kConflict, seen.name + " has changed since the decision");
 }
 
-void Writer::confirm(const Witness& witness) {
-  const bool isNode = witness.kind == Witness::Kind::Node;
+void Writer::confirm(const Precondition& precondition) {
+  const bool isNode = precondition.kind == Precondition::Kind::Node;
   const auto collection = isNode ? paths::kNodes : paths::workloads(WorkloadKind::Pod, settings_->ns);
-  fetch(isNode ? Resource::Nodes : Resource::Pods, pathOf(collection, witness.object), witness.object);
+  fetch(isNode ? Resource::Nodes : Resource::Pods, pathOf(collection, precondition.object),
+        precondition.object);
 }
 
 void Writer::write(const SetFinalizers& change) {
@@ -103,8 +104,8 @@ void Writer::write(const CreateResult& change) {
 }
 
 void Writer::write(const UpdateResults& change) {
-  for (const auto& [result, status, witness] : change.updates) {
-    if (witness) confirm(*witness);
+  for (const auto& [result, status, precondition] : change.updates) {
+    if (precondition) confirm(*precondition);
     const auto path = pathOf(paths::kResults, result) + "/status";
     // The cache holds no evidence. The patch's version makes sure that this is what it adds to.
     const auto stored =

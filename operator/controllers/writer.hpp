@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/campaign/actions.hpp"
-#include "operator/kube/cache.hpp"
-#include "operator/workloads/settings.hpp"
+#include "core/campaign/model/actions.hpp"
+#include "kube/cache.hpp"
+#include "workloads/settings.hpp"
 
 namespace burnin::controllers {
 
@@ -31,7 +31,7 @@ class Writer {
   void write(const UpdateRecord& change);
   /// The whole object, of which the cache has only a part. Throws a conflict unless it is still `seen`.
   nlohmann::json fetch(kube::Resource resource, const std::string& path, const Meta& seen);
-  void confirm(const Witness& witness);
+  void confirm(const Precondition& precondition);
   void emit(const Event& event);
 
   /// Patches the object only if it is still at `version`, and returns its new one.

@@ -4,11 +4,12 @@
 #include <tuple>
 
 #include "core/api/names.hpp"
-#include "core/campaign/budget.hpp"
-#include "core/campaign/index.hpp"
-#include "core/campaign/past.hpp"
+#include "core/api/reasons.hpp"
+#include "core/campaign/apply/budget.hpp"
+#include "core/campaign/model/index.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "kube/clock.hpp"
 #include "operator/export/families.hpp"
-#include "operator/kube/clock.hpp"
 
 namespace burnin::metrics {
 namespace {
@@ -28,7 +29,7 @@ void addStatus(Families& families, std::string_view name, const CampaignStatus& 
   families.campaignNodes.add({name, "Pending"}, pending);
   families.campaignFindings.add({name}, static_cast<double>(status.findings.size()));
   const auto isSuspect = [](const Condition& condition) {
-    return condition.type == "TestSuspect" && condition.status == "True";
+    return condition.type == reasons::kTestSuspect && condition.status == "True";
   };
   families.campaignSuspect.add({name}, std::ranges::any_of(status.conditions, isSuspect) ? 1 : 0);
   if (status.started) families.campaignStart.add({name}, secondsOf(*status.started));

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/campaign/observed.hpp"
+#include "core/campaign/model/observed.hpp"
+#include "kube/tally.hpp"
 #include "operator/export/gzip.hpp"
 #include "operator/export/webhook/health.hpp"
-#include "operator/kube/tally.hpp"
 
 namespace burnin::metrics {
 

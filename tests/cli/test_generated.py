@@ -16,7 +16,7 @@ def test_generated_files_are_current(script):
 
 
 def test_a_changed_crd_makes_the_reference_stale(tmp_path):
-    for folder in ("hack", "charts", "docs"):
+    for folder in ("hack", "charts", "docs", "core/api"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / "build").symlink_to(ROOT / "build")
     crd = tmp_path / "charts/gpu-burnin/crds/burninresults.yaml"

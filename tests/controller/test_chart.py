@@ -31,13 +31,13 @@ def test_a_mirror_replaces_every_registry():
         f"mirror.test:5000/ai/{name}"
         for name in (
             "gpu-burnin/operator",
-            "gpu-burnin/worker",
-            "gpu-burnin/worker-cuda",
+            "nvidia/cloud-native/dcgm",
             "nvidia/hpc-benchmarks",
             "gpu-burnin/hpl-cpu",
-            "nvidia/cloud-native/dcgm",
             "gpu-burnin/training",
             "gpu-burnin/training-cpu",
+            "gpu-burnin/worker",
+            "gpu-burnin/worker-cuda",
         )
     ]
 

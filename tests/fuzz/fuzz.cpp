@@ -19,8 +19,8 @@
 #include "core/formats/pattern_log.hpp"
 #include "core/formats/training_reference.hpp"
 #include "core/topology/matrix_reader.hpp"
-#include "operator/kube/decode.hpp"
-#include "operator/kube/document.hpp"
+#include "kube/decode.hpp"
+#include "kube/document.hpp"
 
 namespace burnin {
 namespace {

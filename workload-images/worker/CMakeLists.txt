@@ -1,11 +1,8 @@
-file(GLOB sources CONFIGURE_DEPENDS
-  dcgm/*.cpp gpu/*.cpp group/*.cpp health/*.cpp hpl/*.cpp mpi/*.cpp nccl/*.cpp network/*.cpp system/*.cpp
-  training/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(custom|sdc)/[^/]*$")
 add_library(burnin_worker STATIC bundle.cpp report.cpp tool_death.cpp ${sources})
 compile_by_folder(burnin_worker)
-target_link_libraries(burnin_worker PUBLIC burnin_formats burnin_topology Threads::Threads ${CMAKE_DL_LIBS})
-# NVML's functions are called with our own names for its types, which UBSan takes for a mismatch.
-target_compile_options(burnin_worker PUBLIC $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+target_link_libraries(burnin_worker PUBLIC burnin_machine)
 
 add_subdirectory(sdc)
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "workload-images/worker/system/files.hpp"
+#include "machine/system/files.hpp"
 
 namespace burnin::worker {
 

@@ -15,7 +15,7 @@
 
 int main(int argc, char** argv) {
   using namespace burnin::worker;
-  stopOnSignals();
+  burnin::stopOnSignals();
   CLI::App app("Runs one burn-in test on this machine and prints its result document.", "burnin-worker");
   app.set_version_flag("--version", BURNIN_VERSION);
   app.require_subcommand(1);

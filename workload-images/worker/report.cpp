@@ -11,7 +11,8 @@
 #include <list>
 #include <mutex>
 
-#include "workload-images/worker/inconclusive.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/system/inconclusive.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -59,7 +60,9 @@ void openTerminationLog(const std::string& path) {
   if (terminationLog < 0) printLine(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
-ResultDocument crashDocument() { return Inconclusive("WorkerError", "burnin-worker crashed").document(); }
+ResultDocument crashDocument() {
+  return Inconclusive(reasons::kWorkerError, "burnin-worker crashed").document();
+}
 
 void reportOnCrash(const ResultDocument& document) {
   // Earlier reports stay alive, as a handler may be reading one.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/cause.hpp"
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/process.hpp"
 
 namespace burnin::worker {
 

@@ -24,13 +24,9 @@ spec:
             - --metrics-address=:{{ .Values.metrics.port }}
             - --measurements-per-node={{ .Values.metrics.measurementsPerNode }}
             - --log-level={{ .Values.logLevel }}
-            - --worker-image={{ include "gpu-burnin.image" (list . "worker") }}
-            - --worker-cuda-image={{ include "gpu-burnin.image" (list . "workerCuda") }}
-            - --hpl-image={{ include "gpu-burnin.image" (list . "hpl") }}
-            - --hpl-cpu-image={{ include "gpu-burnin.image" (list . "hplCpu") }}
-            - --dcgm-image={{ include "gpu-burnin.image" (list . "dcgm") }}
-            - --training-image={{ include "gpu-burnin.image" (list . "training") }}
-            - --training-cpu-image={{ include "gpu-burnin.image" (list . "trainingCpu") }}
+            {{- range keys (omit .Values.images "operator") | sortAlpha }}
+            - --{{ kebabcase . }}-image={{ include "gpu-burnin.image" (list $ .) }}
+            {{- end }}
             - --image-pull-policy={{ .Values.imagePullPolicy }}
             {{- range .Values.imagePullSecrets }}
             - {{ printf "--image-pull-secret=%s" .name | quote }}

@@ -4,9 +4,9 @@
 
 #include "core/api/digest.hpp"
 #include "core/api/names.hpp"
-#include "core/campaign/index.hpp"
+#include "core/campaign/model/index.hpp"
+#include "kube/clock.hpp"
 #include "operator/export/webhook/events.hpp"
-#include "operator/kube/clock.hpp"
 
 namespace burnin::webhook {
 namespace {

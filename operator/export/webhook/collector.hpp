@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kube/cache.hpp"
 #include "operator/export/webhook/outbox.hpp"
-#include "operator/kube/cache.hpp"
 
 namespace burnin::webhook {
 

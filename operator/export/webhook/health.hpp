@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/api/time.hpp"
-#include "operator/kube/tally.hpp"
+#include "kube/tally.hpp"
 
 namespace burnin::webhook {
 

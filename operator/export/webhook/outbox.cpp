@@ -6,10 +6,10 @@
 
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
-#include "operator/kube/clock.hpp"
-#include "operator/kube/log.hpp"
-#include "operator/kube/paths.hpp"
-#include "operator/kube/url.hpp"
+#include "kube/clock.hpp"
+#include "kube/log.hpp"
+#include "kube/paths.hpp"
+#include "kube/url.hpp"
 
 namespace burnin::webhook {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/api/campaign.hpp"
+#include "kube/client.hpp"
 #include "operator/export/webhook/receiver.hpp"
-#include "operator/kube/client.hpp"
 
 namespace burnin::webhook {
 

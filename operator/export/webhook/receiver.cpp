@@ -12,8 +12,8 @@
 #include <array>
 #include <fstream>
 
-#include "operator/kube/clock.hpp"
-#include "operator/kube/log.hpp"
+#include "kube/clock.hpp"
+#include "kube/log.hpp"
 
 namespace burnin::webhook {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "core/api/duration.hpp"
+#include "core/api/defaults.hpp"
 
 namespace burnin::webhook {
 
@@ -12,10 +12,10 @@ struct Settings {
   std::string url;
   std::string keyFile;
   std::string caFile;
-  std::string format = "json";
+  std::string format = defaults::kChartWebhookFormat;
   std::set<std::string> verdicts{"Passed", "Failed", "Inconclusive", "Untested"};
-  Duration timeout = std::chrono::seconds{10};
-  Duration giveUpAfter = std::chrono::hours{72};
+  Duration timeout = defaults::kChartWebhookTimeout;
+  Duration giveUpAfter = defaults::kChartWebhookGiveUpAfter;
 };
 
 }  // namespace burnin::webhook

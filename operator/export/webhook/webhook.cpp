@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "kube/log.hpp"
 #include "operator/export/webhook/collector.hpp"
 #include "operator/export/webhook/events.hpp"
-#include "operator/kube/log.hpp"
 
 namespace burnin::webhook {
 namespace {

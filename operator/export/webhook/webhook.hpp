@@ -2,10 +2,10 @@
 
 #include <atomic>
 
+#include "kube/cache.hpp"
+#include "kube/lease.hpp"
 #include "operator/export/webhook/health.hpp"
 #include "operator/export/webhook/receiver.hpp"
-#include "operator/kube/cache.hpp"
-#include "operator/kube/lease.hpp"
 
 namespace burnin::webhook {
 

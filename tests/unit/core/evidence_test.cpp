@@ -175,7 +175,9 @@ TEST(StoredResult, StaysSmallWithTheMostStepsAndTheLongestWords) {
   const std::string word(63, 'w');
   const std::string text(500, '<');
   auto devices = passOn("gpu", 10, 64).devices;
-  ResultStatus status{.cause = {word, text}, .logExcerpt = std::string(2048, '&')};
+  ResultStatus status;
+  status.cause = {word, text};
+  status.logExcerpt = std::string(2048, '&');
   for (int step = 0; step < 256; ++step) {
     status.runs.push_back({word,
                            4000 + step,

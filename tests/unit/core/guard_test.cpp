@@ -1,4 +1,4 @@
-#include "core/campaign/budget.hpp"
+#include "core/campaign/apply/budget.hpp"
 #include "tests/unit/core/fleet_fixture.hpp"
 
 namespace burnin::testing {
@@ -82,13 +82,13 @@ TEST_F(Guard, AStoredFailureReachesItsTaintWithoutAWholeDecision) {
 
   for (const auto* target : {"ledger", "node/n1"}) {
     EXPECT_THAT(tainted(names::kFailedTaint), IsEmpty());
-    const auto actions = decideTaints(observed, patience, now);
+    const auto actions = decideTaints(observed, timeouts, now);
     ASSERT_EQ(actions.size(), 1);
     EXPECT_EQ(targetOf(actions.front()), target);
     apply(actions.front());
   }
   EXPECT_THAT(tainted(names::kFailedTaint), ElementsAre("n1"));
-  EXPECT_THAT(decideTaints(observed, patience, now), IsEmpty());
+  EXPECT_THAT(decideTaints(observed, timeouts, now), IsEmpty());
 }
 
 TEST_F(Guard, ALedgerThatIsRefusedShowsInTheCampaign) {

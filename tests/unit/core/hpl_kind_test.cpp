@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "core/kinds/readers.hpp"
+#include "core/kinds/kind_list.hpp"
 
 namespace burnin {
 namespace {
@@ -10,7 +10,7 @@ std::shared_ptr<const TestKind> hpl(const char* settings) { return readHpl(nlohm
 
 std::string commandOf(const char* settings) {
   std::string command;
-  for (const auto& word : hpl(settings)->invocation({.devices = 8}, {}).arguments) command += word + "|";
+  for (const auto& word : hpl(settings)->invocation({.devices = 8}).arguments) command += word + "|";
   return command;
 }
 

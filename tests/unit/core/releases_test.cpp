@@ -9,6 +9,8 @@
 #include "core/api/schedule_json.hpp"
 #include "core/fleet/record_json.hpp"
 #include "core/formats/training_reference.hpp"
+#include "core/spec/campaign_reader.hpp"
+#include "core/spec/schedule_reader.hpp"
 
 namespace burnin::testing {
 namespace {

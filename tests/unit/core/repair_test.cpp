@@ -1,5 +1,5 @@
-#include "core/api/campaign_json.hpp"
 #include "core/fleet/retest_spec.hpp"
+#include "core/spec/campaign_reader.hpp"
 #include "tests/unit/core/tended_fleet.hpp"
 
 namespace burnin::testing {
@@ -115,8 +115,8 @@ TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
   const auto spec = readCampaignSpec(nlohmann::json::parse(
       R"({"nodes": {"selector": {}}, "tests": [{"name": "t", "training": {"targetStepTimeMs": 100}}]})"));
   const auto taking = [](double milliseconds, Verdict verdict) {
-    const FinishedRun run{.test = "t", .verdict = verdict, .series = {{"stepTimeMs", true, {milliseconds}}}};
-    return Result{.spec = {.expectedDevices = 8}, .status = {.verdict = verdict, .runs = {run}}};
+    const StepTally run{.test = "t", .verdict = verdict, .series = {{"stepTimeMs", true, {milliseconds}}}};
+    return Result{.spec = {.expectedDevices = 8}, .status = {{.runs = {run}}, verdict}};
   };
   const auto failed = taking(104, Verdict::Failed);
   const auto peer = taking(102, Verdict::Passed);
@@ -208,7 +208,7 @@ TEST_F(Repair, ASecondFailureIsARepeatOffenceOfTheNodeAndOfItsGpu) {
 }
 
 TEST_F(Repair, EvidenceAndTheRetestOutliveTheCampaign) {
-  patience.campaign = 1h;
+  timeouts.campaign = 1h;
   failWith("Xid");
   runFor(2h);
   ASSERT_THAT(observed.campaigns, IsEmpty());

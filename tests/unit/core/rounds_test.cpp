@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/api/campaign_json.hpp"
+#include "core/spec/campaign_reader.hpp"
 #include "tests/unit/core/fleet_fixture.hpp"
 
 namespace burnin::testing {

@@ -1,5 +1,5 @@
 #include "core/api/cron.hpp"
-#include "core/campaign/node_marks.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "tests/unit/core/tended_fleet.hpp"
 
 namespace burnin::testing {

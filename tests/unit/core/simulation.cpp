@@ -6,8 +6,9 @@
 #include "core/api/campaign_json.hpp"
 #include "core/api/names.hpp"
 #include "core/api/result_json.hpp"
-#include "core/campaign/logs.hpp"
-#include "core/campaign/node_marks.hpp"
+#include "core/campaign/model/node_state.hpp"
+#include "core/campaign/run/logs.hpp"
+#include "core/spec/campaign_reader.hpp"
 
 namespace burnin::testing {
 namespace {
@@ -106,7 +107,7 @@ void Simulation::readLogs() {
 void Simulation::step() {
   readLogs();
   auto actions = decisions();
-  for (const auto& shortcut : decideTaints(observed, patience, now)) {
+  for (const auto& shortcut : decideTaints(observed, timeouts, now)) {
     const auto isSame = [&](const Action& action) {
       return action.urgent && targetOf(action) == targetOf(shortcut);
     };

@@ -68,7 +68,7 @@ class Simulation : public SimulatedCluster {
   std::mt19937 random{1};
 
  protected:
-  virtual Actions decisions() const { return decide(observed, patience, now); }
+  virtual Actions decisions() const { return decide(observed, timeouts, now); }
   bool survives() override;
 
  private:

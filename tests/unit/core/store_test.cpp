@@ -1,4 +1,4 @@
-#include "operator/kube/store.hpp"
+#include "kube/store.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/api/campaign_json.hpp"
-#include "core/api/schedule_json.hpp"
 #include "core/fleet/record_json.hpp"
 #include "core/fleet/tend.hpp"
+#include "core/spec/campaign_reader.hpp"
+#include "core/spec/schedule_reader.hpp"
 #include "tests/unit/core/fleet_fixture.hpp"
 
 namespace burnin::testing {
@@ -114,8 +114,8 @@ class TendedFleet : public FleetTest {
   }
 
   Actions decisions() const override {
-    auto actions = decide(observed, patience, now);
-    std::ranges::move(tendFleet(observed, patience, now), std::back_inserter(actions));
+    auto actions = decide(observed, timeouts, now);
+    std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
     return actions;
   }
 

@@ -1,8 +1,8 @@
-#include "operator/kube/decode.hpp"
+#include "kube/decode.hpp"
 
 #include <gtest/gtest.h>
 
-#include "operator/kube/document.hpp"
+#include "kube/document.hpp"
 
 namespace burnin::kube {
 namespace {

@@ -1,7 +1,7 @@
 # The tests use the kernels' inline functions, which must be compiled alike everywhere.
 add_compile_options(-ffp-contract=off)
 
-burnin_unit_test(sdc_test SOURCES arithmetic_test.cpp jury_test.cpp sdc_test.cpp verdict_test.cpp LIBRARIES burnin_sdc)
+burnin_unit_test(sdc_test SOURCES arithmetic_test.cpp device_comparison_test.cpp sdc_test.cpp verdict_test.cpp LIBRARIES burnin_sdc)
 target_compile_definitions(sdc_test PRIVATE CPU_MODULE="$<TARGET_FILE:burnin-sdc-cpu>")
 add_dependencies(sdc_test burnin_sdc_modules)
 

@@ -6,7 +6,7 @@
 #include "tests/fixtures/cuda/arithmetic.hpp"
 #include "workload-images/worker/sdc/checks/known_answer.hpp"
 #include "workload-images/worker/sdc/kernels/on_host.hpp"
-#include "workload-images/worker/sdc/load.hpp"
+#include "workload-images/worker/sdc/model/load.hpp"
 
 namespace burnin::sdc {
 namespace {

@@ -26,7 +26,7 @@ ResultDocument runOn(const std::vector<Gpu>& gpus, Options options = {}) {
   options.backend = "cuda";
   options.duration = Duration{1};
   options.memoryPercent = options.memoryPercent.value_or(5);
-  return runSdc(options, std::move(backend), worker::Stop{});
+  return runSdc(options, std::move(backend), Stop{});
 }
 
 TEST(Cuda, RunsEveryKernelOnHealthyGpus) {
@@ -48,8 +48,7 @@ TEST(Cuda, TestsNineTenthsOfFreeMemoryByDefault) {
   Backend backend;
   burninOpenDevices(backend.devices, 0);
   backend.devices[0] = std::make_unique<SmallDevice>(std::move(backend.devices[0]), Shape{});
-  const auto document =
-      runSdc({.duration = Duration{1}, .kernels = {"memory"}}, std::move(backend), worker::Stop{});
+  const auto document = runSdc({.duration = Duration{1}, .kernels = {"memory"}}, std::move(backend), Stop{});
   EXPECT_GE(document.devices.at(0).measurements.at("memoryTestedPercent"), 90);
 }
 

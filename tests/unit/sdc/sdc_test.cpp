@@ -7,10 +7,10 @@
 #include <future>
 #include <set>
 
+#include "machine/system/shared_library.hpp"
 #include "tests/fixtures/small_device.hpp"
 #include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
-#include "workload-images/worker/system/shared_library.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -71,7 +71,7 @@ class Sdc : public testing::Test {
     std::vector<Hooked*> added;
     while (added.size() < count) {
       Devices cpus;
-      worker::SharedLibrary(CPU_MODULE).function<OpenDevices>(kOpenDevicesSymbol)(cpus, 0);
+      SharedLibrary(CPU_MODULE).function<OpenDevices>(kOpenDevicesSymbol)(cpus, 0);
       const size_t index = backend_.devices.size();
       auto device = std::make_unique<Hooked>(std::move(cpus[index % cpus.size()]), index);
       added.push_back(device.get());
@@ -89,7 +89,7 @@ class Sdc : public testing::Test {
 
   Options options_{.backend = "cpu", .duration = 1ms, .seed = 7};
   Backend backend_;
-  worker::Stop stop_;
+  Stop stop_;
   Listener listener_;
 };
 
@@ -285,7 +285,7 @@ TEST_F(Sdc, NothingPassesWithoutWork) {
   options_.fault = "nan";
   EXPECT_EQ(runOn(1).reason, "FaultMissed");
   options_.devices = 2;
-  EXPECT_EQ(worker::documentOf([&] { return runOn(1); }).reason, "GpusMissing");
+  EXPECT_EQ(documentOf([&] { return runOn(1); }).reason, "GpusMissing");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "workload-images/worker/mpi/plan.hpp"
+#include "workload-images/worker/ranks/plan.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,11 +4,11 @@
 #include <sys/mount.h>
 
 #include "core/formats/hpl_dat.hpp"
+#include "machine/system/cpus.hpp"
+#include "machine/system/stop.hpp"
 #include "tests/fixtures/hpl_output.hpp"
 #include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
-#include "workload-images/worker/system/cpus.hpp"
-#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
 namespace {

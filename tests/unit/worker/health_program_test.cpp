@@ -1,9 +1,9 @@
 // The real worker, with a stand-in for NVML and a folder for sysfs.
 
+#include "machine/gpu/power_meter.hpp"
 #include "tests/fixtures/hpl_output.hpp"
 #include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
-#include "workload-images/worker/gpu/power_meter.hpp"
 
 namespace burnin::worker {
 namespace {

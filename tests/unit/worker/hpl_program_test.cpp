@@ -1,11 +1,11 @@
 // The real worker, whose ranks are a script that tells where it runs.
 
 #include "core/formats/hpl_dat.hpp"
+#include "machine/system/cpus.hpp"
+#include "machine/system/memory_policy.hpp"
 #include "tests/fixtures/hpl_output.hpp"
 #include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
-#include "workload-images/worker/system/cpus.hpp"
-#include "workload-images/worker/system/memory_policy.hpp"
 
 namespace burnin::worker {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/unit/worker/program_fixture.hpp"
 
+#include "machine/system/stop.hpp"
 #include "tests/fixtures/matrix.hpp"
-#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::worker {
 namespace {

@@ -6,8 +6,8 @@
 #include <list>
 
 #include "core/api/result_document.hpp"
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/process.hpp"
 
 namespace burnin::worker {
 

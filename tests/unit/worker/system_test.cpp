@@ -2,10 +2,10 @@
 
 #include <csignal>
 
+#include "machine/system/files.hpp"
+#include "machine/system/process.hpp"
+#include "machine/system/resources.hpp"
 #include "workload-images/worker/group/ssh.hpp"
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/process.hpp"
-#include "workload-images/worker/system/resources.hpp"
 
 namespace burnin::worker {
 namespace {

@@ -11,7 +11,8 @@ inline void addDcgm(CLI::App& app) {
   auto& command = addTest(app, "dcgm", "Run NVIDIA's dcgmi diag on this node", options);
   addParsed(command, "--devices", options.watch.devices, between(1, kMaxDevices), "GPUs on this node")
       ->required();
-  addParsed(command, "--level", dcgm.level, between(1, 4), "From 1, the quickest, to 4; 2 by default");
+  addParsed(command, "--level", dcgm.level, between(1, 4),
+            "From 1, the quickest, to 4; " + std::to_string(dcgm.level) + " by default");
   addList(command, "--parameter", dcgm.parameters, "TEST.NAME=VALUE for dcgmi; may be repeated");
   command.callback([] {
     dcgm.devices = *options.watch.devices;

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "workload-images/worker/commands/mpi_test.hpp"
-#include "workload-images/worker/mpi/ranks.hpp"
+#include "workload-images/worker/ranks/ranks.hpp"
 
 namespace burnin::worker {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/formats/hostfile.hpp"
+#include "machine/system/environment.hpp"
 #include "workload-images/worker/commands/test.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
 #include "workload-images/worker/mpi/launch.hpp"
-#include "workload-images/worker/system/environment.hpp"
 
 namespace burnin::worker {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/formats/byte_size.hpp"
+#include "machine/system/resources.hpp"
 #include "workload-images/worker/commands/test.hpp"
 #include "workload-images/worker/network/needs.hpp"
-#include "workload-images/worker/system/resources.hpp"
 
 namespace burnin::worker {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kinds/training_names.hpp"
+#include "core/formats/training_names.hpp"
 #include "workload-images/worker/commands/mpi_test.hpp"
 #include "workload-images/worker/training/training.hpp"
 
@@ -31,22 +31,25 @@ inline void addTraining(CLI::App& app) {
   static TrainingOptions settings;
   auto& command =
       addMpiTest(app, "training", "Train a model with PyTorch, and compare the devices' bits", options);
-  addChoice(command, "--model", settings.model, training::kModels, "Llama by default");
+  addChoice(command, "--model", settings.model, training::kModels, settings.model + " by default");
   addChoice(command, "--size", settings.size, training::kSizes, "Medium by default, or Tiny on CPUs");
   addChoice(command, "--precision", settings.precision, training::kPrecisions,
             "BF16 by default, or FP32 on CPUs");
   addChoice(command, "--mode", settings.mode, training::kModes,
-            "Each device alone, the default, or all together");
+            "Each device alone, or all together; " + settings.mode + " by default");
   addParsed(command, "--batch-size", settings.batchSize, between(1, 1'000'000),
             "Samples for each device and step");
-  addParsed(command, "--seed", settings.seed, between(0, INT32_MAX), "Of the weights and the data; 0");
+  addParsed(command, "--seed", settings.seed, between(0, INT32_MAX),
+            "Of the weights and the data; " + std::to_string(settings.seed));
   auto* steps =
       addParsed(command, "--steps", settings.steps, between<uint64_t>(1, 100'000'000), "With the warm-up");
-  addParsed(command, "--duration", settings.duration, positiveDuration, "And on to the next fingerprint; 5m")
+  addParsed(command, "--duration", settings.duration, positiveDuration,
+            "And on to the next fingerprint; " + formatDuration(settings.duration))
       ->excludes(steps);
-  addParsed(command, "--warmup-steps", settings.warmupSteps, between<uint64_t>(0, 100'000), "Not timed; 10");
+  addParsed(command, "--warmup-steps", settings.warmupSteps, between<uint64_t>(0, 100'000),
+            "Not timed; " + std::to_string(settings.warmupSteps));
   addParsed(command, "--fingerprint-interval", settings.fingerprintInterval, between(1, 10'000),
-            "In steps; 100");
+            "In steps; " + std::to_string(settings.fingerprintInterval));
   addParsed(command, "--cpu-ranks", settings.cpuRanks, between(1, 1024),
             "With --devices 0; one for each CPU");
   addParsed(command, "--reference", settings.reference, hostName,

@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/tool_death.hpp"
 
 namespace burnin::worker {
 namespace {
-
-constexpr auto kCheckFailed = "CheckFailed";
 
 struct Outcome {
   ProgramRun run;
@@ -24,7 +23,7 @@ PatternLogReader readerFor(const PatternRules& rules) {
   try {
     return PatternLogReader(rules);
   } catch (const std::invalid_argument& error) {
-    throw Inconclusive("InvalidPattern", error.what());
+    throw Inconclusive(reasons::kInvalidPattern, error.what());
   }
 }
 
@@ -32,13 +31,13 @@ ProgramRun runCommand(const CustomOptions& options, MpiJob& job, const LineHandl
   const Program program{.arguments = options.command, .ranksPerNode = options.otherDevices};
   if (options.usesMpi) {
     if (std::ranges::count(options.command, ":") == 0) return job.run(program, onLine);
-    throw Inconclusive("InvalidCommand",
+    throw Inconclusive(reasons::kInvalidCommand,
                        "mpirun would read the argument ':' as the start of another program");
   }
   try {
     return job.runWithoutMpi(program, onLine);
   } catch (const std::system_error& error) {
-    throw Inconclusive("ToolMissing",
+    throw Inconclusive(reasons::kToolMissing,
                        fmt::format("{}; the image may lack its interpreter or loader", error.what()));
   }
 }
@@ -50,13 +49,14 @@ std::string deviceName(const std::string& printed, bool isGpuIndex) {
 
 ResultDocument failureOf(const std::vector<PatternFailure>& failures, const CustomOptions& options,
                          const MpiJob& job) {
-  ResultDocument document{.verdict = Verdict::Failed, .reason = kCheckFailed, .message = failures[0].line};
+  ResultDocument document{
+      .verdict = Verdict::Failed, .reason = reasons::kCheckFailed, .message = failures[0].line};
   if (failures.size() > 1) document.message += fmt::format(" (and {} more)", failures.size() - 1);
   // A finding is about the node that reports it, and a group's lines may come from any.
   if (job.isGroup()) return document;
   for (const auto& [device, line] : failures) {
     if (device.empty()) continue;
-    document.findings.push_back({deviceName(device, options.seesAllGpus), kCheckFailed, line});
+    document.findings.push_back({deviceName(device, options.seesAllGpus), reasons::kCheckFailed, line});
   }
   return document;
 }
@@ -70,12 +70,12 @@ std::optional<Inconclusive> doubtAbout(const Outcome& outcome, const std::string
     return toolDeath(program, run, shown);
   }
   if (hadOverlongLine) {
-    return {{"LineTooLong", fmt::format("{} printed a line of {} KiB or more, whose end was not read",
-                                        program, LineSplitter::kMaxLineBytes / 1024)}};
+    return {{reasons::kLineTooLong, fmt::format("{} printed a line of {} KiB or more, whose end was not read",
+                                                program, LineSplitter::kMaxLineBytes / 1024)}};
   }
   if (report.missing.empty()) return std::nullopt;
-  return {
-      {"NoEvidence", fmt::format("{} exited with code 0, but {}", program, fmt::join(report.missing, "; "))}};
+  return {{reasons::kNoEvidence,
+           fmt::format("{} exited with code 0, but {}", program, fmt::join(report.missing, "; "))}};
 }
 
 }  // namespace

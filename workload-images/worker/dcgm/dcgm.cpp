@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "core/api/reasons.hpp"
+#include "machine/gpu/gpus.hpp"
+#include "machine/system/files.hpp"
 #include "workload-images/worker/dcgm/verdict.hpp"
-#include "workload-images/worker/gpu/gpus.hpp"
 #include "workload-images/worker/report.hpp"
-#include "workload-images/worker/system/files.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -18,7 +19,7 @@ constexpr Duration kRetryPause = 250ms;
 
 std::string dcgmProgram(const std::string& name) {
   const auto path = findOnPath(name);
-  if (!path) throw Inconclusive("ToolMissing", name + " is not on PATH; the image must have DCGM");
+  if (!path) throw Inconclusive(reasons::kToolMissing, name + " is not on PATH; the image must have DCGM");
   return *path;
 }
 
@@ -33,7 +34,7 @@ void awaitEngine(const Process& engine, const Stop& stop) {
     const auto& exit = engine.exitStatus();
     if (exit || Clock::now() > deadline) {
       const auto what = exit ? exit->describe() : "did not answer within " + formatDuration(kEnginePatience);
-      throw Inconclusive("DcgmUnavailable", "nv-hostengine " + what, engine.logTail());
+      throw Inconclusive(reasons::kDcgmUnavailable, "nv-hostengine " + what, engine.logTail());
     }
     Process::serviceFor(kRetryPause);
   }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
+
 namespace burnin::worker {
 namespace {
 
-constexpr auto kDiagnosticFailed = "DiagnosticFailed";
-constexpr auto kMisconfigured = "DcgmMisconfigured";
 // dcgmi's exit codes for a diagnostic that was killed, and for a GPU that should be isolated.
 constexpr int kKilled = 203;
 constexpr int kIsolate = 205;
@@ -19,25 +19,26 @@ std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOpt
   const auto& report = outcome.report;
   const auto& exit = outcome.run.exit;
   if (outcome.run.endedEarly) return outcome.run.endedEarly;
-  if (report.status == LogStatus::Failed) return {{kMisconfigured, report.problem}};
+  if (report.status == LogStatus::Failed) return {{reasons::kDcgmMisconfigured, report.problem}};
 
   const auto ending = fmt::format("dcgmi {}; {}", exit.describe(),
                                   report.problem.empty() ? "no test had failed" : report.problem);
-  if (exit.signal != 0 || exit.code == kKilled || exit.code == kIsolate) return {{"ToolFailed", ending}};
+  if (exit.signal != 0 || exit.code == kKilled || exit.code == kIsolate)
+    return {{reasons::kToolFailed, ending}};
   const auto counts = [&](const DcgmTest& test) {
     return hasRun(test) && (options.level == 1 || !test.software);
   };
   if (!report.tests.empty() && std::ranges::none_of(report.tests, counts)) {
-    return {
-        {"NothingTested", fmt::format("DCGM skipped every test of level {}; the image may lack its plugins, "
-                                      "or they may not support these GPUs",
-                                      options.level)}};
+    return {{reasons::kNothingTested,
+             fmt::format("DCGM skipped every test of level {}; the image may lack its plugins, "
+                         "or they may not support these GPUs",
+                         options.level)}};
   }
-  if (!exit.succeeded()) return {{"DcgmUnavailable", ending}};
-  if (report.status != LogStatus::Passed) return {{"NoResult", report.problem}};
+  if (!exit.succeeded()) return {{reasons::kDcgmUnavailable, ending}};
+  if (report.status != LogStatus::Passed) return {{reasons::kNoResult, report.problem}};
   if (!report.testedGpus.empty() && std::ssize(report.testedGpus) < options.devices) {
-    return {{"GpusMissing", fmt::format("DCGM tested {} of the {} GPUs expected", report.testedGpus.size(),
-                                        options.devices)}};
+    return {{reasons::kGpusMissing, fmt::format("DCGM tested {} of the {} GPUs expected",
+                                                report.testedGpus.size(), options.devices)}};
   }
   return std::nullopt;
 }
@@ -45,7 +46,7 @@ std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOpt
 std::vector<Finding> findingsIn(const DcgmReport& report) {
   std::vector<Finding> findings;
   for (const auto& failure : report.failures) {
-    Finding finding{.reason = failure.setup ? kMisconfigured : kDiagnosticFailed,
+    Finding finding{.reason = failure.setup ? reasons::kDcgmMisconfigured : reasons::kDiagnosticFailed,
                     .message = failure.describe(),
                     .severity = failure.setup ? Severity::Warn : Severity::Fail,
                     .details = {{"test", failure.test}}};
@@ -74,8 +75,8 @@ ResultDocument passOf(const DcgmOutcome& outcome) {
   ResultDocument document{.verdict = Verdict::Passed,
                           .message = fmt::format("no test of DCGM failed, of {} that ran", tests),
                           .measurements = {{"tests", tests}, {"seconds", outcome.seconds}}};
-  warnAbout(DcgmResult::Warn, outcome.report, "DiagnosticWarning", "warned in", document);
-  warnAbout(DcgmResult::Skip, outcome.report, "TestsSkipped", "skipped", document);
+  warnAbout(DcgmResult::Warn, outcome.report, reasons::kDiagnosticWarning, "warned in", document);
+  warnAbout(DcgmResult::Skip, outcome.report, reasons::kTestsSkipped, "skipped", document);
   return document;
 }
 
@@ -83,7 +84,8 @@ ResultDocument passOf(const DcgmOutcome& outcome) {
 
 ResultDocument judgeDcgm(const DcgmOutcome& outcome, const DcgmOptions& options) {
   const auto& report = outcome.report;
-  ResultDocument document{.verdict = Verdict::Failed, .reason = kDiagnosticFailed, .message = report.problem};
+  ResultDocument document{
+      .verdict = Verdict::Failed, .reason = reasons::kDiagnosticFailed, .message = report.problem};
   if (!report.blamesHardware) {
     const auto doubt = doubtAbout(outcome, options);
     document = doubt ? doubt->document() : passOf(outcome);

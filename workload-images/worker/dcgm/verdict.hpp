@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/dcgm_log.hpp"
-#include "workload-images/worker/dcgm/dcgm.hpp"
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/process.hpp"
+#include "workload-images/worker/dcgm/options.hpp"
 
 namespace burnin::worker {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/log_status.hpp"
 #include "workload-images/worker/bundle.hpp"
@@ -135,8 +136,8 @@ void Group::send(const std::string& words, const std::filesystem::path& file) co
   for (size_t i = 0; i < hosts_.size(); ++i) {
     if (answers[i].succeeded) continue;
     if (answers[i].document) requirePassed(hosts_[i], *answers[i].document);
-    throw Inconclusive("NodeUnreachable", fmt::format("cannot send the input to {}: {}", hosts_[i],
-                                                      inOneLine(answers[i].output)));
+    throw Inconclusive(reasons::kNodeUnreachable, fmt::format("cannot send the input to {}: {}", hosts_[i],
+                                                              inOneLine(answers[i].output)));
   }
 }
 

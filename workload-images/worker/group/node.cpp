@@ -8,12 +8,12 @@
 #include <istream>
 #include <iterator>
 
+#include "machine/system/environment.hpp"
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
-#include "workload-images/worker/mpi/plan_json.hpp"
-#include "workload-images/worker/mpi/ranks.hpp"
+#include "workload-images/worker/ranks/plan_json.hpp"
+#include "workload-images/worker/ranks/ranks.hpp"
 #include "workload-images/worker/report.hpp"
-#include "workload-images/worker/system/environment.hpp"
 
 namespace burnin::worker {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "workload-images/worker/gpu/gpus.hpp"
-#include "workload-images/worker/system/resources.hpp"
+#include "machine/gpu/gpus.hpp"
+#include "machine/system/resources.hpp"
 
 namespace burnin::worker {
 

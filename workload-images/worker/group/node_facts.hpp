@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/api/result_document.hpp"
-#include "workload-images/worker/system/stop.hpp"
+#include "machine/system/stop.hpp"
 
 namespace burnin::worker {
 

@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/report.hpp"
 
@@ -13,18 +14,18 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kPort = "2222";
-constexpr auto kSshUnavailable = "SshUnavailable";
 
 std::string tool(const std::string& name) {
   const auto path = bundledProgram(name);
-  if (!path) throw Inconclusive(kSshUnavailable, name + " is neither beside the worker nor on PATH");
+  if (!path) throw Inconclusive(reasons::kSshUnavailable, name + " is neither beside the worker nor on PATH");
   return *path;
 }
 
 void runKeyTool(const Command& command, const fs::path& pemFile, const Stop& stop, LineHandler onLine = {}) {
   const Process process(command, std::move(onLine));
   if (!process.awaitExit(stop).succeeded()) {
-    throw Inconclusive(kSshUnavailable, fmt::format("cannot read {} as an SSH private key", pemFile.string()),
+    throw Inconclusive(reasons::kSshUnavailable,
+                       fmt::format("cannot read {} as an SSH private key", pemFile.string()),
                        process.logTail());
   }
 }
@@ -33,7 +34,8 @@ void runKeyTool(const Command& command, const fs::path& pemFile, const Stop& sto
 fs::path homeOfThisUser() {
   const passwd* user = getpwuid(geteuid());
   if (user == nullptr) {
-    throw Inconclusive(kSshUnavailable, fmt::format("user {} has no entry in /etc/passwd", geteuid()));
+    throw Inconclusive(reasons::kSshUnavailable,
+                       fmt::format("user {} has no entry in /etc/passwd", geteuid()));
   }
   return user->pw_dir;
 }
@@ -55,7 +57,7 @@ SshKey::SshKey(const fs::path& pemFile, const Stop& stop) {
     if (words.size() >= 2 && words[1].starts_with("AAAA"))
       publicKey_ = fmt::format("{} {}", words[0], words[1]);
   });
-  if (publicKey_.empty()) throw Inconclusive(kSshUnavailable, "dropbearkey printed no public key");
+  if (publicKey_.empty()) throw Inconclusive(reasons::kSshUnavailable, "dropbearkey printed no public key");
 }
 
 AuthorizedKey::AuthorizedKey(const fs::path& home, const std::string& publicKey)
@@ -66,7 +68,8 @@ AuthorizedKey::AuthorizedKey(const fs::path& home, const std::string& publicKey)
     writeFile(file_, line_ + (fs::exists(file_) ? readFile(file_) : ""));
     fs::permissions(file_, fs::perms::owner_read | fs::perms::owner_write);
   } catch (const std::system_error& error) {
-    throw Inconclusive(kSshUnavailable, fmt::format("cannot authorize the job's key: {}", error.what()));
+    throw Inconclusive(reasons::kSshUnavailable,
+                       fmt::format("cannot authorize the job's key: {}", error.what()));
   }
 }
 
@@ -85,7 +88,7 @@ SshServer::SshServer(const SshKey& key, const Environment& variables)
 
 void SshServer::throwIfEnded() const {
   if (const auto& status = dropbear_.exitStatus()) {
-    throw Inconclusive(kSshUnavailable, "the SSH server " + status->describe(), logTail());
+    throw Inconclusive(reasons::kSshUnavailable, "the SSH server " + status->describe(), logTail());
   }
 }
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/process.hpp"
-#include "workload-images/worker/system/stop.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/process.hpp"
+#include "machine/system/stop.hpp"
 
 namespace burnin::worker {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
 #include "core/formats/xid.hpp"
 #include "workload-images/worker/health/rules.hpp"
 
@@ -27,32 +28,32 @@ bool mostSiblings(const GpuHistory& gpu, const NodeHistory& node, Predicate hold
 
 void judgeAccess(const GpuHistory& gpu, DeviceFindings& findings) {
   if (gpu.worstAccess == GpuAccess::Lost) {
-    findings.fail(kGpuLost, "the driver has lost the GPU");
+    findings.fail(reasons::kGpuLost, "the driver has lost the GPU");
   } else if (gpu.worstAccess == GpuAccess::Unpowered) {
-    findings.fail("PowerCable", "the driver says that a power cable is not attached");
+    findings.fail(reasons::kPowerCable, "the driver says that a power cable is not attached");
   } else if (gpu.snapshot.recovery == RecoveryAction::Reboot) {
-    findings.fail(kResetRequired, "the driver asks for a reboot of the node");
+    findings.fail(reasons::kResetRequired, "the driver asks for a reboot of the node");
   } else if (gpu.worstAccess == GpuAccess::ResetRequired || gpu.snapshot.recovery == RecoveryAction::Reset) {
-    findings.fail(kResetRequired, "the driver asks for a reset of the GPU");
+    findings.fail(reasons::kResetRequired, "the driver asks for a reset of the GPU");
   } else if (gpu.access == GpuAccess::Unreadable) {
-    findings.warn("GpuUnreadable", "NVML answers: " + gpu.error);
+    findings.warn(reasons::kGpuUnreadable, "NVML answers: " + gpu.error);
   } else if (gpu.snapshot.recovery == RecoveryAction::DrainPeers) {
-    findings.warn("PeerDrainRequested", "the driver asks for traffic between GPUs to be drained");
+    findings.warn(reasons::kPeerDrainRequested, "the driver asks for traffic between GPUs to be drained");
   }
 }
 
 const char* reasonOfHardwareXid(XidClass kind) {
   switch (kind) {
     case XidClass::OffTheBus:
-      return kGpuLost;
+      return reasons::kGpuLost;
     case XidClass::PowerCable:
-      return "PowerCable";
+      return reasons::kPowerCable;
     case XidClass::Memory:
-      return "MemoryFault";
+      return reasons::kMemoryFault;
     case XidClass::Nvlink:
-      return "NvlinkFault";
+      return reasons::kNvlinkFault;
     default:
-      return "GpuFault";
+      return reasons::kGpuFault;
   }
 }
 
@@ -62,7 +63,7 @@ void judgeXids(const GpuHistory& gpu, DeviceFindings& findings) {
     if (kind == XidClass::Consequence) continue;
     const bool hardware = xidBlamesHardware(code);
     findings.add(
-        hardware ? Severity::Fail : Severity::Warn, hardware ? reasonOfHardwareXid(kind) : "XidSeen",
+        hardware ? Severity::Fail : Severity::Warn, hardware ? reasonOfHardwareXid(kind) : reasons::kXidSeen,
         fmt::format("Xid {}{}: {}", code, count > 1 ? fmt::format(", {} times", count) : "", meaningOf(kind)),
         {{"xid", std::to_string(code)}});
   }
@@ -70,27 +71,28 @@ void judgeXids(const GpuHistory& gpu, DeviceFindings& findings) {
 
 void judgeMemory(const GpuHistory& gpu, DeviceFindings& findings) {
   if (gpu.newUncorrected() > 0) {
-    findings.fail("UncorrectedEcc",
+    findings.fail(reasons::kUncorrectedEcc,
                   fmt::format("uncorrected ECC errors during the test: {}", gpu.newUncorrected()));
   }
-  if (gpu.snapshot.remapFailed) findings.fail("RowRemapFailed", "a faulty memory row could not be replaced");
+  if (gpu.snapshot.remapFailed)
+    findings.fail(reasons::kRowRemapFailed, "a faulty memory row could not be replaced");
   if (gpu.snapshot.sramThresholdExceeded) {
-    findings.fail("SramThresholdExceeded", "uncorrected SRAM errors have passed NVIDIA's threshold");
+    findings.fail(reasons::kSramThresholdExceeded, "uncorrected SRAM errors have passed NVIDIA's threshold");
   }
   if (gpu.snapshot.remapPending)
-    findings.warn("RowRemapPending", "a memory row is replaced at the next reset");
+    findings.warn(reasons::kRowRemapPending, "a memory row is replaced at the next reset");
   if (gpu.uncorrected.atStart() > 0 || gpu.lifetimeUncorrected.atStart() > 0) {
-    findings.warn("EarlierEccErrors",
+    findings.warn(reasons::kEarlierEccErrors,
                   fmt::format("uncorrected ECC errors before the test: {} since the driver loaded, {} in all",
                               gpu.uncorrected.atStart(),
                               std::max(gpu.uncorrected.atStart(), gpu.lifetimeUncorrected.atStart())));
   }
   if (gpu.newCorrected() >= kManyCorrected) {
-    findings.warn("CorrectedEcc",
+    findings.warn(reasons::kCorrectedEcc,
                   fmt::format("corrected ECC errors during the test: {}", gpu.newCorrected()));
   }
   if (gpu.snapshot.eccEnabled == false)
-    findings.warn("EccDisabled", "ECC is off, so memory errors go unseen");
+    findings.warn(reasons::kEccDisabled, "ECC is off, so memory errors go unseen");
 }
 
 void judgePcieWidth(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings) {
@@ -101,23 +103,27 @@ void judgePcieWidth(const GpuHistory& gpu, const NodeHistory& node, DeviceFindin
   const bool siblingsWider =
       mostSiblings(gpu, node, [&](const GpuHistory& other) { return other.pcie.widestSeen > width; });
   if (pcie.settled < pcie.widestSettled) {
-    findings.fail("PcieDegraded",
+    findings.fail(reasons::kPcieDegraded,
                   fmt::format("the PCIe link fell from x{} to x{} under load", *pcie.widestSettled, width));
   } else if (pcie.settled && width < possible && siblingsWider) {
-    findings.fail("PcieDegraded", fmt::format("the PCIe link is x{} of x{} under load, unlike its siblings'",
-                                              width, possible));
+    findings.fail(
+        reasons::kPcieDegraded,
+        fmt::format("the PCIe link is x{} of x{} under load, unlike its siblings'", width, possible));
   } else if (width < possible) {
-    findings.warn("PcieNarrow", fmt::format("the PCIe link is x{} of x{}, which may be {}", width, possible,
-                                            pcie.settled ? "the slot's design" : "because it is idle"));
+    findings.warn(reasons::kPcieNarrow,
+                  fmt::format("the PCIe link is x{} of x{}, which may be {}", width, possible,
+                              pcie.settled ? "the slot's design" : "because it is idle"));
   } else if (siblingsWider) {
-    findings.warn("PcieNarrow", fmt::format("the PCIe slot offers x{}, less than its siblings'", width));
+    findings.warn(reasons::kPcieNarrow,
+                  fmt::format("the PCIe slot offers x{}, less than its siblings'", width));
   }
 }
 
 void judgePcieReplays(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings) {
   const auto replays = gpu.pcieReplays.total();
   if (static_cast<double>(replays) > kReplaysPerMinute * std::max(1.0, node.seconds / 60)) {
-    findings.warn("PcieReplays", fmt::format("{} PCIe replays in {:.0f} seconds", replays, node.seconds));
+    findings.warn(reasons::kPcieReplays,
+                  fmt::format("{} PCIe replays in {:.0f} seconds", replays, node.seconds));
   }
 }
 
@@ -154,15 +160,15 @@ void judgeNvlinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings
     errors += link.errors.total();
   }
   if (!dropped.empty() && allLostALinkToASwitch(node)) {
-    findings.doubt("NvlinkDown", "NVLinks that went down, as some did on every GPU: " + dropped);
+    findings.doubt(reasons::kNvlinkDown, "NVLinks that went down, as some did on every GPU: " + dropped);
   } else if (!dropped.empty()) {
-    findings.fail("NvlinkDown", "NVLinks that went down during the test: " + dropped);
+    findings.fail(reasons::kNvlinkDown, "NVLinks that went down during the test: " + dropped);
   } else if (lacksItsSiblingsLinks(gpu, node)) {
-    findings.fail("NvlinkDown", fmt::format("{} of {} NVLinks are up, fewer than its siblings have",
-                                            gpu.nvlinksUp(), gpu.nvlinks.size()));
+    findings.fail(reasons::kNvlinkDown, fmt::format("{} of {} NVLinks are up, fewer than its siblings have",
+                                                    gpu.nvlinksUp(), gpu.nvlinks.size()));
   }
   if (recoveries > 0 || errors > 0) {
-    findings.warn("NvlinkErrors",
+    findings.warn(reasons::kNvlinkErrors,
                   fmt::format("NVLink errors during the test: {}; recoveries: {}", errors, recoveries));
   }
 }
@@ -170,15 +176,15 @@ void judgeNvlinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings
 std::pair<const char*, const char*> reasonAndCauseOf(Slowdown kind) {
   switch (kind) {
     case Slowdown::HardwareThermal:
-      return {"ThermalSlowdown", "the hardware's protection against heat"};
+      return {reasons::kThermalSlowdown, "the hardware's protection against heat"};
     case Slowdown::SoftwareThermal:
-      return {"ThermalSlowdown", "the driver's temperature cap"};
+      return {reasons::kThermalSlowdown, "the driver's temperature cap"};
     case Slowdown::PowerBrake:
-      return {"PowerBrake", "the system's power brake"};
+      return {reasons::kPowerBrake, "the system's power brake"};
     case Slowdown::Hardware:
       break;
   }
-  return {"HardwareSlowdown", "a hardware slowdown"};
+  return {reasons::kHardwareSlowdown, "a hardware slowdown"};
 }
 
 bool isSustained(const GpuHistory& gpu, Slowdown kind, const Spells& spells) {
@@ -202,7 +208,8 @@ void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings&
   const auto limit = gpu.snapshot.powerLimitWatts;
   const auto hasHigherLimit = [&](const GpuHistory& other) { return other.snapshot.powerLimitWatts > limit; };
   if (limit && mostSiblings(gpu, node, hasHigherLimit)) {
-    findings.warn("PowerLimitLow", fmt::format("the power limit of {:.0f} W is below its siblings'", *limit));
+    findings.warn(reasons::kPowerLimitLow,
+                  fmt::format("the power limit of {:.0f} W is below its siblings'", *limit));
   }
 }
 

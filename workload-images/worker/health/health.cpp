@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "workload-images/worker/system/resources.hpp"
+#include "machine/system/resources.hpp"
 
 namespace burnin::worker {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "workload-images/worker/gpu/probe.hpp"
+#include "machine/gpu/probe.hpp"
 #include "workload-images/worker/health/sysfs.hpp"
 
 // What the readings of a test add up to. It takes the same memory after a minute and after a week.

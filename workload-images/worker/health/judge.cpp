@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "workload-images/worker/gpu/gpus.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/gpu/gpus.hpp"
 #include "workload-images/worker/health/rules.hpp"
 
 namespace burnin::worker {
@@ -52,15 +53,15 @@ void blameThoseOffTheBus(const NodeHistory& node, HealthReport& report) {
     for (const auto& gpu : node.gpus) {
       if (gpu.identity.pciAddress == address) device = gpu.identity;
     }
-    DeviceFindings(device, report).fail(kGpuLost, "the GPU does not answer on the PCI bus");
+    DeviceFindings(device, report).fail(reasons::kGpuLost, "the GPU does not answer on the PCI bus");
   }
 }
 
 int rankOf(const Finding& finding) {
   if (finding.severity == Severity::Warn) return 3;
-  if (finding.reason == kGpuLost) return 0;
+  if (finding.reason == reasons::kGpuLost) return 0;
   // The driver may ask for the reset of all GPUs after a fault of one.
-  return finding.reason == kResetRequired ? 2 : 1;
+  return finding.reason == reasons::kResetRequired ? 2 : 1;
 }
 
 }  // namespace
@@ -112,7 +113,8 @@ HealthReport judgeHealth(const NodeHistory& node) {
   if (node.nvmlHung) {
     report.doubt = nvmlHung();
   } else if (node.sysfsHung) {
-    report.doubt = Inconclusive("SysfsHung", "a read of the ports' or the PCI bus's state did not return");
+    report.doubt =
+        Inconclusive(reasons::kSysfsHung, "a read of the ports' or the PCI bus's state did not return");
   } else if (!node.nvmlError && answering < expected) {
     report.doubt = gpusMissing(answering, expected);
   }

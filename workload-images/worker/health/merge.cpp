@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
+
 namespace burnin::worker {
 namespace {
 
@@ -78,7 +80,7 @@ std::optional<Inconclusive> doubtAbout(const ResultDocument& test, const HealthR
   if (health.doubt) return health.doubt;
   const auto tested = test.devices.size() - std::ranges::count_if(test.devices, isOnlyNamed);
   if (tested == 0 || tested >= health.expectedGpus) return std::nullopt;
-  return Inconclusive("GpusMissing",
+  return Inconclusive(reasons::kGpusMissing,
                       fmt::format("the test ran on {} of the {} GPUs expected", tested, health.expectedGpus));
 }
 

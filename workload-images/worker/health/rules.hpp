@@ -1,12 +1,23 @@
 #pragma once
 
-#include "workload-images/worker/health/judge.hpp"
+#include "machine/system/inconclusive.hpp"
+#include "workload-images/worker/health/history.hpp"
 
 // A Fail taints a node, so it needs evidence that no healthy machine gives, even behind a faulty switch.
 namespace burnin::worker {
 
-inline constexpr auto kGpuLost = "GpuLost";
-inline constexpr auto kResetRequired = "ResetRequired";
+struct HealthReport {
+  /// Failures come first, and a lost GPU before all, since it brings its siblings' links down.
+  std::vector<Finding> findings;
+  std::vector<DeviceReport> gpus;
+  std::vector<DeviceReport> ports;
+  size_t expectedGpus = 0;
+  /// Why no test can pass, though nothing proves the node faulty.
+  std::optional<Inconclusive> doubt;
+  /// Why the GPUs went unwatched. A test with evidence of its own may still pass.
+  std::optional<Inconclusive> unwatched;
+  std::map<std::string, std::string> traits;
+};
 
 /// Collects the findings about one device.
 class DeviceFindings {

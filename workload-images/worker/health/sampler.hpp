@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "workload-images/worker/system/stop.hpp"
+#include "machine/system/stop.hpp"
 
 namespace burnin::worker {
 

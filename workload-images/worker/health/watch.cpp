@@ -7,8 +7,9 @@
 #include <thread>
 #include <utility>
 
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
-#include "workload-images/worker/gpu/matrix.hpp"
+#include "machine/gpu/matrix.hpp"
 #include "workload-images/worker/health/merge.hpp"
 #include "workload-images/worker/health/rules.hpp"
 #include "workload-images/worker/report.hpp"
@@ -83,8 +84,8 @@ class Watch::Record {
     worker::reportOnCrash(withHealth(onCrash_, report));
     for (const auto& [key, message] : failures) {
       const auto& [device, reason] = key;
-      if (reason == kGpuLost || reason == kResetRequired) {
-        useless_ = Inconclusive("Interrupted", "ended early, as a GPU is unusable");
+      if (reason == reasons::kGpuLost || reason == reasons::kResetRequired) {
+        useless_ = Inconclusive(reasons::kInterrupted, "ended early, as a GPU is unusable");
       }
       if (!failures_.contains(key)) printLine(fmt::format("health: {} on {}: {}", reason, device, message));
     }

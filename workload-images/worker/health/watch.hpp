@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "workload-images/worker/gpu/gpus.hpp"
+#include "machine/gpu/gpus.hpp"
 #include "workload-images/worker/health/judge.hpp"
 #include "workload-images/worker/health/sampler.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/hpl/verdict.hpp"
 #include "workload-images/worker/report.hpp"
 
@@ -22,7 +23,7 @@ HplProblem sized(const HplOptions& options, const MpiJob& job) {
       return sizeHplMxp(ranks, facts.bytesPerRank, facts.hostBytes / facts.ranks, options.size);
     return (job.gpusPerNode() > 0 ? sizeHplForGpus : sizeHplForCpus)(ranks, facts.bytesPerRank, options.size);
   } catch (const std::invalid_argument& error) {
-    throw Inconclusive("InvalidSize", error.what());
+    throw Inconclusive(reasons::kInvalidSize, error.what());
   }
 }
 
@@ -34,7 +35,7 @@ HplDat datFor(const HplOptions& options, const MpiJob& job) {
   try {
     return readHplDat(*options.dat, job.nodes() * job.least().ranks);
   } catch (const std::invalid_argument& error) {
-    throw Inconclusive("InvalidInput", fmt::format("HPL.dat: {}", error.what()));
+    throw Inconclusive(reasons::kInvalidInput, fmt::format("HPL.dat: {}", error.what()));
   }
 }
 
@@ -47,7 +48,7 @@ HplLaunch plainLaunch(const HplOptions& options, MpiJob& job) {
 }
 
 HplLaunch mxpLaunch(const HplOptions& options, const MpiJob& job) {
-  if (job.gpusPerNode() == 0) throw Inconclusive("InvalidInput", "HPL-MxP runs only on GPUs");
+  if (job.gpusPerNode() == 0) throw Inconclusive(reasons::kInvalidInput, "HPL-MxP runs only on GPUs");
   using std::to_string;
   const auto problem = sized(options, job);
   Program program{.arguments = {options.script.empty() ? "/workspace/hpl-mxp.sh" : options.script, "--n",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 
 namespace burnin::worker {
@@ -26,7 +27,7 @@ ResultDocument deadRun(const HplOutcome& outcome) {
   const auto cause = report.cause.value_or(cutOff());
   if (wasRefused(outcome, cause)) {
     return Inconclusive(
-               "LaunchFailed",
+               reasons::kLaunchFailed,
                fmt::format(
                    "mpirun {} before HPL started; check the image and the options. The output begins: {}",
                    outcome.mpirun.describe(), openingOf(outcome.log)))
@@ -36,7 +37,9 @@ ResultDocument deadRun(const HplOutcome& outcome) {
   if (!outcome.mpirun.succeeded()) message = fmt::format("mpirun {}; {}", outcome.mpirun.describe(), message);
   if (report.cause) message += fmt::format(". Cause: {}. {}", cause.name, cause.hint);
   const std::string reason{reasonOf(cause)};
-  return Inconclusive(reason == kToolFailed && outcome.mpirun.succeeded() ? "NoResult" : reason, message)
+  return Inconclusive(
+             reason == reasons::kToolFailed && outcome.mpirun.succeeded() ? reasons::kNoResult : reason,
+             message)
       .document();
 }
 
@@ -44,21 +47,21 @@ ResultDocument deadRun(const HplOutcome& outcome) {
 ResultDocument endedRun(const HplOutcome& outcome) {
   auto document = outcome.endedEarly->document();
   const auto& cause = outcome.report.cause;
-  if (document.reason != "TimedOut" || !cause || cause->line.empty()) return document;
+  if (document.reason != reasons::kTimedOut || !cause || cause->line.empty()) return document;
   document.message += fmt::format(" ({}). Cause: {}. {}", cause->line, cause->name, cause->hint);
-  if (reasonOf(*cause) == "OutOfMemory") document.reason = "OutOfMemory";
+  if (reasonOf(*cause) == reasons::kOutOfMemory) document.reason = reasons::kOutOfMemory;
   return document;
 }
 
 ResultDocument verdictOn(const HplOutcome& outcome) {
   const auto& report = outcome.report;
   if (report.status == HplStatus::Failed) {
-    return {.verdict = Verdict::Failed, .reason = "WrongResult", .message = report.problem};
+    return {.verdict = Verdict::Failed, .reason = reasons::kWrongResult, .message = report.problem};
   }
   if (outcome.endedEarly) return endedRun(outcome);
   if (!outcome.mpirun.succeeded() || report.status == HplStatus::Incomplete) return deadRun(outcome);
   if (!std::ranges::all_of(report.runs, &HplRun::hasUsableSpeed)) {
-    return Inconclusive("NoResult", "HPL printed no usable speed").document();
+    return Inconclusive(reasons::kNoResult, "HPL printed no usable speed").document();
   }
   return {.verdict = Verdict::Passed, .message = "HPL passed its residual check"};
 }

@@ -5,8 +5,8 @@
 
 #include "core/api/result_document.hpp"
 #include "core/formats/hpl_log.hpp"
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/inconclusive.hpp"
+#include "machine/system/process.hpp"
 
 namespace burnin::worker {
 

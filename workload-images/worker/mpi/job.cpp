@@ -8,13 +8,14 @@
 #include <cstdlib>
 #include <list>
 
+#include "core/api/reasons.hpp"
 #include "core/formats/hostfile.hpp"
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
 #include "workload-images/worker/health/judge.hpp"
-#include "workload-images/worker/mpi/plan_json.hpp"
-#include "workload-images/worker/mpi/ranks.hpp"
+#include "workload-images/worker/ranks/plan_json.hpp"
+#include "workload-images/worker/ranks/ranks.hpp"
 #include "workload-images/worker/report.hpp"
 
 namespace burnin::worker {
@@ -25,7 +26,7 @@ std::vector<std::string> resolved(std::vector<std::string> arguments) {
   auto& name = arguments.at(0);
   const auto path = hasText(name, "/") ? std::optional<std::filesystem::path>{name} : findOnPath(name);
   if (!path || access(path->c_str(), X_OK) != 0 || std::filesystem::is_directory(*path)) {
-    throw Inconclusive("ToolMissing", name + " is not a program in this image");
+    throw Inconclusive(reasons::kToolMissing, name + " is not a program in this image");
   }
   name = *path;
   return arguments;
@@ -42,7 +43,7 @@ MpiJob::MpiJob(const MpiOptions& options, const Group* group, Stop& stop)
                        : std::vector{examineThisNode(options.devices, stop)}) {
   stop.startClock();
   if (options.pick > options.devices) {
-    throw Inconclusive(kInvalidPlacement,
+    throw Inconclusive(reasons::kInvalidPlacement,
                        fmt::format("cannot pick {} of {} GPUs", *options.pick, options.devices));
   }
   for (auto& node : facts_) node.ranks = options.pick.value_or(node.ranks);

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "machine/system/files.hpp"
+#include "machine/system/stop.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
 #include "workload-images/worker/mpi/mpirun.hpp"
-#include "workload-images/worker/mpi/plan.hpp"
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/stop.hpp"
+#include "workload-images/worker/ranks/plan.hpp"
 
 namespace burnin::worker {
 

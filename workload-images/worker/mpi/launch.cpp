@@ -2,7 +2,7 @@
 
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
-#include "workload-images/worker/mpi/ranks.hpp"
+#include "workload-images/worker/ranks/ranks.hpp"
 
 namespace burnin::worker {
 namespace {

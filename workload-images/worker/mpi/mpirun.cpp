@@ -4,16 +4,18 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/inconclusive.hpp"
 #include "workload-images/worker/bundle.hpp"
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/system/files.hpp"
 
 namespace burnin::worker {
 namespace {
 
 std::string openMpiProgram(const std::string& name) {
   const auto path = findOnPath(name);
-  if (!path) throw Inconclusive("ToolMissing", name + " is not on PATH; the image must have Open MPI 4");
+  if (!path)
+    throw Inconclusive(reasons::kToolMissing, name + " is not on PATH; the image must have Open MPI 4");
   return *path;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workload-images/worker/system/process.hpp"
+#include "machine/system/process.hpp"
 
 namespace burnin::worker {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
 #include "workload-images/worker/nccl/verdict.hpp"
 #include "workload-images/worker/report.hpp"
@@ -38,7 +39,8 @@ std::string findProgram(const std::string& name) {
     if (std::filesystem::exists(path)) return path;
   }
   if (const auto path = findOnPath(name)) return *path;
-  throw Inconclusive("ToolMissing", name + " is not on PATH; the image must have nccl-tests, built for MPI");
+  throw Inconclusive(reasons::kToolMissing,
+                     name + " is not on PATH; the image must have nccl-tests, built for MPI");
 }
 
 /// The series of sizes must end on the largest exactly.
@@ -148,7 +150,7 @@ Collective collectiveNamed(const std::string& name) {
 
 ResultDocument runNccl(const NcclOptions& options, const NcclJob& job) {
   if (job.nodes * job.gpusPerNode < 2) {
-    throw Inconclusive("NothingTested", "a collective needs at least two GPUs");
+    throw Inconclusive(reasons::kNothingTested, "a collective needs at least two GPUs");
   }
   return Suite(options, job).run();
 }

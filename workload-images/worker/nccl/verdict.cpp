@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/tool_death.hpp"
 
 namespace burnin::worker {
@@ -14,31 +15,33 @@ std::optional<Inconclusive> doubtAbout(const NcclOutcome& outcome) {
     return Inconclusive(reason, fmt::format("{}: {}", outcome.title, text));
   };
   if (outcome.mustUseRdma && !report.tcpLine.empty()) {
-    return doubt("TcpFallback",
+    return doubt(reasons::kTcpFallback,
                  fmt::format("NCCL fell back to TCP ({}); check pod.rdma.resource, NCCL_IB_HCA, "
                              "NCCL_IB_DISABLE and the image's network plugin",
                              report.tcpLine));
   }
   if (report.main.ranks == 1U && outcome.ranks > 1) {
-    return doubt("ToolMissing", "each rank ran alone; the image needs nccl-tests built with MPI=1");
+    return doubt(reasons::kToolMissing, "each rank ran alone; the image needs nccl-tests built with MPI=1");
   }
   if (const auto& early = outcome.run.endedEarly) {
     const auto reason = early->document().reason;
     // The other ranks may wait for one that has died, until the timeout.
     const auto& cause = report.cause;
-    if (reason == "TimedOut" && cause && reasonOf(*cause) != kToolFailed)
+    if (reason == reasons::kTimedOut && cause && reasonOf(*cause) != reasons::kToolFailed)
       return toolDeath(outcome.title, outcome.run, *cause);
     return doubt(reason, early->what());
   }
-  if (report.status == LogStatus::Failed) return doubt("BelowMinimum", report.problem);
+  if (report.status == LogStatus::Failed) return doubt(reasons::kBelowMinimum, report.problem);
   if (!outcome.run.exit.succeeded()) {
     return toolDeath(outcome.title, outcome.run, report.cause.value_or(DeathCause{}));
   }
-  if (report.status != LogStatus::Passed) return doubt("NoResult", report.problem);
-  if (!report.main.validated) return doubt("NoEvidence", "nccl-tests checked no values");
-  if (report.main.busBandwidthAtLargest <= 0) return doubt("NoEvidence", "nccl-tests measured no bandwidth");
+  if (report.status != LogStatus::Passed) return doubt(reasons::kNoResult, report.problem);
+  if (!report.main.validated) return doubt(reasons::kNoEvidence, "nccl-tests checked no values");
+  if (report.main.busBandwidthAtLargest <= 0)
+    return doubt(reasons::kNoEvidence, "nccl-tests measured no bandwidth");
   if (outcome.mustUseRdma && !report.namesNetwork) {
-    return doubt("NoEvidence", "NCCL did not say which network it used; leave NCCL_DEBUG to the test");
+    return doubt(reasons::kNoEvidence,
+                 "NCCL did not say which network it used; leave NCCL_DEBUG to the test");
   }
   return std::nullopt;
 }
@@ -49,7 +52,7 @@ std::optional<ResultDocument> objectionTo(const NcclOutcome& outcome) {
   std::optional<ResultDocument> objection;
   if (outcome.report.hasWrongValues) {
     objection = {.verdict = Verdict::Failed,
-                 .reason = "WrongResult",
+                 .reason = reasons::kWrongResult,
                  .message = fmt::format("{}: {}", outcome.title, outcome.report.problem)};
   } else if (const auto doubt = doubtAbout(outcome)) {
     objection = doubt->document();

@@ -11,9 +11,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/api/reasons.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/inconclusive.hpp"
 #include "workload-images/worker/health/sysfs.hpp"
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/system/files.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -33,13 +34,13 @@ bool canOpenVerbs(const fs::path& folder) {
 
 void requireRdma(const fs::path& dev, const std::string& sysfs) {
   if (!canOpenVerbs(dev / "infiniband")) {
-    throw Inconclusive("RdmaUnavailable",
+    throw Inconclusive(reasons::kRdmaUnavailable,
                        "the pod can open no device in /dev/infiniband; set pod.rdma.resource to what the "
                        "cluster's RDMA device plugin offers, such as rdma/ib");
   }
   const auto ports = readPorts(sysfs, false);
   if (std::ranges::count(ports, PortState::Active, &PortReading::state) > 0) return;
-  throw Inconclusive("RdmaUnavailable",
+  throw Inconclusive(reasons::kRdmaUnavailable,
                      ports.empty()
                          ? "the pod sees no RDMA port; attach the RDMA network with pod.annotations, "
                            "or set pod.hostNetwork: true"
@@ -61,7 +62,7 @@ void requireLockedMemory() {
   munmap(range, kLockableBytes);
   if (locked) return;
   throw Inconclusive(
-      "MemoryLockLimited",
+      reasons::kMemoryLockLimited,
       fmt::format("the pod may lock only {} KiB of memory; set pod.lockMemory: true and keep its "
                   "user root, or give the container runtime LimitMEMLOCK=infinity",
                   limit.rlim_max / 1024));
@@ -72,7 +73,7 @@ void requireSharedMemory(const fs::path& folder, uint64_t bytes) {
   const auto space = fs::space(folder, absent);
   const auto capacity = absent ? 0 : space.capacity;
   if (capacity >= bytes) return;
-  throw Inconclusive("SharedMemoryTooSmall",
+  throw Inconclusive(reasons::kSharedMemoryTooSmall,
                      fmt::format("/dev/shm holds {} MiB, and pod.sharedMemory asks for {}; raise the pod's "
                                  "memory limit, or remove a mount of your own there",
                                  capacity / kMiB, bytes / kMiB));
@@ -87,9 +88,10 @@ void requireFreePort(uint16_t port) {
   const int error = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
   close(probe);
   if (error == 0) return;
-  throw Inconclusive("PortInUse", fmt::format("a group needs the node's port {} for SSH ({}); stop what "
-                                              "listens there, or leave out pod.hostNetwork",
-                                              port, std::strerror(error)));
+  throw Inconclusive(reasons::kPortInUse,
+                     fmt::format("a group needs the node's port {} for SSH ({}); stop what "
+                                 "listens there, or leave out pod.hostNetwork",
+                                 port, std::strerror(error)));
 }
 
 }  // namespace

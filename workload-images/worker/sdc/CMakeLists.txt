@@ -1,26 +1,8 @@
 # Time spent making and checking data is time without load. Contracting a * b + c would change the bits.
 add_compile_options(-O2 -ffp-contract=off)
 
-add_library(burnin_sdc STATIC
-  backend.cpp
-  catalog.cpp
-  checks/agreed_product.cpp
-  checks/known_answer.cpp
-  checks/known_product.cpp
-  checks/pattern_checks.cpp
-  checks/probe_check.cpp
-  checks/product_check.cpp
-  damage.cpp
-  faults.cpp
-  findings.cpp
-  jury.cpp
-  kernels/on_host.cpp
-  load.cpp
-  record.cpp
-  rig.cpp
-  sdc.cpp
-  session.cpp
-  verdict.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp kernels/*.cpp model/*.cpp)
+add_library(burnin_sdc STATIC ${sources})
 compile_by_folder(burnin_sdc)
 target_link_libraries(burnin_sdc PUBLIC burnin_worker)
 

@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include "core/api/digest.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/inconclusive.hpp"
+#include "machine/system/resources.hpp"
+#include "machine/system/shared_library.hpp"
 #include "workload-images/worker/bundle.hpp"
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/system/files.hpp"
-#include "workload-images/worker/system/resources.hpp"
-#include "workload-images/worker/system/shared_library.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -40,7 +41,7 @@ Backend openBackend(const std::string& name) {
     return backend;
   } catch (const std::exception& error) {
     throw Inconclusive(
-        "BackendUnavailable",
+        reasons::kBackendUnavailable,
         fmt::format("the {} back end cannot start: {}{}", name, error.what(),
                     name == "cuda" ? ". No GPU was tested; `backend: cpu` tests the CPUs" : ""));
   }

@@ -4,7 +4,8 @@
 #include <thread>
 #include <utility>
 
-#include "workload-images/worker/inconclusive.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/system/inconclusive.hpp"
 #include "workload-images/worker/sdc/checks/product_check.hpp"
 #include "workload-images/worker/sdc/damage.hpp"
 #include "workload-images/worker/sdc/forwarding_device.hpp"
@@ -35,7 +36,7 @@ class Fault : public ForwardingDevice {
   void attach() override {
     ForwardingDevice::attach();
     kernels_ = kernelsOf(*this, kernels_);
-    if (kernels_.empty()) throw worker::Inconclusive("FaultMissed", "no chosen kernel can carry the fault");
+    if (kernels_.empty()) throw Inconclusive(reasons::kFaultMissed, "no chosen kernel can carry the fault");
   }
 
  protected:

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workload-images/worker/sdc/catalog.hpp"
+#include "workload-images/worker/sdc/model/catalog.hpp"
 
 namespace burnin::sdc {
 

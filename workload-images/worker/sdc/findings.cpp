@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
 
 namespace burnin::sdc {
@@ -96,7 +97,7 @@ std::optional<Finding> slownessOf(const Record& record, const std::vector<Device
       shares.push_back(mine->second / *usual);
   }
   if (shares.empty() || medianOf(shares) >= kSlowShare) return std::nullopt;
-  return about(record.devices[index].info, "SlowDevice",
+  return about(record.devices[index].info, reasons::kSlowDevice,
                fmt::format("it runs at {:.0f}% of its siblings' speed", 100 * medianOf(shares)),
                Severity::Warn);
 }
@@ -105,15 +106,15 @@ std::optional<Finding> slownessOf(const Record& record, const std::vector<Device
 
 Finding findingOf(const Options& options, const Record& record, const Ruling& ruling) {
   const auto& device = record.devices.at(ruling.device);
-  auto finding = about(subjectOf(record, ruling), kDataCorruption, "",
+  auto finding = about(subjectOf(record, ruling), reasons::kDataCorruption, "",
                        ruling.blames() ? Severity::Fail : Severity::Warn);
   if (ruling.kind == Ruling::Kind::Outvoted) {
     finding.message = fmt::format("it differs from {} like devices that agree", ruling.majority.size());
   } else if (ruling.kind == Ruling::Kind::NoMajority) {
-    finding.reason = "NoMajority";
+    finding.reason = reasons::kNoMajority;
     finding.message = "the results differ, and no majority tells which are right";
   } else if (ruling.kind == Ruling::Kind::Unreliable) {
-    finding.reason = "BackendUnreliable";
+    finding.reason = reasons::kBackendUnreliable;
     finding.message = "no device got it right, which points at the software";
   }
   if (ruling.corruption) addEvidence(finding, *ruling.corruption);
@@ -134,11 +135,11 @@ std::vector<Finding> warningsOf(const Record& record, const std::vector<DeviceRe
     if (!device.refusedKernels.empty()) {
       const auto message =
           fmt::format("its library offers no algorithm for {}", fmt::join(device.refusedKernels, ", "));
-      warnings.push_back(about(device.info, "KernelsSkipped", message, Severity::Warn));
+      warnings.push_back(about(device.info, reasons::kKernelsSkipped, message, Severity::Warn));
     }
     if (device.unitsReached.value_or(SIZE_MAX) >= device.info.units) continue;
     warnings.push_back(
-        about(device.info, "UnitsMissed",
+        about(device.info, reasons::kUnitsMissed,
               fmt::format("a kernel reached only {} of {} SMs", *device.unitsReached, device.info.units),
               Severity::Warn));
   }

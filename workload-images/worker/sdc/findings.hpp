@@ -6,8 +6,6 @@
 
 namespace burnin::sdc {
 
-inline constexpr auto kDataCorruption = "DataCorruption";
-
 /// Only a ruling that blames the device is more than a warning.
 Finding findingOf(const Options& options, const Record& record, const Ruling& ruling);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 namespace burnin::sdc {
 

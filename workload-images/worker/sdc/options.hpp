@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/api/duration.hpp"
-#include "workload-images/worker/sdc/load.hpp"
+#include "workload-images/worker/sdc/model/load.hpp"
 
 namespace burnin::sdc {
 

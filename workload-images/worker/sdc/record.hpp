@@ -1,7 +1,7 @@
 #pragma once
 
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/sdc/jury.hpp"
+#include "machine/system/inconclusive.hpp"
+#include "workload-images/worker/sdc/device_comparison.hpp"
 
 namespace burnin::sdc {
 
@@ -29,7 +29,7 @@ struct DeviceRecord {
   /// The fewest SMs that a probe has reached.
   std::optional<size_t> unitsReached;
   /// Why it stopped working, if it did.
-  std::optional<worker::Inconclusive> trouble;
+  std::optional<Inconclusive> trouble;
 
   /// Takes the outcome of `next`, and moves on. Only `timed` passes count toward its pace.
   void add(const Outcome& outcome, bool timed);
@@ -42,7 +42,7 @@ struct Record {
   /// Each platform's.
   std::map<std::string, std::map<uint64_t, Word>> fingerprints;
   Seconds elapsed{};
-  std::optional<worker::Inconclusive> endedEarly;
+  std::optional<Inconclusive> endedEarly;
 };
 
 }  // namespace burnin::sdc

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/api/reasons.hpp"
+#include "machine/system/detached.hpp"
 #include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
 #include "workload-images/worker/sdc/session.hpp"
 #include "workload-images/worker/sdc/verdict.hpp"
-#include "workload-images/worker/system/detached.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -23,7 +24,7 @@ constexpr Duration kLongestCleanUp = 2s;
 constexpr Duration kBetweenProgressLines = 10s;
 
 Inconclusive hung(const Options& options) {
-  return {"DeviceHung", "no work finished for " + formatDuration(options.hangTimeout)};
+  return {reasons::kDeviceHung, "no work finished for " + formatDuration(options.hangTimeout)};
 }
 
 /// One stage of a session on all its devices, each on a thread.
@@ -156,7 +157,7 @@ ResultDocument runSdc(const Options& options, Backend backend, const Stop& stop,
   auto& devices = backend.devices;
   if (std::cmp_less(devices.size(), options.devices)) {
     throw Inconclusive(
-        "GpusMissing",
+        reasons::kGpusMissing,
         fmt::format("CUDA shows {} of the {} GPUs expected; MIG slices and time-sliced replicas count as one",
                     devices.size(), options.devices));
   }
@@ -170,7 +171,7 @@ ResultDocument runSdc(const Options& options, Backend backend, const Stop& stop,
 }
 
 ResultDocument runSdc(const Options& options, const Stop& stop, const Listener& listener) {
-  const Inconclusive stuck("DeviceHung",
+  const Inconclusive stuck(reasons::kDeviceHung,
                            "the back end did not start within " + formatDuration(options.hangTimeout));
   auto backend =
       awaitDetached([name = options.backend] { return openBackend(name); }, stop, options.hangTimeout, stuck);

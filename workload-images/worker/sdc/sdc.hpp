@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "core/api/result_document.hpp"
+#include "machine/system/stop.hpp"
 #include "workload-images/worker/sdc/options.hpp"
-#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::sdc {
 
@@ -18,10 +18,10 @@ struct Listener {
 };
 
 /// Runs the chosen kernels on all devices at once, and checks every result. Returns even if one hangs.
-ResultDocument runSdc(const Options& options, Backend backend, const worker::Stop& stop,
+ResultDocument runSdc(const Options& options, Backend backend, const Stop& stop,
                       const Listener& listener = {});
 
 /// The same on the back end that the options name. Throws Inconclusive if it cannot start.
-ResultDocument runSdc(const Options& options, const worker::Stop& stop, const Listener& listener);
+ResultDocument runSdc(const Options& options, const Stop& stop, const Listener& listener);
 
 }  // namespace burnin::sdc

@@ -4,11 +4,9 @@
 #include <thread>
 
 #include "core/api/digest.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin::sdc {
-
-using worker::Clock;
-using worker::Inconclusive;
 
 Session::Session(Options options, Devices devices) : options_(std::move(options)), slots_(devices.size()) {
   for (size_t device = 0; device < size(); ++device) {
@@ -73,7 +71,7 @@ void Session::runUntilTheEnd(size_t device) {
     const std::scoped_lock lock(mutex_);
     if (closed_) return;
     auto& record = record_.devices[device];
-    juries_.at(record.platform).hear(device, at, outcome);
+    juries_.at(record.platform).add(device, at, outcome);
     record.add(outcome, !turn.pulsed || options_.load == Load::Pulsed);
     record_.elapsed = Clock::now() - start_;
     at = record.next;
@@ -84,7 +82,7 @@ void Session::runUntilTheEnd(size_t device) {
 void Session::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  for (auto& [platform, jury] : juries_) jury.close();
+  for (auto& [platform, comparison] : juries_) comparison.close();
 }
 
 std::optional<Corruption> Session::explain(const Ruling& outvoted) {
@@ -114,7 +112,7 @@ void Session::catchingTrouble(size_t device, const std::function<void()>& stage)
   } catch (const Inconclusive& trouble) {
     setTrouble(device, trouble);
   } catch (const std::exception& error) {
-    setTrouble(device, Inconclusive("BackendError", error.what()));
+    setTrouble(device, Inconclusive(reasons::kBackendError, error.what()));
   }
 }
 
@@ -133,9 +131,9 @@ bool Session::blamesADevice() const {
 Record Session::record() const {
   const std::scoped_lock lock(mutex_);
   auto record = record_;
-  for (const auto& [platform, jury] : juries_) {
-    std::ranges::copy(jury.rulings(), std::back_inserter(record.rulings));
-    record.fingerprints[platform] = jury.fingerprints();
+  for (const auto& [platform, comparison] : juries_) {
+    std::ranges::copy(comparison.rulings(), std::back_inserter(record.rulings));
+    record.fingerprints[platform] = comparison.fingerprints();
   }
   return record;
 }

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <mutex>
 
+#include "machine/system/stop.hpp"
 #include "workload-images/worker/sdc/options.hpp"
 #include "workload-images/worker/sdc/record.hpp"
 #include "workload-images/worker/sdc/rig.hpp"
-#include "workload-images/worker/system/stop.hpp"
 
 namespace burnin::sdc {
 
@@ -32,7 +32,7 @@ class Session {
   void cancel() { cancelled_ = true; }
   /// Takes no more outcomes, and rules on all that it has.
   void close();
-  void setTrouble(size_t device, const worker::Inconclusive& trouble);
+  void setTrouble(size_t device, const Inconclusive& trouble);
 
   /// Grows for as long as the device gets on.
   uint64_t heartbeats(size_t device) const { return slots_[device].heartbeats; }
@@ -53,14 +53,14 @@ class Session {
 
   const Options options_;
   std::vector<Slot> slots_;
-  worker::Clock::time_point start_;
+  Clock::time_point start_;
   std::atomic<bool> cancelled_;
   std::atomic<uint64_t> furthestIteration_;
 
   mutable std::mutex mutex_;
   bool closed_ = false;
   Record record_;
-  std::map<std::string, Jury> juries_;
+  std::map<std::string, DeviceComparison> juries_;
 };
 
 }  // namespace burnin::sdc

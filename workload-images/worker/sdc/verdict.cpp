@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "core/api/digest.hpp"
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
 #include "workload-images/worker/sdc/findings.hpp"
 
 namespace burnin::sdc {
 namespace {
-
-using worker::Inconclusive;
 
 // A broken device fails most kernels, and more of its findings would only hide another's.
 constexpr size_t kFindingsForEachDevice = 3;
@@ -87,12 +86,13 @@ std::vector<Finding> findingsOfRulings(const Options& options, const Record& rec
 
 std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Record& record) {
   if (record.endedEarly) return record.endedEarly;
-  if (record.devices.empty()) return Inconclusive("NoWork", "the back end offers no device");
+  if (record.devices.empty()) return Inconclusive(reasons::kNoWork, "the back end offers no device");
   for (const auto& device : record.devices) {
     if (device.next.iteration > 0) continue;
-    return Inconclusive("NoWork", device.info.name + " can run none of the chosen kernels");
+    return Inconclusive(reasons::kNoWork, device.info.name + " can run none of the chosen kernels");
   }
-  if (corrupts(options.fault)) return Inconclusive("FaultMissed", "the injected fault went unnoticed");
+  if (corrupts(options.fault))
+    return Inconclusive(reasons::kFaultMissed, "the injected fault went unnoticed");
   return std::nullopt;
 }
 

@@ -4,23 +4,24 @@
 #include <optional>
 #include <string>
 
-#include "core/api/duration.hpp"
+#include "core/api/defaults.hpp"
+#include "core/formats/training_names.hpp"
 
 namespace burnin::worker {
 
 /// As in a campaign's `training`.
 struct TrainingOptions {
-  std::string model = "Llama";
+  std::string model = defaults::kTrainingModel;
   std::string size;
   std::string precision;
-  std::string mode = "Concurrent";
+  std::string mode = defaults::kTrainingMode;
   std::optional<int> batchSize;
-  int seed = 0;
+  int seed = defaults::kTrainingSeed;
   /// With none, it trains for `duration`.
   std::optional<uint64_t> steps;
-  Duration duration = std::chrono::minutes{5};
-  uint64_t warmupSteps = 10;
-  int fingerprintInterval = 100;
+  Duration duration = training::kDuration;
+  uint64_t warmupSteps = defaults::kTrainingWarmupSteps;
+  int fingerprintInterval = defaults::kTrainingFingerprintInterval;
   std::optional<int> cpuRanks;
   bool pinsCpuRanks = true;
   /// The file is NAME.json in `referenceFolder`.

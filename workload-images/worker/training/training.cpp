@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/api/reasons.hpp"
 #include "workload-images/worker/report.hpp"
 #include "workload-images/worker/training/verdict.hpp"
 
@@ -16,7 +17,7 @@ TrainingReference readReference(const TrainingOptions& options) {
   const auto file = std::filesystem::path{options.referenceFolder} / (options.reference + ".json");
   if (!std::filesystem::is_regular_file(file)) {
     throw Inconclusive(
-        "ReferenceMissing",
+        reasons::kReferenceMissing,
         fmt::format("there is no {}; 'burnin reference save {}' stores it in the operator's namespace",
                     file.string(), options.reference));
   }
@@ -25,7 +26,7 @@ TrainingReference readReference(const TrainingOptions& options) {
       throw std::invalid_argument("it is larger than the limit of 1 MiB");
     return parseReference(readFile(file));
   } catch (const std::invalid_argument& error) {
-    throw Inconclusive("InvalidReference",
+    throw Inconclusive(reasons::kInvalidReference,
                        fmt::format("{} is no reference: {}", file.string(), error.what()));
   }
 }

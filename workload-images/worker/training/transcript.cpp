@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/api/digest.hpp"
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/log_status.hpp"
@@ -23,9 +24,10 @@ RankStory::Start startFrom(const json& event) {
 }
 
 std::string_view hintFor(std::string_view reason) {
-  if (reason == "OutOfMemory")
+  if (reason == reasons::kOutOfMemory)
     return ". Choose a smaller size or batchSize, and check that nothing else holds the memory.";
-  return reason == "NotDeterministic" ? ". Nothing was trained; choose another model or precision." : "";
+  return reason == reasons::kNotDeterministic ? ". Nothing was trained; choose another model or precision."
+                                              : "";
 }
 
 }  // namespace
@@ -41,10 +43,11 @@ void Transcript::read(std::string_view line) {
     try {
       readEvent(line.substr(mark + kEventMark.size() - 1));
     } catch (const std::exception& error) {
-      obstruct("NoResult", fmt::format("a rank's line cannot be read: {}", head(error.what(), kQuotedBytes)));
+      obstruct(reasons::kNoResult,
+               fmt::format("a rank's line cannot be read: {}", head(error.what(), kQuotedBytes)));
     }
   } else if (hasText(line, "No module named") && identity_.empty()) {
-    obstruct("ToolMissing",
+    obstruct(reasons::kToolMissing,
              fmt::format("{}; the image's python3 needs PyTorch and the package burnin_training",
                          head(line, kQuotedBytes)));
   } else {

@@ -2,7 +2,7 @@
 
 #include "core/formats/cause.hpp"
 #include "core/formats/training_reference.hpp"
-#include "workload-images/worker/inconclusive.hpp"
+#include "machine/system/inconclusive.hpp"
 #include "workload-images/worker/training/options.hpp"
 #include "workload-images/worker/training/tally.hpp"
 

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "core/kinds/training_names.hpp"
+#include "core/api/reasons.hpp"
+#include "core/formats/training_names.hpp"
 #include "workload-images/worker/tool_death.hpp"
 #include "workload-images/worker/training/speed.hpp"
 
 namespace burnin::worker {
 namespace {
-
-constexpr auto kCorruption = "DataCorruption";
 
 /// Such as "driver is 570.1, not 580.2".
 std::vector<std::string> differences(const Identity& own, const Identity& other) {
@@ -27,7 +26,7 @@ std::optional<Inconclusive> unlikeRanks(const Transcript& transcript) {
   for (const auto& rank : transcript.ranks()) {
     if (!rank.start || rank.start->identity == transcript.identity()) continue;
     return {
-        {"UnlikeRanks",
+        {reasons::kUnlikeRanks,
          fmt::format("the ranks cannot be compared: for {} on {}, {}", rank.start->device, rank.start->node,
                      fmt::join(differences(rank.start->identity, transcript.identity()), "; "))}};
   }
@@ -43,14 +42,14 @@ std::optional<Inconclusive> whyUnfinished(const Training& training) {
   if (run.endedEarly) return run.endedEarly;
   if (!run.exit.succeeded()) return toolDeath("training", run, transcript.cause());
   if (std::ranges::any_of(transcript.ranks(), failsToRepeat)) {
-    return {{"NotDeterministic",
+    return {{reasons::kNotDeterministic,
              "one batch gave different gradients twice, so this model and precision prove "
              "nothing here; choose others"}};
   }
   const auto& ranks = transcript.ranks();
   const auto silent = std::ranges::find_if(ranks, [](const RankStory& rank) { return !rank.end; });
   if (silent == ranks.end()) return std::nullopt;
-  return {{"NoEvidence",
+  return {{reasons::kNoEvidence,
            fmt::format("rank {} of {} did not report its end", silent - ranks.begin(), ranks.size())}};
 }
 
@@ -101,7 +100,7 @@ class Judge {
   Finding findingOn(int rank, uint64_t step, const std::string& message) const {
     const auto& start = transcript_.ranks().at(rank).start.value();
     Finding finding{.device = isGroup() ? start.device + training::kDeviceOnNode + start.node : start.device,
-                    .reason = kCorruption,
+                    .reason = reasons::kDataCorruption,
                     .message = message,
                     .details = {{"rank", std::to_string(rank)},
                                 {"step", std::to_string(step)},
@@ -146,7 +145,7 @@ class Judge {
     auto message = first.device.empty() ? first.message : fmt::format("{}: {}", first.device, first.message);
     if (findings.size() > 1) message += fmt::format(" (and {} more)", findings.size() - 1);
     return {.verdict = Verdict::Failed,
-            .reason = kCorruption,
+            .reason = reasons::kDataCorruption,
             .message = message,
             .findings = std::move(findings)};
   }
@@ -155,10 +154,12 @@ class Judge {
   ResultDocument failureOfAll(const Prints& prints, const std::string& message) const {
     const auto step = prints.begin()->second.step;
     // A launcher's finding without a node would be held against its own.
-    if (isGroup()) return {.verdict = Verdict::Failed, .reason = kCorruption, .message = message};
+    if (isGroup())
+      return {.verdict = Verdict::Failed, .reason = reasons::kDataCorruption, .message = message};
     if (options_.isDistributed() && prints.size() > 1)
-      return failure(
-          {{.reason = kCorruption, .message = message, .details = {{"step", std::to_string(step)}}}});
+      return failure({{.reason = reasons::kDataCorruption,
+                       .message = message,
+                       .details = {{"step", std::to_string(step)}}}});
     std::vector<Finding> findings;
     for (const auto& [rank, print] : prints) findings.push_back(findingOn(rank, step, message));
     return failure(std::move(findings));
@@ -190,8 +191,9 @@ class Judge {
                           fmt::format("{}; in a second training, {}", problem, doubt->what()))
           .document();
     if (isTie)
-      return Inconclusive("NoMajority", problem + "; a reference would tell which is wrong").document();
-    return Inconclusive("NotFinite", problem + "; choose another precision or batchSize").document();
+      return Inconclusive(reasons::kNoMajority, problem + "; a reference would tell which is wrong")
+          .document();
+    return Inconclusive(reasons::kNotFinite, problem + "; choose another precision or batchSize").document();
   }
 
   std::optional<Inconclusive> whyUnproven() const {
@@ -199,10 +201,11 @@ class Judge {
       return !rank.end || rank.end->timedSteps == 0 || rank.end->computeMs <= 0;
     };
     if (tally_.agreed().empty() || std::ranges::any_of(transcript_.ranks(), isUntimed))
-      return {{"NoEvidence", "the ranks share no fingerprinted step, or timed none"}};
+      return {{reasons::kNoEvidence, "the ranks share no fingerprinted step, or timed none"}};
     if (tally_.reference().empty() || tally_.stepsMatchingReference() > 0) return std::nullopt;
-    return {{"NoSharedStep", fmt::format("the run shares no step with the reference {}, whose first is {}",
-                                         options_.reference, tally_.reference().begin()->first)}};
+    return {{reasons::kNoSharedStep,
+             fmt::format("the run shares no step with the reference {}, whose first is {}",
+                         options_.reference, tally_.reference().begin()->first)}};
   }
 
   Finding notComparable() const {
@@ -211,7 +214,7 @@ class Judge {
       auto found = differences(transcript_.identity(), entry.about);
       if (!found.empty() && (fewest.empty() || found.size() < fewest.size())) fewest = std::move(found);
     }
-    return {.reason = "NotComparable",
+    return {.reason = reasons::kNotComparable,
             .message = fmt::format("the run is not comparable with the reference {}{}{}", options_.reference,
                                    fewest.empty() ? "" : ": its ", fmt::join(fewest, "; its ")),
             .severity = Severity::Warn};

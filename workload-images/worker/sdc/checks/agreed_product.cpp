@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "workload-images/worker/sdc/checks/product_check.hpp"
-#include "workload-images/worker/sdc/majority.hpp"
+#include "workload-images/worker/sdc/model/majority.hpp"
 
 namespace burnin::sdc {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "workload-images/worker/sdc/catalog.hpp"
-#include "workload-images/worker/sdc/device.hpp"
-#include "workload-images/worker/sdc/load.hpp"
+#include "workload-images/worker/sdc/model/catalog.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
+#include "workload-images/worker/sdc/model/load.hpp"
 
 namespace burnin::sdc {
 

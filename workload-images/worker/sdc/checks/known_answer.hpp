@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 namespace burnin::sdc {
 

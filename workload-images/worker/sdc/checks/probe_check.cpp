@@ -8,7 +8,7 @@
 #include "workload-images/worker/sdc/checks/check.hpp"
 #include "workload-images/worker/sdc/checks/self_check.hpp"
 #include "workload-images/worker/sdc/kernels/on_host.hpp"
-#include "workload-images/worker/sdc/majority.hpp"
+#include "workload-images/worker/sdc/model/majority.hpp"
 
 namespace burnin::sdc {
 namespace {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "workload-images/worker/inconclusive.hpp"
-#include "workload-images/worker/sdc/device.hpp"
+#include "core/api/reasons.hpp"
+#include "machine/system/inconclusive.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 namespace burnin::sdc {
 
@@ -16,8 +17,8 @@ inline void plantError(Device& device, std::span<std::byte> memory, Word seed) {
 
 inline void requireSeen(bool seen, const std::string& kernel) {
   if (seen) return;
-  throw worker::Inconclusive("CheckerBlind",
-                             "the check of " + kernel + " missed an error that was planted for it");
+  throw Inconclusive(reasons::kCheckerBlind,
+                     "the check of " + kernel + " missed an error that was planted for it");
 }
 
 }  // namespace burnin::sdc

@@ -7,15 +7,13 @@
 #include <map>
 #include <semaphore>
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "machine/system/cpus.hpp"
+#include "machine/system/shared_library.hpp"
 #include "workload-images/worker/sdc/kernels/on_host.hpp"
-#include "workload-images/worker/system/cpus.hpp"
-#include "workload-images/worker/system/shared_library.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 namespace burnin::sdc {
 namespace {
-
-using worker::SharedLibrary;
 
 constexpr std::align_val_t kPage{4096};
 
@@ -71,7 +69,7 @@ class Cpu : public Device {
                       .reserveBytes = size_t{48} << 20U}};
   }
 
-  void attach() override { worker::pinThisThread(index_); }
+  void attach() override { pinThisThread(index_); }
 
   Shape shapeFor(Precision precision) override {
     if (precision == Precision::Fp64) return {384, 384, 2032};
@@ -143,7 +141,7 @@ class Cpu : public Device {
 
 extern "C" void burninOpenDevices(Devices& devices, size_t freeHostBytes) {
   const auto blas = loadOpenBlas();
-  const auto cpus = worker::allowedCpus();
+  const auto cpus = allowedCpus();
   auto models = cpuModels();
   const size_t share = freeHostBytes / cpus.size();
   for (const int cpu : cpus) devices.push_back(std::make_unique<Cpu>(cpu, models[cpu], blas, share));

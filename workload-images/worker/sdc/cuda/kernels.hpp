@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 /// These queue a kernel on the stream. All pointers are the device's.
 namespace burnin::sdc {

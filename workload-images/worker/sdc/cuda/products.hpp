@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "workload-images/worker/sdc/device.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 namespace burnin::sdc {
 

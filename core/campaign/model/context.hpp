@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/campaign/model/index.hpp"
+#include "core/campaign/model/phase.hpp"
+#include "core/campaign/model/timeouts.hpp"
+
+namespace burnin {
+
+/// What one campaign's part of a decision works from.
+struct Context {
+  const Observed& observed;
+  const Index& index;
+  const Timeouts& timeouts;
+  Time now;
+  const Campaign& campaign;
+  const CampaignSpec& spec;
+
+  int stepCount() const { return static_cast<int>(spec.steps.size()); }
+  const Step& step(int number) const { return spec.steps.at(static_cast<size_t>(number)); }
+  const Test& test(int stepNumber) const { return *step(stepNumber).test; }
+  /// The most nodes that it may hold.
+  int cap() const {
+    return std::min(campaign.status.summary.total, spec.maxNodes.of(campaign.status.summary.total));
+  }
+  NodePhase phaseOf(const ResultStatus& status) const { return burnin::phaseOf(spec, status); }
+  bool pastDeadline() const;
+  /// What is stored of one of its nodes; null if that is gone.
+  const ResultStatus* storedStatus(std::string_view node) const;
+};
+
+}  // namespace burnin

@@ -1,0 +1,44 @@
+#include "core/campaign/model/index.hpp"
+
+#include <algorithm>
+
+#include "core/api/reasons.hpp"
+#include "core/api/result_document.hpp"
+
+namespace burnin {
+
+Index::Index(const Observed& observed, Scope scope) {
+  std::vector<const Result*> results;
+  results.reserve(observed.results.size());
+  for (const auto& [name, result] : observed.results) {
+    if (scope == Scope::All || result.status.verdict == Verdict::Failed || result.status.retest)
+      results.push_back(&result);
+  }
+  std::ranges::sort(results, {}, [](const Result* result) -> const auto& { return result->spec.node; });
+  for (const auto* result : results) resultsByCampaign.add(result->spec.campaignUid, result);
+  if (scope == Scope::Failures) return;
+
+  for (const auto& [name, pod] : observed.pods) {
+    if (pod.run.empty()) {
+      foreignPodsByNode.add(pod.node, &pod);
+      continue;
+    }
+    podsByRun.add(pod.run, &pod);
+    campaignsWithWorkloads.insert(pod.campaignUid);
+    if (!pod.finished) nodesWithOurLivePods.insert(pod.node);
+  }
+  for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
+    for (const auto& [name, job] : *jobs) campaignsWithWorkloads.insert(job.campaignUid);
+  }
+  for (const auto* result : results) {
+    const auto& status = result->status;
+    if (!status.verdict && status.waiting && status.waiting->cause.reason == reasons::kNodeReserved)
+      awaitedNodes.insert(result->spec.node);
+  }
+  for (const auto& [name, record] : observed.records) {
+    for (const auto& device : record.badDevices)
+      badDevices.emplace(gpuTag(device.uuid), std::pair{&record, &device});
+  }
+}
+
+}  // namespace burnin

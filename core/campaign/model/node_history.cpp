@@ -1,0 +1,58 @@
+#include "core/campaign/model/node_history.hpp"
+
+#include <algorithm>
+
+#include "core/campaign/model/actions.hpp"
+#include "core/campaign/model/index.hpp"
+
+namespace burnin {
+namespace {
+
+bool isRecorded(const NodeRecord& record, const Result& result) {
+  return std::ranges::any_of(record.recorded, [&](std::string_view key) {
+    const auto slash = key.find('/');
+    return key.substr(0, slash) == result.meta.uid && key.substr(slash + 1) == nameOf(*result.status.verdict);
+  });
+}
+
+}  // namespace
+
+const NodeRecord* recordOf(const Observed& observed, const Node& node) {
+  const auto* record = findByName(observed.records, node.meta.name);
+  return record != nullptr && record->nodeUid == node.meta.uid ? record : nullptr;
+}
+
+bool isConcluded(const Campaign& campaign, const ResultStatus& status) {
+  return status.verdict && !status.current && !status.needsReservation &&
+         std::ranges::none_of(status.runs, [&](const StepTally& run) {
+           // Nothing is compared without a spec.
+           return !run.pendingLog.empty() || (campaign.spec && run.awaitsComparison());
+         });
+}
+
+bool awaitsRecording(const Observed& observed, const Campaign& campaign, const Result& result) {
+  const auto& status = result.status;
+  if (!observed.keepsRecords || !status.verdict || status.withheld == Withheld::SuspectTest) return false;
+  // A schedule has to know of every attempt, or it would make the next at once.
+  if (status.verdict == Verdict::Untested && campaign.schedule.empty()) return false;
+  const auto* node = findByName(observed.nodes, result.spec.node);
+  if (node == nullptr || node->meta.uid != result.spec.nodeUid) return false;
+  const auto* record = recordOf(observed, *node);
+  return record == nullptr || !isRecorded(*record, result);
+}
+
+bool waitsForRecord(const Observed& observed, const Campaign& campaign, const Result& result) {
+  if (!awaitsRecording(observed, campaign, result) || !isConcluded(campaign, result.status)) return false;
+  const bool isRefused = observed.refusals.contains(recordTarget(result.spec.node));
+  return !isRefused || (!campaign.schedule.empty() && !campaign.meta.deleted && !observed.leaving);
+}
+
+bool isRetestOfFailure(const CampaignSpec& spec, const Node& node, const NodeRecord* record) {
+  const auto& retest = spec.retest;
+  if (!retest || retest->node != node.meta.name) return false;
+  const auto& tainter = node.quarantinedBy;
+  return record != nullptr && record->quarantine && record->quarantine->resultUid == retest->resultUid &&
+         (tainter.empty() || tainter == retest->resultUid);
+}
+
+}  // namespace burnin

@@ -1,0 +1,110 @@
+#include "core/campaign/model/vendors.hpp"
+
+#include <algorithm>
+
+#include "core/api/reasons.hpp"
+
+namespace burnin {
+namespace {
+
+constexpr const char* kInstanceTypeLabel = "node.kubernetes.io/instance-type";
+constexpr const char* kReplicasLabel = "nvidia.com/gpu.replicas";
+constexpr const char* kDriverLabel = "nvidia.com/cuda.driver-version.full";
+constexpr std::string_view kMigResource = "nvidia.com/mig-";
+
+constexpr std::array kModelLabels{kNvidiaProductLabel, "amd.com/gpu.product-name"};
+// One GPU model comes in machines of several sizes, and sharing and MIG change the count.
+constexpr std::array kShapeLabels{kInstanceTypeLabel, kReplicasLabel, "nvidia.com/mig.config"};
+constexpr std::array kNvidiaLabels{"nvidia.com/gpu.present", kNvidiaProductLabel,
+                                   "feature.node.kubernetes.io/pci-10de.present"};
+constexpr auto kVersionLabels =
+    std::to_array<std::pair<const char*, const char*>>({{kDriverLabel, "driver"},
+                                                        {"nvidia.com/cuda.runtime-version.full", "cuda"},
+                                                        {"nvidia.com/gpu.machine", "machine"},
+                                                        {"amd.com/gpu.driver-version", "driver"}});
+
+bool offers(const Node& node, std::string_view resourcePrefix) {
+  return std::ranges::any_of(node.devices, [&](const DeviceCount& count) {
+    return count.resource.starts_with(resourcePrefix) && count.capacity > 0;
+  });
+}
+
+}  // namespace
+
+bool isNvidiaResource(std::string_view resource) { return resource.starts_with("nvidia.com/"); }
+
+bool isGpuResource(std::string_view resource) {
+  return resource.starts_with("nvidia.com/gpu") || resource.starts_with(kMigResource) ||
+         resource.starts_with("amd.com/gpu");
+}
+
+std::string_view gpuModelOf(const Node& node) {
+  for (const auto* label : kModelLabels) {
+    if (const auto model = node.labels.find(label)) return *model;
+  }
+  return {};
+}
+
+bool hasModelLabel(const Node& node) {
+  return std::ranges::any_of(kModelLabels,
+                             [&](const char* label) { return node.labels.find(label).has_value(); });
+}
+
+std::string_view instanceTypeOf(const Node& node) {
+  return node.labels.find(kInstanceTypeLabel).value_or("");
+}
+
+std::string productOf(const Node& node) {
+  std::string product{gpuModelOf(node)};
+  // Where nothing labels the GPUs, the CPUs are what is left to tell machines apart.
+  if (product.empty()) product = std::to_string(node.cpus);
+  for (const auto* label : kShapeLabels) product.append(",").append(node.labels.find(label).value_or(""));
+  for (const auto& [resource, capacity, allocatable] : node.devices) {
+    if (resource.starts_with(kMigResource) && capacity > 0) {
+      product.append(",").append(resource).append("=").append(std::to_string(capacity));
+    }
+  }
+  return product;
+}
+
+std::string driverOf(const Node& node) {
+  if (const auto full = node.labels.find(kDriverLabel)) return std::string{*full};
+  std::string version;
+  for (const auto* key :
+       {"nvidia.com/cuda.driver.major", "nvidia.com/cuda.driver.minor", "nvidia.com/cuda.driver.rev"}) {
+    const auto part = node.labels.find(key).value_or("");
+    if (!part.empty()) version.append(version.empty() ? "" : ".").append(part);
+  }
+  return version;
+}
+
+std::span<const std::pair<const char*, const char*>> versionLabels() { return kVersionLabels; }
+
+bool hasGpus(const Node& node) {
+  return hasModelLabel(node) || std::ranges::any_of(node.devices, isGpuResource, &DeviceCount::resource);
+}
+
+bool seemsToHave(const Node& node, std::string_view resource) {
+  const auto isSet = [&](const char* label) { return node.labels.find(label).value_or("false") != "false"; };
+  const auto isOffered = [&](const DeviceCount& count) { return count.resource.starts_with(resource); };
+  return std::ranges::any_of(node.devices, isOffered) ||
+         (isNvidiaResource(resource) && std::ranges::any_of(kNvidiaLabels, isSet));
+}
+
+std::optional<Cause> whyNotWholeGpus(const Node& node, std::string_view resource) {
+  if (!isNvidiaResource(resource)) return std::nullopt;
+  const auto product = gpuModelOf(node);
+  if (product.find("-MIG-") != std::string_view::npos || offers(node, kMigResource)) {
+    return {{reasons::kMigEnabled,
+             "MIG slices some of the node's GPUs, and tests need them whole; turn MIG off to test it"}};
+  }
+  const auto replicas = node.labels.find(kReplicasLabel).value_or("1");
+  if (product.ends_with("-SHARED") || (replicas != "1" && replicas != "0") ||
+      offers(node, "nvidia.com/gpu.shared")) {
+    return {
+        {reasons::kGpusShared, "the node's GPUs are time-sliced or under MPS, and tests need them whole"}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace burnin

@@ -1,0 +1,222 @@
+#include "core/campaign/run/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/api/reasons.hpp"
+#include "core/api/text.hpp"
+#include "core/campaign/isolate/trials.hpp"
+#include "core/campaign/judge/fingerprints.hpp"
+#include "core/campaign/judge/limits.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/purposes.hpp"
+#include "core/campaign/model/run_inputs.hpp"
+#include "core/campaign/verdict/transitions.hpp"
+#include "core/campaign/verdict/warnings.hpp"
+
+namespace burnin {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kMessageBytes = 500;
+constexpr size_t kLogBytes = 2048;
+
+// After a crash, so that one that strikes every other run shows itself again.
+constexpr int kMostRunsOwed = 3;
+
+/// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
+bool isInjected(const ResultDocument& report, std::string_view fault) {
+  const auto isReal = [&](const Finding& finding) {
+    return finding.severity == Severity::Fail && finding.reason != reasons::kDataCorruption;
+  };
+  return !fault.empty() && fault != "slow" && report.reason == reasons::kDataCorruption &&
+         std::ranges::none_of(report.findings, isReal);
+}
+
+void noteGpus(ResultProgress& status, const ResultDocument& report) {
+  constexpr size_t kMostGpus = 64;
+  for (auto& tag : gpuTagsOf(report)) {
+    if (status.gpus.size() < kMostGpus && std::ranges::count(status.gpus, tag) == 0)
+      status.gpus.push_back(std::move(tag));
+  }
+}
+
+class Recorder {
+ public:
+  Recorder(const Context& context, CampaignNode& member, Outcome outcome)
+      : context_(context),
+        member_(member),
+        status_(member.edit()),
+        run_(*status_.current),
+        outcome_(std::move(outcome)),
+        report_(outcome_.report) {}
+
+  void record() {
+    status_.current.reset();
+    status_.waiting.reset();
+    for (const auto& finding : report_.findings) {
+      if (finding.severity == Severity::Warn) rememberWarning(status_, finding);
+    }
+    noteGpus(status_, report_);
+    const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
+    if (const auto absent = whyUnmeasured(limits, report_)) {
+      report_.verdict = Verdict::Inconclusive;
+      report_.reason = absent->reason;
+      report_.message = absent->message;
+    }
+    if (report_.verdict == Verdict::Passed) return recordPass(limits);
+    if (report_.verdict == Verdict::Failed) return recordFailure();
+    if (run_.groupSize > 1 && (!outcome_.wrongAnswer.empty() || reasons::isUnfinished(report_.reason))) {
+      return recordGroupFailure();
+    }
+    if (reasons::isUnfinished(report_.reason) && context_.spec.retries > 0) return recordCrash();
+    recordDoubt();
+  }
+
+ private:
+  bool isForOthers() const { return run_.purpose == Purpose::StandIn || run_.purpose == Purpose::Partner; }
+
+  Cause cause() const {
+    return {report_.reason, report_.message.empty() ? report_.reason : head(report_.message, kMessageBytes)};
+  }
+
+  /// Nothing erases a failure, and only a failure erases the reason for which a step was closed.
+  StepTally& store() {
+    auto& tally = editTally(member_, run_.test, run_.groupSize);
+    if (tally.verdict == Verdict::Failed || (tally.closed && report_.verdict != Verdict::Failed))
+      return tally;
+    tally.verdict = report_.verdict;
+    tally.cause = {report_.reason.empty() ? reasons::kPassed : report_.reason};
+    tally.name = run_.name;
+    tally.step = run_.step;
+    tally.lap = run_.lap;
+    // Keeping a group's job would keep its workers on their nodes.
+    tally.pendingLog = report_.abridged && run_.groupSize == 1 ? run_.name : "";
+    tally.partners = run_.partners;
+    status_.measurements.setStep(run_.test, run_.groupSize, report_.measurements);
+    keepEvidence(status_, tally, report_);
+    return tally;
+  }
+
+  /// Of a group's run that says nothing about this node yet.
+  void keepTrace() {
+    status_.newEvidence.push_back({run_.test, run_.groupSize, report_.findings, report_.devices});
+    status_.logExcerpt = tail(report_.log, kLogBytes);
+  }
+
+  /// A matrix of all pairs has room for one figure of each.
+  void keepPairFigure(const std::vector<Limit>& limits) {
+    const auto& measured = report_.measurements;
+    auto figure = limits.empty() ? measured.end() : measured.find(limits.front().measurement);
+    if (figure == measured.end())
+      figure = std::ranges::find_if(measured, [](const auto& entry) { return isSpeed(entry.first); });
+    if (figure == measured.end() || run_.partners.size() != 1) return;
+    status_.newEvidence.push_back({.test = run_.test,
+                                   .groupSize = 2,
+                                   .partner = run_.partners.front(),
+                                   .ofPair = Measurement{figure->first, figure->second}});
+  }
+
+  void recordPass(const std::vector<Limit>& limits) {
+    auto& tally = store();
+    if (context_.step(run_.step).shape == Shape::AllPairs) keepPairFigure(limits);
+    ++tally.passes;
+    const bool awaitsComparison = keepFingerprints(tally, run_, report_);
+    if (run_.purpose == Purpose::Repeat) tally.owed = std::max(0, tally.owed - 1);
+    if (!isForOthers()) status_.retries = 0;
+    if (context_.test(run_.step).kind->loadsTheNode()) {
+      const auto elapsed = context_.now - run_.started.value_or(run_.created);
+      status_.timeUnderLoad += std::max(1s, std::chrono::round<std::chrono::seconds>(elapsed));
+    }
+    // Under a cap, a group's earlier run may still be waiting for peers. Only one run can wait: the slower.
+    const bool hasUnjudged = tally.reviewed && isPlanned(*tally.reviewed);
+    if (hasUnjudged && run_.purpose == Purpose::Partner) return;
+    if (tally.verdict == Verdict::Passed) addSamples(tally, limits, report_);
+    if (awaitsComparison) return;
+    if (run_.groupSize > 1 && tally.review == Review::Pending) {
+      if (!(hasUnjudged && isPlanned(run_) && putWorseRunLast(tally, limits)))
+        tally.reviewed = std::make_shared<const CurrentRun>(run_);
+    } else if (run_.groupSize > 1) {
+      judgeGroupRun(context_, member_, run_, {});
+    }
+    if (run_.purpose == Purpose::Turn) finishTurn(context_, member_);
+  }
+
+  void recordFailure() {
+    auto& tally = editTally(member_, run_.test, run_.groupSize);
+    // A fault of its own outweighs one that its rack may share.
+    if (awaitsDomain(member_.status())) tally.verdict = Verdict::Inconclusive;
+    store();
+    failUnlessShared(context_, member_, tally,
+                     isInjected(report_, drilledFault(context_, member_, run_.step)));
+  }
+
+  void recordGroupFailure() {
+    keepTrace();
+    const bool isWrong = !outcome_.wrongAnswer.empty();
+    judgeGroupRun(context_, member_, run_,
+                  {isWrong ? Symptom::Wrong : Symptom::Unfinished,
+                   {isWrong ? outcome_.wrongAnswer : report_.reason, cause().message}});
+  }
+
+  void recordCrash() {
+    auto& tally = store();
+    ++tally.unfinished;
+    tally.owed += std::min(kMostRunsOwed, context_.test(run_.step).iterations - 1);
+    warn(member_, run_.test, 1,
+         {.reason = reasons::kRunDidNotFinish,
+          .message = fmt::format("a run of {} did not finish: {}", run_.test, cause().message)});
+  }
+
+  void recordDoubt() {
+    const bool isExcused = reasons::isExcused(report_.reason);
+    const bool isTransient = reasons::isTransient(report_.reason);
+    const bool goesOn = isForOthers()
+                            ? isExcused || isTransient || !outcome_.isOwn
+                            : isExcused || (isTransient && ++status_.retries <= context_.spec.retries);
+    if (run_.groupSize == 1 || !goesOn) {
+      store();
+    } else {
+      keepTrace();
+    }
+    if (report_.reason == reasons::kPartnerFailed) {
+      warn(member_, run_.test, run_.groupSize,
+           {.reason = report_.reason,
+            .message = fmt::format("a run of {} was lost to another node: {}", run_.test, cause().message)});
+    }
+    if (goesOn) return;
+    closeStep(context_, member_, run_.step, run_.groupSize, cause());
+    if (status_.inquiry) abandonInquiry(context_, member_, "its trial ended with " + report_.reason);
+  }
+
+  const Context& context_;
+  CampaignNode& member_;
+  ResultProgress& status_;
+  CurrentRun run_;
+  Outcome outcome_;
+  ResultDocument& report_;
+};
+
+}  // namespace
+
+void recordRun(const Context& context, CampaignNode& member, Outcome outcome) {
+  Recorder{context, member, std::move(outcome)}.record();
+}
+
+void keepEvidence(ResultProgress& status, StepTally& tally, const ResultDocument& document) {
+  // A comparison with other nodes may have overruled the document.
+  if (tally.verdict == document.verdict && !tally.closed)
+    tally.cause.message = head(document.message, kMessageBytes);
+  // A log does not know its pod's image.
+  auto parameters = document.parameters;
+  if (const auto image = tally.parameters->find("image"); image != tally.parameters->end())
+    parameters.insert(*image);
+  tally.parameters = std::move(parameters);
+  tally.abridged = document.abridged;
+  status.newEvidence.push_back({tally.test, tally.groupSize, document.findings, document.devices});
+  if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);
+}
+
+}  // namespace burnin

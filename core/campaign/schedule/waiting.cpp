@@ -1,0 +1,48 @@
+#include "core/campaign/schedule/waiting.hpp"
+
+#include <fmt/core.h>
+
+#include "core/api/reasons.hpp"
+#include "core/campaign/verdict/transitions.hpp"
+
+namespace burnin {
+namespace {
+
+using Kind = Obstacle::Kind;
+
+Duration timeoutFor(const Context& context, Kind kind) {
+  if (kind == Kind::NoDevices || kind == Kind::MissingDevices) return context.timeouts.devices;
+  return kind == Kind::Refused ? context.timeouts.start : context.spec.nodes.waitTimeout;
+}
+
+}  // namespace
+
+void waitAtObstacle(const Context& context, CampaignNode& member) {
+  const auto& [kind, cause] = *member.obstacle;
+  const bool outlasted = member.waitFor(cause, context.now) >= timeoutFor(context, kind);
+  const auto total = context.now - member.status().waiting->began;
+  // A node in a reboot loop meets a new obstacle before it has outlasted the last.
+  const bool flaps =
+      kind != Kind::MissingDevices && total >= context.spec.nodes.waitTimeout + context.timeouts.devices;
+  if (outlasted && kind == Kind::MissingDevices) {
+    // Only a node that we hold can be quarantined.
+    if (!member.held()) return;
+    member.precondition = {Precondition::Kind::Node, member.node->meta};
+    failNode(context, member, cause);
+  } else if (outlasted && kind == Kind::NoDevices) {
+    concludeInconclusive(member, cause);
+  } else if (outlasted || flaps) {
+    const auto waited = formatDuration(std::chrono::floor<std::chrono::seconds>(total));
+    concludeEarly(member, {cause.reason, fmt::format("{} (waited {})", cause.message, waited)});
+  }
+}
+
+// A count in a message would rewrite every waiting result at each report.
+void noteRest(const Context& context, CampaignNode& member) {
+  const auto* message = member.status().inquiry
+                            ? "the other nodes of its failed group are being tested"
+                            : "its results have yet to be compared with those of other nodes";
+  member.waitFor({reasons::kAwaitingPeers, message}, context.now);
+}
+
+}  // namespace burnin

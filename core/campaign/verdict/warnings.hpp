@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/campaign/model/campaign_node.hpp"
+
+/// Findings that change no verdict.
+namespace burnin {
+
+/// Adds a finding that fails nothing, unless the node has one for that reason.
+void warn(CampaignNode& member, const std::string& test, int groupSize, const Finding& finding);
+
+/// Keeps a warning for the message of the node's verdict, and tells whether its reason is new.
+bool rememberWarning(ResultProgress& status, const Finding& finding);
+
+std::string withWarnings(std::string message, const ResultStatus& status);
+
+}  // namespace burnin

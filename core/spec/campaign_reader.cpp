@@ -1,0 +1,216 @@
+#include "core/spec/campaign_reader.hpp"
+
+#include "core/api/campaign_json.hpp"
+#include "core/api/json_fields.hpp"
+#include "core/api/names.hpp"
+#include "core/kinds/kinds.hpp"
+
+namespace burnin {
+namespace {
+
+using nlohmann::json;
+using Strings = std::vector<std::string>;
+using StringSet = std::set<std::string>;
+
+enum class Pattern { Sizes, Ladder, AllPairs };
+
+constexpr std::array<std::string_view, 4> kOperatorNames{"In", "NotIn", "Exists", "DoesNotExist"};
+constexpr std::array<std::string_view, 3> kLauncherNames{"Auto", "MPIJob", "Job"};
+constexpr std::array<std::string_view, 3> kPatternNames{"Sizes", "Ladder", "AllPairs"};
+constexpr std::array<std::string_view, 3> kPlacementNames{"", "Within", "Across"};
+constexpr std::array<std::string_view, 2> kSeverityNames{"Fail", "Warn"};
+// The last power of two below half of the largest fleet.
+constexpr int kHighestRung = 2048;
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kProfiles{{
+    {"quick", R"({"tests": [
+       {"name": "health", "health": {}},
+       {"name": "sdc", "sdc": {"duration": "4m"}},
+       {"name": "hpl", "hpl": {}},
+       {"name": "nccl", "nccl": {}, "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true}}]})"},
+    {"acceptance", R"({"tests": [
+       {"name": "health", "health": {}},
+       {"name": "sdc", "sdc": {"duration": "30m"}, "iterations": 4},
+       {"name": "hpl", "hpl": {}, "iterations": 5},
+       {"name": "nccl", "nccl": {}, "iterations": 5, "groups": {"pattern": "Ladder", "stopAtCaps": true}},
+       {"name": "hpl-ladder", "hpl": {}, "iterations": 2, "groups": {"pattern": "Ladder", "stopAtCaps": true}},
+       {"name": "health-after", "health": {}}]})"},
+    {"soak", R"({"repeat": {"duration": "72h"}, "tests": [
+       {"name": "health", "health": {}},
+       {"name": "sdc", "sdc": {"duration": "30m"}},
+       {"name": "hpl", "hpl": {}, "iterations": 5},
+       {"name": "nccl", "nccl": {}, "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true}}]})"},
+}};
+
+LabelSelector readSelector(const json& object) {
+  LabelSelector selector;
+  for (const auto& label : member(object, "matchLabels").items()) {
+    selector.push_back({.key = label.key(), .values = {label.value().get<std::string>()}});
+  }
+  for (const auto& expression : member(object, "matchExpressions")) {
+    selector.push_back({.key = field<std::string>(expression, "key"),
+                        .op = enumField<LabelRequirement::Operator>(expression, "operator", kOperatorNames),
+                        .values = field<Strings>(expression, "values")});
+  }
+  return selector;
+}
+
+NodeChoice readNodeChoice(const json& object) {
+  const auto include = field<StringSet>(object, "include");
+  NodeChoice nodes{.names = field<StringSet>(object, "names"),
+                   .exclude = field<StringSet>(object, "exclude"),
+                   .max = optionalField<int>(object, "max"),
+                   .expectedDevices = optionalField<int>(object, "expectedDevices"),
+                   .includeCordoned = include.contains("Cordoned"),
+                   .includeQuarantined = include.contains("Quarantined")};
+  if (object.contains("selector")) nodes.selector = readSelector(object.at("selector"));
+  nodes.resource = field(object, "resource", nodes.resource);
+  if (nodes.resource == "none") nodes.resource.clear();
+  nodes.waitTimeout = durationField(object, "waitTimeout", nodes.waitTimeout);
+  nodes.holdUntilPassed = field(object, "holdUntilPassed", nodes.holdUntilPassed);
+  nodes.allowedOutages = field(object, "allowedOutages", nodes.allowedOutages);
+  nodes.gateTaint = field<std::string>(object, "gateTaint");
+  return nodes;
+}
+
+Limit readLimit(const json& object) {
+  Limit limit{.measurement = field<std::string>(object, "measurement"),
+              .min = optionalField<double>(object, "min"),
+              .max = optionalField<double>(object, "max"),
+              .groupSize = optionalField<int>(object, "groupSize"),
+              .severity = enumField<Severity>(object, "severity", kSeverityNames),
+              .required = true};
+  if (const auto percentage = optionalField<std::string>(object, "worseThanPeers")) {
+    limit.worseThanPeers = std::stod(*percentage) / 100;
+  }
+  const auto unit = unitOf(limit.measurement);
+  const std::string usuallyWorse = unit == "s" || unit == "ms" || unit == "°C" ? "Higher" : "Lower";
+  limit.higherIsWorse = field(object, "worseIs", usuallyWorse) == "Higher";
+  return limit;
+}
+
+std::shared_ptr<Test> readTest(const json& object, const json& spec) {
+  const auto& groups = member(object, "groups");
+  const auto& topology = member(groups, "topology");
+  auto test =
+      std::make_shared<Test>(Test{.name = field<std::string>(object, "name"),
+                                  .kind = readTestKind(object),
+                                  .iterations = field(object, "iterations", 1),
+                                  .placement = enumField<Placement>(topology, "policy", kPlacementNames),
+                                  .topologyKey = field<std::string>(topology, "key"),
+                                  .maxSize = optionalField<int>(groups, "maxSize"),
+                                  .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
+  test->hasOwnTimeout = object.contains("timeout");
+  test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
+  for (const auto* owner : {&spec, &object}) {
+    if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());
+  }
+  if (object.contains("limits")) test->limits.emplace();
+  for (const auto& limit : member(object, "limits")) test->limits->push_back(readLimit(limit));
+  return test;
+}
+
+void addSteps(std::vector<Step>& steps, const std::shared_ptr<const Test>& test, const json& groups) {
+  const auto pattern = enumField<Pattern>(groups, "pattern", kPatternNames, defaults::kGroupsPattern);
+  if (pattern == Pattern::AllPairs) return steps.push_back({test, 2, Shape::AllPairs});
+  for (const int size : field<std::vector<int>>(groups, "sizes", {1})) steps.push_back({test, size});
+  if (pattern != Pattern::Ladder) return;
+  for (int size = 2; size <= kHighestRung; size *= 2) steps.push_back({test, size, Shape::Rung});
+  steps.push_back({test, 2, Shape::Halves});
+  steps.push_back({test, 2, Shape::Whole});
+}
+
+void readConcurrency(CampaignSpec& spec, const json& object) {
+  spec.maxNodes = readNodeCap(member(object, "maxNodes"));
+  spec.startInterval = durationField(object, "startInterval", {});
+  for (const auto& cap : member(object, "perDomain")) {
+    spec.domainCaps.push_back({field<std::string>(cap, "topologyKey"), field<int>(cap, "maxNodes")});
+    spec.failureDomains.insert(spec.domainCaps.back().key);
+  }
+}
+
+std::string workOf(const json& spec, const json& tests, const json& repeat) {
+  json work{{"tests", tests}};
+  if (!repeat.is_null()) work["repeat"] = repeat;
+  for (const auto* name : {"pod", "launcher", "retries", "onFailure"}) {
+    if (spec.contains(name)) work[name] = spec.at(name);
+  }
+  work["nodes"] = json::object();
+  for (const auto* name : {"resource", "expectedDevices", "allowedOutages"}) {
+    if (const auto& value = member(member(spec, "nodes"), name); !value.is_null())
+      work["nodes"][name] = value;
+  }
+  return work.dump();
+}
+
+}  // namespace
+
+NodeCap readNodeCap(const json& value) {
+  if (value.is_null()) return {};
+  if (value.is_number()) return {.amount = value.get<int>(), .isPercentage = false};
+  const auto text = value.get<std::string>();
+  return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
+}
+
+json expandProfile(std::string_view name) {
+  for (const auto& [known, text] : kProfiles) {
+    if (known == name) return json::parse(text);
+  }
+  throw std::invalid_argument("there is no profile '" + std::string{name} + "'");
+}
+
+CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
+  if (expandedProfile.empty() && spec.contains("profile")) {
+    expandedProfile = expandProfile(field<std::string>(spec, "profile")).dump();
+  }
+  const auto work = expandedProfile.empty() ? spec : json::parse(expandedProfile);
+  const auto& repeat = member(spec.contains("repeat") ? spec : work, "repeat");
+  CampaignSpec read{
+      .nodes = readNodeChoice(member(spec, "nodes")),
+      .repeat = {field(repeat, "count", 1), optionalDuration(repeat, "duration")},
+      .deadline = optionalDuration(spec, "deadline"),
+      .failureDomains = field<StringSet>(spec, "failureDomains"),
+      .taintFailures = field<std::string>(spec, "onFailure", defaults::kOnFailure) != "Report",
+      .continueIfSuspect = field<std::string>(spec, "onSuspectTest", defaults::kOnSuspectTest) == "Continue",
+      .launcher = enumField<LauncherChoice>(spec, "launcher", kLauncherNames, defaults::kLauncher),
+      .suspend = field(spec, "suspend", defaults::kSuspend),
+      .yields = field(spec, "yield", defaults::kYield),
+      .timeToLive = optionalDuration(spec, "ttlAfterFinished"),
+      .work = workOf(spec, member(work, "tests"), repeat),
+      .expandedProfile = std::move(expandedProfile)};
+  read.retries = field(spec, "retries", read.retries);
+  readConcurrency(read, member(spec, "concurrency"));
+  for (const auto& object : member(work, "tests")) {
+    const auto test = readTest(object, spec);
+    if (!test->topologyKey.empty()) read.failureDomains.insert(test->topologyKey);
+    addSteps(read.steps, test, member(object, "groups"));
+  }
+  if (read.steps.empty()) throw std::invalid_argument("it has no tests");
+  if (const auto& drill = member(spec, "drill"); !drill.is_null()) {
+    read.drill = {field<std::string>(drill, "node"),
+                  field<std::string>(drill, "fault", defaults::kDrillFault)};
+  }
+  if (const auto& retest = member(spec, "retest"); !retest.is_null()) {
+    read.retest = {field<std::string>(retest, "node"), field<std::string>(retest, "resultUID")};
+  }
+  return read;
+}
+
+Campaign readCampaign(Meta meta, const json& object) {
+  const auto& metadata = member(object, "metadata");
+  Campaign campaign{.meta = std::move(meta),
+                    .generation = field<int64_t>(metadata, "generation"),
+                    .finalizers = field<Strings>(metadata, "finalizers"),
+                    .status = readCampaignStatus(member(object, "status")),
+                    .schedule = field<std::string>(member(metadata, "labels"), names::kScheduleLabel),
+                    .trigger = field<std::string>(member(metadata, "labels"), names::kTriggerLabel)};
+  try {
+    campaign.spec = std::make_shared<CampaignSpec>(
+        readCampaignSpec(member(object, "spec"), campaign.status.expandedProfile));
+  } catch (const std::exception& error) {
+    campaign.specError = error.what();
+  }
+  return campaign;
+}
+
+}  // namespace burnin

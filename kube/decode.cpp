@@ -1,0 +1,243 @@
+#include "kube/decode.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+
+#include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
+#include "core/api/result_json.hpp"
+#include "core/campaign/model/gpu_stack.hpp"
+#include "core/fleet/record_json.hpp"
+#include "core/spec/campaign_reader.hpp"
+#include "core/spec/schedule_reader.hpp"
+#include "kube/document.hpp"
+
+namespace burnin::kube {
+namespace {
+
+bool isExtendedResource(std::string_view name) { return name.find('/') != std::string_view::npos; }
+
+/// A whole number, which the API server writes as "8", or as "1k" for a thousand.
+int countOf(const Element& quantity) {
+  const auto text = quantity.view();
+  int count = 0;
+  const auto* suffix = std::from_chars(text.begin(), text.end(), count).ptr;
+  return std::string_view{suffix, text.end()} == "k" ? count * 1000 : count;
+}
+
+std::optional<Time> timeOf(const Element& time) {
+  return time.view().empty() ? std::nullopt : std::optional{parseTime(time.view())};
+}
+
+nlohmann::json copyOf(const Element& part) { return nlohmann::json::parse(part.json()); }
+
+Cause causeOf(const Element& object) { return {object["reason"].text(), object["message"].text()}; }
+
+Element conditionOf(const Element& object, std::string_view type) {
+  Element found;
+  object["status"]["conditions"].forEachItem([&](const Element& condition) {
+    if (condition["type"].view() == type) found = condition;
+  });
+  return found;
+}
+
+std::vector<std::string> devicesOf(const Element& spec) {
+  std::vector<std::string> devices;
+  for (const auto* list : {"initContainers", "containers"}) {
+    spec[list].forEachItem([&](const Element& container) {
+      container["resources"]["limits"].forEachField([&](std::string_view name, const Element& quantity) {
+        if (isExtendedResource(name) && countOf(quantity) > 0) devices.emplace_back(name);
+      });
+    });
+  }
+  spec["resourceClaims"].forEachItem([&](const Element& /*claim*/) { devices.emplace_back(kDeviceClaim); });
+  return devices;
+}
+
+std::optional<Cause> containerTrouble(const Element& status, bool isInit) {
+  const auto [reason, message] = causeOf(status["state"]["waiting"]);
+  if (reason.find("Image") != std::string::npos || reason == "RegistryUnavailable") {
+    return {{reasons::kImagePullFailed, "image " + status["image"].text() + " cannot be pulled: " + message}};
+  }
+  if (reason.ends_with("Error")) return {{reasons::kContainerNotStarted, reason + ": " + message}};
+  const auto end = status["state"]["terminated"];
+  if (isInit && end["exitCode"].as<int64_t>() != 0) {
+    return {{reasons::kContainerNotStarted,
+             "init container " + status["name"].text() + " failed: " + end["message"].text()}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> troubleOf(const Element& object) {
+  const auto status = object["status"];
+  if (const auto [reason, message] = causeOf(status); !reason.empty()) {
+    return {{reason == "Evicted" ? reasons::kEvicted : reasons::kPodFailed, reason + ": " + message}};
+  }
+  if (const auto scheduled = conditionOf(object, "PodScheduled"); scheduled["status"].view() == "False") {
+    return {{reasons::kUnschedulable, scheduled["message"].text()}};
+  }
+  std::optional<Cause> trouble;
+  for (const bool isInit : {true, false}) {
+    status[isInit ? "initContainerStatuses" : "containerStatuses"].forEachItem([&](const Element& container) {
+      if (!trouble) trouble = containerTrouble(container, isInit);
+    });
+  }
+  return trouble;
+}
+
+/// Our container decides, not the phase: an admission webhook may have added one that never ends.
+void decodeProgress(const Element& object, Pod& pod) {
+  object["status"]["containerStatuses"].forEachItem([&](const Element& container) {
+    if (container["name"].view() != names::kContainer) return;
+    const auto end = container["state"]["terminated"];
+    pod.image = container["imageID"].text();
+    pod.started = container["state"]["running"] || end;
+    if (!end) return;
+    pod.finished = true;
+    pod.exit = {static_cast<int>(end["exitCode"].as<int64_t>()), end["reason"].text(), end["message"].text()};
+  });
+  pod.trouble = troubleOf(object);
+}
+
+}  // namespace
+
+uint64_t parseVersion(std::string_view text) {
+  uint64_t version = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), version);
+  if (error != std::errc{} || end != text.end()) {
+    throw std::runtime_error("resourceVersion '" + std::string{text} + "' is not a number");
+  }
+  return version;
+}
+
+Meta decodeMeta(const Element& object) {
+  const auto metadata = object["metadata"];
+  return {.name = metadata["name"].text(),
+          .uid = metadata["uid"].text(),
+          .version = parseVersion(metadata["resourceVersion"].view()),
+          .created = timeOf(metadata["creationTimestamp"]).value_or(Time{}),
+          .deleted = timeOf(metadata["deletionTimestamp"])};
+}
+
+Campaign decodeCampaign(const Element& object) { return readCampaign(decodeMeta(object), copyOf(object)); }
+
+Result decodeResult(const Element& object) {
+  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  // The evidence is most of the object, and is not read back.
+  object["status"].forEachField([&](std::string_view name, const Element& value) {
+    if (name == "measurements") {
+      value.forEachItem([&](const Element& entry) {
+        if (!entry["device"]) parts["status"]["measurements"].push_back(copyOf(entry));
+      });
+    } else if (name != "findings" && name != "devices" && name != "logExcerpt" && name != "pairs") {
+      parts["status"][std::string{name}] = copyOf(value);
+    }
+  });
+  return readResult(decodeMeta(object), parts);
+}
+
+Node decodeNode(const Element& object) {
+  const auto ready = conditionOf(object, "Ready");
+  Node node{.meta = decodeMeta(object),
+            .cpus = countOf(object["status"]["capacity"]["cpu"]),
+            .cordoned = object["spec"]["unschedulable"].as<bool>(),
+            .ready = !ready || ready["status"].view() == "True",
+            .readyChanged = timeOf(ready["lastTransitionTime"]).value_or(Time{}),
+            .bootId = object["status"]["nodeInfo"]["bootID"].text()};
+  object["metadata"]["annotations"].forEachField(
+      [&](std::string_view key, const Element& value) { node.annotate(key, value.view()); });
+  object["metadata"]["labels"].forEachField(
+      [&](std::string_view key, const Element& value) { node.labels.add(key, value.view()); });
+  node.labels.shrink();
+  object["spec"]["taints"].forEachItem([&](const Element& taint) {
+    node.taints.push_back(
+        {taint["key"].text(), taint["value"].text(), taint["effect"].text(), taint["timeAdded"].text()});
+  });
+  object["status"]["allocatable"].forEachField([&](std::string_view name, const Element& quantity) {
+    if (!isExtendedResource(name)) return;
+    node.devices.push_back(
+        {std::string{name}, countOf(object["status"]["capacity"][name]), countOf(quantity)});
+  });
+  if (const auto ours = conditionOf(object, names::kNodeCondition)) {
+    node.condition = {names::kNodeCondition, ours["status"].text(), causeOf(ours),
+                      timeOf(ours["lastTransitionTime"]).value_or(Time{})};
+  }
+  return node;
+}
+
+Job decodeJob(const Element& object) {
+  Job job{.meta = decodeMeta(object),
+          .campaignUid = object["metadata"]["labels"][names::kCampaignUidLabel].text()};
+  if (const auto failed = conditionOf(object, "Failed"); failed["status"].view() == "True") {
+    job.failure = failed["reason"].text() + ": " + failed["message"].text();
+  }
+  return job;
+}
+
+Ledger decodeLedger(const Element& object) {
+  Ledger ledger{decodeMeta(object)};
+  object["data"].forEachField([&](std::string_view node, const Element& value) {
+    // "CAMPAIGN-UID NODE-VERSION". An entry that somebody has garbled is dropped at the next write.
+    const auto text = value.view();
+    const auto uid = text.substr(0, text.find(' '));
+    Slot slot{std::string{uid}};
+    if (uid.size() < text.size())
+      std::from_chars(text.begin() + uid.size() + 1, text.end(), slot.nodeVersion);
+    if (slot.nodeVersion > 0) ledger.slots.emplace(node, std::move(slot));
+  });
+  return ledger;
+}
+
+NodeRecord decodeRecord(const Element& object) {
+  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  object["status"].forEachField([&](std::string_view name, const Element& value) {
+    if (name == "quarantine") {
+      value.forEachField([&](std::string_view part, const Element& content) {
+        if (part != "evidence") parts["status"]["quarantine"][std::string{part}] = copyOf(content);
+      });
+    } else if (name != "history" && name != "devices" && name != "figures") {
+      parts["status"][std::string{name}] = copyOf(value);
+    }
+  });
+  return readRecord(decodeMeta(object), parts);
+}
+
+Schedule decodeSchedule(const Element& object) { return readSchedule(decodeMeta(object), copyOf(object)); }
+
+std::optional<DaemonSet> decodeGpuStack(const Element& object) {
+  DaemonSet set{decodeMeta(object)};
+  if (!isOfGpuStack(set.meta.name)) return std::nullopt;
+  set.meta.name = object["metadata"]["namespace"].text() + "/" + set.meta.name;
+  object["spec"]["template"]["spec"]["tolerations"].forEachItem([&](const Element& toleration) {
+    const bool takesAnyValue = toleration["operator"].view() == "Exists";
+    set.tolerations.push_back({toleration["key"].text(),
+                               takesAnyValue ? std::nullopt : std::optional{toleration["value"].text()},
+                               toleration["effect"].text()});
+  });
+  return set;
+}
+
+std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespace) {
+  const auto metadata = object["metadata"];
+  const auto labels = metadata["labels"];
+  const auto phase = object["status"]["phase"].view();
+  Pod pod{.node = object["spec"]["nodeName"].text(), .finished = phase == "Succeeded" || phase == "Failed"};
+  if (metadata["namespace"].view() == ourNamespace) pod.run = labels[names::kRunLabel].text();
+
+  if (pod.run.empty()) {
+    pod.devices = devicesOf(object["spec"]);
+    if (pod.finished || pod.node.empty() || pod.devices.empty()) return std::nullopt;
+    pod.meta = decodeMeta(object);
+    pod.meta.name = metadata["namespace"].text() + "/" + pod.meta.name;
+    return pod;
+  }
+  const auto index = metadata["annotations"]["batch.kubernetes.io/job-completion-index"];
+  pod.meta = decodeMeta(object);
+  pod.campaignUid = labels[names::kCampaignUidLabel].text();
+  pod.leads = labels[names::kRoleLabel].view() != names::kNodeRole && (!index || index.view() == "0");
+  decodeProgress(object, pod);
+  return pod;
+}
+
+}  // namespace burnin::kube

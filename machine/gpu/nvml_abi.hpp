@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+
+/// The part of NVML's binary interface that is used, so that building takes no CUDA toolkit.
+namespace burnin::nvml {
+
+using Device = void*;
+using EventSet = void*;
+using Wide = unsigned long long;
+
+enum class Status : unsigned {
+  Success = 0,
+  NotSupported = 3,
+  NoPermission = 4,
+  InsufficientPower = 8,
+  FunctionNotFound = 13,
+  GpuIsLost = 15,
+  ResetRequired = 16,
+};
+
+struct Memory {
+  Wide total, free, used;
+};
+
+struct PciInfo {
+  std::array<char, 16> busIdLegacy;
+  unsigned domain, bus, device, pciDeviceId, pciSubSystemId;
+  std::array<char, 32> busId;
+};
+
+struct Utilization {
+  unsigned gpu, memory;
+};
+
+struct SramStatus {
+  unsigned version;
+  std::array<Wide, 11> counts;
+  unsigned thresholdExceeded;
+};
+
+struct EventData {
+  Device device;
+  Wide eventType, eventData;
+  unsigned gpuInstanceId, computeInstanceId;
+};
+
+struct FieldValue {
+  unsigned fieldId, scopeId;
+  long long timestamp, latencyUsec;
+  unsigned valueType;
+  Status nvmlReturn;
+  union {
+    unsigned narrow;
+    Wide wide;
+  } value;
+};
+
+inline constexpr unsigned kSramStatusVersion = sizeof(SramStatus) | 1U << 24U;
+inline constexpr unsigned kTextBytes = 96;
+inline constexpr unsigned kMaxNvlinks = 18;
+inline constexpr unsigned kEnabled = 1;
+inline constexpr unsigned kCorrected = 0, kUncorrected = 1;
+inline constexpr unsigned kVolatile = 0, kAggregate = 1;
+inline constexpr unsigned kGpuSensor = 0;
+inline constexpr unsigned kSmClock = 1;
+inline constexpr unsigned kRemoteIsSwitch = 2;
+inline constexpr Wide kXidEvents = 0x8;
+inline constexpr Wide kHardwareSlowdown = 0x8, kSoftwareThermal = 0x20, kHardwareThermal = 0x40,
+                      kPowerBrake = 0x80;
+inline constexpr unsigned kLinkRecovery = 1, kLinkFlitCrc = 2, kLinkDataCrc = 3;
+inline constexpr unsigned kFieldLinkReceiveErrors = 208, kFieldLinkIntegrityErrors = 211,
+                          kFieldLinkRecoveries = 215, kFieldRecoveryAction = 230;
+inline constexpr unsigned kValueUnsigned = 1, kValueUnsignedLong = 2, kValueWide = 3, kValueInt = 5;
+inline constexpr unsigned kActionReset = 1, kActionReboot = 2, kActionDrainPeers = 3,
+                          kActionDrainAndReset = 4;
+
+/// A function that returns a Status. Enumerations are passed as unsigned.
+template <typename... Parameters>
+struct Function {
+  const char* name;
+};
+using Text = Function<Device, char*, unsigned>;
+using Number = Function<Device, unsigned*>;
+
+inline constexpr Function<> kInit{"nvmlInit_v2"};
+inline constexpr Function<> kShutdown{"nvmlShutdown"};
+inline constexpr Function<unsigned*> kCount{"nvmlDeviceGetCount_v2"};
+inline constexpr Function<unsigned, Device*> kByIndex{"nvmlDeviceGetHandleByIndex_v2"};
+inline constexpr Function<const char*, Device*> kByUuid{"nvmlDeviceGetHandleByUUID"};
+inline constexpr Text kName{"nvmlDeviceGetName"};
+inline constexpr Text kUuid{"nvmlDeviceGetUUID"};
+inline constexpr Text kSerial{"nvmlDeviceGetSerial"};
+inline constexpr Function<Device, PciInfo*> kPciInfo{"nvmlDeviceGetPciInfo_v3"};
+inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
+inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};
+inline constexpr Function<Device, unsigned*, unsigned*> kEccMode{"nvmlDeviceGetEccMode"};
+inline constexpr Function<Device, unsigned, unsigned, Wide*> kEccErrors{"nvmlDeviceGetTotalEccErrors"};
+inline constexpr Function<Device, SramStatus*> kSramStatus{"nvmlDeviceGetSramEccErrorStatus"};
+inline constexpr Function<Device, unsigned*, unsigned*, unsigned*, unsigned*> kRemappedRows{
+    "nvmlDeviceGetRemappedRows"};
+inline constexpr Function<Device, int, FieldValue*> kFieldValues{"nvmlDeviceGetFieldValues"};
+inline constexpr Number kPcieWidth{"nvmlDeviceGetCurrPcieLinkWidth"};
+inline constexpr Number kMaxPcieWidth{"nvmlDeviceGetMaxPcieLinkWidth"};
+inline constexpr Number kPcieReplays{"nvmlDeviceGetPcieReplayCounter"};
+inline constexpr Function<Device, unsigned, unsigned*> kLinkState{"nvmlDeviceGetNvLinkState"};
+inline constexpr Function<Device, unsigned, unsigned*> kLinkRemoteType{"nvmlDeviceGetNvLinkRemoteDeviceType"};
+inline constexpr Function<Device, unsigned, unsigned, Wide*> kLinkErrors{"nvmlDeviceGetNvLinkErrorCounter"};
+inline constexpr Number kPowerUsage{"nvmlDeviceGetPowerUsage"};
+inline constexpr Number kPowerLimit{"nvmlDeviceGetEnforcedPowerLimit"};
+inline constexpr Function<Device, unsigned, unsigned*> kTemperature{"nvmlDeviceGetTemperature"};
+inline constexpr Function<Device, unsigned, unsigned*> kClock{"nvmlDeviceGetClockInfo"};
+inline constexpr Function<Device, Utilization*> kUtilization{"nvmlDeviceGetUtilizationRates"};
+inline constexpr Function<Device, Wide*> kClockReasons{"nvmlDeviceGetCurrentClocksEventReasons"};
+inline constexpr Function<Device, Wide*> kOldClockReasons{"nvmlDeviceGetCurrentClocksThrottleReasons"};
+inline constexpr Function<EventSet*> kCreateEventSet{"nvmlEventSetCreate"};
+inline constexpr Function<Device, Wide, EventSet> kRegisterEvents{"nvmlDeviceRegisterEvents"};
+inline constexpr Function<EventSet, EventData*, unsigned> kWaitForEvent{"nvmlEventSetWait_v2"};
+
+}  // namespace burnin::nvml

@@ -1,0 +1,24 @@
+#include "workload-images/worker/ranks/plan_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/api/text.hpp"
+
+namespace burnin::worker {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Affinities, gpus, cpus, memory, nics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanRequest, devices, pick, policy, pin, affinities, acrossNodes, ranks,
+                                   rail, visibleGpus, gpuListFlag, sysfs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, number, gpu, cpus, ompPlaces, memoryNodes, port)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanWarning, device, reason, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodePlan, request, gpus, ranks, warnings)
+
+std::string formatRequest(const PlanRequest& request) { return toLine(request); }
+
+PlanRequest parseRequest(const std::string& text) { return nlohmann::json::parse(text).get<PlanRequest>(); }
+
+std::string formatPlan(const NodePlan& plan) { return toLine(plan); }
+
+NodePlan parsePlan(const std::string& text) { return nlohmann::json::parse(text).get<NodePlan>(); }
+
+}  // namespace burnin::worker

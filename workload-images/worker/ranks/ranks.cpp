@@ -1,0 +1,179 @@
+#include "workload-images/worker/ranks/ranks.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "core/api/reasons.hpp"
+#include "machine/system/cpus.hpp"
+#include "machine/system/environment.hpp"
+#include "machine/system/files.hpp"
+#include "machine/system/memory_policy.hpp"
+#include "machine/system/process.hpp"
+#include "machine/system/resources.hpp"
+#include "workload-images/worker/health/sysfs.hpp"
+#include "workload-images/worker/ranks/plan_json.hpp"
+#include "workload-images/worker/report.hpp"
+
+namespace burnin::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kRecordExtension = ".record";
+constexpr std::string_view kRefusal = "burnin-worker rank: ";
+constexpr std::string_view kCannotRun = "cannot run the program ";
+
+fs::path ranksFolder(const fs::path& folder) { return folder / "burnin-ranks"; }
+
+fs::path planFile(const fs::path& folder) { return ranksFolder(folder) / "plan"; }
+
+CpuSet currentCpus() {
+  const auto cpus = allowedCpus();
+  return {cpus.begin(), cpus.end()};
+}
+
+std::map<std::string, bool> usablePorts(const std::string& sysfs) {
+  std::map<std::string, bool> ports;
+  for (const auto& port : readPorts(sysfs, false)) {
+    const fs::path name = port.identity.name;
+    const auto verbs = verbsDeviceOf(sysfs, name.parent_path());
+    if (port.state != PortState::Active || verbs.empty() || !canOpenDevice(rdmaDevices() / verbs)) continue;
+    ports[name.parent_path().string() + ":" + name.filename().string()] = port.infiniBand;
+  }
+  return ports;
+}
+
+/// With UCX_TLS=tcp, an RDMA port as its only device would leave UCX without a transport.
+bool ucxUsesTcp() {
+  const auto transports = variableOrEmpty("UCX_TLS");
+  return !transports.starts_with('^') && hasText(transports, "tcp");
+}
+
+void setVariables(const NodePlan& plan, const RankPlace& place) {
+  const auto set = [](const char* name, const std::string& value, bool overUsers) {
+    if (!value.empty()) setenv(name, value.c_str(), overUsers ? 1 : 0);
+  };
+  if (!plan.gpus.empty()) {
+    // CUDA's own order is by speed, but the matrix and the health watch go by the bus.
+    set("CUDA_DEVICE_ORDER", "PCI_BUS_ID", true);
+    set("CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(plan.gpus, ",")), true);
+  }
+  set("OMP_PLACES", place.ompPlaces, false);
+  const bool listed = !plan.request.affinities.nics.empty();
+  if (listed || !ucxUsesTcp()) set("UCX_NET_DEVICES", place.port, listed);
+  // Elsewhere NCCL finds each GPU's NIC itself. The "=" asks for an exact match: mlx5_1 is not mlx5_10.
+  if (plan.request.rail >= 0 && !place.port.empty()) set("NCCL_IB_HCA", "=" + place.port, true);
+}
+
+void bind(const NodePlan& plan, const RankPlace& place) {
+  if (!place.cpus.empty()) pinThisThread(place.cpus);
+  if (place.memoryNodes.empty()) return;
+  const bool listed = !plan.request.affinities.memory.empty();
+  if (!setMemoryNodes(place.memoryNodes, listed ? MemoryPolicy::Bind : MemoryPolicy::Prefer) && listed) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot bind memory to node " + formatList(place.memoryNodes));
+  }
+}
+
+/// Read back from the kernel and the environment, not from the plan.
+ResultDocument recordOf(const NodePlan& plan, const RankPlace& place) {
+  const auto cpus = currentCpus();
+  const auto memory = currentMemoryNodes();
+  const auto nic = variableOrEmpty(plan.request.rail >= 0 ? "NCCL_IB_HCA" : "UCX_NET_DEVICES");
+  // A rank with fewer peers than there are GPUs may use any of them.
+  const bool hasOwnGpu = plan.ranks.size() >= plan.gpus.size();
+  std::string text;
+  if (!place.gpu.empty())
+    text = fmt::format("gpu {} ", hasOwnGpu ? place.gpu : variableOrEmpty("CUDA_VISIBLE_DEVICES"));
+  text += "cpus " + formatList(cpus);
+  if (!memory.empty()) text += " memory " + formatList(memory);
+  if (!nic.empty()) text += " nic " + nic.substr(nic.starts_with('=') ? 1 : 0);
+
+  ResultDocument record{.verdict = Verdict::Passed,
+                        .parameters = {{fmt::format("rank{}", place.number), text}}};
+  if (hasOwnGpu && numberIn<int>(place.gpu) && place.number < plan.request.gpusInUse()) {
+    DeviceReport gpu{
+        .name = "gpu" + place.gpu,
+        .measurements = {{"rank", place.number}, {"rankCpus", cpus.size()}, {"rankFirstCpu", *cpus.begin()}}};
+    if (!memory.empty()) gpu.measurements["rankMemoryNode"] = *memory.begin();
+    record.devices.push_back(std::move(gpu));
+  }
+  return record;
+}
+
+void takePlace(const fs::path& folder, std::vector<std::string>& program) {
+  const auto plan = parsePlan(readFile(planFile(folder)));
+  const auto rank = numberIn<size_t>(variableOrEmpty("OMPI_COMM_WORLD_LOCAL_RANK")).value_or(0);
+  if (rank >= plan.ranks.size()) {
+    throw std::runtime_error(
+        fmt::format("mpirun started more than the {} planned for this node", plan.ranks.size()));
+  }
+  const auto& place = plan.ranks[rank];
+  setVariables(plan, place);
+  bind(plan, place);
+  if (const auto& flag = plan.request.gpuListFlag; !flag.empty()) {
+    program.insert(program.end(), {flag, fmt::format("{}", fmt::join(plan.gpus, ":"))});
+  }
+  replaceFile(ranksFolder(folder) / (std::to_string(place.number) + kRecordExtension),
+              formatDocument(recordOf(plan, place)));
+}
+
+void addRecord(ResultDocument& document, const ResultDocument& record) {
+  document.parameters.insert(record.parameters.begin(), record.parameters.end());
+  for (const auto& gpu : record.devices) {
+    auto own = std::ranges::find(document.devices, gpu.name, &DeviceReport::name);
+    if (own == document.devices.end()) own = document.devices.insert(own, {gpu.name});
+    own->measurements.insert(gpu.measurements.begin(), gpu.measurements.end());
+  }
+}
+
+}  // namespace
+
+std::optional<Inconclusive> refusalIn(std::string_view line) {
+  const std::string message{textAfter(line, kRefusal)};
+  if (message.empty()) return std::nullopt;
+  if (!message.starts_with(kCannotRun))
+    return Inconclusive(reasons::kLaunchFailed, "cannot start a rank: " + message);
+  return Inconclusive(reasons::kToolMissing, message + "; the image may lack its interpreter or loader");
+}
+
+void planThisNode(const PlanRequest& request, const fs::path& folder, const Stop& stop) {
+  const PodLayout pod{needsMatrix(request) ? readNodeMatrix(stop) : MatrixReading{}, currentCpus(),
+                      allowedMemoryNodes(), usablePorts(request.sysfs)};
+  stop.throwIfDue();
+  fs::create_directories(ranksFolder(folder));
+  replaceFile(planFile(folder), formatPlan(planNode(request, pod)));
+}
+
+void becomeRank(const fs::path& folder, std::vector<std::string> program) {
+  try {
+    takePlace(folder, program);
+    // The worker ignores it, and a program would inherit that.
+    std::signal(SIGPIPE, SIG_DFL);
+    execv(program.front().c_str(), pointersTo(program).data());
+    throw std::system_error(errno, std::generic_category(), std::string{kCannotRun} + program.front());
+  } catch (const std::exception& error) {
+    printLine(std::string{kRefusal} + error.what());
+    _exit(kExitInconclusive);
+  }
+}
+
+ResultDocument withRanks(ResultDocument document, const fs::path& folder) {
+  if (!fs::exists(planFile(folder))) return document;
+  for (const auto& [device, reason, message] : parsePlan(readFile(planFile(folder))).warnings) {
+    document.findings.push_back({device, reason, message, Severity::Warn});
+  }
+  const std::set<fs::path> files(fs::directory_iterator{ranksFolder(folder)}, {});
+  for (const auto& file : files) {
+    if (file.extension() == kRecordExtension) addRecord(document, parseDocument(readFile(file)));
+  }
+  return document;
+}
+
+void forgetRanks(const fs::path& folder) { fs::remove_all(ranksFolder(folder)); }
+
+}  // namespace burnin::worker

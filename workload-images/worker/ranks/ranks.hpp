@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+
+#include "workload-images/worker/ranks/plan.hpp"
+
+// A node's ranks find their plan in the job's folder on that node, and leave there a record of where they
+// ran.
+namespace burnin::worker {
+
+/// Why a rank gave up before its program started, if `line` of its output says so.
+std::optional<Inconclusive> refusalIn(std::string_view line);
+
+/// Plans for this node as it is now. Throws Inconclusive when it cannot do as asked.
+void planThisNode(const PlanRequest& request, const std::filesystem::path& folder, const Stop& stop);
+
+/// `burnin-worker rank`: takes this rank's place in the plan, records it, and becomes `program`.
+[[noreturn]] void becomeRank(const std::filesystem::path& folder, std::vector<std::string> program);
+
+/// Adds the plan's warnings and the ranks' records, if there are any.
+ResultDocument withRanks(ResultDocument document, const std::filesystem::path& folder);
+
+/// Removes what an earlier job has left.
+void forgetRanks(const std::filesystem::path& folder);
+
+}  // namespace burnin::worker

@@ -1,0 +1,241 @@
+#include "workloads/pod_template.hpp"
+
+#include "core/api/json_fields.hpp"
+#include "core/api/names.hpp"
+#include "workloads/network.hpp"
+
+namespace burnin::workloads {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kWorker = "/burnin/bin/burnin-worker";
+constexpr const char* kScratchFolder = "/burnin-tmp";
+constexpr int kGraceSeconds = 10;
+// A pod that preempts a check waits this long at most.
+constexpr int kYieldingGraceSeconds = 4;
+
+json listOf(json item) { return json::array({std::move(item)}); }
+
+json tolerationOf(std::string_view key) {
+  return {{"key", key}, {"operator", "Exists"}, {"effect", "NoSchedule"}};
+}
+
+json tolerationsFor(const CreateWorkload& workload) {
+  const auto& nodes = workload.spec->nodes;
+  json tolerations{
+      {{"key", names::kTestingTaint}, {"value", workload.campaign.uid}, {"effect", "NoSchedule"}},
+      tolerationOf(names::kPendingTaint),
+      // Clusters often taint their GPU nodes with the name of the resource.
+      tolerationOf(nodes.resource.empty() ? defaults::kNodesResource : nodes.resource)};
+  if (!nodes.gateTaint.empty()) tolerations.push_back({{"key", nodes.gateTaint}, {"operator", "Exists"}});
+  if (nodes.includeQuarantined) tolerations.push_back(tolerationOf(names::kFailedTaint));
+  if (nodes.includeCordoned) tolerations.push_back(tolerationOf("node.kubernetes.io/unschedulable"));
+  return tolerations;
+}
+
+json affinityFor(const CreateWorkload& workload, const PodRole& role) {
+  constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+  json affinity;
+  // A term may name only one node.
+  for (const auto& node : workload.nodes) {
+    affinity["nodeAffinity"][kRequired]["nodeSelectorTerms"].push_back(
+        {{"matchFields", listOf({{"key", "metadata.name"}, {"operator", "In"}, {"values", listOf(node)}})}});
+  }
+  if (workload.nodes.size() > 1 && role.occupiesNode) {
+    const json occupants{{"matchLabels", {{names::kRunLabel, workload.run.name}}},
+                         {"matchExpressions", listOf({{"key", names::kRoleLabel},
+                                                      {"operator", "NotIn"},
+                                                      {"values", listOf(names::kLauncherRole)}})}};
+    affinity["podAntiAffinity"][kRequired] =
+        listOf({{"topologyKey", "kubernetes.io/hostname"}, {"labelSelector", occupants}});
+  }
+  return affinity;
+}
+
+/// A kubelet would expand $(NAME) in a container's arguments, and reads $$ as a dollar sign.
+json literally(const std::vector<std::string>& arguments) {
+  auto escaped = json::array();
+  for (const auto& argument : arguments) {
+    std::string text;
+    for (const char letter : argument) text.append(letter == '$' ? 2 : 1, letter);
+    escaped.push_back(text);
+  }
+  return escaped;
+}
+
+json containerOf(const std::string& name, const std::string& image, const std::vector<std::string>& arguments,
+                 const Settings& settings) {
+  return {{"name", name},
+          {"image", image},
+          {"imagePullPolicy", settings.pullPolicy},
+          {"command", listOf(kWorker)},
+          {"args", literally(arguments)},
+          {"terminationMessagePolicy", "FallbackToLogsOnError"}};
+}
+
+json unprivileged() {
+  return {{"runAsNonRoot", true},
+          {"runAsUser", 65532},
+          {"allowPrivilegeEscalation", false},
+          {"capabilities", {{"drop", listOf("ALL")}}},
+          {"seccompProfile", {{"type", "RuntimeDefault"}}}};
+}
+
+json securityContextFor(const Invocation& invocation) {
+  if (invocation.usesMpi || invocation.administersGpus) return {{"runAsUser", 0}};
+  return invocation.runsUsersCommand ? json::object() : unprivileged();
+}
+
+void mountEmptyDir(json& spec, const std::string& name, const std::string& path, const json& emptyDir) {
+  spec["volumes"].push_back({{"name", name}, {"emptyDir", emptyDir}});
+  spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
+}
+
+/// NVIDIA's runtime mounts libcuda for `compute` and NVML for `utility`, whatever the image asks for.
+/// NVIDIA_VISIBLE_DEVICES is the device plugin's to set: `all` would bypass the allocation.
+void askForDriverLibraries(json& container) {
+  container["env"].push_back({{"name", "NVIDIA_DRIVER_CAPABILITIES"}, {"value", "compute,utility"}});
+}
+
+void prepareForUsersCommand(json& spec) {
+  // The image may have no /tmp, or none that its user may write to.
+  mountEmptyDir(spec, "burnin-tmp", kScratchFolder, json::object());
+  spec["containers"][0]["env"].push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
+}
+
+void tellNodeName(json& container) {
+  container["env"].push_back(
+      {{"name", "BURNIN_NODE"}, {"valueFrom", {{"fieldRef", {{"fieldPath", "spec.nodeName"}}}}}});
+}
+
+/// Optional, so that the worker says at once what is missing, where a kubelet would wait for it.
+void mountConfigMap(json& spec, const std::string& name) {
+  spec["volumes"].push_back({{"name", "burnin-config"}, {"configMap", {{"name", name}, {"optional", true}}}});
+  spec["containers"][0]["volumeMounts"].push_back(
+      {{"name", "burnin-config"}, {"mountPath", "/burnin-config"}});
+}
+
+/// A back end is best loaded by the worker that was built with it.
+bool holdsWorker(const std::string& image, const Images& images) {
+  return image == images.at(kWorkerImage) || image == images.at(kWorkerCudaImage);
+}
+
+void bringWorker(json& spec, const Settings& settings) {
+  mountEmptyDir(spec, "burnin-worker", "/burnin", json::object());
+  auto installer =
+      containerOf("install-worker", settings.images.at(kWorkerImage), {"install", "/shared"}, settings);
+  installer["volumeMounts"] = listOf({{"name", "burnin-worker"}, {"mountPath", "/shared"}});
+  installer["securityContext"] = unprivileged();
+  spec["initContainers"] = listOf(std::move(installer));
+}
+
+/// An added item replaces one with the same `key`.
+void extend(json& owner, const char* list, const json& additions, const char* key) {
+  for (const auto& addition : member(additions, list)) {
+    auto& items = owner[list];
+    const auto same = std::find_if(items.begin(), items.end(), [&](const json& item) {
+      return key != nullptr && member(item, key) == member(addition, key);
+    });
+    if (same == items.end()) {
+      items.push_back(addition);
+    } else {
+      *same = addition;
+    }
+  }
+}
+
+void overlay(json& owner, std::initializer_list<const char*> fields, const json& additions) {
+  for (const auto* name : fields) {
+    if (additions.contains(name)) owner[name].merge_patch(additions.at(name));
+  }
+}
+
+/// A launcher must fit beside a worker that asks for the whole node, yet a quota wants figures from it.
+json takingNoRoom(const json& resources) {
+  auto nominal = json::object();
+  for (const auto* name : {"cpu", "memory"}) {
+    nominal["requests"][name] = 0;
+    const auto& limit = member(member(resources, "limits"), name);
+    if (!limit.is_null()) nominal["limits"][name] = limit;
+  }
+  return nominal;
+}
+
+void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
+  overlay(pod["metadata"], {"labels", "annotations"}, additions);
+  auto& spec = pod["spec"];
+  overlay(spec, {"runtimeClassName", "priorityClassName"}, additions);
+  extend(spec, "tolerations", additions, nullptr);
+  extend(spec, "imagePullSecrets", additions, "name");
+  extend(spec, "volumes", additions, "name");
+  auto& container = spec["containers"][0];
+  overlay(container, {"imagePullPolicy", "securityContext"}, additions);
+  extend(container, "env", additions, "name");
+  extend(container, "volumeMounts", additions, "mountPath");
+  if (!additions.contains("resources")) return;
+  const auto& resources = additions.at("resources");
+  container["resources"].merge_patch(role.occupiesNode ? resources : takingNoRoom(resources));
+  // Quotas and the Guaranteed class look at every container.
+  if (spec.contains("initContainers")) spec["initContainers"][0]["resources"] = container["resources"];
+}
+
+void makeYielding(json& spec, const Settings& settings) {
+  spec["terminationGracePeriodSeconds"] = kYieldingGraceSeconds;
+  if (!settings.checkPriorityClass.empty()) spec["priorityClassName"] = settings.checkPriorityClass;
+}
+
+}  // namespace
+
+json runLabels(const CreateWorkload& workload) {
+  return {{names::kCampaignLabel, workload.campaign.name},
+          {names::kCampaignUidLabel, workload.campaign.uid},
+          {names::kTestLabel, workload.run.test},
+          {names::kRunLabel, workload.run.name}};
+}
+
+json podTemplate(const CreateWorkload& workload, const Invocation& invocation, const PodRole& role,
+                 const Settings& settings) {
+  const auto& image = invocation.imageAmong(settings.images);
+  json spec{{"restartPolicy", "Never"},
+            {"automountServiceAccountToken", false},
+            {"enableServiceLinks", false},
+            {"terminationGracePeriodSeconds", kGraceSeconds},
+            {"affinity", affinityFor(workload, role)},
+            {"tolerations", tolerationsFor(workload)},
+            {"containers", listOf(containerOf(names::kContainer, image, role.arguments, settings))}};
+  if (!settings.priorityClass.empty()) spec["priorityClassName"] = settings.priorityClass;
+  for (const auto& name : settings.pullSecrets) spec["imagePullSecrets"].push_back({{"name", name}});
+  if (!holdsWorker(image, settings.images)) bringWorker(spec, settings);
+  if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
+  spec["containers"][0]["securityContext"] = securityContextFor(invocation);
+  if (invocation.runsUsersCommand) prepareForUsersCommand(spec);
+  if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
+  if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
+  const auto& podSettings = workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings;
+  const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
+  const NetworkSettings network(podSettings);
+  if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", network.sharedMemory());
+
+  json pod{{"metadata",
+            {{"labels", {{"sidecar.istio.io/inject", "false"}}},
+             {"annotations",
+              {{names::kSafeToEvictAnnotation, "false"}, {names::kNoDisruptionAnnotation, "true"}}}}},
+           {"spec", std::move(spec)}};
+  for (const auto& additions : podSettings) applyPodSettings(pod, json::parse(additions), role);
+  if (usesNetwork) network.applyTo(pod["spec"], role.occupiesNode, workload.nodes.size() > 1);
+  if (invocation.administersGpus) addCapability(pod["spec"]["containers"][0], "SYS_ADMIN");
+
+  // These come last, so that no setting can hide a pod from us or a device from the test.
+  pod["metadata"]["labels"].update(runLabels(workload));
+  if (workload.spec->yields) makeYielding(pod["spec"], settings);
+  if (role.occupiesNode && workload.inputs.devices > 0) {
+    for (const auto* bound : {"limits", "requests"}) {
+      pod["spec"]["containers"][0]["resources"][bound][workload.spec->nodes.resource] =
+          workload.inputs.devices;
+    }
+  }
+  return pod;
+}
+
+}  // namespace burnin::workloads
