@@ -1,5 +1,4 @@
 find_package(LibArchive REQUIRED)
-find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 function(embed variable file)
@@ -18,7 +17,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(burnin
   PRIVATE burnin_core burnin_kube burnin_machine burnin_workloads
-    ${RE2_ARCHIVE} LibArchive::LibArchive simdjson::simdjson yaml-cpp CLI11::CLI11)
+    ${RE2_ARCHIVE} LibArchive::LibArchive yaml-cpp CLI11::CLI11)
 compile_by_folder(burnin)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

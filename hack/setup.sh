@@ -21,7 +21,7 @@ PYTEST=(pytest=9.1.1 pytest-xdist=3.8.0)
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
     nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
-    libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev libsimdjson-dev
+    libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev rapidjson-dev
     liburiparser-dev libcctz-dev tzdata libcpprest-dev libarchive-dev
     libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
   [cuda]="ca-certificates curl jq"

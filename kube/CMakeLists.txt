@@ -2,13 +2,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(burnin_kube STATIC ${sources})
 compile_by_folder(burnin_kube)
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
-find_package(simdjson REQUIRED)
+find_package(RapidJSON REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(URIPARSER uriparser REQUIRED)
 target_link_libraries(burnin_kube
   PUBLIC burnin_core Threads::Threads
-  PRIVATE Boost::filesystem OpenSSL::SSL simdjson::simdjson spdlog::spdlog yaml-cpp ${URIPARSER})
-target_compile_definitions(burnin_kube PRIVATE BURNIN_VERSION="${PROJECT_VERSION}")
+  PRIVATE Boost::filesystem OpenSSL::SSL spdlog::spdlog yaml-cpp ${URIPARSER})
+# The comparisons of RapidJSON's own iterators are ambiguous in C++20.
+target_compile_definitions(burnin_kube
+  PRIVATE BURNIN_VERSION="${PROJECT_VERSION}" RAPIDJSON_NOMEMBERITERATORCLASS)
 # Every request passes through it.
 target_compile_options(burnin_kube PRIVATE -O2)

@@ -30,9 +30,11 @@ class Cache::Feed : public Sink {
   explicit Feed(Collection source) : collection(std::move(source)) {}
 
   virtual uint64_t written(const Element& object) = 0;
+  void setBroken(bool broken) override { isBroken = broken; }
 
   Collection collection;
   bool synced = false;
+  std::atomic<bool> isBroken = false;
 };
 
 template <typename T>
@@ -164,6 +166,12 @@ bool Cache::synced() const {
   return std::ranges::all_of(feeds_, [](const auto& entry) { return entry.second->synced; });
 }
 
+std::map<std::string, bool> Cache::brokenWatches() const {
+  std::map<std::string, bool> broken;
+  for (const auto& [resource, feed] : feeds_) broken[feed->collection.resource()] = feed->isBroken;
+  return broken;
+}
+
 void Cache::waitForChange(Duration timeout, const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
   changes_.wait_for(lock, stop, timeout, [this] { return changed_; });
@@ -176,8 +184,7 @@ void Cache::waitForPressingNews(Duration timeout, const std::stop_token& stop) {
 }
 
 uint64_t Cache::written(Resource resource, const std::string& reply) {
-  thread_local simdjson::dom::parser parser;
-  return feeds_.at(resource)->written(parse(parser, reply));
+  return feeds_.at(resource)->written(Document{reply}.root());
 }
 
 void Cache::logRead(const std::string& podUid, std::optional<ResultDocument> document) {

@@ -28,6 +28,9 @@ class Cache {
   /// Whether every collection has been listed.
   bool synced() const;
 
+  /// By resource, whether its watch keeps failing.
+  std::map<std::string, bool> brokenWatches() const;
+
   /// Returns after the next change, or at once if there has been one since the last call.
   void waitForChange(Duration timeout, const std::stop_token& stop);
 

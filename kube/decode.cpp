@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <climits>
+#include <cmath>
 
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
@@ -18,19 +20,38 @@ namespace {
 
 bool isExtendedResource(std::string_view name) { return name.find('/') != std::string_view::npos; }
 
-/// A whole number, which the API server writes as "8", or as "1k" for a thousand.
-int countOf(const Element& quantity) {
+/// The API server writes a whole number as "8", "1k" or "512Gi", and a fraction as "1500m".
+double amountOf(const Element& quantity) {
+  constexpr std::string_view kPrefixes = "KMGTPE";
   const auto text = quantity.view();
-  int count = 0;
-  const auto* suffix = std::from_chars(text.begin(), text.end(), count).ptr;
-  return std::string_view{suffix, text.end()} == "k" ? count * 1000 : count;
+  double amount = 0;
+  const std::string_view suffix{std::from_chars(text.begin(), text.end(), amount).ptr, text.end()};
+  if (suffix.empty()) return amount;
+  if (suffix == "m") return amount / 1000;
+  const auto power = kPrefixes.find(suffix == "k" ? 'K' : suffix.front()) + 1;
+  return amount * std::pow(suffix.ends_with('i') ? 1024 : 1000, power);
 }
+
+int saturated(double amount) { return amount > 0 ? static_cast<int>(std::min<double>(amount, INT_MAX)) : 0; }
+
+int countOf(const Element& quantity) { return saturated(amountOf(quantity)); }
 
 std::optional<Time> timeOf(const Element& time) {
   return time.view().empty() ? std::nullopt : std::optional{parseTime(time.view())};
 }
 
-nlohmann::json copyOf(const Element& part) { return nlohmann::json::parse(part.json()); }
+/// Users write parts of a spec freely. One that cannot be copied is left out, and `problem` says why.
+nlohmann::json withUsersSpec(const Element& object, std::string& problem) {
+  nlohmann::json parts{{"status", object["status"].copy()}};
+  for (const auto* name : {"generation", "finalizers", "labels"})
+    parts["metadata"][name] = object["metadata"][name].copy();
+  try {
+    parts["spec"] = object["spec"].copy();
+  } catch (const std::length_error& error) {
+    problem = error.what();
+  }
+  return parts;
+}
 
 Cause causeOf(const Element& object) { return {object["reason"].text(), object["message"].text()}; }
 
@@ -62,7 +83,7 @@ std::optional<Cause> containerTrouble(const Element& status, bool isInit) {
   }
   if (reason.ends_with("Error")) return {{reasons::kContainerNotStarted, reason + ": " + message}};
   const auto end = status["state"]["terminated"];
-  if (isInit && end["exitCode"].as<int64_t>() != 0) {
+  if (isInit && end["exitCode"].integer() != 0) {
     return {{reasons::kContainerNotStarted,
              "init container " + status["name"].text() + " failed: " + end["message"].text()}};
   }
@@ -95,7 +116,7 @@ void decodeProgress(const Element& object, Pod& pod) {
     pod.started = container["state"]["running"] || end;
     if (!end) return;
     pod.finished = true;
-    pod.exit = {static_cast<int>(end["exitCode"].as<int64_t>()), end["reason"].text(), end["message"].text()};
+    pod.exit = {static_cast<int>(end["exitCode"].integer()), end["reason"].text(), end["message"].text()};
   });
   pod.trouble = troubleOf(object);
 }
@@ -120,18 +141,25 @@ Meta decodeMeta(const Element& object) {
           .deleted = timeOf(metadata["deletionTimestamp"])};
 }
 
-Campaign decodeCampaign(const Element& object) { return readCampaign(decodeMeta(object), copyOf(object)); }
+Campaign decodeCampaign(const Element& object) {
+  std::string problem;
+  auto campaign = readCampaign(decodeMeta(object), withUsersSpec(object, problem));
+  if (problem.empty()) return campaign;
+  campaign.spec = nullptr;
+  campaign.specError = problem;
+  return campaign;
+}
 
 Result decodeResult(const Element& object) {
-  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  nlohmann::json parts{{"spec", object["spec"].copy()}};
   // The evidence is most of the object, and is not read back.
   object["status"].forEachField([&](std::string_view name, const Element& value) {
     if (name == "measurements") {
       value.forEachItem([&](const Element& entry) {
-        if (!entry["device"]) parts["status"]["measurements"].push_back(copyOf(entry));
+        if (!entry["device"]) parts["status"]["measurements"].push_back(entry.copy());
       });
     } else if (name != "findings" && name != "devices" && name != "logExcerpt" && name != "pairs") {
-      parts["status"][std::string{name}] = copyOf(value);
+      parts["status"][std::string{name}] = value.copy();
     }
   });
   return readResult(decodeMeta(object), parts);
@@ -141,7 +169,8 @@ Node decodeNode(const Element& object) {
   const auto ready = conditionOf(object, "Ready");
   Node node{.meta = decodeMeta(object),
             .cpus = countOf(object["status"]["capacity"]["cpu"]),
-            .cordoned = object["spec"]["unschedulable"].as<bool>(),
+            .memoryMebibytes = saturated(amountOf(object["status"]["capacity"]["memory"]) / (1 << 20)),
+            .cordoned = object["spec"]["unschedulable"].isTrue(),
             .ready = !ready || ready["status"].view() == "True",
             .readyChanged = timeOf(ready["lastTransitionTime"]).value_or(Time{}),
             .bootId = object["status"]["nodeInfo"]["bootID"].text()};
@@ -190,20 +219,25 @@ Ledger decodeLedger(const Element& object) {
 }
 
 NodeRecord decodeRecord(const Element& object) {
-  nlohmann::json parts{{"spec", copyOf(object["spec"])}};
+  nlohmann::json parts{{"spec", object["spec"].copy()}};
   object["status"].forEachField([&](std::string_view name, const Element& value) {
     if (name == "quarantine") {
       value.forEachField([&](std::string_view part, const Element& content) {
-        if (part != "evidence") parts["status"]["quarantine"][std::string{part}] = copyOf(content);
+        if (part != "evidence") parts["status"]["quarantine"][std::string{part}] = content.copy();
       });
     } else if (name != "history" && name != "devices" && name != "figures") {
-      parts["status"][std::string{name}] = copyOf(value);
+      parts["status"][std::string{name}] = value.copy();
     }
   });
   return readRecord(decodeMeta(object), parts);
 }
 
-Schedule decodeSchedule(const Element& object) { return readSchedule(decodeMeta(object), copyOf(object)); }
+Schedule decodeSchedule(const Element& object) {
+  std::string problem;
+  auto schedule = readSchedule(decodeMeta(object), withUsersSpec(object, problem));
+  if (!problem.empty()) schedule.specError.message = "the spec cannot be read: " + problem;
+  return schedule;
+}
 
 std::optional<DaemonSet> decodeGpuStack(const Element& object) {
   DaemonSet set{decodeMeta(object)};

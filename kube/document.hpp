@@ -1,55 +1,57 @@
 #pragma once
 
-#include <simdjson.h>
+#include <rapidjson/fwd.h>
+#include <nlohmann/json_fwd.hpp>
 
+#include <functional>
+#include <memory>
+#include <string>
 #include <string_view>
 
 namespace burnin::kube {
 
 /// A place in a parsed document. What is absent, or of another type, reads as empty.
-/// simdjson is heavy, so only the sources that decode include this.
 class Element {
  public:
   Element() = default;
-  explicit Element(simdjson::dom::element value) : value_(value), present_(true) {}
+  explicit Element(const rapidjson::Value& value) : value_(&value) {}
 
-  explicit operator bool() const { return present_; }
+  explicit operator bool() const { return value_ != nullptr; }
+  Element operator[](std::string_view key) const;
 
-  Element operator[](std::string_view key) const {
-    simdjson::dom::element child;
-    return present_ && value_[key].get(child) == simdjson::SUCCESS ? Element{child} : Element{};
-  }
-
-  template <typename T>
-  T as() const {
-    T value{};
-    return present_ && value_.get(value) == simdjson::SUCCESS ? value : T{};
-  }
-
-  std::string_view view() const { return as<std::string_view>(); }
+  bool isTrue() const;
+  int64_t integer() const;
+  double number() const;
+  std::string_view view() const;
   std::string text() const { return std::string{view()}; }
-  std::string json() const { return present_ ? simdjson::minify(value_) : "null"; }
 
-  void forEachItem(const auto& visit) const {
-    simdjson::dom::array items;
-    if (!present_ || value_.get(items) != simdjson::SUCCESS) return;
-    for (const auto item : items) visit(Element{item});
-  }
+  /// Throws std::length_error if it is nested too deeply for code that recurses.
+  nlohmann::json copy() const;
+  /// The same as text.
+  std::string json() const;
 
-  void forEachField(const auto& visit) const {
-    simdjson::dom::object fields;
-    if (!present_ || value_.get(fields) != simdjson::SUCCESS) return;
-    for (const auto field : fields) visit(field.key, Element{field.value});
-  }
+  void forEachItem(const std::function<void(const Element&)>& visit) const;
+  void forEachField(const std::function<void(std::string_view, const Element&)>& visit) const;
 
  private:
-  simdjson::dom::element value_;
-  bool present_ = false;
+  const rapidjson::Value* value_ = nullptr;
 };
 
-/// The root of `json`, valid until `parser` is used again. Throws if it is not JSON.
-inline Element parse(simdjson::dom::parser& parser, std::string_view json) {
-  return Element{parser.parse(json.data(), json.size()).value()};
-}
+/// Reads all that an API server can store: any depth, and any number that a double holds.
+class Document {
+ public:
+  /// Throws if `json` is not JSON.
+  explicit Document(std::string json);
+  ~Document();
+
+  /// Valid while the document lives.
+  Element root() const;
+
+ private:
+  class Tree;
+
+  std::string text_;
+  std::unique_ptr<Tree> tree_;
+};
 
 }  // namespace burnin::kube

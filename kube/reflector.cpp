@@ -17,6 +17,9 @@ using namespace std::chrono_literals;
 constexpr size_t kMaxEventBytes = size_t{16} << 20U;
 constexpr Duration kSilenceMargin = 3s;
 constexpr Duration kDiscoveryInterval = 5s;
+constexpr int kFailuresOfABrokenWatch = 5;
+/// After a failure, so that even a quiet collection soon shows whether its watch works.
+constexpr Duration kTrialWatch = 5s;
 
 class Reflector {
  public:
@@ -25,17 +28,23 @@ class Reflector {
 
   bool needsList() const { return !version_; }
   void startOver() { version_.reset(); }
+  void noteFailure() {
+    if (++failures_ == kFailuresOfABrokenWatch) sink_.setBroken(true);
+  }
+  void noteSuccess() {
+    if (std::exchange(failures_, 0) >= kFailuresOfABrokenWatch) sink_.setBroken(false);
+  }
   /// Whether a watch has brought an event since this was last asked.
   bool takeProgress() { return std::exchange(progressed_, false); }
 
   void list() {
-    simdjson::dom::parser parser;
     std::string continuation;
     uint64_t version = 0;
     do {
       const auto query =
           fmt::format("limit={}&continue={}", collection_.pageSize, escapeQueryValue(continuation));
-      const auto page = parse(parser, client_.send({.path = pathWith(query), .timeout = 60s}, stop_));
+      const Document reply{client_.send({.path = pathWith(query), .timeout = 60s}, stop_)};
+      const auto page = reply.root();
       if (continuation.empty()) {
         version = parseVersion(page["metadata"]["resourceVersion"].view());
         sink_.beginList(version);
@@ -48,22 +57,28 @@ class Reflector {
   }
 
   void watch(Duration timeout) {
+    if (failures_ > 0) timeout = std::min(timeout, kTrialWatch);
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(jittered(timeout));
     const auto query = fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
                                    seconds.count(), *version_);
-    simdjson::dom::parser parser;
     std::string pending;
     const auto onData = [&](std::string_view data) {
       for (auto end = data.find('\n'); end != std::string_view::npos; end = data.find('\n')) {
-        handle(parse(parser, pending.append(data.substr(0, end))));
-        pending.clear();
+        // If the event cannot be taken in, a watch from the same version would only meet it again.
+        startOver();
+        handle(Document{std::exchange(pending.append(data.substr(0, end)), {})}.root());
         data.remove_prefix(end + 1);
       }
       if (pending.append(data).size() > kMaxEventBytes) {
+        startOver();
         throw std::runtime_error("an event is larger than the limit of 16 MiB");
       }
     };
+    const auto began = SteadyClock::now();
     client_.send({.path = pathWith(query), .timeout = seconds + kSilenceMargin, .onData = onData}, stop_);
+    // A proxy may end every watch at once, with nothing in it.
+    if (progressed_ || SteadyClock::now() - began > timeout / 2) return noteSuccess();
+    noteFailure();
   }
 
  private:
@@ -76,11 +91,11 @@ class Reflector {
   void handle(const Element& event) {
     const auto type = event["type"].view();
     const auto object = event["object"];
-    if (type == "ERROR")
-      throw ApiError(static_cast<int>(object["code"].as<int64_t>()), object["message"].text());
+    if (type == "ERROR") throw ApiError(static_cast<int>(object["code"].integer()), object["message"].text());
     if (type != "BOOKMARK") sink_.watched(object, type == "DELETED");
     version_ = parseVersion(object["metadata"]["resourceVersion"].view());
     progressed_ = true;
+    noteSuccess();
   }
 
   Client client_;
@@ -89,6 +104,8 @@ class Reflector {
   const std::stop_token& stop_;
   std::optional<uint64_t> version_;
   bool progressed_ = false;
+  /// In a row.
+  int failures_ = 0;
 };
 
 }  // namespace
@@ -102,7 +119,7 @@ void reflect(Cluster& cluster, const Collection& collection, Duration watchTimeo
     try {
       if (reflector.needsList()) {
         reflector.list();
-        lists.add({collection.path.substr(collection.path.rfind('/') + 1)});
+        lists.add({collection.resource()});
       }
       reflector.watch(watchTimeout);
     } catch (const ApiError& error) {
@@ -110,15 +127,18 @@ void reflect(Cluster& cluster, const Collection& collection, Duration watchTimeo
       reflector.startOver();
       if (error.status == ApiError::kNotFound && collection.optional) {
         sink.notServed();
+        reflector.noteSuccess();
         pause = kDiscoveryInterval;
         continue;
       }
       if (error.status != ApiError::kGone) {
+        reflector.noteFailure();
         log::warn("watch refused", {{"path", collection.path}, {"error", error.what()}});
       }
     } catch (const std::exception& error) {
-      if (!stop.stop_requested())
-        log::warn("watch broke", {{"path", collection.path}, {"error", error.what()}});
+      if (stop.stop_requested()) return;
+      reflector.noteFailure();
+      log::warn("watch broke", {{"path", collection.path}, {"error", error.what()}});
     }
     // A watch that closes at once is backed off like one that fails, unless it is working off a backlog.
     const bool catchesUp = reflector.takeProgress() && !reflector.needsList();

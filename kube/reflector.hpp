@@ -18,6 +18,8 @@ class Sink {
   virtual void watched(const Element& object, bool deleted) = 0;
   /// The API server does not serve an optional collection.
   virtual void notServed() = 0;
+  /// Its lists or watches fail time after time, or work again.
+  virtual void setBroken(bool broken) = 0;
 };
 
 struct Collection {
@@ -25,6 +27,9 @@ struct Collection {
   std::string labelSelector;
   bool optional = false;
   int pageSize = 100;
+
+  /// Such as nodes.
+  std::string resource() const { return path.substr(path.rfind('/') + 1); }
 };
 
 /// Keeps `sink` up to date until stopped: a paged list, then one watch after another, and a new list

@@ -4,7 +4,7 @@ FROM ${BASE}
 
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
-      libboost-filesystem1.74.0 libfmt9 libprometheus-cpp-core1.0 libsimdjson14 libspdlog1.10 \
+      libboost-filesystem1.74.0 libfmt9 libprometheus-cpp-core1.0 libspdlog1.10 \
       libssl3 liburiparser1 libyaml-cpp0.7 libcctz2 tzdata libcpprest2.10 zlib1g ca-certificates \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb
 
@@ -12,6 +12,7 @@ RUN apt-get update \
 ENV SSL_CERT_FILE=/dev/null
 
 COPY build/bin/burnin-operator /usr/local/bin/
+COPY build/lib/licenses/ /usr/lib/burnin/licenses/
 USER 65532:65532
 # Fails the build if a library is missing.
 RUN burnin-operator --help >/dev/null

@@ -122,23 +122,26 @@ class Operator {
     return good ? kube::Page{200, "ok\n"} : kube::Page{503, otherwise + "\n"};
   }
 
+  kube::Page readiness() const {
+    for (const auto& [resource, isBroken] : cache_.brokenWatches()) {
+      if (isBroken) return probe(false, "cannot watch " + resource);
+    }
+    // A standby is ready too, or a rolling update would wait for ever.
+    return probe(lease_.held() ? cache_.synced() : lease_.reachable(), "waiting for the API server");
+  }
+
   kube::Page page(std::string_view path, bool takesGzip) {
     const auto lastDecision = controller_.lastDecision();
     if (path == "/healthz") {
       return probe(lastDecision == Time{} || kube::now() - lastDecision < kStalled,
                    "the controller has stalled");
     }
-    // A standby is ready too, or a rolling update would wait for ever.
-    if (path == "/readyz") {
-      return probe(lease_.held() ? cache_.synced() : lease_.reachable(), "waiting for the API server");
-    }
+    if (path == "/readyz") return readiness();
     if (path != "/metrics") return {404, "there are /metrics, /healthz and /readyz\n"};
-    const metrics::OperatorHealth health{lease_.held(),
-                                         lastDecision,
-                                         cluster_.requests.counts(),
-                                         cache_.lists().counts(),
-                                         controller_.actions().counts(),
-                                         webhook_.health()};
+    const metrics::OperatorHealth health{
+        lease_.held(),           lastDecision,           cluster_.requests.counts(),
+        cache_.lists().counts(), cache_.brokenWatches(), controller_.actions().counts(),
+        webhook_.health()};
     const auto write = [&](const TextSink& out) {
       cache_.with([&](const Observed& observed) {
         metrics::render(observed, health, options_.measurementSeries, out);

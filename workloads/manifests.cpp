@@ -31,7 +31,7 @@ class Builder {
   Builder(const CreateWorkload& workload, const Settings& settings)
       : workload_(workload),
         settings_(settings),
-        test_(*workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test),
+        test_(*workload.spec->step(workload.run.step).test),
         inputs_(workload.inputs),
         invocation_(test_.kind->invocation(inputs_)) {
     if (invocation_.runsUsersCommand && inputs_.devices > 0 &&

@@ -98,6 +98,11 @@ void askForDriverLibraries(json& container) {
   container["env"].push_back({{"name", "NVIDIA_DRIVER_CAPABILITIES"}, {"value", "compute,utility"}});
 }
 
+/// An inspection only reads NVML, and has to see the GPUs that the device plugin withholds.
+void showEveryGpu(json& container) {
+  container["env"].push_back({{"name", "NVIDIA_VISIBLE_DEVICES"}, {"value", "all"}});
+}
+
 void prepareForUsersCommand(json& spec) {
   // The image may have no /tmp, or none that its user may write to.
   mountEmptyDir(spec, "burnin-tmp", kScratchFolder, json::object());
@@ -212,7 +217,7 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   if (invocation.runsUsersCommand) prepareForUsersCommand(spec);
   if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
   if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
-  const auto& podSettings = workload.spec->steps.at(static_cast<size_t>(workload.run.step)).test->podSettings;
+  const auto& podSettings = workload.spec->step(workload.run.step).test->podSettings;
   const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
   const NetworkSettings network(podSettings);
   if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", network.sharedMemory());
@@ -225,6 +230,8 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   for (const auto& additions : podSettings) applyPodSettings(pod, json::parse(additions), role);
   if (usesNetwork) network.applyTo(pod["spec"], role.occupiesNode, workload.nodes.size() > 1);
   if (invocation.administersGpus) addCapability(pod["spec"]["containers"][0], "SYS_ADMIN");
+
+  if (workload.run.purpose == Purpose::Inspection) showEveryGpu(pod["spec"]["containers"][0]);
 
   // These come last, so that no setting can hide a pod from us or a device from the test.
   pod["metadata"]["labels"].update(runLabels(workload));

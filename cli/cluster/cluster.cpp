@@ -81,8 +81,7 @@ bool Cluster::attempt(const std::string& activity, int expected, const std::func
 
 bool Cluster::get(const std::string& path, const std::string& what, const Visitor& visit) {
   return attempt("read " + what, kube::ApiError::kNotFound, [&] {
-    simdjson::dom::parser parser;
-    visit(kube::parse(parser, session().client.send({.path = path, .timeout = timeout_}, {})));
+    visit(kube::Document{session().client.send({.path = path, .timeout = timeout_}, {})}.root());
   });
 }
 
@@ -90,12 +89,12 @@ bool Cluster::list(const std::string& path, const std::string& what, const Visit
   const auto query =
       path + (path.find('?') == std::string::npos ? "?" : "&") + "limit=" + std::to_string(kPageSize);
   return attempt("list " + what, kube::ApiError::kNotFound, [&] {
-    simdjson::dom::parser parser;
     std::string continuation;
     do {
       const kube::Request request{.path = query + "&continue=" + kube::escapeQueryValue(continuation),
                                   .timeout = timeout_};
-      const auto page = kube::parse(parser, session().client.send(request, {}));
+      const kube::Document reply{session().client.send(request, {})};
+      const auto page = reply.root();
       page["items"].forEachItem(visit);
       continuation = page["metadata"]["continue"].text();
     } while (!continuation.empty());

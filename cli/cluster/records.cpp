@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/cluster/secrets.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
 #include "kube/decode.hpp"
@@ -122,7 +121,7 @@ std::vector<std::string> whereAlive(Cluster& cluster, const std::string& lease) 
                  const auto spec = object["spec"];
                  if (spec["holderIdentity"].view().empty() || !spec["renewTime"]) return;
                  const auto ends = parseTime(spec["renewTime"].view()) +
-                                   std::chrono::seconds{spec["leaseDurationSeconds"].as<int64_t>()};
+                                   std::chrono::seconds{spec["leaseDurationSeconds"].integer()};
                  if (wallTime() < ends + kSlack) namespaces.push_back(object["metadata"]["namespace"].text());
                });
   return namespaces;

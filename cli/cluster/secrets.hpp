@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "core/formats/secrets.hpp"
 
 namespace burnin::kube {
 class Element;
@@ -9,9 +8,8 @@ class Element;
 
 namespace burnin::cli {
 
-/// What a campaign's spec gives its tests that may be secret: variables' values, and values in commands.
-std::vector<std::string> secretsOf(const kube::Element& spec);
-
-void hideSecrets(std::string& text, const std::vector<std::string>& secrets);
+/// A report leaves the cluster, so it hides more of a spec than the operator does: all but libraries'
+/// settings.
+Secrets privateValuesOf(const kube::Element& spec);
 
 }  // namespace burnin::cli

@@ -7,6 +7,7 @@
 #include "cli/cluster/secrets.hpp"
 #include "core/api/names.hpp"
 #include "core/campaign/model/vendors.hpp"
+#include "core/formats/credentials.hpp"
 #include "kube/decode.hpp"
 #include "kube/document.hpp"
 
@@ -21,9 +22,7 @@ constexpr auto kVersionFields =
                                                         {"kubeletVersion", "kubelet"},
                                                         {"containerRuntimeVersion", "containerRuntime"}});
 
-int groupSizeOf(const Element& entry) {
-  return std::max(1, static_cast<int>(entry["groupSize"].as<int64_t>()));
-}
+int groupSizeOf(const Element& entry) { return std::max(1, static_cast<int>(entry["groupSize"].integer())); }
 
 Time timeOf(const Element& time) { return time.view().empty() ? Time{} : parseTime(time.view()); }
 
@@ -41,7 +40,7 @@ void addEvidence(StoredResult& result, const Element& status) {
                                entry["test"].text(),
                                groupSizeOf(entry)});
   });
-  result.omittedFindings = static_cast<int>(status["omitted"]["findings"].as<int64_t>());
+  result.omittedFindings = static_cast<int>(status["omitted"]["findings"].integer());
   status["devices"].forEachItem([&](const Element& entry) {
     result.devices.push_back({entry["name"].text(), entry["model"].text(), entry["uuid"].text(),
                               entry["serial"].text(), entry["pciAddress"].text()});
@@ -49,13 +48,13 @@ void addEvidence(StoredResult& result, const Element& status) {
   status["measurements"].forEachItem([&](const Element& entry) {
     result.figures.push_back({interned(entry["test"].view()), groupSizeOf(entry),
                               interned(entry["name"].view()), interned(entry["device"].view()),
-                              entry["value"].as<double>()});
+                              entry["value"].number()});
   });
   result.figures.shrink_to_fit();
   status["pairs"].forEachItem([&](const Element& entry) {
     auto& pairs = result.pairs.emplace_back(PairFigures{entry["test"].text(), entry["measurement"].text()});
     entry["values"].forEachField([&](std::string_view partner, const Element& value) {
-      pairs.byPartner.emplace_back(interned(partner), value.as<double>());
+      pairs.byPartner.emplace_back(interned(partner), value.number());
     });
   });
   result.log = status["logExcerpt"].text();
@@ -82,25 +81,24 @@ void forEachText(StoredResult& result, const auto& visit) {
 }
 
 /// An object around `spec` and `status`, so that the decoders of whole resources can read them.
-std::string wrapped(const Element& spec, const Element& status) {
-  return fmt::format(R"({{"metadata":{{"resourceVersion":"1"}},"spec":{},"status":{}}})",
-                     spec ? spec.json() : "{}", status ? status.json() : "{}");
+kube::Document wrapped(const Element& spec, const Element& status) {
+  return kube::Document{fmt::format(R"({{"metadata":{{"resourceVersion":"1"}},"spec":{},"status":{}}})",
+                                    spec ? spec.json() : "{}", status ? status.json() : "{}")};
 }
 
 StoredCampaign decodeQuarantine(const Element& record) {
   const auto quarantine = record["status"]["quarantine"];
-  simdjson::dom::parser parser;
-  auto campaign = storedCampaignOf(kube::parse(parser, wrapped(quarantine["retestSpec"], {})));
+  auto campaign = storedCampaignOf(wrapped(quarantine["retestSpec"], {}).root());
   campaign.meta = {.name = quarantine["campaign"].text(), .created = timeOf(quarantine["time"])};
   campaign.status.completed = campaign.meta.created;
-  auto result = storedResultOf(kube::parse(parser, wrapped({}, quarantine["evidence"])), Depth::Evidence);
+  auto result = storedResultOf(wrapped({}, quarantine["evidence"]).root(), Depth::Evidence);
   result.meta.uid = quarantine["resultUID"].text();
   result.spec = {.campaign = campaign.meta.name,
                  .node = record["metadata"]["name"].text(),
                  .nodeUid = record["spec"]["nodeUID"].text()};
   result.status.verdict = Verdict::Failed;
   result.status.cause = {quarantine["reason"].text(), quarantine["message"].text()};
-  result.status.drill = quarantine["drill"].as<bool>();
+  result.status.drill = quarantine["drill"].isTrue();
   campaign.results.push_back(std::move(result));
   hideSecrets(campaign);
   return campaign;
@@ -121,7 +119,7 @@ const StoredResult* StoredCampaign::resultOf(std::string_view node) const {
 }
 
 void hideSecrets(StoredCampaign& campaign) {
-  const auto hide = [&](std::string& text) { hideSecrets(text, campaign.secrets); };
+  const auto hide = [&](std::string& text) { hideCredentials(text, campaign.secrets); };
   for (auto& finding : campaign.status.findings) hide(finding.cause.message);
   for (auto& warning : campaign.status.warnings) hide(warning.cause.message);
   for (auto& condition : campaign.status.conditions) hide(condition.cause.message);
@@ -129,7 +127,7 @@ void hideSecrets(StoredCampaign& campaign) {
 }
 
 StoredCampaign storedCampaignOf(const Element& object) {
-  StoredCampaign campaign{kube::decodeCampaign(object), secretsOf(object["spec"])};
+  StoredCampaign campaign{kube::decodeCampaign(object), privateValuesOf(object["spec"])};
   hideSecrets(campaign);
   return campaign;
 }
@@ -170,7 +168,7 @@ StandingRecord standingRecordOf(const Element& object) {
   const auto addFigures = [&](const Element& owner) {
     owner["figures"].forEachItem([&](const Element& entry) {
       record.figures.push_back({{interned(entry["test"].view()), 1, interned(entry["name"].view()),
-                                 interned(owner["name"].view()), entry["latest"].as<double>()},
+                                 interned(owner["name"].view()), entry["latest"].number()},
                                 interned(entry["settings"].view())});
     });
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/campaign/model/index.hpp"
+#include "core/formats/secrets.hpp"
 
 namespace burnin::kube {
 class Element;
@@ -44,7 +45,7 @@ struct StoredResult : Result {
 
 struct StoredCampaign : Campaign {
   /// The values of its pods' variables and the like, which nothing that we write may show.
-  std::vector<std::string> secrets;
+  Secrets secrets;
   /// By node. They have to be asked for.
   std::vector<StoredResult> results;
 

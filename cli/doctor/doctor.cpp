@@ -10,6 +10,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/json_text.hpp"
 #include "cli/output/words.hpp"
+#include "core/campaign/model/device_counts.hpp"
 #include "core/spec/campaign_reader.hpp"
 
 namespace burnin::cli {
@@ -34,17 +35,15 @@ constexpr std::array kGradeStyles{Style::Good, Style::Doubtful, Style::Bad, Styl
 
 using Findings = std::vector<std::pair<const char*, Diagnosis>>;
 
-void selectNodes(Checkup& checkup, bool hasFile) {
+void selectNodes(Checkup& checkup) {
   const auto& choice = checkup.spec->nodes;
   auto nodes = listNodes(checkup.cluster);
   for (const auto& name : choice.names) {
     if (!nodes.contains(name) && !choice.exclude.contains(name)) checkup.absentNodes.push_back(name);
   }
   for (auto& [name, node] : nodes) {
-    const bool isNamed =
-        choice.names.contains(name) || (choice.selector && matches(*choice.selector, node.labels));
-    if (hasFile ? isNamed && !choice.exclude.contains(name) : seemsToHave(node, choice.resource))
-      checkup.nodes.push_back(std::move(node));
+    const bool isNamed = choice.names.contains(name) || isSelected(choice, node, nullptr);
+    if (isNamed && !choice.exclude.contains(name)) checkup.nodes.push_back(std::move(node));
   }
   std::ranges::sort(checkup.nodes, inNaturalOrder,
                     [](const Node& node) { return std::string_view{node.meta.name}; });
@@ -90,7 +89,7 @@ ExitCode doctor(const DoctorOptions& options) {
                      ? std::make_shared<const CampaignSpec>(readCampaignSpec(
                            nlohmann::json::parse(R"({"profile": "acceptance", "nodes": {"selector": {}}})")))
                      : readCampaignFile(options.file, options.campaign).settings;
-  selectNodes(checkup, !options.file.empty());
+  selectNodes(checkup);
   const auto findings = examine(checkup);
   const auto gradeOf = [](const auto& finding) { return finding.second.grade; };
   const auto problems = std::ranges::count(findings, Grade::Problem, gradeOf);

@@ -20,8 +20,7 @@ constexpr const char* kApplyCrds = "kubectl apply --server-side --force-conflict
 kube::Element schemaOf(const kube::Element& crd, std::string_view version) {
   kube::Element schema;
   crd["spec"]["versions"].forEachItem([&](const kube::Element& each) {
-    if (each["name"].view() == version && each["served"].as<bool>())
-      schema = each["schema"]["openAPIV3Schema"];
+    if (each["name"].view() == version && each["served"].isTrue()) schema = each["schema"]["openAPIV3Schema"];
   });
   return schema;
 }

@@ -7,6 +7,7 @@
 #include "cli/output/words.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/gpu_stack.hpp"
 #include "core/campaign/schedule/selection.hpp"
@@ -77,24 +78,23 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
   const auto& choice = checkup.spec->nodes;
   const auto& resource = choice.resource;
   if (resource.empty()) return {{Grade::Ok, "not needed: the CPUs are tested"}};
-  std::map<std::string, std::map<int, int>> tallies;
+  DeviceCounts counts{choice};
   int offered = 0;
   for (const auto& node : checkup.nodes) {
-    const auto count = node.count(resource);
-    offered += count.allocatable;
-    if (count.capacity > 0) ++tallies[productOf(node)][count.capacity];
+    offered += node.count(resource).allocatable;
+    counts.add(node);
   }
   const auto none = nodesWhere(checkup, [&](const Node& node) {
     return node.count(resource).allocatable == 0 && !whyNotWholeGpus(node, resource);
   });
   const auto few = nodesWhere(checkup, [&](const Node& node) {
     const auto count = node.count(resource);
-    if (count.allocatable == 0 || count.capacity == 0) return false;
-    const auto& tally = tallies.at(productOf(node));
-    const int usual = std::ranges::max_element(tally, {}, [](const auto& entry) {
-                        return std::pair{entry.second, entry.first};
-                      })->first;
-    return count.allocatable < choice.expectedDevices.value_or(std::max(usual, count.capacity));
+    return count.allocatable > 0 &&
+           std::max(count.capacity, count.allocatable) < counts.expectedOf(node, nullptr);
+  });
+  const auto withheld = nodesWhere(checkup, [&](const Node& node) {
+    const auto count = node.count(resource);
+    return count.allocatable > 0 && count.allocatable < count.capacity;
   });
   Diagnoses found;
   if (!none.empty() || offered == 0) {
@@ -107,6 +107,12 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
         {Grade::Warning,
          fmt::format("too few {} on {}, which would fail with MissingDevices", resource, namedNodes(few)),
          "look for a lost GPU with nvidia-smi; after a repair, restart the device plugin's pod there"});
+  }
+  if (!withheld.empty()) {
+    found.push_back({Grade::Warning,
+                     fmt::format("the device plugin withholds some {} on {}, which cannot pass", resource,
+                                 namedNodes(withheld)),
+                     "restart the device plugin's pod there; if that does not help, look for a lost GPU"});
   }
   if (found.empty()) found.push_back({Grade::Ok, fmt::format("{} {} on offer", offered, resource)});
   return found;

@@ -49,8 +49,7 @@ std::vector<SamplePod> samplePodsOf(const Checkup& checkup) {
 }
 
 void forEachPodSpec(const Checkup& checkup, const auto& visit) {
-  simdjson::dom::parser parser;
-  for (const auto& pod : samplePodsOf(checkup)) visit(kube::parse(parser, pod.manifest)["spec"]);
+  for (const auto& pod : samplePodsOf(checkup)) visit(kube::Document{pod.manifest}.root()["spec"]);
 }
 
 bool needsPrivileged(const std::string& manifest) {

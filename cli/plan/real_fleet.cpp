@@ -20,18 +20,14 @@ constexpr size_t kMaxMebibytes = 512;
 Node decode(const kube::Element& object) {
   if (object["metadata"]["resourceVersion"]) return kube::decodeNode(object);
   // A list that was written or trimmed by hand has none, and a plan needs none.
-  auto whole = nlohmann::json::parse(object.json());
+  auto whole = object.copy();
   whole["metadata"]["resourceVersion"] = "1";
-  simdjson::dom::parser parser;
-  return kube::decodeNode(kube::parse(parser, whole.dump()));
+  return kube::decodeNode(kube::Document{whole.dump()}.root());
 }
 
-/// `object` is a Node or a list of them. The API server leaves out its items' kind.
-void addNodes(const kube::Element& object, Fleet& fleet) {
+/// The API server leaves out its items' kind.
+void addNode(const kube::Element& object, Fleet& fleet) {
   const auto kind = object["kind"].view();
-  if (kind == "List" || kind == "NodeList" || object["items"]) {
-    return object["items"].forEachItem([&](const kube::Element& item) { addNodes(item, fleet); });
-  }
   const auto name = object["metadata"]["name"].text();
   if (!kind.empty() && kind != "Node") throw std::runtime_error(fmt::format("it has a {:.63}", kind));
   if (name.empty()) throw std::runtime_error("it has something without a metadata.name");
@@ -40,21 +36,27 @@ void addNodes(const kube::Element& object, Fleet& fleet) {
   fleet.nodes[name] = std::move(node);
 }
 
+/// `text` is a Node or a list of them.
+void addNodes(std::string text, Fleet& fleet) {
+  const kube::Document document{std::move(text)};
+  const auto root = document.root();
+  if (!root["kind"].view().ends_with("List") && !root["items"]) return addNode(root, fleet);
+  root["items"].forEachItem([&](const kube::Element& item) { addNode(item, fleet); });
+}
+
 }  // namespace
 
 Fleet fleetFromFile(const std::string& path) {
-  const auto source = readSource(path, kMaxMebibytes);
+  auto source = readSource(path, kMaxMebibytes);
   Fleet fleet{.source = Fleet::Source::File};
-  std::string_view text = source.bytes;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  simdjson::dom::parser parser;
+  auto& text = source.bytes;
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   try {
     // The YAML reader takes JSON and UTF-16 too, but is too slow for a large fleet.
     if (text.starts_with('{')) {
-      addNodes(kube::parse(parser, text), fleet);
+      addNodes(std::move(text), fleet);
     } else {
-      for (const auto& document : parseYaml(source))
-        addNodes(kube::parse(parser, toJson(*document).dump()), fleet);
+      for (const auto& document : parseYaml(source)) addNodes(toJson(*document).dump(), fleet);
     }
     if (fleet.nodes.empty()) throw std::runtime_error("it has no nodes");
   } catch (const UsageError&) {
@@ -70,7 +72,7 @@ Fleet fleetFromFile(const std::string& path) {
 Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout) {
   Fleet fleet{.source = Fleet::Source::Cluster};
   Cluster cluster(options, timeout);
-  if (!cluster.list(kube::paths::kNodes, "the nodes", [&](const auto& node) { addNodes(node, fleet); })) {
+  if (!cluster.list(kube::paths::kNodes, "the nodes", [&](const auto& node) { addNode(node, fleet); })) {
     throw UsageError(printable("cannot list the nodes of " + cluster.description() + ": it serves none"));
   }
   fleet.description =

@@ -38,7 +38,7 @@ void releaseNode(Cluster& cluster, const Node& judged, const std::string& reason
   for (int conflicts = 0; !patchNode(cluster, name, releasePatch(node, reason)); ++conflicts) {
     node = nodeNamed(cluster, name);
     if (conflicts == kMostConflicts || node.meta.uid != judged.meta.uid ||
-        node.quarantinedBy != judged.quarantinedBy)
+        failureOn(node) != failureOn(judged))
       throw UsageError(fmt::format("node {} has changed meanwhile, and was not released", name));
   }
 }

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/cluster/secrets.hpp"
 #include "cli/report/report.hpp"
 #include "cli/report/sign_off.hpp"
 #include "core/api/result_json.hpp"
@@ -21,10 +20,9 @@ void RunReport::store(const ResultStatus& status) { status_->merge_patch(statusP
 
 void RunReport::write(const Outcome& outcome, const std::vector<std::string>& files) const {
   const nlohmann::json metadata{{"name", campaign_.name}, {"resourceVersion", "1"}};
-  simdjson::dom::parser parser;
   Sources sources{.named = {campaign_.name}, .notes = outcome.notes, .now = wallTime()};
   auto& campaign = sources.campaigns.emplace_back(
-      storedCampaignOf(kube::parse(parser, toLine({{"metadata", metadata}, {"spec", *file_.spec}}))));
+      storedCampaignOf(kube::Document{toLine({{"metadata", metadata}, {"spec", *file_.spec}})}.root()));
   campaign.spec = campaign_.spec;
   campaign.status = {
       .phase = Phase::Inconclusive, .started = started_, .completed = sources.now, .summary = {.total = 1}};
@@ -32,8 +30,8 @@ void RunReport::write(const Outcome& outcome, const std::vector<std::string>& fi
   if (outcome.verdict == Verdict::Failed) campaign.status.phase = Phase::Failed;
 
   const nlohmann::json spec{{"node", outcome.node}, {"expectedDevices", outcome.gpus}};
-  const auto stored = toLine({{"metadata", metadata}, {"spec", spec}, {"status", *status_}});
-  auto& result = campaign.results.emplace_back(storedResultOf(kube::parse(parser, stored), Depth::Evidence));
+  const kube::Document stored{toLine({{"metadata", metadata}, {"spec", spec}, {"status", *status_}})};
+  auto& result = campaign.results.emplace_back(storedResultOf(stored.root(), Depth::Evidence));
   result.status.verdict = outcome.verdict;
   result.status.cause = outcome.cause;
   hideSecrets(campaign);

@@ -13,6 +13,8 @@
 
 namespace burnin {
 
+class Secrets;
+
 struct NodeChoice {
   std::optional<LabelSelector> selector;
   std::set<std::string> names;
@@ -63,6 +65,8 @@ struct Test {
   bool stopsAtCaps = false;
   /// Absent for the kind's own.
   std::optional<std::vector<Limit>> limits;
+  /// A digest of all that could make it fail healthy nodes. Campaigns that run the same test share it.
+  std::string identity;
 
   /// A larger group solves a larger problem.
   Duration timeoutFor(int groupSize) const {
@@ -127,6 +131,18 @@ struct CampaignSpec {
   std::string work;
   /// The JSON that a profile stands for; empty without one.
   std::string expandedProfile;
+  /// The `health` test that looks at a node whose device plugin withholds devices.
+  Step inspection;
+  /// A digest of what can fail a node outside any test, as Test::identity is for a test.
+  std::string identity;
+  /// Values in the spec that look secret. Null for none.
+  std::shared_ptr<const Secrets> secrets;
+
+  /// The inspection has the number after the last step's.
+  const Step& step(int number) const {
+    return number == std::ssize(steps) && inspection.test ? inspection
+                                                          : steps.at(static_cast<size_t>(number));
+  }
 };
 
 enum class Phase { Pending, Running, Suspended, Passed, Failed, Inconclusive };

@@ -38,6 +38,12 @@ inline constexpr const char* kLedger = "burnin-quarantines";
 // Each of these two is written together with its taint, so alone it means that a person removed that.
 inline constexpr const char* kReservedByAnnotation = "gpuburnin.io/reserved-by";
 inline constexpr const char* kResultAnnotation = "gpuburnin.io/result";
+/// The result behind a failure that has no taint.
+inline constexpr const char* kFailedInAnnotation = "gpuburnin.io/failed-in";
+/// The value of the taint that lands when the budget has room.
+inline constexpr const char* kWithheldAnnotation = "gpuburnin.io/taint-withheld";
+/// The verdict that stood before a failure.
+inline constexpr const char* kReplacedAnnotation = "gpuburnin.io/replaced-verdict";
 inline constexpr const char* kDrillAnnotation = "gpuburnin.io/drill";
 /// The reservation of a campaign that yields, which has no taint.
 inline constexpr const char* kClaimedByAnnotation = "gpuburnin.io/claimed-by";

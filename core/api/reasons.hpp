@@ -54,6 +54,10 @@ const Reason& about(std::string_view name);
 /// The reason with its sentence.
 inline Cause causeOf(const std::string& name) { return {name, std::string{about(name).sentence}}; }
 
+inline bool isGraver(std::string_view one, std::string_view other) {
+  return about(one).kind < about(other).kind;
+}
+inline bool isTrusted(std::string_view name) { return about(name).handling == Handling::Trust; }
 inline bool isUnfinished(std::string_view name) { return about(name).handling == Handling::Weigh; }
 inline bool isTransient(std::string_view name) { return about(name).handling == Handling::Retry; }
 inline bool isExcused(std::string_view name) { return about(name).handling == Handling::Excuse; }

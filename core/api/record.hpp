@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/api/interned.hpp"
 #include "core/api/meta.hpp"
 #include "core/api/verdict.hpp"
 
@@ -32,6 +33,11 @@ struct Quarantine {
   std::vector<std::string> blamed;
   /// The JSON of a campaign's spec that runs what failed, without the choice of nodes.
   std::string retestSpec;
+  /// Of an earlier failure that this one has joined, if that was graver.
+  std::string graverReason;
+  /// The schedule and the identity of the test, if that may yet turn out suspect in a later batch.
+  std::string schedule;
+  std::string test;
 };
 
 /// A machine as of its last test, and when it was last found changed.
@@ -43,6 +49,9 @@ struct Machine {
   std::optional<Time> rebooted;
   std::optional<Time> driverChanged;
   std::optional<Time> devicesChanged;
+  /// How many of what it had when it last passed.
+  std::string resource;
+  int deviceCount = 0;
 };
 
 /// Where one schedule stands with a node.
@@ -67,6 +76,8 @@ struct NodeRecord {
   std::vector<BadDevice> badDevices;
   Machine machine;
   std::vector<Check> checks;
+  /// The identities of the tests that it has passed, the newest last.
+  Interned<std::vector<std::string>> passedTests;
   /// "UID/Verdict" of the results of unfinished campaigns that it has taken in.
   std::vector<std::string> recorded;
   int recordings = 0;

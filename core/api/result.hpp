@@ -127,7 +127,8 @@ struct Wait {
 
 /// A reboot or a drop to NotReady under load.
 struct Outage {
-  enum class Blame { Pending, Own, Shared };
+  /// Unclear where several neighbours went down with it, but too few for their power to be the sure cause.
+  enum class Blame { Pending, Own, Shared, Unclear };
 
   Time began;
   std::string test;
@@ -135,7 +136,7 @@ struct Outage {
   Blame blame = Blame::Pending;
 };
 
-inline constexpr std::array<std::string_view, 3> kBlameNames{"Pending", "Own", "Shared"};
+inline constexpr std::array<std::string_view, 4> kBlameNames{"Pending", "Own", "Shared", "Unclear"};
 
 /// Why a failed node is not tainted.
 enum class Withheld { No, Budget, SuspectTest };
@@ -147,7 +148,7 @@ struct ResultProgress {
   bool reservationRemoved = false;
   /// It failed after it was freed, so it has to be reserved again for the verdict to reach it.
   bool needsReservation = false;
-  /// It was already quarantined when this campaign came to it.
+  /// A failure already stood on it when this campaign came to it.
   bool retest = false;
   Withheld withheld = Withheld::No;
   /// Its place: times through all the steps, steps behind it in this lap, and runs behind it in this step.

@@ -29,10 +29,12 @@ enum class Purpose {
   Partner,
   /// Such a group runs again, whole or in halves.
   Replay,
+  /// Its device plugin withholds devices, and `health` looks for a fault.
+  Inspection,
 };
 
-inline constexpr std::array<std::string_view, 6> kPurposeNames{"Turn",  "StandIn", "Repeat",
-                                                               "Trial", "Partner", "Replay"};
+inline constexpr std::array<std::string_view, 7> kPurposeNames{"Turn",    "StandIn", "Repeat",    "Trial",
+                                                               "Partner", "Replay",  "Inspection"};
 
 /// Written to every member's result before the workload is created, so a restart finds it.
 struct CurrentRun {

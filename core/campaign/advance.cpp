@@ -105,9 +105,9 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
   }
   const auto pools = poolsOf(context, members);
   const auto refusal = whyRefused(context, members, pools);
-  const auto suspect = findSuspectTest(context, members);
+  const auto suspects = findSuspectTests(context);
   const bool paused =
-      ((context.spec.suspend || suspect) && !context.pastDeadline()) || context.observed.leaving;
+      ((context.spec.suspend || !suspects.empty()) && !context.pastDeadline()) || context.observed.leaving;
   const bool stopping = paused || campaign.meta.deleted;
 
   followOutages(context, members);
@@ -121,22 +121,23 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
     // Time spent suspended is not time spent waiting.
     if (stopping) member->stopWaiting();
   }
-  guardTaints(context, members, suspect, budget);
+  guardTaints(context, members, suspects, budget);
   const Capacity capacity{context, taken};
   if (!stopping && !refusal) schedule(context, members, pools, capacity);
   writeResults(context, members, actions);
   writeNodes(context, members, capacity, budget, taken, actions);
+  std::ranges::move(retractEarlierBatches(context, suspects), std::back_inserter(actions));
 
-  const bool settled = std::ranges::none_of(members, [&](const CampaignNode* member) {
-    return member->claimed() || member->edited() ||
-           waitsForRecord(context.observed, campaign, *member->result) ||
-           (member->status().withheld == Withheld::SuspectTest && member->isQuarantinedForThis());
-  });
+  const bool settled = (suspects.empty() || !hasMarksToRetract(context)) &&
+                       std::ranges::none_of(members, [&](const CampaignNode* member) {
+                         return member->claimed() || member->edited() ||
+                                waitsForRecord(context.observed, campaign, *member->result);
+                       });
   return {.selected = true,
           .quiet = settled && !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
           .paused = paused,
           .refusal = refusal,
-          .suspectTest = suspect ? std::optional{suspect->cause()} : std::nullopt,
+          .suspectTest = suspects.empty() ? std::nullopt : std::optional{suspects.front().cause()},
           .ledgerRefusal = findByName(context.observed.refusals, kLedgerTarget)};
 }
 
@@ -199,6 +200,7 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
     state = {.quiet = true, .paused = true};
   } else if (!isUnanswered(context)) {
     state.selected = selectNodes(context, actions);
+    if (state.selected) state.leftOut = nodesLeftOut(context);
   }
   if (campaign.meta.deleted) return;
   const auto& results = context.index.resultsByCampaign[campaign.meta.uid];
@@ -212,8 +214,10 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
 void advanceTaints(const Context& context, Budget& budget, Actions& actions) {
   auto owned = membersOf(context, {});
   CampaignNodes members;
-  for (auto& member : owned) members.push_back(&member);
-  guardTaints(context, members, findSuspectTest(context, members), budget);
+  for (auto& member : owned) {
+    if (member.status().verdict == Verdict::Failed) members.push_back(&member);
+  }
+  guardTaints(context, members, findSuspectTests(context), budget);
   for (const auto* member : members) {
     if (isReadyForTaint(context, *member, budget)) add(actions, handBack(context, *member));
   }

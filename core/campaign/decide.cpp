@@ -5,7 +5,9 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/advance.hpp"
+#include "core/campaign/apply/suspect_tests.hpp"
 #include "core/campaign/apply/sweep.hpp"
+#include "core/campaign/apply/withheld.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
 
@@ -19,23 +21,33 @@ std::vector<const Campaign*> oldestFirst(const ByName<Campaign>& campaigns) {
   return sorted;
 }
 
-bool hasLeftovers(const Observed& observed, const Index& index, const Campaign& campaign) {
+bool standsStill(const Campaign& campaign) {
+  return std::ranges::any_of(campaign.status.conditions, [](const Condition& each) {
+    return each.cause.reason == reasons::kUndecidable;
+  });
+}
+
+bool hasLeftovers(const Context& context) {
+  const auto& observed = context.observed;
+  const auto& index = context.index;
+  const auto& campaign = context.campaign;
   const auto& campaignUid = campaign.meta.uid;
   const auto isUnrecorded = [&](const Result* result) { return waitsForRecord(observed, campaign, *result); };
   return index.campaignsWithWorkloads.contains(campaignUid) ||
          std::ranges::any_of(index.resultsByCampaign[campaignUid], isUnrecorded) ||
          std::ranges::any_of(observed.nodes,
-                             [&](const auto& entry) { return claimantOf(entry.second) == campaignUid; });
+                             [&](const auto& entry) { return claimantOf(entry.second) == campaignUid; }) ||
+         (!campaign.status.completed && !standsStill(campaign) && hasMarksToRetract(context));
 }
 
 /// A completed campaign has no finalizer, so it can be deleted after the operator is uninstalled.
-std::optional<Action> updateFinalizer(const Observed& observed, const Index& index,
-                                      const Campaign& campaign) {
+std::optional<Action> updateFinalizer(const Context& context) {
+  const auto& observed = context.observed;
+  const auto& campaign = context.campaign;
   auto finalizers = campaign.finalizers;
   const bool had = std::erase(finalizers, names::kFinalizer) > 0;
-  const bool needs = campaign.meta.deleted || observed.leaving
-                         ? had && hasLeftovers(observed, index, campaign)
-                         : !campaign.status.completed;
+  const bool needs =
+      campaign.meta.deleted || observed.leaving ? had && hasLeftovers(context) : !campaign.status.completed;
   const bool dropsWebhook =
       (!observed.announces || observed.leaving) && std::erase(finalizers, names::kWebhookFinalizer) > 0;
   const bool addsWebhook = observed.announces && !observed.leaving && needs && !campaign.meta.deleted &&
@@ -48,9 +60,8 @@ std::optional<Action> updateFinalizer(const Observed& observed, const Index& ind
 
 bool goesOn(const Campaign& campaign) {
   const auto& status = campaign.status;
-  const auto standsStill = [](const Condition& each) { return each.cause.reason == reasons::kUndecidable; };
   return campaign.spec && status.started && !status.completed && !campaign.meta.deleted &&
-         std::ranges::none_of(status.conditions, standsStill);
+         !standsStill(campaign);
 }
 
 }  // namespace
@@ -62,24 +73,27 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
   sweep(observed, index, now, actions);
 
   TakenNodes taken;
-  Budget budget{observed};
+  Budget budget{observed, index, now};
   for (const auto* campaign : oldestFirst(observed.campaigns)) {
-    if (auto action = updateFinalizer(observed, index, *campaign)) {
+    const Context context{observed, index,     timeouts,
+                          now,      *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec};
+    if (auto action = updateFinalizer(context)) {
       actions.push_back(std::move(*action));
     } else if (!campaign->status.completed) {
-      advance({observed, index, timeouts, now, *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec},
-              taken, budget, actions);
+      advance(context, taken, budget, actions);
     }
   }
+  if (!observed.leaving) budget.serveWithheld(actions);
+  followWithheldTaints(observed, index, now, actions);
   add(actions, budget.write());
   std::ranges::stable_partition(actions, &Action::urgent);
   return actions;
 }
 
 Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time now) {
-  const Index index{observed, Index::Scope::Failures};
+  const Index index{observed};
   Actions actions;
-  Budget budget{observed};
+  Budget budget{observed, index, now};
   for (const auto* campaign : oldestFirst(observed.campaigns)) {
     if (!observed.leaving && goesOn(*campaign))
       advanceTaints({observed, index, timeouts, now, *campaign, *campaign->spec}, budget, actions);

@@ -4,7 +4,9 @@
 
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/apply/campaign_status.hpp"
 #include "core/campaign/apply/marks.hpp"
+#include "core/campaign/apply/suspect_tests.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
@@ -16,6 +18,13 @@ namespace {
 
 using Entry = decltype(UpdateRecord::entry);
 
+void addPass(ResultEntry& entry, const CampaignSpec& spec, const Node& node, const Result& result) {
+  entry.passedTests = {spec.identity};
+  for (const auto& tally : result.status.runs) entry.passedTests.push_back(identityOf(spec, tally.test));
+  entry.resource = spec.nodes.resource;
+  entry.deviceCount = std::max(result.spec.expectedDevices, node.count(entry.resource).capacity);
+}
+
 ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& campaign, const Result& result) {
   ResultEntry entry{.result = result.meta, .schedule = campaign.schedule, .trigger = campaign.trigger};
   for (const auto& part : view.partsOf(node)) entry.liveResults.insert(part.result->meta.uid);
@@ -23,10 +32,12 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
   if (!campaign.spec) return entry;
   entry.isRetest = campaign.spec->retest && campaign.spec->retest->node == node.meta.name;
   entry.settings = settingsOfTests(*campaign.spec);
+  if (result.status.verdict == Verdict::Passed) addPass(entry, *campaign.spec, node, result);
+  if (!campaign.schedule.empty() && maySuspect(*campaign.spec, result.status))
+    entry.failedTest = identityOf(*campaign.spec, failedTestOf(result.status));
   // It may have been released already, which is recorded next.
-  const bool reachedNode =
-      node.quarantinedBy == result.meta.uid || (node.taint(names::kFailedTaint) == nullptr &&
-                                                (standsFailed(node) || node.note(names::kReleaseAnnotation)));
+  const bool reachedNode = node.quarantinedBy == result.meta.uid || failureOn(node) == result.meta.uid ||
+                           (!isQuarantined(node) && node.note(names::kReleaseAnnotation));
   // A taint that was there before stays, with the failure behind it, and this one joins that.
   entry.stands = result.status.verdict == Verdict::Failed &&
                  (reachedNode || (standsFailed(node) && !result.status.drill));
@@ -38,10 +49,11 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
 
 ReleaseEntry releaseOf(const Node& node) {
   using Way = ReleaseEntry::Way;
+  const bool standsPassed = isLabelled(node, Verdict::Passed);
   if (node.condition && node.condition->cause.reason == reasons::kTestSuspect)
-    return {Way::TestSuspect, node.condition->cause.message};
-  const bool retested = isLabelled(node, Verdict::Passed) && node.note(names::kReleaseAnnotation);
-  return {retested ? Way::Retested : Way::ByPerson, whyReleased(node)};
+    return {Way::TestSuspect, node.condition->cause.message, standsPassed};
+  const bool retested = standsPassed && node.note(names::kReleaseAnnotation);
+  return {retested ? Way::Retested : Way::ByPerson, whyReleased(node), retested};
 }
 
 /// Changes are told against how a node was first seen.
@@ -49,7 +61,7 @@ bool needsBaseline(const FleetView& view, const Node& node, const NodeRecord* re
   if (record != nullptr && !(record->machine.driver.empty() && !driverOf(node).empty())) return false;
   return std::ranges::any_of(view.observed.schedules, [&](const auto& entry) {
     const auto& spec = entry.second.spec;
-    return spec && spec->hasTriggers() && isInService(*spec, node);
+    return spec && spec->hasTriggers() && isInService(*spec, node, record);
   });
 }
 
@@ -78,6 +90,26 @@ void tidy(const FleetView& view, const Node& node, Actions& actions) {
                view.now));
 }
 
+/// Release 86e70c0 did not name the result of a failure without a taint. The record and the result tell it.
+void migrateFailure(const FleetView& view, const Node& node, Actions& actions) {
+  const auto* record = recordOf(view.observed, node);
+  if (record == nullptr || !record->quarantine || isQuarantined(node) || !standsFailed(node) ||
+      !failureOn(node).empty()) {
+    return;
+  }
+  const auto& failure = *record->quarantine;
+  const auto* result = view.index.failure(failure.resultUid);
+  const auto* campaign = findByName(view.observed.campaigns, failure.campaign);
+  EditNode edit{.node = node.meta, .taints = node.taints};
+  edit.annotations[names::kFailedInAnnotation] = failure.resultUid;
+  // That release left a suspect test's failures marked as the budget's, and those must never be tainted.
+  if (result != nullptr && result->status.withheld == Withheld::Budget && campaign != nullptr &&
+      !holds(campaign->status, reasons::kTestSuspect)) {
+    edit.annotations[names::kWithheldAnnotation] = failure.cause.reason;
+  }
+  actions.push_back({std::move(edit)});
+}
+
 }  // namespace
 
 void keepRecords(const FleetView& view, const Timeouts& timeouts, Actions& actions) {
@@ -86,6 +118,7 @@ void keepRecords(const FleetView& view, const Timeouts& timeouts, Actions& actio
   for (const auto& [name, node] : observed.nodes) {
     if (node.note(names::kReleaseAnnotation) || node.note(names::kHeldByAnnotation))
       tidy(view, node, actions);
+    if (isLabelled(node, Verdict::Failed)) migrateFailure(view, node, actions);
     auto entry = nextEntry(view, node);
     if (!entry || !allowance.take()) continue;
     const auto* stored = findByName(observed.records, name);

@@ -21,6 +21,7 @@ constexpr size_t kDeviceFigures = 96;
 constexpr size_t kFormerDevices = 16;
 constexpr size_t kBadDevices = 32;
 constexpr size_t kChecks = 16;
+constexpr size_t kPassedTests = 48;
 constexpr size_t kMessageBytes = 500;
 
 template <typename T>
@@ -72,9 +73,12 @@ class Chronicler {
     whole_.evidence.clear();
     constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect};
     const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};
-    record_.verdict = entry.way == Way::Retested ? std::optional{Verdict::Passed} : std::nullopt;
+    record_.verdict = entry.leavesPass ? std::optional{Verdict::Passed} : std::nullopt;
     record_.cause = cause;
     if (entry.way == Way::TestSuspect) retract(*ended);
+    // Whoever releases a node accepts the devices that it has.
+    if (entry.way == Way::ByPerson && ended->cause.reason == reasons::kMissingDevices)
+      record_.machine.deviceCount = 0;
     for (auto& device : record_.badDevices) {
       const auto known = std::ranges::find(whole_.devices, device.uuid, &DeviceHistory::uuid);
       const bool isHere = known == whole_.devices.end() || !known->removed;
@@ -117,10 +121,23 @@ class Chronicler {
     record_.lastTest = now_;
     noteFigures(whole_.figures, "", entry, kNodeFigures);
     if (facts_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
-    if (facts_.verdict == Verdict::Passed && !record_.quarantine) {
-      record_.verdict = Verdict::Passed;
-      record_.cause = shortCause();
+    if (facts_.verdict == Verdict::Passed) notePass(entry);
+  }
+
+  void notePass(const ResultEntry& entry) {
+    auto passed = *record_.passedTests;
+    for (const auto& test : entry.passedTests) {
+      std::erase(passed, test);
+      append(passed, test, kPassedTests);
     }
+    record_.passedTests = std::move(passed);
+    if (entry.deviceCount > 0) {
+      record_.machine.resource = entry.resource;
+      record_.machine.deviceCount = entry.deviceCount;
+    }
+    if (record_.quarantine) return;
+    record_.verdict = Verdict::Passed;
+    record_.cause = shortCause();
   }
 
   void noteFigures(std::vector<Figure>& figures, const std::string& device, const ResultEntry& entry,
@@ -220,6 +237,14 @@ class Chronicler {
                     .drill = facts_.drill && before.resultUid.empty(),
                     .needsReplacement = before.needsReplacement || corrupted,
                     .retestSpec = joinWork(entry.retestSpec, before.retestSpec)};
+    for (const auto& reason : {before.cause.reason, before.graverReason}) {
+      const auto& gravest = next.graverReason.empty() ? next.cause.reason : next.graverReason;
+      if (!reason.empty() && reasons::isGraver(reason, gravest)) next.graverReason = reason;
+    }
+    if (before.resultUid.empty() && !entry.failedTest.empty()) {
+      next.schedule = entry.schedule;
+      next.test = entry.failedTest;
+    }
     std::set<std::string> blamed;
     for (const auto& [uuid, reason] : facts_.faults) {
       if (facts_.drill) break;
@@ -242,6 +267,9 @@ class Chronicler {
   /// The test was at fault, so nothing is held against the node or its GPUs.
   void retract(const Quarantine& ended) {
     record_.offences = std::max(0, record_.offences - 1);
+    for (auto& check : record_.checks) {
+      if (check.schedule == ended.schedule) check.tested.reset();
+    }
     std::erase_if(record_.badDevices, [&](const BadDevice& device) { return device.time == ended.time; });
     std::erase_if(record_.recorded,
                   [&](const std::string& key) { return key.starts_with(ended.resultUid + "/"); });

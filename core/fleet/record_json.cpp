@@ -32,6 +32,9 @@ struct Fields<Quarantine> {
     field("drill", quarantine.drill);
     field("needsReplacement", quarantine.needsReplacement);
     field("blamed", quarantine.blamed);
+    field("graverReason", quarantine.graverReason);
+    field("schedule", quarantine.schedule);
+    field("test", quarantine.test);
   }
 };
 
@@ -44,6 +47,8 @@ struct Fields<Machine> {
     field("rebooted", machine.rebooted);
     field("driverChanged", machine.driverChanged);
     field("devicesChanged", machine.devicesChanged);
+    field("resource", machine.resource);
+    field("deviceCount", machine.deviceCount);
   }
 };
 
@@ -69,6 +74,7 @@ struct Fields<NodeRecord> {
     field("badDevices", record.badDevices);
     field.always("machine", record.machine);
     field("checks", record.checks);
+    field("passedTests", record.passedTests);
     field("recorded", record.recorded);
     field("recordings", record.recordings);
   }

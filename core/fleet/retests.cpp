@@ -53,8 +53,9 @@ std::vector<std::string> partnersFor(const FleetView& view, const Node& node, co
   const NodeChoice strict{.resource = work.nodes.resource};
   std::vector<const Node*> idle;
   for (const auto& [name, other] : view.observed.nodes) {
-    if (&other != &node && view.isIdle(other, strict.resource) && !whyOffLimits(strict, other) &&
-        other.taint(names::kPendingTaint) == nullptr && productOf(other) == product &&
+    if (&other != &node && view.isIdle(other, strict.resource) && !standsFailed(other) &&
+        !whyOffLimits(strict, other) && other.taint(names::kPendingTaint) == nullptr &&
+        productOf(other) == product &&
         other.count(strict.resource).allocatable >=
             work.nodes.expectedDevices.value_or(strict.resource.empty() ? 0 : 1)) {
       idle.push_back(&other);

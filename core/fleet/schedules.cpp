@@ -7,6 +7,7 @@
 #include "core/api/cron.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
 #include "core/fleet/batch_spec.hpp"
 #include "core/fleet/standing.hpp"
@@ -73,7 +74,7 @@ class Turn {
   void survey() {
     for (const auto& [name, node] : view_.observed.nodes) {
       if (isAtGate(spec_, node)) atGate_.push_back(&node);
-      if (!isInService(spec_, node)) continue;
+      if (!isInService(spec_, node, recordOf(view_.observed, node))) continue;
       inService_.push_back(&node);
       if (calendar_.isDue(node)) ++status_.dueNodes;
       if (calendar_.isOverdue(node)) ++status_.overdueNodes;

@@ -4,6 +4,7 @@
 
 #include "core/api/cron.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
@@ -30,12 +31,11 @@ bool isAtGate(const ScheduleSpec& spec, const Node& node) {
   return !isHeld && !standsFailed(node) && isChosen(spec, node);
 }
 
-bool isInService(const ScheduleSpec& spec, const Node& node) {
-  const auto& resource = spec.campaign.nodes.resource;
-  return (resource.empty() || node.count(resource).capacity > 0) &&
+bool isInService(const ScheduleSpec& spec, const Node& node, const NodeRecord* record) {
+  const auto& choice = spec.campaign.nodes;
+  return isChosen(spec, node) && (!choice.selector || isSelected(choice, node, record)) &&
          node.taint(names::kPendingTaint) == nullptr &&
-         !(spec.gate && node.taint(spec.gate->taintKey) != nullptr) && !standsFailed(node) &&
-         isChosen(spec, node);
+         !(spec.gate && node.taint(spec.gate->taintKey) != nullptr) && !isQuarantined(node);
 }
 
 bool isTestable(const ScheduleSpec& spec, const Node& node) {

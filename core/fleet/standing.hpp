@@ -11,8 +11,8 @@ bool isChosen(const ScheduleSpec& spec, const Node& node);
 /// Chosen, and under the gate's taint without a failure or a campaign's hold.
 bool isAtGate(const ScheduleSpec& spec, const Node& node);
 
-/// Chosen, with devices of the template's kind, and neither failed nor held back.
-bool isInService(const ScheduleSpec& spec, const Node& node);
+/// Chosen, and under no taint of ours that keeps work away. So a failed node without one is still checked.
+bool isInService(const ScheduleSpec& spec, const Node& node, const NodeRecord* record);
 
 /// Whether a campaign could start its tests on the node now, other work aside.
 bool isTestable(const ScheduleSpec& spec, const Node& node);

@@ -44,7 +44,7 @@ bool FleetView::isIdle(const Node& node, std::string_view resource) const {
   const auto isDue = [](const Part& part) {
     return !part.result->status.verdict && part.campaign->status.phase != Phase::Suspended;
   };
-  return node.ready && !node.meta.deleted && claimantOf(node).empty() && !standsFailed(node) &&
+  return node.ready && !node.meta.deleted && claimantOf(node).empty() &&
          occupantOf(index, node, resource) == nullptr && std::ranges::none_of(partsOf(node), isDue);
 }
 

@@ -21,7 +21,7 @@ struct FleetView {
   /// takes.
   bool isAnyStarting() const;
   bool hasUnrecorded(const Node& node) const;
-  /// Ready, wanted by no campaign, not failed, and with nobody's pod on its devices.
+  /// Ready, wanted by no campaign, and with nobody's pod on its devices.
   bool isIdle(const Node& node, std::string_view resource) const;
 
   const Observed& observed;

@@ -11,6 +11,7 @@ add_library(burnin_formats STATIC
   kernel_log.cpp
   lines.cpp
   nccl_log.cpp
+  secrets.cpp
   training_reference.cpp
   xid.cpp)
 compile_by_folder(burnin_formats)
@@ -19,6 +20,6 @@ target_link_libraries(burnin_formats PUBLIC burnin_document)
 # RE2 is no header, so the build that needs only headers goes without users' patterns.
 if(NOT BURNIN_HEADERS)
   find_library(RE2_ARCHIVE libre2.a REQUIRED DOC "RE2, from the package libre2-dev")
-  add_library(burnin_patterns STATIC pattern_log.cpp regex.cpp)
+  add_library(burnin_patterns STATIC credentials.cpp pattern_log.cpp regex.cpp)
   target_link_libraries(burnin_patterns PUBLIC burnin_formats PRIVATE ${RE2_ARCHIVE} Threads::Threads)
 endif()

@@ -1,9 +1,11 @@
 #include "core/spec/campaign_reader.hpp"
 
 #include "core/api/campaign_json.hpp"
+#include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
 #include "core/kinds/kinds.hpp"
+#include "core/spec/spec_secrets.hpp"
 
 namespace burnin {
 namespace {
@@ -89,6 +91,14 @@ Limit readLimit(const json& object) {
   return limit;
 }
 
+std::string identityOf(json test, const json& spec) {
+  for (const auto* harmless : {"name", "iterations"}) test.erase(harmless);
+  const auto& nodes = member(spec, "nodes");
+  return shortDigest(json::array({test, member(spec, "pod"),
+                                  field<std::string>(nodes, "resource", defaults::kNodesResource)})
+                         .dump());
+}
+
 std::shared_ptr<Test> readTest(const json& object, const json& spec) {
   const auto& groups = member(object, "groups");
   const auto& topology = member(groups, "topology");
@@ -100,6 +110,7 @@ std::shared_ptr<Test> readTest(const json& object, const json& spec) {
                                   .topologyKey = field<std::string>(topology, "key"),
                                   .maxSize = optionalField<int>(groups, "maxSize"),
                                   .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
+  test->identity = identityOf(object, spec);
   test->hasOwnTimeout = object.contains("timeout");
   test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
   for (const auto* owner : {&spec, &object}) {
@@ -186,6 +197,11 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
     addSteps(read.steps, test, member(object, "groups"));
   }
   if (read.steps.empty()) throw std::invalid_argument("it has no tests");
+  read.inspection = {readTest({{"name", "inspection"}, {"health", json::object()}}, spec)};
+  const auto& nodes = read.nodes;
+  read.identity = shortDigest(
+      json::array({nodes.resource, nodes.expectedDevices.value_or(0), nodes.allowedOutages}).dump());
+  read.secrets = std::make_shared<Secrets>(secretsOf(spec));
   if (const auto& drill = member(spec, "drill"); !drill.is_null()) {
     read.drill = {field<std::string>(drill, "node"),
                   field<std::string>(drill, "fault", defaults::kDrillFault)};

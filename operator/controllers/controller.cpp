@@ -2,8 +2,12 @@
 
 #include <unordered_set>
 
+#include <nlohmann/json.hpp>
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/run/logs.hpp"
 #include "core/fleet/tend.hpp"
+#include "core/formats/credentials.hpp"
+#include "core/spec/spec_secrets.hpp"
 #include "kube/log.hpp"
 
 namespace burnin::controllers {
@@ -16,6 +20,8 @@ using kube::SteadyClock;
 // Deadlines pass without any event.
 constexpr Duration kTick = 1s;
 constexpr Duration kRetryTick = 100ms;
+constexpr Duration kFirstRetry = 50ms;
+constexpr Duration kLongestRetry = 10s;
 // A decision costs more in a larger fleet. So that deciding takes the same share of the time in any, a batch
 // of writes and the pause between decisions are multiples of that cost, unless pressing news cuts them short.
 constexpr int kBatchInDecisions = 64;
@@ -35,13 +41,24 @@ bool isRefusal(int status) {
          status == ApiError::kInvalid || status == ApiError::kInternal;
 }
 
+/// The API server quotes the values that it refuses, which may come from a spec.
+std::string messageOf(const Action& action, const std::exception& error) {
+  if (const auto* creation = std::get_if<CreateWorkload>(&action.change))
+    return withoutSecrets(*creation->spec, error.what());
+  const auto* campaign = std::get_if<CreateCampaign>(std::get_if<FleetChange>(&action.change));
+  std::string message = error.what();
+  hideCredentials(message,
+                  campaign != nullptr ? secretsOf(nlohmann::json::parse(campaign->spec)) : Secrets{});
+  return message;
+}
+
 std::string explain(const Action& action, const ApiError& refusal) {
   const auto* creation = std::get_if<CreateWorkload>(&action.change);
   if (creation != nullptr && creation->run.kind == WorkloadKind::MPIJob &&
       refusal.status == ApiError::kNotFound) {
     return "kubeflow.org/v2beta1 is not served; is the MPI Operator installed?";
   }
-  return std::string{"the API server refuses: "} + refusal.what();
+  return "the API server refuses: " + messageOf(action, refusal);
 }
 
 }  // namespace
@@ -143,9 +160,11 @@ void Controller::attempt(Writer& writer, const Action& action, const std::stop_t
     const bool stale = status == ApiError::kConflict;
     actions_.add({stale ? "stale" : "failed"});
     (stale || stop.stop_requested() ? log::debug : log::warn)(
-        "write failed", {{"target", targetOf(action)}, {"error", error.what()}});
+        "write failed", {{"target", targetOf(action)}, {"error", messageOf(action, error)}});
     const std::scoped_lock lock{setbacksMutex_};
-    auto& setback = setbacks_[targetOf(action)];
+    // What waits for room in a quota has to be tried several times within its grace.
+    const Setback first{{kFirstRetry, std::clamp(timeouts_.start / 4, kFirstRetry, kLongestRetry)}};
+    auto& setback = setbacks_.try_emplace(targetOf(action), first).first->second;
     setback.retryAt = SteadyClock::now() + setback.backoff.next();
     // A refused record or retest is given up at once, which a server's passing fault must not cause.
     const bool mayPass = status == ApiError::kInternal &&

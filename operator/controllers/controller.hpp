@@ -24,7 +24,7 @@ class Controller {
 
  private:
   struct Setback {
-    kube::Backoff backoff{std::chrono::milliseconds{50}, std::chrono::seconds{10}};
+    kube::Backoff backoff;
     kube::SteadyClock::time_point retryAt;
     kube::SteadyClock::time_point began = kube::SteadyClock::now();
   };

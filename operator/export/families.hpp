@@ -66,7 +66,7 @@ class Families {
   Family& campaignFindings = declare("campaign_findings", {"campaign"},
       "A campaign's faults of pairs, groups and domains, up to 20.");
   Family& campaignSuspect = declare("campaign_test_suspect", {"campaign"},
-      "1 while most of a campaign's nodes have failed one test alike.");
+      "1 while one of a campaign's tests is suspect, since most nodes that ran it failed alike.");
 
   Family& nodeVerdict = declare("node_verdict", {"node", "campaign", "verdict", "reason", "drill"},
       "1, labelled with the verdict of a node's newest result. It goes with that campaign.");
@@ -83,7 +83,7 @@ class Families {
   Family& nodeHeld = declare("node_held", {"node"},
       "1 for each node with the taint gpuburnin.io/pending.");
   Family& nodeWithheld = declare("node_taint_withheld", {"node", "guard"},
-      "1 for each node whose last failure the guard Budget or SuspectTest left untainted, until it passes or that campaign goes.");
+      "1 for each node whose taint waits for room (the guard Budget), or whose last failure was of a suspect test (SuspectTest).");
   Family& measurement = declare("measurement", {"node", "campaign", "test", "group_size", "measurement", "unit"},
       "A measurement from the newest campaign that measured the node.");
   Family& budget = declare("quarantine_budget", {},
@@ -101,7 +101,7 @@ class Families {
       "Nodes that have gone a whole period of a schedule without its verdict.");
 
   Family& webhookEvents = declare("webhook_attempts_total", {"outcome"},
-      "Requests that were delivered or failed, events dropped for their age, and writes to the outbox that failed (unqueued).");
+      "Requests that were delivered or failed, events that were rejected and set aside or dropped for their age, and writes to the outbox that failed (unqueued).");
   Family& webhookAge = declare("webhook_backlog_age_seconds", {},
       "How long the oldest undelivered event has waited; 0 if there is none.");
 
@@ -115,6 +115,8 @@ class Families {
       "Requests to the API server; the code is error where no reply came.");
   Family& lists = declare("operator_lists_total", {"resource"},
       "Full lists: one at the start, and one whenever a watch fell behind.");
+  Family& watchBroken = declare("operator_watch_broken", {"resource"},
+      "1 while the lists or watches of a resource fail time after time, so that its changes go unseen.");
   Family& actions = declare("operator_actions_total", {"outcome"},
       "Changes that were done, stale (and so decided again) or failed.");
   // clang-format on

@@ -6,8 +6,10 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/apply/budget.hpp"
+#include "core/campaign/apply/campaign_status.hpp"
 #include "core/campaign/model/index.hpp"
 #include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "kube/clock.hpp"
 #include "operator/export/families.hpp"
 
@@ -28,10 +30,7 @@ void addStatus(Families& families, std::string_view name, const CampaignStatus& 
   }
   families.campaignNodes.add({name, "Pending"}, pending);
   families.campaignFindings.add({name}, static_cast<double>(status.findings.size()));
-  const auto isSuspect = [](const Condition& condition) {
-    return condition.type == reasons::kTestSuspect && condition.status == "True";
-  };
-  families.campaignSuspect.add({name}, std::ranges::any_of(status.conditions, isSuspect) ? 1 : 0);
+  families.campaignSuspect.add({name}, holds(status, reasons::kTestSuspect) ? 1 : 0);
   if (status.started) families.campaignStart.add({name}, secondsOf(*status.started));
   if (status.completed) families.campaignEnd.add({name}, secondsOf(*status.completed));
 }
@@ -119,12 +118,17 @@ void addVerdicts(Families& families, const Observed& observed) {
         {node, result->spec.campaign, nameOf(*status.verdict), status.cause.reason, wordFor(status.drill)},
         1);
   }
+}
+
+void addWithheld(Families& families, const Observed& observed) {
+  for (const auto& [name, node] : observed.nodes) {
+    if (awaitsTaint(node)) families.nodeWithheld.add({name, "Budget"}, 1);
+  }
   const auto isDecisive = [](const ResultStatus& status) {
     return status.verdict == Verdict::Passed || status.verdict == Verdict::Failed;
   };
   for (const auto& [node, result] : newestResults(observed, isDecisive)) {
-    const auto guard = kWithheldNames.at(static_cast<size_t>(result->status.withheld));
-    if (!guard.empty()) families.nodeWithheld.add({node, guard}, 1);
+    if (result->status.withheld == Withheld::SuspectTest) families.nodeWithheld.add({node, "SuspectTest"}, 1);
   }
 }
 
@@ -173,13 +177,16 @@ void addHealth(Families& families, const OperatorHealth& health) {
   families.lastDecision.add({}, secondsOf(health.lastDecision));
   addCounts(families.requests, health.requests);
   addCounts(families.lists, health.lists);
+  for (const auto& [resource, isBroken] : health.brokenWatches)
+    families.watchBroken.add({resource}, isBroken ? 1 : 0);
   addCounts(families.actions, health.actions);
 }
 
 void addWebhook(Families& families, const webhook::Health& health) {
   // From zero, so that the first of each shows as an increase.
   auto counts = health.attempts;
-  for (const auto* outcome : {"delivered", "failed", "dropped", "unqueued"}) counts.try_emplace({outcome});
+  for (const auto* outcome : {"delivered", "failed", "rejected", "dropped", "unqueued"})
+    counts.try_emplace({outcome});
   addCounts(families.webhookEvents, counts);
   const auto age = health.oldestQueued == Time{} ? Duration{} : kube::now() - health.oldestQueued;
   families.webhookAge.add({}, secondsOf(age));
@@ -198,7 +205,7 @@ void render(const Observed& observed, const OperatorHealth& health, size_t measu
   flush();
   // Before the first decision the cache may be half filled, and its counts would be false.
   if (health.lastDecision == Time{}) return;
-  for (const auto add : {addCampaigns, addSchedules, addVerdicts, addNodes}) {
+  for (const auto add : {addCampaigns, addSchedules, addVerdicts, addWithheld, addNodes}) {
     add(families, observed);
     flush();
   }

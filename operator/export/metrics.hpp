@@ -12,6 +12,7 @@ struct OperatorHealth {
   Time lastDecision;
   kube::Tally::Counts requests;
   kube::Tally::Counts lists;
+  std::map<std::string, bool> brokenWatches;
   kube::Tally::Counts actions;
   webhook::Health webhook;
 };

@@ -148,3 +148,32 @@ tests:
               runbook: docs/runbooks/webhook-failing.md
       - {eval_time: 35m, alertname: BurnInWebhookFailing}
       - {eval_time: 55m, alertname: BurnInWebhookFailing, exp_alerts: *failing}
+
+  - name: a watch is broken for five minutes, and not for a restart of the API server
+    interval: 1m
+    input_series:
+      - {series: 'gpuburnin_operator_watch_broken{resource="nodes"}', values: 0x4 1x1 0x4 1x10}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: BurnInWatchBroken}
+      - eval_time: 20m
+        alertname: BurnInWatchBroken
+        exp_alerts:
+          - exp_labels: {severity: critical, resource: nodes}
+            exp_annotations:
+              summary: The operator cannot watch nodes, so their changes go unseen.
+              runbook: docs/runbooks/watch-broken.md
+
+  - name: one rejected event is told of for an hour
+    interval: 1m
+    input_series:
+      - {series: 'gpuburnin_webhook_attempts_total{outcome="rejected"}', values: 0x9 1x80}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: BurnInWebhookRejected}
+      - eval_time: 30m
+        alertname: BurnInWebhookRejected
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The webhook's receiver has rejected events, which were set aside.
+              runbook: docs/runbooks/webhook-rejected.md
+      - {eval_time: 80m, alertname: BurnInWebhookRejected}

@@ -1,6 +1,9 @@
+import email.utils
+import json
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 import yaml
@@ -141,6 +144,59 @@ def test_a_silent_receiver_holds_up_nothing_and_is_told_all_after_a_restart(
     assert [*map(gist, receiver.events())] == [("a", "Passed"), ("b", "Failed"), ("burn", "Failed")]
     assert receiver.accepted()[0].body == unanswered.body
     eventually(lambda: second.metrics()["gpuburnin_webhook_backlog_age_seconds"] == 0)
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_an_event_that_is_rejected_is_set_aside_and_can_be_sent_again(api, listen, start_operator, status):
+    receiver = listen()
+    receiver.answers = [status]
+    operator = start_operator(webhook_url=receiver.url)
+    end_at_once(api, "first")
+    end_at_once(api, "second")
+    eventually(lambda: receiver.events())
+
+    assert [request.event["campaign"] for request in receiver.requests] == ["first", "second"]
+    [kept] = api.items(STATE + "=rejected")
+    assert json.loads(kept["data"]["events"]) == receiver.requests[0].event
+    assert (attempts(operator, "rejected"), attempts(operator, "failed")) == (1, 0)
+
+    label = "gpuburnin.io/webhook"
+    api.must_kubectl(
+        "-n", NAMESPACE, "label", "configmaps", f"-l{label}=rejected", f"{label}=outbox", "--overwrite"
+    )
+    end_at_once(api, "third")
+    eventually(lambda: len(receiver.events()) == 3)
+    assert {event["campaign"] for event in receiver.events()} == {"first", "second", "third"}
+
+
+def test_rejected_events_are_kept_only_until_they_are_given_up(api, listen, start_operator):
+    receiver = listen()
+    receiver.answer = 422
+    operator = start_operator(webhook_url=receiver.url, webhook_give_up_after="3s")
+    end_at_once(api, "first")
+    eventually(lambda: attempts(operator, "rejected") == 1)
+    [kept] = api.items(STATE + "=rejected")
+    time.sleep(4)
+    end_at_once(api, "second")
+
+    eventually(lambda: not api.get(f"{CONFIGMAPS}/{kept['metadata']['name']}"))
+
+
+@pytest.mark.parametrize(
+    "pause",
+    [lambda: "3", lambda: email.utils.formatdate(time.time() + 4, usegmt=True)],
+    ids=["seconds", "date"],
+)
+def test_retry_after_is_honoured(api, listen, start_operator, pause):
+    receiver = listen()
+    receiver.answers = [429]
+    receiver.retry_after = pause
+    start_operator(webhook_url=receiver.url)
+    end_at_once(api)
+    eventually(lambda: receiver.events())
+
+    refused, accepted = receiver.requests
+    assert accepted.time - refused.time > 2.9
 
 
 def test_a_deleted_campaign_stays_until_its_events_are_queued(api, fleet, listen, role, start_operator):

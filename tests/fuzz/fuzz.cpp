@@ -98,9 +98,8 @@ void takeIn(Observed& observed, const kube::Element& object) {
 /// Each line is an object from a watch. Whatever gets into the cache, deciding must not throw.
 void fuzzWatch(std::string_view text) {
   Observed observed{.keepsRecords = true};
-  simdjson::dom::parser parser;
   LineSplitter{[&](std::string_view line) {
-    accepts<std::exception>([&] { takeIn(observed, kube::parse(parser, line)); });
+    accepts<std::exception>([&] { takeIn(observed, kube::Document{std::string{line}}.root()); });
   }}.feed(text);
   const auto now = parseTime("2026-03-02T12:00:00Z");
   decide(observed, {}, now);

@@ -93,7 +93,8 @@ class ControlPlane:
         self.api.must_kubectl("apply", "-f", "-", stdin=chart)
         self.api.wait_for_crds()
         self.start_controller("kube-scheduler")
-        self.start_controller("kube-controller-manager", "--controllers=garbagecollector,job,serviceaccount")
+        controllers = "garbagecollector,job,resourcequota,serviceaccount"
+        self.start_controller("kube-controller-manager", f"--controllers={controllers}")
         eventually(lambda: self.api.get(f"/api/v1/namespaces/{NAMESPACE}/serviceaccounts/default"))
 
     def start_api_server(self):

@@ -5,6 +5,7 @@ import http.server
 import json
 import ssl
 import threading
+import time
 from dataclasses import dataclass
 from email.message import Message
 
@@ -19,6 +20,7 @@ class Request:
     headers: Message
     body: bytes
     answer: int | str
+    time: float
 
     @property
     def event(self):
@@ -30,7 +32,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         receiver = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         answer = receiver.answers.pop(0) if receiver.answers else receiver.answer
-        receiver.requests.append(Request(self.command, self.path, self.headers, body, answer))
+        receiver.requests.append(Request(self.command, self.path, self.headers, body, answer, time.time()))
         if answer == SILENCE:
             receiver.closing.wait()
         elif answer == ENDLESS:
@@ -38,6 +40,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         else:
             self.send_response(answer)
             self.send_header("Location", "/elsewhere")
+            if receiver.retry_after:
+                self.send_header("Retry-After", receiver.retry_after())
             self.send_header("Content-Length", "0")
             self.end_headers()
 
@@ -66,6 +70,7 @@ class Receiver(http.server.ThreadingHTTPServer):
         self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self.server_port}/hook/s3cret?team=a%20b"
         self.answers = []
         self.answer = 204
+        self.retry_after = None
         self.requests = []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

@@ -16,8 +16,8 @@ if(NOT BURNIN_HEADERS)
   target_compile_definitions(burnin-worker PRIVATE BURNIN_CUSTOM)
 endif()
 
-# These are compiled into the worker, so the image must carry their notices.
-foreach(package libcli11-dev libfmt-dev libre2-dev libxxhash-dev nlohmann-json3-dev)
+# These are compiled into the programs, so images and packages must carry their notices.
+foreach(package libcli11-dev libfmt-dev libre2-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     configure_file(/usr/share/doc/${package}/copyright ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/licenses/${package}
                    COPYONLY)

@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "core/api/reasons.hpp"
+#include "core/formats/secrets.hpp"
 #include "machine/system/inconclusive.hpp"
 
 namespace burnin::worker {
@@ -27,7 +28,20 @@ struct Report {
 int terminationLog = -1;
 std::atomic<const Report*> crashReport;
 
-Report reportOf(const ResultDocument& document) {
+/// Only here are the values known that came from Secrets.
+Secrets secretsInEnvironment() {
+  Secrets secrets;
+  for (auto** each = environ; *each != nullptr; ++each) {
+    const std::string_view variable{*each};
+    const auto equals = variable.find('=');
+    const auto value = variable.substr(equals + 1);
+    if (looksSecret(variable.substr(0, equals), value)) secrets.add(value);
+  }
+  return secrets;
+}
+
+Report reportOf(ResultDocument document) {
+  forEachText(document, std::bind_front(&Secrets::hideIn, secretsInEnvironment()));
   const int notPassed = document.verdict == Verdict::Failed ? kExitFailed : kExitInconclusive;
   return {formatDocument(document) + '\n', formatSummary(document),
           document.verdict == Verdict::Passed ? kExitPassed : notPassed};

@@ -64,6 +64,14 @@ groups:
           summary: No gpu-burnin operator is at work, so reserved nodes stay reserved.
           runbook: docs/runbooks/operator-down.md
 
+      - alert: BurnInWatchBroken
+        expr: max by (resource) (gpuburnin_operator_watch_broken) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The operator cannot watch {{ $labels.resource }}, so their changes go unseen.
+          runbook: docs/runbooks/watch-broken.md
+
       - alert: BurnInWebhookFailing
         expr: |-
           max(gpuburnin_webhook_backlog_age_seconds) > 900
@@ -73,3 +81,11 @@ groups:
         annotations:
           summary: The webhook's events are not reaching their receiver.
           runbook: docs/runbooks/webhook-failing.md
+
+      - alert: BurnInWebhookRejected
+        expr: sum(increase(gpuburnin_webhook_attempts_total{outcome="rejected"}[1h])) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The webhook's receiver has rejected events, which were set aside.
+          runbook: docs/runbooks/webhook-rejected.md

@@ -149,7 +149,9 @@ spec:
                       message: only exclude can be changed; create a new campaign
                   properties:
                     selector:
-                      description: Chooses nodes by label. An empty selector chooses every node.
+                      description: >-
+                        Chooses by label among the nodes that have, had or are labelled as having the resource. An
+                        empty selector chooses them all.
                       type: object
                       properties:
                         matchLabels:
@@ -215,8 +217,9 @@ spec:
                       pattern: ^(none|[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)$
                     expectedDevices:
                       description: >-
-                        How many devices each node should offer. One that offers fewer, but some, fails. The
-                        default is what most nodes with the same GPU product and instance type have.
+                        How many devices each node should have. One that has fewer, but some, fails. The default is
+                        what it had when it last passed, or what most machines with its GPU product, instance type,
+                        CPUs and memory have.
                       type: integer
                       minimum: 1
                       maximum: 1024
@@ -242,8 +245,8 @@ spec:
                       <<: *labelKey
                     allowedOutages:
                       description: >-
-                        How often a node may reboot or become NotReady under load, while its neighbours stay up,
-                        before it fails.
+                        How often a node may reboot or become NotReady under load, while most of its neighbours stay
+                        up, before it fails.
                       type: integer
                       default: 1
                       minimum: 0
@@ -333,8 +336,8 @@ spec:
                   items: *labelKey
                 onSuspectTest:
                   description: >-
-                    When most nodes, and at least three, fail a test alike, Suspend stops the campaign and lifts the
-                    taints that this caused. Continue lets the failures count.
+                    When most of the like nodes that ran a test, and at least three, fail it alike, Suspend stops
+                    the campaign and takes those failures off the nodes. Continue lets the failures count.
                   type: string
                   default: Suspend
                   enum: [Suspend, Continue]
@@ -1142,7 +1145,7 @@ spec:
                       nodes: {description: Up to 16 of the nodes., type: array, items: {type: string}}
                       nodeCount: {description: How many they are., type: integer, format: int32}
                 warnings:
-                  description: The 8 most common warnings among the nodes.
+                  description: "The 8 most common warnings among the nodes, after NodeLeftOut if the selector left any out."
                   type: array
                   items:
                     type: object

@@ -135,6 +135,9 @@ spec:
                       description: The UUIDs of the GPUs at fault; all of the node's if the fault names none.
                       type: array
                       items: {type: string}
+                    graverReason: {description: "That of an earlier failure which this one has joined, if it was graver.", type: string}
+                    schedule: {description: "The schedule that found it, if a later batch may yet find the test suspect.", type: string}
+                    test: {description: A digest of that test., type: string}
                     retestSpec:
                       description: The spec of a campaign that runs what failed.
                       type: object
@@ -154,6 +157,12 @@ spec:
                     rebooted: {description: When it last had another boot ID., type: string, format: date-time}
                     driverChanged: {description: When it last had another driver., type: string, format: date-time}
                     devicesChanged: {description: When it last had other GPUs., type: string, format: date-time}
+                    resource: {description: The devices that it last passed with., type: string}
+                    deviceCount: {description: How many of them it had. With fewer it fails., type: integer}
+                passedTests:
+                  description: Digests of the last 48 tests that it passed, which show that like nodes can pass them.
+                  type: array
+                  items: {type: string}
                 checks:
                   description: Where each BurnInSchedule stands with the node.
                   type: array

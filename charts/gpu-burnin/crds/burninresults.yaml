@@ -73,7 +73,7 @@ spec:
                 needsReservation:
                   description: Whether the node failed after it was freed, and the verdict has yet to reach it.
                   type: boolean
-                retest: {description: Whether the node was already quarantined when the campaign came to it., type: boolean}
+                retest: {description: Whether a failure already stood on the node when the campaign came to it., type: boolean}
                 reopened: {description: Whether a pass was taken back after the node stood in for others., type: boolean}
                 taintWithheld:
                   description: The guard that keeps a failed node untainted.
@@ -133,8 +133,9 @@ spec:
                         description: >-
                           Turn is planned, and StandIn makes up the number. Repeat follows a slow run or a crash. Trial
                           tests a suspect with a Partner, and Replay runs a failed group again, whole or in halves.
+                          Inspection looks for a fault where the device plugin withholds devices.
                         type: string
-                        enum: [Turn, StandIn, Repeat, Trial, Partner, Replay]
+                        enum: [Turn, StandIn, Repeat, Trial, Partner, Replay, Inspection]
                       seat: &seat {description: "The node's place in its group, from 0.", type: integer, format: int32}
                       partners: &partners {description: Up to 8 of the group's other nodes., type: array, items: {type: string}}
                       partnerProven: &proven {description: Whether a failure with it counts against this node., type: boolean}
@@ -228,7 +229,10 @@ spec:
                       time: {description: When it was seen., type: string, format: date-time}
                       test: *test
                       ended: {description: Whether the node came back., type: boolean}
-                      blame: {description: Shared if a neighbour went down with it., type: string, enum: [Pending, Own, Shared]}
+                      blame:
+                        description: Shared if most of its neighbours went down with it, and Unclear if several did.
+                        type: string
+                        enum: [Pending, Own, Shared, Unclear]
                 inquiry:
                   description: The search for the cause of its group's failure. It stays if the node was the cause.
                   type: object

@@ -147,7 +147,8 @@ spec:
                     type: object
                     properties:
                       selector:
-                        description: Chooses nodes by label. An empty selector chooses every node.
+                        description: Chooses by label among the nodes that have, had or are labelled as having the resource.
+                          An empty selector chooses them all.
                         type: object
                         properties:
                           matchLabels:
@@ -192,9 +193,9 @@ spec:
                         items: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'}
                       resource: {description: 'The extended resource that counts a node''s devices, or none to test the CPUs.',
                         type: string, default: nvidia.com/gpu, maxLength: 317, pattern: '^(none|[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)$'}
-                      expectedDevices: {description: 'How many devices each node should offer. One that offers fewer, but
-                          some, fails. The default is what most nodes with the same GPU product and instance type have.',
-                        type: integer, minimum: 1, maximum: 1024}
+                      expectedDevices: {description: 'How many devices each node should have. One that has fewer, but some,
+                          fails. The default is what it had when it last passed, or what most machines with its GPU product,
+                          instance type, CPUs and memory have.', type: integer, minimum: 1, maximum: 1024}
                       include:
                         description: Also test nodes in these states. Otherwise they are Untested.
                         type: array
@@ -204,8 +205,8 @@ spec:
                           type: string
                           maxLength: 16
                           enum: [Cordoned, Quarantined]
-                      allowedOutages: {description: 'How often a node may reboot or become NotReady under load, while its
-                          neighbours stay up, before it fails.', type: integer, default: 1, minimum: 0, maximum: 16}
+                      allowedOutages: {description: 'How often a node may reboot or become NotReady under load, while most
+                          of its neighbours stay up, before it fails.', type: integer, default: 1, minimum: 0, maximum: 16}
                       waitTimeout:
                         type: string
                         maxLength: 32
@@ -291,8 +292,8 @@ spec:
                     x-kubernetes-list-type: set
                     items: {type: string, maxLength: 317, pattern: '^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
                   onSuspectTest:
-                    description: When most nodes, and at least three, fail a test alike, Suspend stops the campaign and lifts
-                      the taints that this caused. Continue lets the failures count.
+                    description: When most of the like nodes that ran a test, and at least three, fail it alike, Suspend stops
+                      the campaign and takes those failures off the nodes. Continue lets the failures count.
                     type: string
                     default: Suspend
                     enum: [Suspend, Continue]

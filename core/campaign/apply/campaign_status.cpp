@@ -20,7 +20,9 @@ void tally(CampaignStatus& status, std::span<const Result* const> results) {
   // A result that somebody deleted leaves its node without evidence.
   status.summary[Verdict::Untested] = status.summary.total - static_cast<int>(results.size());
   status.findings = sharedFindingsOf(results);
-  status.warnings = warningsOf(results);
+  std::erase_if(status.warnings,
+                [](const WarningCount& each) { return each.cause.reason != reasons::kNodeLeftOut; });
+  std::ranges::move(warningsOf(results), std::back_inserter(status.warnings));
   status.notPassed.clear();
   for (const auto verdict : kVerdicts) {
     for (const auto* result : results) {
@@ -39,11 +41,15 @@ Phase finalPhase(const CampaignStatus& status) {
   return summary.total > 0 && summary[Verdict::Passed] == summary.total ? Phase::Passed : Phase::Inconclusive;
 }
 
+std::string countsOf(const Summary& summary) {
+  return fmt::format("of {} nodes, {} passed, {} failed, {} inconclusive, {} untested", summary.total,
+                     summary[Verdict::Passed], summary[Verdict::Failed], summary[Verdict::Inconclusive],
+                     summary[Verdict::Untested]);
+}
+
 Cause finalCause(const CampaignStatus& status) {
   const auto& summary = status.summary;
-  const auto counts = fmt::format("of {} nodes, {} passed, {} failed, {} inconclusive, {} untested",
-                                  summary.total, summary[Verdict::Passed], summary[Verdict::Failed],
-                                  summary[Verdict::Inconclusive], summary[Verdict::Untested]);
+  const auto counts = countsOf(summary);
   if (status.phase == Phase::Passed) return {"AllNodesPassed", counts};
   if (summary[Verdict::Failed] == 0 && !status.findings.empty()) {
     const auto& [reason, message] = status.findings.front().cause;
@@ -59,16 +65,21 @@ const Condition* findCondition(const CampaignStatus& status, std::string_view ty
   return found == status.conditions.end() ? nullptr : &*found;
 }
 
-bool holds(const CampaignStatus& status, std::string_view type) {
-  const auto* condition = findCondition(status, type);
-  return condition != nullptr && condition->status == "True";
-}
-
 void setCondition(CampaignStatus& status, Condition condition) {
   const auto old = std::ranges::find(status.conditions, condition.type, &Condition::type);
   if (old == status.conditions.end()) return status.conditions.push_back(std::move(condition));
   if (old->status == condition.status) condition.changed = old->changed;
   *old = std::move(condition);
+}
+
+void noteBudget(CampaignStatus& status, int64_t spared, Time now) {
+  if (spared > 0) {
+    const auto message =
+        fmt::format("{} failed nodes are not tainted, because the quarantine budget is spent", spared);
+    setCondition(status, {kBudgetExceeded, "True", {kBudgetExceeded, message}, now});
+  } else if (findCondition(status, kBudgetExceeded) != nullptr) {
+    setCondition(status, {kBudgetExceeded, "False", {"NoneWithheld", "no taint waits for room"}, now});
+  }
 }
 
 /// These two are there only once they have been true.
@@ -81,14 +92,7 @@ void noteGuards(CampaignStatus& status, std::span<const Result* const> results, 
   }
   const auto spared = std::ranges::count(results, Withheld::Budget,
                                          [](const Result* result) { return result->status.withheld; });
-  if (spared == 0) return;
-  setCondition(
-      status,
-      {kBudgetExceeded,
-       "True",
-       {kBudgetExceeded,
-        fmt::format("{} failed nodes are not tainted, because the quarantine budget is spent", spared)},
-       now});
+  noteBudget(status, spared, now);
 }
 
 void complete(CampaignStatus& status, const CampaignState& state, Time now) {
@@ -120,7 +124,9 @@ std::optional<Event> eventFor(const Campaign& campaign, const CampaignStatus& st
   Event event{.regarding = campaign.meta, .cause = {.reason = std::string{nameOf(status.phase)}}};
   if (status.completed) {
     event.warning = status.phase != Phase::Passed;
-    event.cause.message = status.conditions.front().cause.message;
+    // The condition's message may quote a tool.
+    event.cause.message =
+        fmt::format("{}: {}", status.conditions.front().cause.reason, countsOf(status.summary));
   } else if (status.phase == Phase::Suspended) {
     event.cause.message = "no test is running and no node is reserved";
   } else {
@@ -128,6 +134,20 @@ std::optional<Event> eventFor(const Campaign& campaign, const CampaignStatus& st
                    fmt::format("testing {} nodes", status.summary.total)};
   }
   return event;
+}
+
+std::optional<Action> changeStatus(const Campaign& campaign, CampaignStatus status) {
+  if (status == campaign.status) return std::nullopt;
+  Action action;
+  if (auto event = eventFor(campaign, status)) action.events.push_back(std::move(*event));
+  for (const auto* type : {kTestSuspect, kBudgetExceeded}) {
+    if (!holds(status, type) || holds(campaign.status, type)) continue;
+    action.events.push_back({.regarding = campaign.meta,
+                             .warning = true,
+                             .cause = {type, findCondition(status, type)->cause.message}});
+  }
+  action.change = SetCampaignStatus{campaign.meta, std::move(status)};
+  return action;
 }
 
 }  // namespace
@@ -138,6 +158,7 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
   status.observedGeneration = campaign.generation;
   if (state.selected && !status.started) {
     status.started = now;
+    if (state.leftOut) status.warnings = {*state.leftOut};
     if (campaign.spec) status.expandedProfile = campaign.spec->expandedProfile;
   }
   if (status.started) tally(status, results);
@@ -150,18 +171,19 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
     carryOn(status, state, now);
   }
   noteGuards(status, results, state, now);
-  if (status == campaign.status) return std::nullopt;
+  return changeStatus(campaign, std::move(status));
+}
 
-  Action action;
-  if (auto event = eventFor(campaign, status)) action.events.push_back(std::move(*event));
-  for (const auto* type : {kTestSuspect, kBudgetExceeded}) {
-    if (!holds(status, type) || holds(campaign.status, type)) continue;
-    action.events.push_back({.regarding = campaign.meta,
-                             .warning = true,
-                             .cause = {type, findCondition(status, type)->cause.message}});
-  }
-  action.change = SetCampaignStatus{campaign.meta, std::move(status)};
-  return action;
+std::optional<Action> updateBudgetCondition(const Campaign& campaign, int spared, Time now) {
+  if (spared == 0 && !holds(campaign.status, kBudgetExceeded)) return std::nullopt;
+  auto status = campaign.status;
+  noteBudget(status, spared, now);
+  return changeStatus(campaign, std::move(status));
+}
+
+bool holds(const CampaignStatus& status, std::string_view type) {
+  const auto* condition = findCondition(status, type);
+  return condition != nullptr && condition->status == "True";
 }
 
 }  // namespace burnin

@@ -19,10 +19,18 @@ struct CampaignState {
   const std::string* ledgerRefusal = nullptr;
   /// Why nothing can be decided about it.
   std::string fault;
+  /// Set at the start.
+  std::optional<WarningCount> leftOut;
 };
 
 /// The write that brings a campaign's status up to date with its stored results, if one is needed.
 std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Result* const> results,
                                    const CampaignState& state, Time now);
+
+/// The same for a finished campaign, of which `spared` results now wait for room in the budget.
+std::optional<Action> updateBudgetCondition(const Campaign& campaign, int spared, Time now);
+
+/// Whether the condition of that type is True.
+bool holds(const CampaignStatus& status, std::string_view type);
 
 }  // namespace burnin

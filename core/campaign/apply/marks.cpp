@@ -6,6 +6,7 @@
 
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
 
@@ -16,7 +17,18 @@ constexpr const char* kNoSchedule = "NoSchedule";
 constexpr std::array kAutoscalerOptOuts{names::kNoScaleDownAnnotation, names::kNoDisruptionAnnotation};
 
 /// What becomes of the verdict that stands on a node.
-enum class Change { None, Pass, PassRetest, Fail, Quarantine, TakePassBack, Retract, Release };
+enum class Change {
+  None,
+  Pass,
+  PassRetest,
+  Fail,
+  Quarantine,
+  LandTaint,
+  Displace,
+  TakePassBack,
+  Retract,
+  Release
+};
 
 Change changeByResult(const Node& node, const Grounds& grounds) {
   const auto& status = grounds.result->status;
@@ -26,14 +38,22 @@ Change changeByResult(const Node& node, const Grounds& grounds) {
   }
   if (status.verdict == Verdict::Failed && status.withheld != Withheld::SuspectTest) {
     if (isToBeTainted(node, *grounds.spec, status)) return Change::Quarantine;
-    return isQuarantined(node) ? Change::None : Change::Fail;
+    return isQuarantined(node) || (status.drill && standsFailed(node)) ? Change::None : Change::Fail;
   }
-  if (status.verdict == Verdict::Failed && isQuarantinedFor(node, *grounds.result)) return Change::Retract;
+  if (status.verdict == Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid))
+    return Change::Retract;
   return status.reopened && isLabelled(node, Verdict::Passed) ? Change::TakePassBack : Change::None;
 }
 
+Change changeByGuard(const Node& node, Grounds::Guard guard) {
+  if (guard == Grounds::Guard::LandTaint && awaitsTaint(node)) return Change::LandTaint;
+  if (guard == Grounds::Guard::Displace && isQuarantined(node)) return Change::Displace;
+  return guard == Grounds::Guard::Retract && standsFailed(node) ? Change::Retract : Change::None;
+}
+
 Change changeOf(const Node& node, const Grounds& grounds) {
-  const auto change = grounds.result != nullptr ? changeByResult(node, grounds) : Change::None;
+  const auto change =
+      grounds.result != nullptr ? changeByResult(node, grounds) : changeByGuard(node, grounds.guard);
   const bool isReleased = isLabelled(node, Verdict::Failed) && !standsFailed(node);
   return change == Change::None && isReleased ? Change::Release : change;
 }
@@ -46,10 +66,10 @@ Cause causeOf(Change change, const Node& node, const Grounds& grounds) {
     return {reasons::kReopened, fmt::format("campaign {} has taken its pass back", campaign)};
   if (change == Change::Retract) {
     return {reasons::kTestSuspect,
-            fmt::format("most nodes failed alike in campaign {}, so its taint was lifted", campaign)};
+            fmt::format("most nodes failed alike in campaign {}, so the failure was taken back", campaign)};
   }
-  const auto& cause = grounds.result->status.cause;
-  return {cause.reason, fmt::format("campaign {}: {}", campaign, cause.message)};
+  const auto& [meta, spec, status] = *grounds.result;
+  return {status.cause.reason, fmt::format("campaign {}: {}", campaign, publicMessageOf(status, meta))};
 }
 
 std::string passedRetest(const Grounds& grounds) { return "it passed retest " + grounds.campaign->meta.name; }
@@ -90,28 +110,70 @@ void setVerdict(Marks& marks, std::optional<Verdict> verdict, const Cause& cause
   const auto since = marks.condition && marks.condition->status == status ? marks.condition->changed : now;
   marks.condition = {names::kNodeCondition, status, cause, since};
   marks.verdict = verdict ? nameOf(*verdict) : "";
-  marks.annotations.erase(names::kDrillAnnotation);
+  for (const auto* key : {names::kDrillAnnotation, names::kFailedInAnnotation, names::kWithheldAnnotation,
+                          names::kReplacedAnnotation})
+    marks.annotations.erase(key);
+}
+
+void quarantine(Marks& marks, std::string_view reason, std::string_view resultUid) {
+  marks.taints.push_back({names::kFailedTaint, std::string{reason}, kNoSchedule});
+  marks.annotations[names::kResultAnnotation] = resultUid;
+  marks.annotations.erase(names::kFailedInAnnotation);
+  marks.annotations.erase(names::kWithheldAnnotation);
+}
+
+void endQuarantine(Marks& marks) {
+  removeTaint(marks, names::kFailedTaint);
+  marks.annotations.erase(names::kResultAnnotation);
+}
+
+void withhold(Marks& marks, std::string_view reason, std::string_view resultUid) {
+  if (!reason.empty()) marks.annotations[names::kWithheldAnnotation] = reason;
+  marks.annotations[names::kFailedInAnnotation] = resultUid;
+}
+
+/// The taint that a failure without one is owed, if any. A later failure never cancels or softens it.
+std::string_view taintOwed(const Node& node, const ResultStatus& status) {
+  const auto earlier = awaitsTaint(node) ? *node.note(names::kWithheldAnnotation) : "";
+  if (status.withheld != Withheld::Budget) return earlier;
+  return !earlier.empty() && reasons::isGraver(earlier, status.cause.reason) ? earlier : status.cause.reason;
+}
+
+void markFailure(Marks& marks, Change change, const Node& node, const Result& result) {
+  const auto& status = result.status;
+  marks.annotations.erase(names::kReleaseAnnotation);
+  if (status.drill) marks.annotations[names::kDrillAnnotation] = "true";
+  if (failureOn(node) == result.meta.uid) {
+    if (const auto replaced = node.note(names::kReplacedAnnotation))
+      marks.annotations[names::kReplacedAnnotation] = *replaced;
+  } else if (standsFailed(node) || (isLabelled(node, Verdict::Passed) && !status.reopened)) {
+    marks.annotations[names::kReplacedAnnotation] =
+        nameOf(standsFailed(node) ? Verdict::Failed : Verdict::Passed);
+  }
+  if (change == Change::Quarantine) return quarantine(marks, status.cause.reason, result.meta.uid);
+  withhold(marks, taintOwed(node, status), result.meta.uid);
 }
 
 void changeStanding(Marks& marks, Change change, const Node& node, const Grounds& grounds, Time now) {
   if (change == Change::None) return;
+  if (change == Change::LandTaint)
+    return quarantine(marks, *node.note(names::kWithheldAnnotation), failureOn(node));
+  if (change == Change::Displace) {
+    endQuarantine(marks);
+    return withhold(marks, node.taint(names::kFailedTaint)->value, failureOn(node));
+  }
   const auto cause = causeOf(change, node, grounds);
   if (change == Change::Release || change == Change::TakePassBack) return setVerdict(marks, {}, cause, now);
 
-  removeTaint(marks, names::kFailedTaint);
-  marks.annotations.erase(names::kResultAnnotation);
-  if (change == Change::Retract) return setVerdict(marks, {}, cause, now);
-
-  const auto& status = grounds.result->status;
-  setVerdict(marks, status.verdict, cause, now);
+  endQuarantine(marks);
+  if (change == Change::Retract) {
+    const bool hadPassed = node.note(names::kReplacedAnnotation) == nameOf(Verdict::Passed);
+    return setVerdict(marks, hadPassed ? std::optional{Verdict::Passed} : std::nullopt, cause, now);
+  }
+  const auto& verdict = grounds.result->status.verdict;
+  setVerdict(marks, verdict, cause, now);
   if (change == Change::PassRetest) marks.annotations[names::kReleaseAnnotation] = passedRetest(grounds);
-  if (status.verdict != Verdict::Failed) return;
-
-  marks.annotations.erase(names::kReleaseAnnotation);
-  if (status.drill) marks.annotations[names::kDrillAnnotation] = "true";
-  if (change != Change::Quarantine) return;
-  marks.taints.push_back({names::kFailedTaint, cause.reason, kNoSchedule});
-  marks.annotations[names::kResultAnnotation] = grounds.result->meta.uid;
+  if (verdict == Verdict::Failed) markFailure(marks, change, node, *grounds.result);
 }
 
 void addHold(Marks& marks, const Campaign& campaign) {
@@ -162,6 +224,12 @@ EditNode difference(const Node& node, const Marks& from, const Marks& to) {
 std::optional<Cause> eventOf(Change change, const Node& node, const Grounds& grounds) {
   if (change == Change::Release || change == Change::Retract) return causeOf(change, node, grounds);
   if (change == Change::PassRetest) return {{reasons::kReleased, passedRetest(grounds)}};
+  if (change == Change::LandTaint) {
+    return {{reasons::kQuarantined,
+             fmt::format("{}; the budget now has room", *node.note(names::kWithheldAnnotation))}};
+  }
+  if (change == Change::Displace)
+    return {{"TaintWithheld", "a node with a graver fault needs its place in the quarantine budget"}};
   if (change != Change::Quarantine) return std::nullopt;
   const auto cause = causeOf(change, node, grounds);
   return {{reasons::kQuarantined, fmt::format("{} in {}", cause.reason, cause.message)}};
@@ -187,8 +255,7 @@ Marks wantedMarks(const Node& node, const Grounds& grounds, Time now) {
   const auto change = changeOf(node, grounds);
   changeStanding(marks, change, node, grounds, now);
   if (grounds.holds) addHold(marks, *grounds.campaign);
-  if (grounds.result != nullptr && change != Change::Quarantine && change != Change::Retract)
-    admitOrHold(marks, grounds);
+  if (grounds.result != nullptr && change != Change::Retract) admitOrHold(marks, grounds);
   if (grounds.isRecorded) dropSpentAnnotations(marks, node, grounds);
   return marks;
 }
@@ -198,18 +265,19 @@ std::optional<Action> markNode(const Node& node, const Grounds& grounds, Time no
   const auto wanted = wantedMarks(node, grounds, now);
   if (wanted == present) return std::nullopt;
   const auto change = changeOf(node, grounds);
+  const bool isOfBudget =
+      change == Change::Quarantine || change == Change::LandTaint || change == Change::Displace;
   Action action{.change = difference(node, present, wanted),
-                .urgent = change == Change::Quarantine || change == Change::Retract};
+                .urgent = isOfBudget || change == Change::Retract};
   if (auto cause = eventOf(change, node, grounds))
-    action.events.push_back(
-        {Event::Subject::Node, node.meta, change == Change::Quarantine, std::move(*cause)});
+    action.events.push_back({Event::Subject::Node, node.meta, isOfBudget, std::move(*cause)});
   return action;
 }
 
 bool isToBeTainted(const Node& node, const CampaignSpec& spec, const ResultStatus& status) {
-  // Only a real failure may replace the cause of a quarantine.
+  // Only a real failure may replace the cause of one that stands.
   return status.verdict == Verdict::Failed && spec.taintFailures && status.withheld == Withheld::No &&
-         !(status.drill && isQuarantined(node));
+         !(status.drill && standsFailed(node));
 }
 
 }  // namespace burnin

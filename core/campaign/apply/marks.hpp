@@ -21,6 +21,8 @@ struct Marks {
 /// result, and only the node shows that a person has released it.
 struct Grounds {
   enum class Reservation { Keep, Take, End };
+  /// What a guard does to the failure that stands, whichever result that came from.
+  enum class Guard { None, LandTaint, Displace, Retract };
 
   Reservation reservation = Reservation::Keep;
   /// The campaign that takes or holds the node, or whose result it is.
@@ -34,6 +36,7 @@ struct Grounds {
   bool holds = false;
   /// Whether the record has taken in all of the node's results. Absent where nobody has looked.
   std::optional<bool> isRecorded;
+  Guard guard = Guard::None;
 };
 
 Marks marksOn(const Node& node);

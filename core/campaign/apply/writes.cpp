@@ -6,6 +6,7 @@
 #include "core/campaign/apply/guard.hpp"
 #include "core/campaign/apply/marks.hpp"
 #include "core/campaign/model/bulk.hpp"
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/node_history.hpp"
 
 namespace burnin {
@@ -16,11 +17,11 @@ void addVerdictEvent(const Context& context, const CampaignNode& member, Action&
   if (!status.verdict || status.verdict == member.result->status.verdict || status.verdict == Verdict::Passed)
     return;
   action.urgent = action.urgent || status.verdict == Verdict::Failed;
-  action.events.push_back(
-      {.regarding = context.campaign.meta,
-       .warning = true,
-       .cause = {fmt::format("Node{}", nameOf(*status.verdict)),
-                 fmt::format("{}: {}: {}", member.name(), status.cause.reason, status.cause.message)}});
+  action.events.push_back({.regarding = context.campaign.meta,
+                           .warning = true,
+                           .cause = {fmt::format("Node{}", nameOf(*status.verdict)),
+                                     fmt::format("{}: {}: {}", member.name(), status.cause.reason,
+                                                 publicMessageOf(status, member.result->meta))}});
 }
 
 void addOutageEvent(const CampaignNode& member, Action& action) {
@@ -112,7 +113,7 @@ void writeNodes(const Context& context, const CampaignNodes& members, Capacity c
       add(actions, handBackIfDue(context, *member, budget, handovers));
     } else if (member->status().withheld == Withheld::SuspectTest &&
                stored.withheld == Withheld::SuspectTest) {
-      if (member->isQuarantinedForThis()) add(actions, handBack(context, *member));
+      if (member->isFailedOnlyForThis()) add(actions, handBack(context, *member));
     } else if (member->wanted && capacity.has(member->node)) {
       take(*member, false);
     }

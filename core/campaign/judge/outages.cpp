@@ -6,6 +6,8 @@
 
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/vendors.hpp"
+#include "core/campaign/rules/common_cause.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 #include "core/campaign/verdict/warnings.hpp"
 
@@ -55,59 +57,75 @@ void observe(const Context& context, CampaignNode& member) {
   member.edit().bootId = node.bootId;
 }
 
-/// Where no failure domain is known, any node may share this one's power.
-bool areNeighbours(const Context& context, const Node& one, const Node& other) {
-  bool isKnown = false;
-  for (const auto& key : context.spec.failureDomains) {
-    const auto domain = one.labels.find(key);
-    if (domain && domain == other.labels.find(key)) return true;
-    isKnown = isKnown || domain;
+/// The nodes that went down at about that time, in the campaign or not.
+std::unordered_set<const Node*> downAround(const Context& context, const CampaignNodes& members, Time began) {
+  const auto isNear = [&](Time time) { return std::chrono::abs(time - began) <= context.timeouts.outage; };
+  std::unordered_set<const Node*> down;
+  for (const auto* member : members) {
+    if (std::ranges::any_of(member->status().outages, isNear, &Outage::began)) down.insert(member->node);
   }
-  return !isKnown;
+  for (const auto& [name, node] : context.observed.nodes) {
+    if (!node.ready && isNear(node.readyChanged)) down.insert(&node);
+  }
+  return down;
 }
 
-bool wentDownWithNeighbours(const Context& context, const CampaignNodes& members, const CampaignNode& member,
-                            Time began) {
-  const auto isNear = [&](Time time) { return std::chrono::abs(time - began) <= context.timeouts.outage; };
-  const auto isNeighbour = [&](const Node* node) {
-    return node != nullptr && node != member.node && areNeighbours(context, *member.node, *node);
+Blame blameFor(const Context& context, const CampaignNodes& members, const Node& node, Time began) {
+  const auto down = downAround(context, members, began);
+  bool isShared = false;
+  int mostDown = 0;
+  const auto weigh = [&](bool isDomain, const auto& isNeighbour) {
+    int nodes = 0;
+    int alike = 0;
+    for (const auto& [name, other] : context.observed.nodes) {
+      if (!isNeighbour(other)) continue;
+      ++nodes;
+      alike += down.contains(&other) ? 1 : 0;
+    }
+    isShared = isShared || areMostAlike(alike, nodes) || (isDomain && alike == nodes && nodes > 1);
+    mostDown = std::max(mostDown, alike);
   };
-  const auto hadOutage = [&](const CampaignNode* other) {
-    return std::ranges::any_of(other->status().outages, isNear, &Outage::began) && isNeighbour(other->node);
-  };
-  const auto becameNotReady = [&](const auto& entry) {
-    return !entry.second.ready && isNear(entry.second.readyChanged) && isNeighbour(&entry.second);
-  };
-  return std::ranges::any_of(members, hadOutage) ||
-         std::ranges::any_of(context.observed.nodes, becameNotReady);
+  for (const auto& key : context.spec.failureDomains) {
+    if (const auto domain = node.labels.find(key))
+      weigh(true, [&](const Node& other) { return other.labels.find(key) == domain; });
+  }
+  // Where no failure domain is known, any node of its sort may share its power.
+  if (mostDown == 0) weigh(false, [&](const Node& other) { return hasGpus(other) == hasGpus(node); });
+  if (isShared) return Blame::Shared;
+  return mostDown >= kFewestAlike ? Blame::Unclear : Blame::Own;
 }
 
 void judge(const Context& context, const CampaignNodes& members, CampaignNode& member) {
   for (size_t i = 0; i < member.status().outages.size(); ++i) {
     const auto outage = member.status().outages[i];
     if (outage.blame != Blame::Pending || context.now - outage.began < context.timeouts.outage) continue;
-    member.edit().outages[i].blame =
-        wentDownWithNeighbours(context, members, member, outage.began) ? Blame::Shared : Blame::Own;
+    member.edit().outages[i].blame = blameFor(context, members, *member.node, outage.began);
   }
   const auto& outages = member.status().outages;
   const auto last = outages.back();
   const auto own = std::ranges::count(outages, Blame::Own, &Outage::blame);
+  const auto unexcused = own + std::ranges::count(outages, Blame::Unclear, &Outage::blame);
   const auto timeout = context.spec.nodes.waitTimeout;
   if (own > context.spec.nodes.allowedOutages) {
     failNode(
         context, member,
         {reasons::kNodeUnstable,
-         fmt::format("it rebooted or became NotReady under load {} times while its neighbours stayed up, "
-                     "last during {} at {}",
-                     own, last.test, formatTime(last.began))});
+         fmt::format(
+             "it rebooted or became NotReady under load {} times while most of its neighbours stayed up, "
+             "last during {} at {}",
+             own, last.test, formatTime(last.began))});
   } else if (!last.ended && last.blame == Blame::Own && context.now - last.began >= timeout) {
     member.precondition = {Precondition::Kind::Node, member.node->meta};
-    failNode(
-        context, member,
-        {reasons::kNodeDown,
-         fmt::format(
-             "it became NotReady during {} at {} while its neighbours stayed up, and did not come back in {}",
-             last.test, formatTime(last.began), formatDuration(timeout))});
+    failNode(context, member,
+             {reasons::kNodeDown, fmt::format("it became NotReady during {} at {} while most of its "
+                                              "neighbours stayed up, and did not come back in {}",
+                                              last.test, formatTime(last.began), formatDuration(timeout))});
+  } else if (unexcused > context.spec.nodes.allowedOutages && !member.status().verdict) {
+    concludeEarly(member,
+                  {reasons::kNodeWentDown,
+                   fmt::format("it went down under load {} times, and so did some other nodes; if they "
+                               "share their power, name their label in spec.failureDomains",
+                               unexcused)});
   } else if (outages.size() >= kMostOutages + static_cast<size_t>(own) && last.blame == Blame::Shared &&
              !member.status().verdict) {
     concludeEarly(member, {reasons::kNodeWentDown,

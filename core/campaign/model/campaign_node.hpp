@@ -8,7 +8,16 @@ namespace burnin {
 
 /// What keeps a member from running a test now, but may pass.
 struct Obstacle {
-  enum class Kind { OtherCampaign, NotReady, NoDevices, MissingDevices, Refused, Busy, NoPartners };
+  enum class Kind {
+    OtherCampaign,
+    NotReady,
+    NoDevices,
+    MissingDevices,
+    Refused,
+    Busy,
+    DevicesWithheld,
+    NoPartners
+  };
 
   Kind kind;
   Cause cause;
@@ -44,7 +53,7 @@ class CampaignNode {
   const std::string& name() const { return result->spec.node; }
   bool held() const { return claim == Claim::Ours; }
   bool claimed() const { return claim == Claim::Ours || claim == Claim::Revoked; }
-  bool isQuarantinedForThis() const { return node != nullptr && isQuarantinedFor(*node, *result); }
+  bool isFailedOnlyForThis() const { return node != nullptr && isFailedOnlyFor(*node, result->meta.uid); }
   /// Empty where the node lacks the label.
   std::string_view domain(std::string_view key) const;
   /// The node's product, or what it was at the start while its labels are gone, as they are when their plugin

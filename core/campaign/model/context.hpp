@@ -16,7 +16,7 @@ struct Context {
   const CampaignSpec& spec;
 
   int stepCount() const { return static_cast<int>(spec.steps.size()); }
-  const Step& step(int number) const { return spec.steps.at(static_cast<size_t>(number)); }
+  const Step& step(int number) const { return spec.step(number); }
   const Test& test(int stepNumber) const { return *step(stepNumber).test; }
   /// The most nodes that it may hold.
   int cap() const {

@@ -25,7 +25,8 @@ bool usesDevices(const Pod& pod, std::string_view resource) {
 std::optional<Obstacle> deviceObstacle(const Context& context, const CampaignNode& member) {
   const auto& resource = context.spec.nodes.resource;
   if (resource.empty()) return std::nullopt;
-  const int offered = member.node->count(resource).allocatable;
+  const auto count = member.node->count(resource);
+  const int offered = count.allocatable;
   const int expected = devicesToTest(context, member);
   if (offered == 0) {
     if (auto cause =
@@ -36,12 +37,18 @@ std::optional<Obstacle> deviceObstacle(const Context& context, const CampaignNod
              {reasons::kNoDevices,
               fmt::format("the node offers no {}; is its device plugin running?", resource)}}};
   }
-  if (offered < expected) {
+  if (const int installed = std::max(offered, count.capacity); installed < expected) {
     return {{Kind::MissingDevices,
              {reasons::kMissingDevices,
-              fmt::format("the node offers {} of {} {}", offered, expected, resource)}}};
+              fmt::format("the node offers {} of {} {}", installed, expected, resource)}}};
   }
-  return std::nullopt;
+  if (offered >= expected) return std::nullopt;
+  return {
+      {Kind::DevicesWithheld,
+       {reasons::kDevicesWithheld,
+        fmt::format("its device plugin offers {} of its {} {}, as it does after a job's harmless Xid too; "
+                    "restart the plugin's pod on this node, and test it again",
+                    offered, count.capacity, resource)}}};
 }
 
 }  // namespace
@@ -86,12 +93,18 @@ std::optional<Obstacle> obstacleOf(const Context& context, const CampaignNode& m
       refusal != nullptr && member.claim == Claim::Free) {
     return {{Kind::Refused, {reasons::kReservationRefused, *refusal}}};
   }
-  if (auto obstacle = deviceObstacle(context, member)) return obstacle;
+  auto ofDevices = deviceObstacle(context, member);
+  // An inspection needs an idle node.
+  if (ofDevices && ofDevices->kind != Kind::DevicesWithheld) return ofDevices;
   if (const auto* pod = occupantOf(context.index, *member.node, context.spec.nodes.resource)) {
     return {{Kind::Busy,
              {reasons::kNodeBusy, fmt::format("pod {} is using the node's devices", pod->meta.name)}}};
   }
-  return std::nullopt;
+  return ofDevices;
+}
+
+bool lacksDevices(const std::optional<Obstacle>& obstacle) {
+  return obstacle && (obstacle->kind == Kind::MissingDevices || obstacle->kind == Kind::DevicesWithheld);
 }
 
 int devicesToTest(const Context& context, const CampaignNode& member) {

@@ -16,6 +16,9 @@ const Pod* occupantOf(const Index& index, const Node& node, std::string_view res
 /// `member` must have a node.
 std::optional<Obstacle> obstacleOf(const Context& context, const CampaignNode& member);
 
+/// Whether the node offers some of its devices, but not all.
+bool lacksDevices(const std::optional<Obstacle>& obstacle);
+
 /// How many devices its pods ask for: all that it should have, or all that it has if that is more.
 int devicesToTest(const Context& context, const CampaignNode& member);
 

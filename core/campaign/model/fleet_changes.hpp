@@ -38,6 +38,12 @@ struct ResultEntry {
   std::string retestSpec;
   /// By test, a digest of its settings.
   std::map<std::string, std::string> settings;
+  /// The identities of the tests that a pass stands for, and of the one that failed if it may yet be suspect.
+  std::vector<std::string> passedTests;
+  std::string failedTest;
+  /// What was tested.
+  std::string resource;
+  int deviceCount = 0;
   std::string schedule;
   std::string trigger;
   /// The UIDs of the node's results in unfinished campaigns, and the schedules that exist.
@@ -50,6 +56,8 @@ struct ReleaseEntry {
 
   Way way = Way::ByPerson;
   std::string message;
+  /// Whether the node stands Passed afterwards.
+  bool leavesPass = false;
 };
 
 /// Only notes the machine as it is now.

@@ -7,16 +7,15 @@
 
 namespace burnin {
 
-Index::Index(const Observed& observed, Scope scope) {
+Index::Index(const Observed& observed) {
   std::vector<const Result*> results;
   results.reserve(observed.results.size());
   for (const auto& [name, result] : observed.results) {
-    if (scope == Scope::All || result.status.verdict == Verdict::Failed || result.status.retest)
-      results.push_back(&result);
+    results.push_back(&result);
+    if (result.status.verdict == Verdict::Failed) failures.emplace(result.meta.uid, &result);
   }
   std::ranges::sort(results, {}, [](const Result* result) -> const auto& { return result->spec.node; });
   for (const auto* result : results) resultsByCampaign.add(result->spec.campaignUid, result);
-  if (scope == Scope::Failures) return;
 
   for (const auto& [name, pod] : observed.pods) {
     if (pod.run.empty()) {
@@ -39,6 +38,11 @@ Index::Index(const Observed& observed, Scope scope) {
     for (const auto& device : record.badDevices)
       badDevices.emplace(gpuTag(device.uuid), std::pair{&record, &device});
   }
+}
+
+const Result* Index::failure(std::string_view uid) const {
+  const auto found = failures.find(uid);
+  return found == failures.end() ? nullptr : found->second;
 }
 
 }  // namespace burnin

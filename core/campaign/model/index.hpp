@@ -24,13 +24,15 @@ class ListsByKey {
 
 /// Look-ups into one Observed, made once for each decision so that none scans the fleet.
 struct Index {
-  /// `Failures` has only the results that the guards count: failures and retests.
-  enum class Scope { All, Failures };
+  explicit Index(const Observed& observed);
 
-  explicit Index(const Observed& observed, Scope scope = Scope::All);
+  /// Null if there is no such result, or it is not Failed.
+  const Result* failure(std::string_view uid) const;
 
   /// In the order of their nodes' names.
   ListsByKey<Result> resultsByCampaign;
+  /// The results that are Failed, by their UIDs.
+  std::map<std::string_view, const Result*> failures;
   ListsByKey<Pod> podsByRun;
   ListsByKey<Pod> foreignPodsByNode;
   std::unordered_set<std::string_view> nodesWithOurLivePods;

@@ -4,6 +4,7 @@
 
 #include "core/campaign/model/actions.hpp"
 #include "core/campaign/model/index.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin {
 namespace {
@@ -47,12 +48,25 @@ bool waitsForRecord(const Observed& observed, const Campaign& campaign, const Re
   return !isRefused || (!campaign.schedule.empty() && !campaign.meta.deleted && !observed.leaving);
 }
 
+std::string_view failedTestOf(const ResultStatus& status) {
+  const auto tally = std::ranges::find_if(status.runs, [&](const StepTally& run) {
+    return run.verdict == Verdict::Failed && run.cause.reason == status.cause.reason;
+  });
+  return tally == status.runs.end() ? "" : std::string_view{tally->test};
+}
+
+const std::string& identityOf(const CampaignSpec& spec, std::string_view test) {
+  const auto step =
+      std::ranges::find_if(spec.steps, [&](const Step& each) { return each.test->name == test; });
+  return step == spec.steps.end() ? spec.identity : step->test->identity;
+}
+
 bool isRetestOfFailure(const CampaignSpec& spec, const Node& node, const NodeRecord* record) {
   const auto& retest = spec.retest;
   if (!retest || retest->node != node.meta.name) return false;
-  const auto& tainter = node.quarantinedBy;
+  const auto failure = failureOn(node);
   return record != nullptr && record->quarantine && record->quarantine->resultUid == retest->resultUid &&
-         (tainter.empty() || tainter == retest->resultUid);
+         (failure.empty() || failure == retest->resultUid);
 }
 
 }  // namespace burnin

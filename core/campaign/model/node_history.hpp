@@ -17,6 +17,12 @@ bool awaitsRecording(const Observed& observed, const Campaign& campaign, const R
 /// Whether that keeps its campaign from ending. A record that cannot be written holds up only a schedule's.
 bool waitsForRecord(const Observed& observed, const Campaign& campaign, const Result& result);
 
+/// Empty for a failure outside any test, such as too few devices.
+std::string_view failedTestOf(const ResultStatus& status);
+
+/// What records know a test by; for no test, the campaign's own identity.
+const std::string& identityOf(const CampaignSpec& spec, std::string_view test);
+
 /// Whether a pass in such a campaign lifts the failure that stands on the node.
 bool isRetestOfFailure(const CampaignSpec& spec, const Node& node, const NodeRecord* record);
 

@@ -38,8 +38,17 @@ std::string whyReleased(const Node& node) {
                         : std::string{reason};
 }
 
-bool isQuarantinedFor(const Node& node, const Result& result) {
-  return node.quarantinedBy == result.meta.uid && isQuarantined(node);
+bool awaitsTaint(const Node& node) {
+  return node.note(names::kWithheldAnnotation) && !isQuarantined(node) && standsFailed(node);
+}
+
+std::string_view failureOn(const Node& node) {
+  if (isQuarantined(node)) return node.quarantinedBy;
+  return standsFailed(node) ? node.note(names::kFailedInAnnotation).value_or("") : "";
+}
+
+bool isFailedOnlyFor(const Node& node, std::string_view resultUid) {
+  return failureOn(node) == resultUid && node.note(names::kReplacedAnnotation) != nameOf(Verdict::Failed);
 }
 
 }  // namespace burnin

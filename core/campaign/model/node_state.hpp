@@ -30,7 +30,14 @@ bool standsFailed(const Node& node);
 /// What whoever released the node gave as the reason.
 std::string whyReleased(const Node& node);
 
-/// Whether the node has the taint, and for this result.
-bool isQuarantinedFor(const Node& node, const Result& result);
+/// Whether a failure stands on the node whose taint waits for room in the budget.
+bool awaitsTaint(const Node& node);
+
+/// The UID of the result behind the failure that stands on the node; empty if there is none, or it is not
+/// known.
+std::string_view failureOn(const Node& node);
+
+/// Whether that result's failure stands on the node, and no earlier one under it.
+bool isFailedOnlyFor(const Node& node, std::string_view resultUid);
 
 }  // namespace burnin

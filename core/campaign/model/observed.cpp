@@ -19,7 +19,8 @@ DeviceCount Node::count(std::string_view resource) const {
 
 void Node::annotate(std::string_view key, std::optional<std::string_view> value) {
   static constexpr auto kNoted = std::to_array<std::string_view>(
-      {names::kDrillAnnotation, names::kClaimedByAnnotation, names::kHeldByAnnotation,
+      {names::kFailedInAnnotation, names::kWithheldAnnotation, names::kReplacedAnnotation,
+       names::kDrillAnnotation, names::kClaimedByAnnotation, names::kHeldByAnnotation,
        names::kRetestAnnotation, names::kReleaseAnnotation, names::kNoScaleDownAnnotation,
        names::kNoDisruptionAnnotation, names::kAddedAnnotations});
   constexpr size_t kLongestNote = 1000;

@@ -29,6 +29,7 @@ struct Node {
   std::vector<Taint> taints;
   std::vector<DeviceCount> devices;
   int cpus = 0;
+  int memoryMebibytes = 0;
   bool cordoned = false;
   bool ready = true;
   Time readyChanged;

@@ -12,11 +12,24 @@ constexpr const char* kReplicasLabel = "nvidia.com/gpu.replicas";
 constexpr const char* kDriverLabel = "nvidia.com/cuda.driver-version.full";
 constexpr std::string_view kMigResource = "nvidia.com/mig-";
 
-constexpr std::array kModelLabels{kNvidiaProductLabel, "amd.com/gpu.product-name"};
+constexpr const char* kGkeModelLabel = "cloud.google.com/gke-accelerator";
+constexpr const char* kGkeSharingLabel = "cloud.google.com/gke-gpu-sharing-strategy";
+constexpr const char* kGkePartitionLabel = "cloud.google.com/gke-gpu-partition-size";
+constexpr const char* kAmdProductLabel = "amd.com/gpu.product-name";
+
+constexpr std::array kModelLabels{kNvidiaProductLabel, kAmdProductLabel};
 // One GPU model comes in machines of several sizes, and sharing and MIG change the count.
 constexpr std::array kShapeLabels{kInstanceTypeLabel, kReplicasLabel, "nvidia.com/mig.config"};
-constexpr std::array kNvidiaLabels{"nvidia.com/gpu.present", kNvidiaProductLabel,
-                                   "feature.node.kubernetes.io/pci-10de.present"};
+constexpr std::array kNvidiaLabels{"nvidia.com/gpu.present",
+                                   kNvidiaProductLabel,
+                                   kGkeModelLabel,
+                                   "feature.node.kubernetes.io/pci-10de.present",
+                                   "feature.node.kubernetes.io/pci-0300_10de.present",
+                                   "feature.node.kubernetes.io/pci-0302_10de.present"};
+constexpr std::array kAmdLabels{kAmdProductLabel, "feature.node.kubernetes.io/amd-gpu"};
+// Their value is the maker's name, as in its resources.
+constexpr std::array kMakerLabels{"kubernetes.azure.com/accelerator",
+                                  "karpenter.k8s.aws/instance-gpu-manufacturer"};
 constexpr auto kVersionLabels =
     std::to_array<std::pair<const char*, const char*>>({{kDriverLabel, "driver"},
                                                         {"nvidia.com/cuda.runtime-version.full", "cuda"},
@@ -87,20 +100,26 @@ bool hasGpus(const Node& node) {
 bool seemsToHave(const Node& node, std::string_view resource) {
   const auto isSet = [&](const char* label) { return node.labels.find(label).value_or("false") != "false"; };
   const auto isOffered = [&](const DeviceCount& count) { return count.resource.starts_with(resource); };
-  return std::ranges::any_of(node.devices, isOffered) ||
-         (isNvidiaResource(resource) && std::ranges::any_of(kNvidiaLabels, isSet));
+  const auto namesMaker = [&](const char* label) {
+    return node.labels.find(label) == resource.substr(0, resource.find('.'));
+  };
+  return std::ranges::any_of(node.devices, isOffered) || node.taint(resource) != nullptr ||
+         std::ranges::any_of(kMakerLabels, namesMaker) ||
+         (isNvidiaResource(resource) && std::ranges::any_of(kNvidiaLabels, isSet)) ||
+         (resource.starts_with("amd.com/") && std::ranges::any_of(kAmdLabels, isSet));
 }
 
 std::optional<Cause> whyNotWholeGpus(const Node& node, std::string_view resource) {
   if (!isNvidiaResource(resource)) return std::nullopt;
   const auto product = gpuModelOf(node);
-  if (product.find("-MIG-") != std::string_view::npos || offers(node, kMigResource)) {
+  if (product.find("-MIG-") != std::string_view::npos || offers(node, kMigResource) ||
+      node.labels.find(kGkePartitionLabel)) {
     return {{reasons::kMigEnabled,
              "MIG slices some of the node's GPUs, and tests need them whole; turn MIG off to test it"}};
   }
   const auto replicas = node.labels.find(kReplicasLabel).value_or("1");
   if (product.ends_with("-SHARED") || (replicas != "1" && replicas != "0") ||
-      offers(node, "nvidia.com/gpu.shared")) {
+      offers(node, "nvidia.com/gpu.shared") || node.labels.find(kGkeSharingLabel)) {
     return {
         {reasons::kGpusShared, "the node's GPUs are time-sliced or under MPS, and tests need them whole"}};
   }

@@ -34,7 +34,7 @@ std::span<const std::pair<const char*, const char*>> versionLabels();
 /// Of any maker. A node that has lost its GPUs keeps its label.
 bool hasGpus(const Node& node);
 
-/// Whether the node offers `resource`, once did, or is labelled as having such devices.
+/// Whether the node offers `resource`, once did, or is labelled or tainted as having such devices.
 bool seemsToHave(const Node& node, std::string_view resource);
 
 /// Why whole GPUs cannot be had from the node as `resource`: MIG, time-slicing or MPS.

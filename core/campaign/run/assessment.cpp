@@ -202,23 +202,28 @@ std::optional<Ending> assessStarted(const RunEvidence& evidence, Time now) {
 }
 
 std::optional<Ending> assessStarting(const RunEvidence& evidence, const Timeouts& timeouts, Time now) {
-  if (evidence.refusal != nullptr)
+  if (evidence.refusal != nullptr && !hasAllPods(evidence))
     return after(timeouts.start, {reasons::kWorkloadRefused, *evidence.refusal});
   for (const auto* pod : evidence.pods) {
     if (pod->trouble) return after(timeouts.start, *pod->trouble);
   }
   const auto& run = evidence.run;
+  // It may have queued for long before it was made.
+  auto made = std::max(run.created, evidence.job != nullptr ? evidence.job->meta.created : Time{});
+  for (const auto* pod : evidence.pods) made = std::max(made, pod->meta.created);
   if (evidence.job != nullptr && std::ssize(evidence.pods) < evidence.groupSize &&
-      now - run.created > timeouts.start) {
+      now - made > timeouts.start) {
     return after(timeouts.start,
                  {reasons::kNotStarted,
                   fmt::format("{} {} has {} of its {} pods; is its controller running?", nameOf(run.kind),
                               run.name, evidence.pods.size(), evidence.groupSize)});
   }
-  if (now - run.created > kLongestStart) {
+  if (now - made > kLongestStart) {
+    const bool exists = evidence.job != nullptr || !evidence.pods.empty();
     return after(
-        {}, {reasons::kNotStarted, fmt::format("the containers of {} {} did not start within {}",
-                                               nameOf(run.kind), run.name, formatDuration(kLongestStart))});
+        exists ? Duration{} : timeouts.start,
+        {reasons::kNotStarted, fmt::format("the containers of {} {} did not start within {}",
+                                           nameOf(run.kind), run.name, formatDuration(kLongestStart))});
   }
   return std::nullopt;
 }
@@ -288,9 +293,15 @@ Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Endi
       inconclusive({reasons::kNoResult, "its group passed, but its own pod did not report on its health"})};
 }
 
+bool hasAllPods(const RunEvidence& evidence) {
+  const auto ofNodes =
+      std::ranges::count_if(evidence.pods, [&](const Pod* pod) { return !isMpiLauncher(*pod, evidence); });
+  return (evidence.groupSize == 1 || ofNodes >= evidence.groupSize) &&
+         std::ranges::any_of(evidence.pods, &Pod::leads);
+}
+
 bool allContainersStarted(const RunEvidence& evidence) {
-  return std::ssize(evidence.pods) >= evidence.groupSize && std::ranges::any_of(evidence.pods, &Pod::leads) &&
-         std::ranges::all_of(evidence.pods, &Pod::started);
+  return hasAllPods(evidence) && std::ranges::all_of(evidence.pods, &Pod::started);
 }
 
 }  // namespace burnin

@@ -49,6 +49,7 @@ std::optional<Ending> assess(const RunEvidence& evidence, const Timeouts& timeou
 /// has to report for it to pass.
 Outcome outcomeOn(std::string_view node, const RunEvidence& evidence, const Ending& ending);
 
+bool hasAllPods(const RunEvidence& evidence);
 bool allContainersStarted(const RunEvidence& evidence);
 
 }  // namespace burnin

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/run/recording.hpp"
 
 namespace burnin {
@@ -33,7 +34,7 @@ void takeLog(const Context& context, CampaignNode& member, const std::string& wo
   if (answer == nullptr || !*answer) return;
   // Few documents are held at a time, so other logs wait until this one is stored.
   member.urgent = true;
-  if (bearsOut(**answer, **pod)) keepEvidence(status, *run, **answer);
+  if (bearsOut(**answer, **pod)) keepEvidence(status, *run, withoutSecrets(context.spec, **answer));
 }
 
 }  // namespace

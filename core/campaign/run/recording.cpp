@@ -9,6 +9,8 @@
 #include "core/campaign/isolate/trials.hpp"
 #include "core/campaign/judge/fingerprints.hpp"
 #include "core/campaign/judge/limits.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/purposes.hpp"
 #include "core/campaign/model/run_inputs.hpp"
@@ -60,6 +62,7 @@ class Recorder {
       if (finding.severity == Severity::Warn) rememberWarning(status_, finding);
     }
     noteGpus(status_, report_);
+    if (run_.purpose == Purpose::Inspection) return recordInspection();
     const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
     if (const auto absent = whyUnmeasured(limits, report_)) {
       report_.verdict = Verdict::Inconclusive;
@@ -100,7 +103,7 @@ class Recorder {
     return tally;
   }
 
-  /// Of a group's run that says nothing about this node yet.
+  /// Of a run that leaves no tally, as a group's that says nothing about this node yet.
   void keepTrace() {
     status_.newEvidence.push_back({run_.test, run_.groupSize, report_.findings, report_.devices});
     status_.logExcerpt = tail(report_.log, kLogBytes);
@@ -153,6 +156,18 @@ class Recorder {
                      isInjected(report_, drilledFault(context_, member_, run_.step)));
   }
 
+  /// It is none of the campaign's steps, so it has no tally. A node whose devices are back simply goes on.
+  void recordInspection() {
+    keepTrace();
+    if (report_.verdict == Verdict::Failed) return failNode(context_, member_, cause());
+    const auto obstacle = member_.node != nullptr ? obstacleOf(context_, member_) : std::nullopt;
+    if (!obstacle || obstacle->kind != Obstacle::Kind::DevicesWithheld) return;
+    const auto outcome =
+        report_.verdict == Verdict::Passed ? "found no fault" : "ended with " + report_.reason;
+    concludeInconclusive(member_, {obstacle->cause.reason, fmt::format("a health test {}, but {}", outcome,
+                                                                       obstacle->cause.message)});
+  }
+
   void recordGroupFailure() {
     keepTrace();
     const bool isWrong = !outcome_.wrongAnswer.empty();
@@ -202,6 +217,7 @@ class Recorder {
 }  // namespace
 
 void recordRun(const Context& context, CampaignNode& member, Outcome outcome) {
+  outcome.report = withoutSecrets(context.spec, std::move(outcome.report));
   Recorder{context, member, std::move(outcome)}.record();
 }
 

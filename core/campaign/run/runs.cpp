@@ -11,9 +11,11 @@
 #include "core/campaign/judge/outages.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/run_inputs.hpp"
 #include "core/campaign/run/assessment.hpp"
+#include "core/campaign/run/quota.hpp"
 #include "core/campaign/run/recording.hpp"
 #include "core/campaign/run/yielding.hpp"
 #include "core/campaign/verdict/transitions.hpp"
@@ -62,6 +64,8 @@ CreateWorkload workloadFor(const Context& context, const CampaignNodes& group,
   const auto& run = *first.status().current;
   const auto& campaign = context.campaign;
   auto inputs = inputsOf(context, first, run.step);
+  if (run.purpose == Purpose::Inspection)
+    inputs.devices = first.node->count(context.spec.nodes.resource).allocatable;
   for (const auto* member : group) {
     auto fault = drilledFault(context, *member, run.step);
     if (fault.empty() || run.groupSize == 1) continue;
@@ -87,14 +91,18 @@ bool canGoOn(const Context& context, const CampaignNodes& group, const RunEviden
       return false;
     }
     // A lost GPU looks like a pod that cannot be scheduled, so the node is asked first.
-    return launched || !(obstacleOf(context, *member) || whyOffLimits(context.spec.nodes, *member->node));
+    if (launched) return true;
+    const auto obstacle = obstacleOf(context, *member);
+    return !whyOffLimits(context.spec.nodes, *member->node) &&
+           (evidence.run.purpose == Purpose::Inspection ? lacksDevices(obstacle) : !obstacle);
   });
 }
 
-bool hasOutlasted(const CampaignNodes& group, const Ending& ending, Time now) {
-  const Cause cause{ending.meanwhile.reason, head(ending.meanwhile.message, kWaitMessageBytes)};
+bool hasOutlasted(const Context& context, const CampaignNodes& group, const Ending& ending) {
+  const auto& [reason, message] = ending.meanwhile;
+  const Cause cause{reason, head(withoutSecrets(context.spec, message), kWaitMessageBytes)};
   Duration waited{};
-  for (auto* member : group) waited = std::max(waited, member->waitFor(cause, now));
+  for (auto* member : group) waited = std::max(waited, member->waitFor(cause, context.now));
   return waited >= ending.timeout;
 }
 
@@ -143,9 +151,11 @@ void excuseOutage(const CampaignNodes& group, Ending& ending) {
   outcome.message = (*down)->name() + " went down during the run";
 }
 
-void followRun(const Context& context, CampaignNodes group, bool stopping, Actions& actions) {
+void followRun(const Context& context, CampaignNodes group, bool stopping, QuotaQueue& queue,
+               Actions& actions) {
   const auto& run = *group.front()->result->status.current;
-  if (run.step >= context.stepCount()) return giveUp(group);
+  if (!context.campaign.spec || (run.step >= context.stepCount() && run.purpose != Purpose::Inspection))
+    return giveUp(group);
   std::vector<std::string> nodes;
   for (const auto* member : group) nodes.push_back(member->name());
   const auto& observed = context.observed;
@@ -169,8 +179,15 @@ void followRun(const Context& context, CampaignNodes group, bool stopping, Actio
   }
   const bool isFinal = ending && ending->timeout == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
+  const auto place = queue.placeOf(evidence, group.front()->result->status);
+  if (place != QuotaQueue::Place::None) {
+    if (mustStop || place == QuotaQueue::Place::Out) return giveUp(group);
+    for (auto* member : group) member->waitFor(reasons::causeOf(reasons::kAwaitingQuota), context.now);
+    if (place == QuotaQueue::Place::Front) actions.push_back({workloadFor(context, group, nodes)});
+    return;
+  }
   if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
-  if (ending && (isFinal || mustStop || hasOutlasted(group, *ending, context.now))) {
+  if (ending && (isFinal || mustStop || hasOutlasted(context, group, *ending))) {
     return endRun(context, group, evidence, *ending);
   }
 
@@ -180,7 +197,7 @@ void followRun(const Context& context, CampaignNodes group, bool stopping, Actio
       member->edit().current->started = context.now;
     }
   }
-  if (evidence.job == nullptr && evidence.pods.empty()) {
+  if ((evidence.job == nullptr && evidence.pods.empty()) || queue.shouldProbe(evidence)) {
     actions.push_back({workloadFor(context, group, nodes)});
   }
 }
@@ -231,11 +248,12 @@ void followRuns(const Context& context, const CampaignNodes& members, bool stopp
   // To a run that is left out, it is as if our watch were behind.
   const auto hasFailed = [](const Pod* pod) { return pod->exit && pod->exit->code != 0; };
   size_t changed = 0;
+  QuotaQueue queue{context};
   for (const auto& [name, group] : groups) {
     if (changed >= kBulkPerDecision && std::ranges::none_of(context.index.podsByRun[name], hasFailed))
       continue;
     const auto before = actions.size();
-    followRun(context, group, stopping, actions);
+    followRun(context, group, stopping, queue, actions);
     if (actions.size() > before || group.front()->edited()) ++changed;
   }
 }

@@ -8,8 +8,7 @@ namespace {
 
 /// A GPU that was lost in the last test is a matter of its own, which need not wait for peers.
 bool hasLostDevices(const Context& context, const CampaignNode& member) {
-  const auto obstacle = member.held() ? obstacleOf(context, member) : std::nullopt;
-  return obstacle && obstacle->kind == Obstacle::Kind::MissingDevices;
+  return member.held() && lacksDevices(obstacleOf(context, member));
 }
 
 }  // namespace

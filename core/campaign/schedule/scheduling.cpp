@@ -34,7 +34,7 @@ bool isActive(const CampaignNode* member) { return isRunning(member) || member->
 /// These are short, and need a reservation or an attempt at one.
 void holdBriefly(const CampaignNodes& members, Dispatch& dispatch) {
   auto brief = select(members, [](const CampaignNode& member) {
-    return isBlockedBy(member, Kind::MissingDevices) || isBlockedBy(member, Kind::Refused) ||
+    return (hasTask(member) && lacksDevices(member.obstacle)) || isBlockedBy(member, Kind::Refused) ||
            (member.next.kind == NextTask::Kind::Verdict && !isBlocked(member));
   });
   std::ranges::stable_partition(brief, &CampaignNode::held);
@@ -120,7 +120,7 @@ void schedule(const Context& context, const CampaignNodes& members, const std::v
   }
   waitAtObstacles(context, members, dispatch);
 
-  // HeldFingerprints a node while nothing happens could deadlock with a cap or another campaign.
+  // Holding a node while nothing happens could deadlock with a cap or another campaign.
   const bool isUnderWay =
       std::ranges::any_of(members, isActive) || std::ranges::any_of(members, &CampaignNode::edited);
   const bool isDraining = std::ranges::any_of(members, &CampaignNode::wanted);

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/vendors.hpp"
+#include "core/campaign/run/runs.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin {
@@ -11,8 +14,17 @@ namespace {
 using Kind = Obstacle::Kind;
 
 Duration timeoutFor(const Context& context, Kind kind) {
-  if (kind == Kind::NoDevices || kind == Kind::MissingDevices) return context.timeouts.devices;
+  if (kind == Kind::NoDevices || kind == Kind::MissingDevices || kind == Kind::DevicesWithheld)
+    return context.timeouts.devices;
   return kind == Kind::Refused ? context.timeouts.start : context.spec.nodes.waitTimeout;
+}
+
+/// A GPU that has fallen off the bus is withheld too, and only a pod on the node can tell the two apart.
+void inspect(const Context& context, CampaignNode& member) {
+  if (!isNvidiaResource(context.spec.nodes.resource))
+    return concludeInconclusive(member, member.obstacle->cause);
+  if (!context.index.nodesWithOurLivePods.contains(member.name()))
+    beginRun(context, {{&member, Purpose::Inspection}}, context.stepCount());
 }
 
 }  // namespace
@@ -23,10 +35,11 @@ void waitAtObstacle(const Context& context, CampaignNode& member) {
   const auto total = context.now - member.status().waiting->began;
   // A node in a reboot loop meets a new obstacle before it has outlasted the last.
   const bool flaps =
-      kind != Kind::MissingDevices && total >= context.spec.nodes.waitTimeout + context.timeouts.devices;
-  if (outlasted && kind == Kind::MissingDevices) {
-    // Only a node that we hold can be quarantined.
+      !lacksDevices(member.obstacle) && total >= context.spec.nodes.waitTimeout + context.timeouts.devices;
+  if (outlasted && lacksDevices(member.obstacle)) {
+    // Only a node that we hold can be inspected or quarantined.
     if (!member.held()) return;
+    if (kind == Kind::DevicesWithheld) return inspect(context, member);
     member.precondition = {Precondition::Kind::Node, member.node->meta};
     failNode(context, member, cause);
   } else if (outlasted && kind == Kind::NoDevices) {

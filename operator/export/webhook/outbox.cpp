@@ -17,6 +17,8 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kLabel = "gpuburnin.io/webhook";
+constexpr const char* kQueued = "outbox";
+constexpr const char* kRejected = "rejected";
 
 std::string nameOfIds(const Meta& campaign) { return "burnin-announced-" + campaign.uid; }
 
@@ -54,14 +56,37 @@ void Outbox::push(const std::vector<Message>& messages) {
   for (const auto& message : messages) lines += message.body + "\n";
   // Lists come in the order of names.
   lastPush_ = std::max(kube::now(), lastPush_ + Duration{1});
-  const auto name = fmt::format("burnin-outbox-{:015}", lastPush_.time_since_epoch().count());
-  const json manifest{{"metadata", {{"name", name}, {"labels", {{kLabel, "outbox"}}}}},
+  create(fmt::format("burnin-outbox-{:015}", lastPush_.time_since_epoch().count()), kQueued, lines);
+}
+
+void Outbox::create(const std::string& name, const char* state, const std::string& lines) {
+  const json manifest{{"metadata", {{"name", name}, {"labels", {{kLabel, state}}}}},
                       {"data", {{"events", lines}}}};
   client_.send({"POST", collection_, manifest.dump()}, stop_);
 }
 
-std::optional<Batch> Outbox::oldest() {
-  const auto query = "?limit=1&labelSelector=" + kube::escapeQueryValue(kLabel + std::string{"=outbox"});
+void Outbox::setAside(const Batch& batch, size_t message) {
+  try {
+    create(fmt::format("{}-{:02}", batch.name, message), kRejected, batch.messages.at(message).body + "\n");
+  } catch (const kube::ApiError& error) {
+    // The batch was begun before a restart.
+    if (error.status != kube::ApiError::kConflict) throw;
+  }
+}
+
+void Outbox::forgetSetAside(Time before) {
+  for (auto kept = oldestIn(kRejected); kept && kept->queued < before;) {
+    remove(*kept);
+    auto next = oldestIn(kRejected);
+    // Somebody's finalizer may keep it.
+    kept = next && next->name != kept->name ? std::move(next) : std::nullopt;
+  }
+}
+
+std::optional<Batch> Outbox::oldest() { return oldestIn(kQueued); }
+
+std::optional<Batch> Outbox::oldestIn(const char* state) {
+  const auto query = "?limit=1&labelSelector=" + kube::escapeQueryValue(fmt::format("{}={}", kLabel, state));
   std::string continuation;
   // With a selector, a page may be empty though more follow.
   do {

@@ -9,7 +9,9 @@
 #include <cpprest/http_client.h>
 #include <pplx/threadpool.h>
 
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <fstream>
 
 #include "kube/clock.hpp"
@@ -82,9 +84,9 @@ http::client::http_client_config configOf(const Settings& settings) {
 }
 
 /// Of a failed handshake, the library's own words leave out the cause.
-int statusOf(const pplx::task<http::http_response>& reply) {
+http::http_response answerOf(const pplx::task<http::http_response>& reply) {
   try {
-    return reply.get().status_code();
+    return reply.get();
   } catch (const http::http_exception& error) {
     const auto* tls = ERR_reason_error_string(static_cast<unsigned>(error.error_code().value()));
     if (tls == nullptr) throw;
@@ -92,7 +94,30 @@ int statusOf(const pplx::task<http::http_response>& reply) {
   }
 }
 
+/// The header holds seconds or a date.
+Duration retryAfterOf(const http::http_response& answer) {
+  using utility::datetime;
+  constexpr int64_t kLongestSeconds = 3600;
+  std::string text;
+  answer.headers().match("Retry-After", text);
+  int64_t seconds = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), seconds).ec != std::errc{}) {
+    const auto date = datetime::from_string(text, datetime::RFC_1123);
+    if (const auto now = datetime::utc_now(); date > now) seconds = int64_t{date - now} + 1;
+  }
+  return std::chrono::seconds{std::clamp<int64_t>(seconds, 0, kLongestSeconds)};
+}
+
 }  // namespace
+
+Undelivered::Undelivered(int code, Duration pause)
+    : runtime_error(fmt::format("the receiver answered {}", code)), status(code), retryAfter(pause) {}
+
+bool Undelivered::rejectsEvent() const {
+  using Codes = http::status_codes;
+  return status == Codes::BadRequest || status == Codes::Conflict || status == Codes::RequestEntityTooLarge ||
+         status == Codes::UnprocessableEntity;
+}
 
 struct Receiver::Endpoint {
   web::uri address;
@@ -147,9 +172,8 @@ void Receiver::post(const Message& message, const std::stop_token& stop) {
     });
     throw std::runtime_error("no answer within " + formatDuration(settings_.timeout));
   }
-  if (const auto status = statusOf(reply); status / 100 != 2) {
-    throw std::runtime_error(fmt::format("the receiver answered {}", status));
-  }
+  if (const auto answer = answerOf(reply); answer.status_code() / 100 != 2)
+    throw Undelivered(answer.status_code(), retryAfterOf(answer));
 }
 
 }  // namespace burnin::webhook

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <stop_token>
 
 #include "operator/export/webhook/settings.hpp"
@@ -10,6 +11,18 @@ namespace burnin::webhook {
 struct Message {
   std::string id;
   std::string body;
+};
+
+/// An answer other than 2xx.
+struct Undelivered : std::runtime_error {
+  Undelivered(int code, Duration pause);
+
+  /// Whether it is about this event, and not about the address, the key or the receiver's state.
+  bool rejectsEvent() const;
+
+  int status;
+  /// Zero if the receiver named none.
+  Duration retryAfter;
 };
 
 /// The HTTP endpoint. It keeps cpprestsdk's headers out of every other file.

@@ -14,6 +14,8 @@ using namespace std::chrono_literals;
 // Verdicts that come this close together share a batch.
 constexpr Duration kCollectEvery = 500ms;
 constexpr Duration kMailCheck = 100ms;
+// A person may have queued rejected events again.
+constexpr Duration kRecheck = 1min;
 
 kube::Backoff newBackoff() { return {500ms, 1min}; }
 
@@ -67,15 +69,21 @@ void Webhook::deliver(const std::stop_token& stop) {
   auto backoff = newBackoff();
   // Not sent again if only its deletion failed.
   std::string sent;
+  Time checked;
   for (Duration pause{}; kube::sleepFor(pause, stop);) {
     pause = kMailCheck;
-    if (!mayHaveMail_.exchange(false)) continue;
+    if (!mayHaveMail_.exchange(false) && kube::now() - checked < kRecheck) continue;
+    checked = kube::now();
     try {
       const auto batch = outbox.oldest();
       oldestQueued_ = batch ? batch->queued : Time{};
-      if (!batch) continue;
-      const auto done = [&](const Message& message) { return deliverOrGiveUp(message, batch->queued, stop); };
-      if (sent != batch->name && !std::ranges::all_of(batch->messages, done)) return;
+      if (!batch) {
+        outbox.forgetSetAside(kube::now() - settings_.giveUpAfter);
+        continue;
+      }
+      for (size_t number = 0; sent != batch->name && number < batch->messages.size(); ++number) {
+        if (!deliverOrGiveUp(outbox, *batch, number, stop)) return;
+      }
       sent = batch->name;
       outbox.remove(*batch);
       backoff.reset();
@@ -87,24 +95,40 @@ void Webhook::deliver(const std::stop_token& stop) {
   }
 }
 
-bool Webhook::deliverOrGiveUp(const Message& message, Time queued, const std::stop_token& stop) {
+void Webhook::deliverOnce(Outbox& outbox, const Batch& batch, size_t number, const std::stop_token& stop) {
+  const auto& message = batch.messages.at(number);
+  try {
+    receiver_->post(settings_.format == "slack" ? asSlackText(message) : message, stop);
+    attempts_.add({"delivered"});
+  } catch (const Undelivered& answer) {
+    if (!answer.rejectsEvent()) throw;
+    outbox.setAside(batch, number);
+    attempts_.add({"rejected"});
+    log::error("webhook event set aside", {{"id", message.id}, {"error", answer.what()}});
+  }
+}
+
+bool Webhook::deliverOrGiveUp(Outbox& outbox, const Batch& batch, size_t number,
+                              const std::stop_token& stop) {
+  const auto& id = batch.messages.at(number).id;
   auto backoff = newBackoff();
   while (lease_.held() && !stop.stop_requested()) {
+    Duration asked{};
     try {
-      receiver_->post(settings_.format == "slack" ? asSlackText(message) : message, stop);
-      attempts_.add({"delivered"});
+      deliverOnce(outbox, batch, number, stop);
       return true;
     } catch (const std::exception& error) {
       if (stop.stop_requested()) break;
+      if (const auto* answer = dynamic_cast<const Undelivered*>(&error)) asked = answer->retryAfter;
       attempts_.add({"failed"});
-      log::warn("webhook not delivered", {{"id", message.id}, {"error", error.what()}});
+      log::warn("webhook not delivered", {{"id", id}, {"error", error.what()}});
     }
-    if (kube::now() - queued > settings_.giveUpAfter) {
+    if (kube::now() - batch.queued > settings_.giveUpAfter) {
       attempts_.add({"dropped"});
-      log::error("webhook event dropped", {{"event", message.body}});
-      return true;
+      log::error("webhook event dropped", {{"event", batch.messages.at(number).body}});
+      return kube::sleepFor(asked, stop);
     }
-    kube::sleepFor(backoff.next(), stop);
+    kube::sleepFor(std::max(asked, backoff.next()), stop);
   }
   return false;
 }

@@ -5,7 +5,7 @@
 #include "kube/cache.hpp"
 #include "kube/lease.hpp"
 #include "operator/export/webhook/health.hpp"
-#include "operator/export/webhook/receiver.hpp"
+#include "operator/export/webhook/outbox.hpp"
 
 namespace burnin::webhook {
 
@@ -26,7 +26,9 @@ class Webhook {
   void collect(const std::stop_token& stop);
   void deliver(const std::stop_token& stop);
   /// False if it was stopped first.
-  bool deliverOrGiveUp(const Message& message, Time queued, const std::stop_token& stop);
+  bool deliverOrGiveUp(Outbox& outbox, const Batch& batch, size_t number, const std::stop_token& stop);
+  /// Sends a message, or sets it aside if it is rejected. Throws if it did neither.
+  void deliverOnce(Outbox& outbox, const Batch& batch, size_t number, const std::stop_token& stop);
 
   Settings settings_;
   kube::Cluster& cluster_;

@@ -69,9 +69,12 @@ TEST_F(Guard, ASlotCountsWhileOurViewOfItsNodeIsOlderThanTheClaim) {
   observed.quarantineBudget = {.amount = 1, .isPercentage = false};
   addNodes(2);
   observed.ledgers[names::kLedger] = {newMeta(names::kLedger), {{"n0", {"another", 1'000'000}}}};
-  EXPECT_FALSE(Budget{observed}.claim(observed.nodes.at("n1"), "ours"));
+  const auto claim = [&] {
+    return Budget{observed, Index{observed}, now}.claim(observed.nodes.at("n1"), "ours", {});
+  };
+  EXPECT_EQ(claim(), Budget::Answer::Denied);
   observed.nodes.at("n0").meta.version = 1'000'001;
-  EXPECT_TRUE(Budget{observed}.claim(observed.nodes.at("n1"), "ours"));
+  EXPECT_EQ(claim(), Budget::Answer::Granted);
 }
 
 TEST_F(Guard, AStoredFailureReachesItsTaintWithoutAWholeDecision) {

@@ -1,2 +1,1 @@
-find_package(simdjson REQUIRED)
-burnin_unit_test(kube_test SOURCES decode_test.cpp LIBRARIES burnin_kube simdjson::simdjson)
+burnin_unit_test(kube_test SOURCES decode_test.cpp LIBRARIES burnin_kube)
