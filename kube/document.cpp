@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <span>
 
 namespace burnin::kube {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 constexpr int kDeepestCopy = 100;
 
 std::string_view viewOf(const rapidjson::Value& text) { return {text.GetString(), text.GetStringLength()}; }
+
+std::span<const rapidjson::Value::Member> fieldsOf(const rapidjson::Value& object) {
+  return {object.MemberBegin(), object.MemberEnd()};
+}
 
 nlohmann::json copyOf(const rapidjson::Value& value, int depth) {
   if (depth > kDeepestCopy) throw std::length_error(fmt::format("it is over {} levels deep", kDeepestCopy));
@@ -25,7 +30,7 @@ nlohmann::json copyOf(const rapidjson::Value& value, int depth) {
   if (value.IsArray()) {
     for (const auto& item : value.GetArray()) copy.push_back(copyOf(item, depth + 1));
   } else {
-    for (const auto& field : value.GetObject()) copy[viewOf(field.name)] = copyOf(field.value, depth + 1);
+    for (const auto& field : fieldsOf(value)) copy[viewOf(field.name)] = copyOf(field.value, depth + 1);
   }
   return copy;
 }
@@ -34,7 +39,7 @@ nlohmann::json copyOf(const rapidjson::Value& value, int depth) {
 
 Element Element::operator[](std::string_view key) const {
   if (value_ == nullptr || !value_->IsObject()) return {};
-  for (const auto& field : value_->GetObject()) {
+  for (const auto& field : fieldsOf(*value_)) {
     if (viewOf(field.name) == key) return Element{field.value};
   }
   return {};
@@ -61,7 +66,7 @@ void Element::forEachItem(const std::function<void(const Element&)>& visit) cons
 
 void Element::forEachField(const std::function<void(std::string_view, const Element&)>& visit) const {
   if (value_ == nullptr || !value_->IsObject()) return;
-  for (const auto& field : value_->GetObject()) visit(viewOf(field.name), Element{field.value});
+  for (const auto& field : fieldsOf(*value_)) visit(viewOf(field.name), Element{field.value});
 }
 
 class Document::Tree : public rapidjson::Document {

@@ -83,7 +83,7 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
       advance(context, taken, budget, actions);
     }
   }
-  if (!observed.leaving) budget.serveWithheld(actions);
+  budget.serveWithheld(actions);
   followWithheldTaints(observed, index, now, actions);
   add(actions, budget.write());
   std::ranges::stable_partition(actions, &Action::urgent);

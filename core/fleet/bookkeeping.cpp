@@ -100,12 +100,18 @@ void migrateFailure(const FleetView& view, const Node& node, Actions& actions) {
   const auto& failure = *record->quarantine;
   const auto* result = view.index.failure(failure.resultUid);
   const auto* campaign = findByName(view.observed.campaigns, failure.campaign);
+  const auto& reason = failure.cause.reason;
+  const auto* suspicion = campaign != nullptr ? heldCondition(campaign->status, reasons::kTestSuspect) : nullptr;
+  // That release left a suspect test's failures marked as the budget's.
+  if (suspicion != nullptr && suspicion->cause.reason == reason && campaign->status.completed)
+    return add(actions, markNode(node, {.campaign = campaign, .guard = Grounds::Guard::Retract}, view.now));
   EditNode edit{.node = node.meta, .taints = node.taints};
   edit.annotations[names::kFailedInAnnotation] = failure.resultUid;
-  // That release left a suspect test's failures marked as the budget's, and those must never be tainted.
+  // Its guard also missed some suspect tests, and a campaign that has ended is not looked at again.
   if (result != nullptr && result->status.withheld == Withheld::Budget && campaign != nullptr &&
-      !holds(campaign->status, reasons::kTestSuspect)) {
-    edit.annotations[names::kWithheldAnnotation] = failure.cause.reason;
+      suspicion == nullptr && !failure.drill &&
+      (!campaign->status.completed || reasons::isTrusted(reason) || reasons::isCorruption(reason))) {
+    edit.annotations[names::kWithheldAnnotation] = reason;
   }
   actions.push_back({std::move(edit)});
 }

@@ -30,7 +30,7 @@ void addStatus(Families& families, std::string_view name, const CampaignStatus& 
   }
   families.campaignNodes.add({name, "Pending"}, pending);
   families.campaignFindings.add({name}, static_cast<double>(status.findings.size()));
-  families.campaignSuspect.add({name}, holds(status, reasons::kTestSuspect) ? 1 : 0);
+  families.campaignSuspect.add({name}, heldCondition(status, reasons::kTestSuspect) != nullptr ? 1 : 0);
   if (status.started) families.campaignStart.add({name}, secondsOf(*status.started));
   if (status.completed) families.campaignEnd.add({name}, secondsOf(*status.completed));
 }

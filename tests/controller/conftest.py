@@ -12,6 +12,7 @@ from support.api import (
     MPIJOBS,
     NODES,
     PODS,
+    QUOTAS,
     RECORDS,
     RESULTS,
     SCHEDULES,
@@ -123,3 +124,13 @@ def operator(start_operator):
     yield operator
     assert operator.process.poll() is None
     assert "cannot " not in "".join(line for line in operator.log().splitlines() if "is forbidden" in line)
+
+
+@pytest.fixture
+def admit(api):
+    def set_quota(pods):
+        api.create(QUOTAS, {"metadata": {"name": "few"}, "spec": {"hard": {"pods": str(pods)}}})
+        eventually(lambda: api.get(f"{QUOTAS}/few").get("status", {}).get("used"))
+
+    yield set_quota
+    api.delete(QUOTAS)

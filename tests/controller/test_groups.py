@@ -1,12 +1,13 @@
 import json
 import socket
+import time
 
 import pytest
 
 from support import mpi_operator
 from support.api import JOBS, MPIJOBS, PODS, SDC, SECRETS, SERVICES, hpl
 from support.common import NAMESPACE, ROOT, eventually
-from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports
+from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports, stuck
 
 PASSED = "Passed/AllTestsPassed"
 LOST = {"device": "gpu3", "reason": "GpuLost", "message": "Xid 79"}
@@ -202,3 +203,15 @@ def test_the_recorded_failure_of_an_mpijob_is_read(api, fleet, mpijob_crd, start
 
     assert set(api.verdicts().values()) == {"Inconclusive/JobFailed"}
     assert "DeadlineExceeded" in api.results()["a"]["message"]
+
+
+def test_mpijobs_that_fill_the_quota_are_left_alone_while_they_pull(api, fleet, mpi_controller, start_operator, admit):
+    admit(4)
+    fleet.add(*"abcd")
+    fleet.behave = lambda pod: stuck("ContainerCreating", "")
+    start_operator(start_grace="10s")
+    api.start(tests=[hpl(2)])
+    eventually(lambda: len(fleet.pods) == 4)
+    time.sleep(4)
+    assert {pod["metadata"]["uid"] for pod in api.items(PODS)} == fleet.pods.keys()
+    assert len(fleet.pods) == 4

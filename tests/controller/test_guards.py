@@ -2,7 +2,7 @@
 
 from support.api import LEDGER, condition
 from support.common import FAILED, PENDING, eventually, run
-from support.fleet import CORRUPTS, RUNNING, exits
+from support.fleet import CORRUPTS, RUNNING, exits, reports
 
 CORRUPTED = "Failed/DataCorruption"
 
@@ -38,14 +38,29 @@ def test_campaigns_share_the_budget_and_a_release_frees_a_slot(api, fleet, opera
     run("promtool", "check", "metrics", input=operator.fetch("/metrics").text)
 
     api.must_kubectl("taint", "node", "a", f"{FAILED}-")
-    api.start("last", nodes={"names": ["d"]})
+    eventually(lambda: api.quarantined().keys() == set("bc"))
+    eventually(lambda: guard(api.status(), "BudgetExceeded")["status"] == "False")
+    assert withheld(api) == {}
 
-    assert guard(api.finish("last"), "BudgetExceeded") == {}
-    assert api.quarantined().keys() == set("bcd") - {spared}
+
+def test_corruption_takes_the_place_of_a_slow_node(api, fleet, operator):
+    fleet.add(*"abcde")
+    slow = reports("Failed", "Slow")
+    fleet.on(a=slow, b=slow, c=CORRUPTS)
+    api.start("first", nodes={"names": ["a", "b"]})
+    api.finish("first")
+    api.start(nodes={"names": ["c"]})
+    api.finish()
+
+    assert api.quarantined() == {"a": "Slow", "c": "DataCorruption"}
+    eventually(lambda: withheld(api, "first") == {"b": "Budget"})
+    eventually(lambda: "TaintWithheld" in api.events("b"))
+    api.must_kubectl("delete", "burnincampaign", "first")
+    api.must_kubectl("taint", "node", "c", f"{FAILED}-")
+    eventually(lambda: api.quarantined() == {"a": "Slow", "b": "Slow"})
 
 
-def test_a_suspect_test_loses_its_taints_until_told_to_continue(api, fleet, start_operator):
-    operator = start_operator(quarantine_budget="100%").wait_until_working()
+def test_a_suspect_test_loses_its_taints_until_told_to_continue(api, fleet, operator):
     suspect = 'gpuburnin_campaign_test_suspect{campaign="burn"}'
     fleet.add(*"abcd")
     fleet.on(a=CORRUPTS, b=CORRUPTS, c=RUNNING, d=RUNNING)
@@ -67,7 +82,8 @@ def test_a_suspect_test_loses_its_taints_until_told_to_continue(api, fleet, star
     status = api.finish()
 
     assert api.verdicts() == dict.fromkeys("abc", CORRUPTED) | {"d": "Passed/AllTestsPassed"}
-    assert api.quarantined() == dict.fromkeys("abc", "DataCorruption")
+    assert list(api.quarantined().values()) == ["DataCorruption"] * 2
+    assert list(withheld(api).values()) == ["Budget"]
     assert guard(status, "TestSuspect")["status"] == "False"
     eventually(lambda: operator.metrics()[suspect] == 0)
 

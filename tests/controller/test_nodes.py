@@ -2,7 +2,7 @@ import pytest
 
 from support.api import NODES, PODS, SDC
 from support.common import TESTING, eventually
-from support.fleet import GPU, PASSES, RUNNING, node_of
+from support.fleet import GPU, PASSES, RUNNING, node_of, reports
 
 PASSED = "Passed/AllTestsPassed"
 pytestmark = pytest.mark.usefixtures("operator")
@@ -36,18 +36,33 @@ def test_a_node_that_stays_busy_is_untested_and_holds_nobody_up(api, fleet):
 def test_device_counts_are_judged_against_like_nodes_without_a_pod(api, fleet):
     h100 = {"nvidia.com/gpu.product": "H100"}
     fleet.add("whole1", "whole2", labels=h100)
-    fleet.add("unhealthy", offered=7, labels=h100)
     fleet.add("short", gpus=7, labels=h100)
     fleet.add("none", gpus=0, labels=h100)
     fleet.add("small", gpus=4, labels={"nvidia.com/gpu.product": "L40S"})
     api.start()
     api.finish()
 
-    assert api.quarantined() == {"short": "MissingDevices", "unhealthy": "MissingDevices"}
+    assert api.quarantined() == {"short": "MissingDevices"}
     assert api.verdicts()["none"] == "Inconclusive/NoDevices"
     assert "7 of 8" in api.results()["short"]["message"]
     asked = {node_of(p): p["spec"]["containers"][0]["resources"]["limits"][GPU] for p in fleet.pods.values()}
     assert asked == {"whole1": "8", "whole2": "8", "small": "4"}
+
+
+def test_a_withheld_gpu_fails_its_node_only_if_health_finds_a_fault(api, fleet):
+    fleet.add("harmless", "lost", offered=7)
+    fleet.on(lost=reports("Failed", "GpuLost"))
+    api.start()
+    api.finish()
+
+    assert api.verdicts() == {"harmless": "Inconclusive/DevicesWithheld", "lost": "Failed/GpuLost"}
+    assert api.quarantined() == {"lost": "GpuLost"}
+    assert len(fleet.pods) == 2
+    for pod in fleet.pods.values():
+        [container] = pod["spec"]["containers"]
+        assert container["args"][0] == "health"
+        assert container["resources"]["limits"][GPU] == "7"
+        assert {"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"} in container["env"]
 
 
 def test_a_gpu_lost_during_the_last_test_fails_the_node(api, fleet):
@@ -55,7 +70,7 @@ def test_a_gpu_lost_during_the_last_test_fails_the_node(api, fleet):
     fleet.hang()
     api.start()
     eventually(lambda: "startTime" in api.results().get("a", {}).get("current", {}))
-    fleet.offer("a", 7)
+    fleet.offer("a", 7, gpus=7)
     eventually(lambda: api.node("a")["status"]["allocatable"][GPU] == "7")
     fleet.on()
     api.finish()

@@ -2,24 +2,11 @@
 
 import time
 
-import pytest
-
 from support.api import PODS, hpl
-from support.common import NAMESPACE, eventually
+from support.common import eventually
 from support.fleet import PASSES, RUNNING, label_of
 
-QUOTAS = f"/api/v1/namespaces/{NAMESPACE}/resourcequotas"
 PASSED = "Passed/AllTestsPassed"
-
-
-@pytest.fixture
-def admit(api):
-    def set_quota(pods):
-        api.create(QUOTAS, {"metadata": {"name": "few"}, "spec": {"hard": {"pods": str(pods)}}})
-        eventually(lambda: api.get(f"{QUOTAS}/few").get("status", {}).get("used"))
-
-    yield set_quota
-    api.delete(QUOTAS)
 
 
 def test_nodes_queue_for_as_long_as_others_run(api, fleet, start_operator, admit):

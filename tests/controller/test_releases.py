@@ -6,7 +6,7 @@ import pytest
 
 from releases.restore import restore
 from releases.story import FIXTURES, KINDS, POOLS, Kubelets, webhook_role
-from support.api import CONFIGMAPS, LEDGER, RECORDS
+from support.api import CONFIGMAPS, LEDGER, NODES, RECORDS
 from support.common import eventually
 from support.receiver import Receiver
 
@@ -71,7 +71,10 @@ def test_its_campaigns_end_and_its_events_are_sent(api, stored, fleet, start_ope
     for result in api.results("running").values():
         assert (result["runsStarted"], result["runs"][1]["fingerprints"]["agreement"]) == (2, "Agreed")
     assert api.verdicts("isolating") == all_pass("isolating") | {"isolating1": "Failed/WrongResult"}
-    assert api.quarantined() == {"done1": "DataCorruption", "isolating1": "WrongResult"}
+    # The budget had withheld done2's taint, and now has room.
+    assert api.quarantined() == {"done1": "DataCorruption", "done2": "UncorrectedEcc", "isolating1": "WrongResult"}
+    failed = api.items(f"{NODES}?labelSelector=gpuburnin.io/verdict=Failed")
+    assert {node["metadata"]["name"] for node in failed} == api.quarantined().keys()
     assert api.get(LEDGER)["data"].keys() == api.quarantined().keys()
     assert api.status("suspect")["phase"] == "Suspended"
     api.wait_until_clean()

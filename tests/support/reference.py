@@ -18,7 +18,7 @@ END_STATE = {
     "verdicts": dict.fromkeys("ade", PASSED) | {"b": "Failed/WrongResult", "c": "Failed/Xid"},
     "quarantined by the campaign": {"b": "WrongResult", "c": "Xid"},
     "past the budget": {"d": ("Failed", "Budget")},
-    "ever quarantined": {"b", "c"},
+    "ever quarantined": {"b", "c", "d"},
     "nodes": {
         "a": ("Passed", "True", ["Passed"], 0),
         "b": (None, "Unknown", ["Failed", "Released"], 1),
@@ -26,7 +26,8 @@ END_STATE = {
         "d": ("Failed", "False", ["Passed", "Failed"], 1),
         "e": ("Passed", "True", ["Passed"], 0),
     },
-    "taints": dict.fromkeys("abcde", [FOREIGN]),
+    "taints": dict.fromkeys("abce", [FOREIGN])
+    | {"d": [FOREIGN, {"key": FAILED, "value": "Xid", "effect": "NoSchedule"}]},
 }
 
 
@@ -102,6 +103,7 @@ def play(api, fleet, disturbance):
         answer = api.retest("c")
         assert answer.startswith("Started: ")
         api.finish(answer.removeprefix("Started: "), PATIENCE)
+        eventually(lambda: "d" in seen["ever quarantined"], timeout=PATIENCE)
         api.must_kubectl("taint", "node", "b", f"{FAILED}-")
         eventually(lambda: all(standing(api, name) == END_STATE["nodes"][name] for name in "bc"))
     api.wait_until_clean()

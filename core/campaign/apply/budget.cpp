@@ -127,7 +127,7 @@ Budget::Answer Budget::claim(const Node& node, const std::string& campaignUid, c
 }
 
 void Budget::serveWithheld(Actions& actions) {
-  serveWaiting(Gravity::None);
+  if (!observed_.leaving) serveWaiting(Gravity::None);
   std::ranges::move(nodeWrites_, std::back_inserter(actions));
   nodeWrites_.clear();
 }

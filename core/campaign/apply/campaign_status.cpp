@@ -65,6 +65,8 @@ const Condition* findCondition(const CampaignStatus& status, std::string_view ty
   return found == status.conditions.end() ? nullptr : &*found;
 }
 
+bool holds(const CampaignStatus& status, std::string_view type) { return heldCondition(status, type) != nullptr; }
+
 void setCondition(CampaignStatus& status, Condition condition) {
   const auto old = std::ranges::find(status.conditions, condition.type, &Condition::type);
   if (old == status.conditions.end()) return status.conditions.push_back(std::move(condition));
@@ -181,9 +183,9 @@ std::optional<Action> updateBudgetCondition(const Campaign& campaign, int spared
   return changeStatus(campaign, std::move(status));
 }
 
-bool holds(const CampaignStatus& status, std::string_view type) {
+const Condition* heldCondition(const CampaignStatus& status, std::string_view type) {
   const auto* condition = findCondition(status, type);
-  return condition != nullptr && condition->status == "True";
+  return condition != nullptr && condition->status == "True" ? condition : nullptr;
 }
 
 }  // namespace burnin

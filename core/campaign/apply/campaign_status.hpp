@@ -30,7 +30,7 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
 /// The same for a finished campaign, of which `spared` results now wait for room in the budget.
 std::optional<Action> updateBudgetCondition(const Campaign& campaign, int spared, Time now);
 
-/// Whether the condition of that type is True.
-bool holds(const CampaignStatus& status, std::string_view type);
+/// Null unless it is True.
+const Condition* heldCondition(const CampaignStatus& status, std::string_view type);
 
 }  // namespace burnin

@@ -132,10 +132,11 @@ void withhold(Marks& marks, std::string_view reason, std::string_view resultUid)
   marks.annotations[names::kFailedInAnnotation] = resultUid;
 }
 
-/// The taint that a failure without one is owed, if any. A later failure never cancels or softens it.
+/// The taint that a failure without one is owed, if any. A later failure never cancels or softens it. A drill
+/// is owed none, or its healthy node could be tainted weeks later.
 std::string_view taintOwed(const Node& node, const ResultStatus& status) {
   const auto earlier = awaitsTaint(node) ? *node.note(names::kWithheldAnnotation) : "";
-  if (status.withheld != Withheld::Budget) return earlier;
+  if (status.withheld != Withheld::Budget || status.drill) return earlier;
   return !earlier.empty() && reasons::isGraver(earlier, status.cause.reason) ? earlier : status.cause.reason;
 }
 
@@ -160,7 +161,8 @@ void changeStanding(Marks& marks, Change change, const Node& node, const Grounds
     return quarantine(marks, *node.note(names::kWithheldAnnotation), failureOn(node));
   if (change == Change::Displace) {
     endQuarantine(marks);
-    return withhold(marks, node.taint(names::kFailedTaint)->value, failureOn(node));
+    const bool isDrill = node.note(names::kDrillAnnotation).has_value();
+    return withhold(marks, isDrill ? "" : node.taint(names::kFailedTaint)->value, failureOn(node));
   }
   const auto cause = causeOf(change, node, grounds);
   if (change == Change::Release || change == Change::TakePassBack) return setVerdict(marks, {}, cause, now);

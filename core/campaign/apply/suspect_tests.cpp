@@ -17,13 +17,34 @@ namespace {
 /// As a result's spec has it.
 std::string labelledProductOf(const Node& node) { return hasModelLabel(node) ? productOf(node) : ""; }
 
+bool mayBeTheTests(const CampaignSpec& spec, const ResultStatus& status) {
+  return status.verdict == Verdict::Failed && !spec.continueIfSuspect && !spec.retest && !status.drill &&
+         !reasons::isTrusted(status.cause.reason);
+}
+
 bool isOfWay(const CampaignSpec& spec, const Result& result, const SuspectTest& way) {
   const auto& status = result.status;
-  return maySuspect(spec, status) && status.cause.reason == way.reason && failedTestOf(status) == way.test;
+  return mayBeTheTests(spec, status) && status.cause.reason == way.reason && failedTestOf(status) == way.test;
 }
 
 bool isSuspectIn(const CampaignSpec& spec, const Result& result, const SuspectTest& way) {
   return isOfWay(spec, result, way) && way.products.contains(result.spec.product);
+}
+
+/// Whether a like node has passed the schedule's test since, which shows that the test was sound then.
+bool isBorneOut(const Observed& observed, const Node& failed, const Quarantine& failure) {
+  const auto isLater = [&](const Check& check) {
+    return check.schedule == failure.schedule && check.tested > failure.time;
+  };
+  return std::ranges::any_of(observed.records, [&](const auto& entry) {
+    const auto& [name, record] = entry;
+    if (record.quarantine || std::ranges::none_of(record.checks, isLater) ||
+        std::ranges::count(*record.passedTests, failure.test) == 0) {
+      return false;
+    }
+    const auto* node = findByName(observed.nodes, name);
+    return node == nullptr || labelledProductOf(*node) == labelledProductOf(failed);
+  });
 }
 
 /// The nodes that other batches of the campaign's schedule have failed in this way, and that still stand so.
@@ -41,7 +62,7 @@ std::vector<const Node*> failedInOtherBatches(const Context& context, const Susp
     const auto* node = findByName(observed.nodes, name);
     const auto* batch = findByName(observed.campaigns, failure->campaign);
     const bool isMeant = batch != nullptr && batch->spec && batch->spec->continueIfSuspect;
-    if (node != nullptr && !isMeant && isFailedOnlyFor(*node, failure->resultUid)) nodes.push_back(node);
+    if (node != nullptr && !isMeant && isFailedOnlyFor(*node, failure->resultUid) && !isBorneOut(observed, *node, *failure)) nodes.push_back(node);
   }
   return nodes;
 }
@@ -111,7 +132,7 @@ void addCountedSuspicion(const Context& context, SuspectTest& way) {
   const auto& results = context.index.resultsByCampaign[context.campaign.meta.uid];
   WayTally tally;
   for (const auto* result : results) {
-    if (isOfWay(context.spec, *result, way)) tally.add(result->spec.node, result->spec.product, true);
+    if (isOfWay(context.spec, *result, way) && !result->status.retest) tally.add(result->spec.node, result->spec.product, true);
   }
   for (const auto* node : failedInOtherBatches(context, way))
     tally.add(node->meta.name, labelledProductOf(*node), true);
@@ -142,8 +163,7 @@ Cause SuspectTest::cause() const {
 }
 
 bool maySuspect(const CampaignSpec& spec, const ResultStatus& status) {
-  return status.verdict == Verdict::Failed && !spec.continueIfSuspect && !spec.retest && !status.drill &&
-         !status.retest && !reasons::isTrusted(status.cause.reason);
+  return mayBeTheTests(spec, status) && !status.retest;
 }
 
 SuspectTests findSuspectTests(const Context& context) {

@@ -19,7 +19,8 @@ struct SuspectTest {
 
 using SuspectTests = std::vector<SuspectTest>;
 
-/// Whether a result is a failure that its test could be the cause of.
+/// Whether a result is a failure that counts against its test. That of a node which had already failed does
+/// not, though a suspect test covers it.
 bool maySuspect(const CampaignSpec& spec, const ResultStatus& status);
 
 /// Counts only what is stored. Once a result says that its test is suspect, it stays so.

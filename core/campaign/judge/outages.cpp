@@ -65,7 +65,8 @@ std::unordered_set<const Node*> downAround(const Context& context, const Campaig
     if (std::ranges::any_of(member->status().outages, isNear, &Outage::began)) down.insert(member->node);
   }
   for (const auto& [name, node] : context.observed.nodes) {
-    if (!node.ready && isNear(node.readyChanged)) down.insert(&node);
+    // One that is Ready again was down only briefly.
+    if (isNear(node.readyChanged)) down.insert(&node);
   }
   return down;
 }

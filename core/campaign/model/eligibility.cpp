@@ -93,14 +93,12 @@ std::optional<Obstacle> obstacleOf(const Context& context, const CampaignNode& m
       refusal != nullptr && member.claim == Claim::Free) {
     return {{Kind::Refused, {reasons::kReservationRefused, *refusal}}};
   }
-  auto ofDevices = deviceObstacle(context, member);
-  // An inspection needs an idle node.
-  if (ofDevices && ofDevices->kind != Kind::DevicesWithheld) return ofDevices;
+  if (auto obstacle = deviceObstacle(context, member)) return obstacle;
   if (const auto* pod = occupantOf(context.index, *member.node, context.spec.nodes.resource)) {
     return {{Kind::Busy,
              {reasons::kNodeBusy, fmt::format("pod {} is using the node's devices", pod->meta.name)}}};
   }
-  return ofDevices;
+  return std::nullopt;
 }
 
 bool lacksDevices(const std::optional<Obstacle>& obstacle) {

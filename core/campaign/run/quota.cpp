@@ -49,9 +49,13 @@ QuotaQueue::Place QuotaQueue::placeOf(const RunEvidence& evidence, const ResultS
     if (evidence.job == nullptr) return Place::Back;
     if (isRefused) return Place::Out;
   }
-  const bool hasQueued = evidence.refusal == nullptr && evidence.job == nullptr && stored.waiting &&
-                         stored.waiting->cause.reason == reasons::kAwaitingQuota;
-  if (!(isRefused || hasQueued) || !canOthersMakeRoom(evidence.run.name)) return Place::None;
+  const bool hasQueued = stored.waiting && stored.waiting->cause.reason == reasons::kAwaitingQuota;
+  if (!isRefused && !(hasQueued && evidence.refusal == nullptr && evidence.job == nullptr)) return Place::None;
+  if (!canOthersMakeRoom(evidence.run.name)) {
+    // After a long wait its controller has backed off, and would not use the room within the grace.
+    const bool isStale = hasQueued && context_.now - stored.waiting->since > context_.timeouts.start;
+    return isStale && evidence.job != nullptr ? Place::Out : Place::None;
+  }
   if (evidence.job == nullptr) return ++tries_ <= kMostTries ? Place::Front : Place::Back;
   // Its launcher may have tired of waiting for the other nodes, which must not use up a retry.
   const bool hasEnded = evidence.job->failure || std::ranges::any_of(evidence.pods, &Pod::finished);

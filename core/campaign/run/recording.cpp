@@ -162,10 +162,14 @@ class Recorder {
     if (report_.verdict == Verdict::Failed) return failNode(context_, member_, cause());
     const auto obstacle = member_.node != nullptr ? obstacleOf(context_, member_) : std::nullopt;
     if (!obstacle || obstacle->kind != Obstacle::Kind::DevicesWithheld) return;
-    const auto outcome =
-        report_.verdict == Verdict::Passed ? "found no fault" : "ended with " + report_.reason;
-    concludeInconclusive(member_, {obstacle->cause.reason, fmt::format("a health test {}, but {}", outcome,
-                                                                       obstacle->cause.message)});
+    if (reasons::isTransient(report_.reason) && ++status_.retries <= context_.spec.retries) return;
+    auto doubt = obstacle->cause;
+    if (report_.verdict == Verdict::Passed) {
+      doubt.message.insert(0, "a health test found no fault, but ");
+    } else {
+      doubt = {report_.reason, "its device plugin withholds devices, and a health test ended: " + cause().message};
+    }
+    concludeInconclusive(member_, doubt);
   }
 
   void recordGroupFailure() {

@@ -20,10 +20,12 @@ Duration timeoutFor(const Context& context, Kind kind) {
 }
 
 /// A GPU that has fallen off the bus is withheld too, and only a pod on the node can tell the two apart.
-void inspect(const Context& context, CampaignNode& member) {
-  if (!isNvidiaResource(context.spec.nodes.resource))
+void inspect(const Context& context, CampaignNode& member, Duration waited) {
+  const auto& choice = context.spec.nodes;
+  const bool isBusy = occupantOf(context.index, *member.node, choice.resource) != nullptr;
+  if (!isNvidiaResource(choice.resource) || (isBusy && waited >= choice.waitTimeout))
     return concludeInconclusive(member, member.obstacle->cause);
-  if (!context.index.nodesWithOurLivePods.contains(member.name()))
+  if (!isBusy && !context.index.nodesWithOurLivePods.contains(member.name()))
     beginRun(context, {{&member, Purpose::Inspection}}, context.stepCount());
 }
 
@@ -39,7 +41,7 @@ void waitAtObstacle(const Context& context, CampaignNode& member) {
   if (outlasted && lacksDevices(member.obstacle)) {
     // Only a node that we hold can be inspected or quarantined.
     if (!member.held()) return;
-    if (kind == Kind::DevicesWithheld) return inspect(context, member);
+    if (kind == Kind::DevicesWithheld) return inspect(context, member, total);
     member.precondition = {Precondition::Kind::Node, member.node->meta};
     failNode(context, member, cause);
   } else if (outlasted && kind == Kind::NoDevices) {

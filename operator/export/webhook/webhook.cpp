@@ -5,6 +5,7 @@
 #include "kube/log.hpp"
 #include "operator/export/webhook/collector.hpp"
 #include "operator/export/webhook/events.hpp"
+#include "core/formats/credentials.hpp"
 
 namespace burnin::webhook {
 namespace {
@@ -125,7 +126,9 @@ bool Webhook::deliverOrGiveUp(Outbox& outbox, const Batch& batch, size_t number,
     }
     if (kube::now() - batch.queued > settings_.giveUpAfter) {
       attempts_.add({"dropped"});
-      log::error("webhook event dropped", {{"event", batch.messages.at(number).body}});
+      auto body = batch.messages.at(number).body;
+      hideCredentials(body);
+      log::error("webhook event dropped", {{"event", body}});
       return kube::sleepFor(asked, stop);
     }
     kube::sleepFor(std::max(asked, backoff.next()), stop);

@@ -210,7 +210,7 @@ TEST_F(AgreementTest, ANodeThatAwaitsItsPeerMakesUpThatPeersGroup) {
 TEST_F(AgreementTest, AGpuLostWhileWaitingIsStillAFailure) {
   start(2, 1);
   while (runs.empty()) step();
-  observed.nodes.at("n0").devices.front().allocatable = 7;
+  observed.nodes.at("n0").devices.front() = {"nvidia.com/gpu", 7, 7};
 
   EXPECT_THAT(finish(), ElementsAre("Failed/MissingDevices", kPassed));
 }

@@ -31,7 +31,7 @@ class RandomFleet : public ::testing::TestWithParam<unsigned>, protected Simulat
     node.taints = {kForeignTaint};
     const int fate = between(0, 11);
     if (fate == 0) badNodes.insert(name);
-    if (fate == 1) node.devices.front().allocatable = 7;
+    if (fate == 1) node.devices.front() = {"nvidia.com/gpu", 7, 7};
     if (fate <= 1) faulty.insert(name);
     if (fate == 2) occupy(name);
   }

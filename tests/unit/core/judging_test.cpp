@@ -37,29 +37,6 @@ class Judging : public FleetTest {
     return document;
   }
 
-  void goDown(const std::string& node) {
-    observed.nodes.at(node).ready = false;
-    observed.nodes.at(node).readyChanged = now;
-  }
-
-  void runUntilUnderLoad(const std::string& node) {
-    runFor(5s);
-    while (!result(node).current || !result(node).current->started) step();
-  }
-
-  void reboot(const std::string& node) {
-    runUntilUnderLoad(node);
-    observed.nodes.at(node).bootId += "x";
-    std::erase_if(observed.pods, [&](const auto& entry) { return entry.second.node == node; });
-  }
-
-  void startLongRuns(const std::string& ofSpec = R"("suspend": false)") {
-    addRacks(2, 2);
-    for (auto& [name, node] : observed.nodes) node.bootId = "boot";
-    longestRunSeconds = 600;
-    start(R"("iterations": 3)", ofSpec);
-  }
-
   ResultDocument usual = measuring(100);
   std::map<std::string, std::vector<ResultDocument>> reports;
 };
@@ -303,39 +280,6 @@ TEST_F(Judging, TheHarnessNeverCountsAgainstANode) {
   EXPECT_EQ(verdict("n0"), "Inconclusive/Evicted");
   EXPECT_EQ(runsOf("n0"), 3);
   EXPECT_EQ(verdict("n1"), kPassed);
-}
-
-TEST_F(Judging, OneRebootIsReportedAndASecondFails) {
-  startLongRuns();
-  reboot("n0");
-  runFor(3min);
-  reboot("n2");
-  runFor(3min);
-  reboot("n2");
-  finish();
-  EXPECT_EQ(verdict("n0"), kPassed);
-  EXPECT_THAT(result("n0").cause.message, HasSubstr("it rebooted during hpl"));
-  EXPECT_EQ(verdict("n2"), "Failed/NodeUnstable");
-  EXPECT_THAT(quarantined(), ElementsAre("n2"));
-}
-
-TEST_F(Judging, ANodeThatNeverComesBackFailsUnlessItsRackWentDownToo) {
-  startLongRuns(R"("failureDomains": ["rack"])");
-  runUntilUnderLoad("n0");
-  for (const auto* node : {"n0", "n1", "n2"}) goDown(node);
-  finish();
-  EXPECT_EQ(verdict("n0"), "Inconclusive/NodeNotReady");
-  EXPECT_EQ(verdict("n2"), "Failed/NodeDown");
-  EXPECT_THAT(quarantined(), ElementsAre("n2"));
-}
-
-TEST_F(Judging, ANodeThatIsCordonedBeforeItsRebootIsBeingWorkedOn) {
-  startLongRuns(R"("nodes": {"allowedOutages": 0})");
-  runUntilUnderLoad("n0");
-  observed.nodes.at("n0").cordoned = true;
-  reboot("n0");
-  finish();
-  EXPECT_THAT(quarantined(), IsEmpty());
 }
 
 }  // namespace

@@ -70,11 +70,11 @@ class Simulation : public SimulatedCluster {
  protected:
   virtual Actions decisions() const { return decide(observed, timeouts, now); }
   bool survives() override;
+  void nodeEdited(const Node& node) override;
 
  private:
   Script play(const CreateWorkload& workload) override;
   void store(Result& result, const ResultStatus& status) override;
-  void nodeEdited(const Node& node) override;
   void readLogs();
 
   bool crashed_ = false;

@@ -39,6 +39,14 @@ TEST_F(WorkerProgram, SdcNeverFallsBackFromCuda) {
   EXPECT_TRUE(document.measurements.empty());
 }
 
+TEST_F(WorkerProgram, ASecretFromItsEnvironmentIsNotInItsDocument) {
+  environment_["DB_PASSWORD"] = "correct-horse";
+  setMpirun("cannot log in with correct-horse\n", "exit 1");
+  const auto document = startTest(kHplOnCpus).document();
+  EXPECT_THAT(document.log, HasSubstr("cannot log in with [hidden]"));
+  EXPECT_THAT(formatDocument(document), testing::Not(HasSubstr("correct-horse")));
+}
+
 TEST_F(WorkerProgram, SdcEndsAtItsTimeout) {
   EXPECT_EQ(startTest("sdc --backend cpu --duration 1h --timeout 100ms").document().reason, "TimedOut");
 }
