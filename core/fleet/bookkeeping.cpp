@@ -101,7 +101,8 @@ void migrateFailure(const FleetView& view, const Node& node, Actions& actions) {
   const auto* result = view.index.failure(failure.resultUid);
   const auto* campaign = findByName(view.observed.campaigns, failure.campaign);
   const auto& reason = failure.cause.reason;
-  const auto* suspicion = campaign != nullptr ? heldCondition(campaign->status, reasons::kTestSuspect) : nullptr;
+  const auto* suspicion =
+      campaign != nullptr ? heldCondition(campaign->status, reasons::kTestSuspect) : nullptr;
   // That release left a suspect test's failures marked as the budget's.
   if (suspicion != nullptr && suspicion->cause.reason == reason && campaign->status.completed)
     return add(actions, markNode(node, {.campaign = campaign, .guard = Grounds::Guard::Retract}, view.now));

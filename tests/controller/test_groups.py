@@ -205,7 +205,9 @@ def test_the_recorded_failure_of_an_mpijob_is_read(api, fleet, mpijob_crd, start
     assert "DeadlineExceeded" in api.results()["a"]["message"]
 
 
-def test_mpijobs_that_fill_the_quota_are_left_alone_while_they_pull(api, fleet, mpi_controller, start_operator, admit):
+def test_mpijobs_that_fill_the_quota_are_left_alone_while_they_pull(
+    api, fleet, mpi_controller, start_operator, admit
+):
     admit(4)
     fleet.add(*"abcd")
     fleet.behave = lambda pod: stuck("ContainerCreating", "")

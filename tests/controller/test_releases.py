@@ -72,7 +72,11 @@ def test_its_campaigns_end_and_its_events_are_sent(api, stored, fleet, start_ope
         assert (result["runsStarted"], result["runs"][1]["fingerprints"]["agreement"]) == (2, "Agreed")
     assert api.verdicts("isolating") == all_pass("isolating") | {"isolating1": "Failed/WrongResult"}
     # The budget had withheld done2's taint, and now has room.
-    assert api.quarantined() == {"done1": "DataCorruption", "done2": "UncorrectedEcc", "isolating1": "WrongResult"}
+    assert api.quarantined() == {
+        "done1": "DataCorruption",
+        "done2": "UncorrectedEcc",
+        "isolating1": "WrongResult",
+    }
     failed = api.items(f"{NODES}?labelSelector=gpuburnin.io/verdict=Failed")
     assert {node["metadata"]["name"] for node in failed} == api.quarantined().keys()
     assert api.get(LEDGER)["data"].keys() == api.quarantined().keys()

@@ -65,7 +65,9 @@ const Condition* findCondition(const CampaignStatus& status, std::string_view ty
   return found == status.conditions.end() ? nullptr : &*found;
 }
 
-bool holds(const CampaignStatus& status, std::string_view type) { return heldCondition(status, type) != nullptr; }
+bool holds(const CampaignStatus& status, std::string_view type) {
+  return heldCondition(status, type) != nullptr;
+}
 
 void setCondition(CampaignStatus& status, Condition condition) {
   const auto old = std::ranges::find(status.conditions, condition.type, &Condition::type);

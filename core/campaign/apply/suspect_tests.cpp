@@ -62,7 +62,9 @@ std::vector<const Node*> failedInOtherBatches(const Context& context, const Susp
     const auto* node = findByName(observed.nodes, name);
     const auto* batch = findByName(observed.campaigns, failure->campaign);
     const bool isMeant = batch != nullptr && batch->spec && batch->spec->continueIfSuspect;
-    if (node != nullptr && !isMeant && isFailedOnlyFor(*node, failure->resultUid) && !isBorneOut(observed, *node, *failure)) nodes.push_back(node);
+    if (node != nullptr && !isMeant && isFailedOnlyFor(*node, failure->resultUid) &&
+        !isBorneOut(observed, *node, *failure))
+      nodes.push_back(node);
   }
   return nodes;
 }
@@ -132,7 +134,8 @@ void addCountedSuspicion(const Context& context, SuspectTest& way) {
   const auto& results = context.index.resultsByCampaign[context.campaign.meta.uid];
   WayTally tally;
   for (const auto* result : results) {
-    if (isOfWay(context.spec, *result, way) && !result->status.retest) tally.add(result->spec.node, result->spec.product, true);
+    if (isOfWay(context.spec, *result, way) && !result->status.retest)
+      tally.add(result->spec.node, result->spec.product, true);
   }
   for (const auto* node : failedInOtherBatches(context, way))
     tally.add(node->meta.name, labelledProductOf(*node), true);

@@ -298,7 +298,8 @@ bool hasAllPods(const RunEvidence& evidence) {
       std::ranges::count_if(evidence.pods, [&](const Pod* pod) { return !isMpiLauncher(*pod, evidence); });
   // An MPIJob's launcher is not due until its workers have started.
   return (evidence.groupSize == 1 || ofNodes >= evidence.groupSize) &&
-         (std::ranges::any_of(evidence.pods, &Pod::leads) || !std::ranges::all_of(evidence.pods, &Pod::started));
+         (std::ranges::any_of(evidence.pods, &Pod::leads) ||
+          !std::ranges::all_of(evidence.pods, &Pod::started));
 }
 
 bool allContainersStarted(const RunEvidence& evidence) {

@@ -50,7 +50,8 @@ QuotaQueue::Place QuotaQueue::placeOf(const RunEvidence& evidence, const ResultS
     if (isRefused) return Place::Out;
   }
   const bool hasQueued = stored.waiting && stored.waiting->cause.reason == reasons::kAwaitingQuota;
-  if (!isRefused && !(hasQueued && evidence.refusal == nullptr && evidence.job == nullptr)) return Place::None;
+  if (!isRefused && !(hasQueued && evidence.refusal == nullptr && evidence.job == nullptr))
+    return Place::None;
   if (!canOthersMakeRoom(evidence.run.name)) {
     // After a long wait its controller has backed off, and would not use the room within the grace.
     const bool isStale = hasQueued && context_.now - stored.waiting->since > context_.timeouts.start;

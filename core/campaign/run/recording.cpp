@@ -167,7 +167,8 @@ class Recorder {
     if (report_.verdict == Verdict::Passed) {
       doubt.message.insert(0, "a health test found no fault, but ");
     } else {
-      doubt = {report_.reason, "its device plugin withholds devices, and a health test ended: " + cause().message};
+      doubt = {report_.reason,
+               "its device plugin withholds devices, and a health test ended: " + cause().message};
     }
     concludeInconclusive(member_, doubt);
   }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/formats/credentials.hpp"
 #include "kube/log.hpp"
 #include "operator/export/webhook/collector.hpp"
 #include "operator/export/webhook/events.hpp"
-#include "core/formats/credentials.hpp"
 
 namespace burnin::webhook {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/campaign/apply/budget.hpp"
-#include "tests/unit/core/fleet_fixture.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "tests/unit/core/fleet_fixture.hpp"
 
 namespace burnin::testing {
 namespace {
@@ -137,6 +137,7 @@ TEST_F(Guard, ADrillDoesNotMakeATestSuspect) {
   EXPECT_TRUE(result("n0").drill);
   EXPECT_EQ(condition("TestSuspect"), "");
   // The budget is two, and a drill gives way.
+  runFor(1min);
   EXPECT_THAT(quarantined(), ElementsAre("n1", "n2"));
 }
 

@@ -20,9 +20,10 @@ class RandomLifecycle : public GuardedFleet, public ::testing::WithParamInterfac
     json nodes = json::object();
     if (between(0, 1) == 0) nodes["names"] = std::set{anyNode(), anyNode(), anyNode(), anyNode()};
     if (between(0, 2) == 0) nodes["include"] = {"Quarantined"};
-    addCampaign(fmt::format("c{}", ++campaignsMade),
-                fmt::format(R"({{"nodes": {}, "onFailure": "{}", "concurrency": {{"maxNodes": {}}}, "tests": [{}]}})",
-                            nodes.dump(), between(0, 3) == 0 ? "Report" : "Taint", between(1, 6), test));
+    addCampaign(
+        fmt::format("c{}", ++campaignsMade),
+        fmt::format(R"({{"nodes": {}, "onFailure": "{}", "concurrency": {{"maxNodes": {}}}, "tests": [{}]}})",
+                    nodes.dump(), between(0, 3) == 0 ? "Report" : "Taint", between(1, 6), test));
   }
 
   void breakAnyNode() {
@@ -45,10 +46,13 @@ class RandomLifecycle : public GuardedFleet, public ::testing::WithParamInterfac
         [&] { startCampaign(R"({"name": "sdc", "sdc": {}})"); },
         [&] { onAFailedNode([&](const auto& node) { release(node); }); },
         [&] { onAFailedNode([&](const auto& node) { badGpus.erase("GPU-" + node + "-0"); }); },
-        [&] { onAFailedNode([&](const auto& node) { edit(node).annotate(names::kRetestAnnotation, "failed"); }); },
+        [&] {
+          onAFailedNode([&](const auto& node) { edit(node).annotate(names::kRetestAnnotation, "failed"); });
+        },
         [&] {
           onAFailedNode([&](const auto& node) {
-            std::erase_if(edit(node).taints, [](const Taint& taint) { return taint.key == names::kFailedTaint; });
+            std::erase_if(edit(node).taints,
+                          [](const Taint& taint) { return taint.key == names::kFailedTaint; });
           });
         },
         [&] { deleteCampaigns(fmt::format("c{}", between(1, campaignsMade + 1))); },
@@ -61,8 +65,9 @@ class RandomLifecycle : public GuardedFleet, public ::testing::WithParamInterfac
     for (auto& [name, campaign] : observed.campaigns) {
       if (name.starts_with(prefix)) campaign.meta.deleted = now;
     }
-    std::erase_if(observed.campaigns,
-                  [](const auto& entry) { return entry.second.meta.deleted && entry.second.finalizers.empty(); });
+    std::erase_if(observed.campaigns, [](const auto& entry) {
+      return entry.second.meta.deleted && entry.second.finalizers.empty();
+    });
   }
 
   /// These hold after every single write.

@@ -9,20 +9,33 @@
 namespace burnin::testing {
 namespace {
 
-
 using Reservation = Grounds::Reservation;
 
 const Taint kTheirs{"example.com/theirs", "", "NoExecute"};
 constexpr const char* kGate = "example.com/new";
 
-/// How a node stands. A capital is for the earlier failure, with GpuLost; a small letter for the new result's,
-/// with Slow.
+/// How a node stands. A capital is for the earlier failure, with GpuLost; a small letter for the new
+/// result's, with Slow.
 ///
 ///   -  no verdict           P  passed        R  failed, and released a moment ago
 ///   F  failed, no taint     W  its taint waits for room          Q  quarantined
 constexpr std::string_view kStandings = "-PFWQR";
 
-enum class Arrival { Nothing, Pass, Retest, Doubt, Reopen, Fail, Report, Budget, Suspect, Drill, Land, Displace, Retract };
+enum class Arrival {
+  Nothing,
+  Pass,
+  Retest,
+  Doubt,
+  Reopen,
+  Fail,
+  Report,
+  Budget,
+  Suspect,
+  Drill,
+  Land,
+  Displace,
+  Retract
+};
 
 /// What each of `kStandings` becomes.
 const std::map<Arrival, std::string_view> kTable{
@@ -78,8 +91,9 @@ struct Case {
 };
 
 Node nodeThatStands(char standing) {
-  static const std::map<char, Arrival> kWays{{'-', Arrival::Nothing}, {'P', Arrival::Pass}, {'F', Arrival::Report},
-                                           {'W', Arrival::Budget},  {'Q', Arrival::Fail}, {'R', Arrival::Fail}};
+  static const std::map<char, Arrival> kWays{{'-', Arrival::Nothing}, {'P', Arrival::Pass},
+                                             {'F', Arrival::Report},  {'W', Arrival::Budget},
+                                             {'Q', Arrival::Fail},    {'R', Arrival::Fail}};
   Node node{.meta = {"node"}, .taints = {kTheirs}};
   mark(node, Case{kWays.at(standing), "earlier", "GpuLost"}.grounds);
   if (standing == 'R') node.taints = {kTheirs};

@@ -13,7 +13,7 @@ const CampaignSpec& spec() {
     "pod": {"env": [{"name": "DB_PASSWORD", "value": "correct-horse"}, {"name": "NCCL_DEBUG", "value": "INFO"},
                     {"name": "SSH_KEY", "value": "/etc/keys/id"}, {"name": "MODEL", "value": "llama-3.1-70b"}]},
     "tests": [{"name": "own", "pod": {"env": [{"name": "X", "value": "a1b2c3d4e5f6g7h8i9"}]},
-               "custom": {"image": "own", "command": ["run", "--api-key=battery-staple"]}}]})"));
+               "custom": {"image": "own", "pass": ["ok"], "command": ["run", "--api-key=battery-staple"]}}]})"));
   return kSpec;
 }
 
