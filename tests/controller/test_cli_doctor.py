@@ -72,12 +72,14 @@ def test_nodes_that_would_not_be_tested(api, fleet, examine):
     assert said(examine("Nodes")) == "Problem: none would be tested"
     fleet.add("a", "b")
     fleet.add("no-plugin", gpus=0)
-    fleet.add("short", offered=7)
+    fleet.add("short", gpus=7)
+    fleet.add("withheld", offered=7)
     fleet.add("sliced", labels={"nvidia.com/gpu.product": "A100-MIG-1g.5gb"})
     fleet.add("theirs", taints=[{"key": "team", "value": "llm", "effect": "NoSchedule"}])
     assert said(examine("Device plugin")).splitlines() == [
         "Problem: no nvidia.com/gpu on 1 node (no-plugin)",
         "Warning: too few nvidia.com/gpu on 1 node (short), which would fail with MissingDevices",
+        "Warning: the device plugin withholds some nvidia.com/gpu on 1 node (withheld), which cannot pass",
     ]
     assert said(examine("Nodes", nodes={"names": ["sliced", "typo"]})).splitlines() == [
         "Problem: the cluster lacks 1 node (typo)",

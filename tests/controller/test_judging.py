@@ -21,7 +21,7 @@ def test_a_slow_node_is_run_again_and_tainted_with_a_sentence(api, fleet, operat
     assert slow["runs"][0]["samples"] == [{"measurement": "gflopsPerNode", "values": [33.2, 33.2]}]
     sentence = "test hpl: gflopsPerNode 20.0% below the median of 4 peers in 2 of 2 runs; gpu3: 91 C"
     assert slow["message"] == sentence
-    assert condition(api.node("c"), "BurnInPassed")["message"].endswith(sentence)
+    assert "test hpl: it is slower than its limit" in condition(api.node("c"), "BurnInPassed")["message"]
     assert status["warnings"] == [{"reason": "Hot", "message": "c: gpu3: 91 C", "nodeCount": 1}]
 
 

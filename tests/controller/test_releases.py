@@ -45,7 +45,7 @@ def all_pass(pool):
     return {f"{pool}{i}": PASSED for i in range(POOLS[pool])}
 
 
-def test_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, release):
+def assert_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, release):
     for each in stored:
         if each["kind"].startswith("BurnIn"):
             assert as_served(api, each) == each
@@ -61,7 +61,9 @@ def test_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, relea
     assert {"key": entry["key"], "byStep": entry["byStep"]} == trained
 
 
-def test_its_campaigns_end_and_its_events_are_sent(api, stored, fleet, start_operator, receiver, release):
+# One test, since the garbage collector remembers that an owner's UID is gone, and would undo a second restore.
+def test_it_opens_whole_and_its_campaigns_end(api, stored, fleet, start_operator, receiver, release, cli):
+    assert_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, release)
     fleet.behave = Kubelets(api, release)
     operator = start_operator(quarantine_budget=3, webhook_url=receiver.url, start_grace="1m")
     api.finish("running")

@@ -45,9 +45,9 @@ def test_secrets_are_stored_nowhere_and_nodes_get_no_words_of_a_tool(api, fleet,
 
 def test_a_refusal_that_quotes_a_secret_is_hidden_too(api, fleet, operator):
     fleet.add("a")
-    api.start(pod={"env": ENV, "labels": {"key": f"{FROM_SPEC} is no label"}})
+    api.start(pod={"env": ENV, "volumeMounts": [{"name": FROM_SPEC, "mountPath": "/a"}]})
     api.finish()
 
-    assert "[hidden] is no label" in api.results()["a"]["message"]
+    assert 'Not found: "[hidden]"' in api.results()["a"]["message"]
     assert FROM_SPEC not in json.dumps([api.items(RESULTS), api.get(f"{CAMPAIGNS}/burn")["status"]])
     assert FROM_SPEC not in operator.log()
