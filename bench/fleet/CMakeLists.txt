@@ -1,4 +1,4 @@
-add_library(burnin_fleet STATIC baselines.cpp campaign.cpp score.cpp world.cpp)
+add_library(burnin_fleet STATIC baselines.cpp campaign.cpp measured.cpp replays.cpp score.cpp tables.cpp world.cpp worlds.cpp)
 compile_by_folder(burnin_fleet)
 target_link_libraries(burnin_fleet PUBLIC burnin_core)
 

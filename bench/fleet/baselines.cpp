@@ -29,7 +29,7 @@ class Rounds {
     for (int size = 1; world_.groupSizes.empty() && size < 2 * std::ssize(nodes_); size *= 2)
       sizes.push_back(size);
     for (const int size : sizes) {
-      for (int i = 0; i < world_.iterations; ++i) runRound(static_cast<size_t>(size), onFailure);
+      for (int i = 0; i < world_.settings.iterations; ++i) runRound(static_cast<size_t>(size), onFailure);
     }
   }
 

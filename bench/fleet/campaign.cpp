@@ -4,15 +4,21 @@
 #include "bench/fleet/judges.hpp"
 #include "core/simulation/cluster.hpp"
 #include "core/spec/campaign_reader.hpp"
+#include "core/api/reasons.hpp"
+#include "core/fleet/chronicle.hpp"
+#include "core/fleet/tend.hpp"
+#include "core/spec/schedule_reader.hpp"
 
 namespace burnin::fleet {
 namespace {
 
 using namespace std::chrono_literals;
 using Kind = RunResult::Kind;
+using nlohmann::json;
 
 constexpr Duration kRunLength = 100s;
-constexpr auto kLongestCampaign = 100h;
+constexpr auto kLongestCampaign = 200h;
+constexpr Duration kPeriod = 12h;
 
 std::string nodeName(size_t index) { return fmt::format("n{:04}", index); }
 int indexOf(const std::string& node) { return std::stoi(node.substr(1)); }
@@ -37,25 +43,31 @@ class Fleet final : public SimulatedCluster {
     const auto groups = !world_.groupSizes.empty()
                             ? fmt::format(R"("sizes": [{}])", fmt::join(world_.groupSizes, ","))
                             : R"("pattern": "Ladder")";
+    const auto& settings = world_.settings;
     const auto spec = fmt::format(
-        R"({{"nodes": {{"selector": {{}}}}, "failureDomains": ["rack"],
+        R"({{"nodes": {{"selector": {{}}}}, "failureDomains": [{}], "concurrency": {{"maxNodes": "{}%"}},
              "tests": [{{"name": "hpl", "hpl": {{}}, "iterations": {}, "groups": {{{}}}}}]}})",
-        world_.iterations, groups);
-    addCampaign("burn", std::make_shared<CampaignSpec>(readCampaignSpec(nlohmann::json::parse(spec))));
+        settings.labelsRacks ? R"("rack")" : "", settings.capPercent, settings.iterations, groups);
+    if (!settings.batchSize) {
+      addCampaign("burn", std::make_shared<CampaignSpec>(readCampaignSpec(json::parse(spec))));
+      return;
+    }
+    observed.keepsRecords = true;
+    const json schedule{{"every", formatDuration(kPeriod)}, {"maxNodes", *settings.batchSize}, {"historyLimit", 0}, {"template", json::parse(spec)}};
+    observed.schedules["keep"] = readSchedule(newMeta("keep"), {{"spec", schedule}});
   }
 
   Judgement judge() {
+    if (world_.settings.batchSize) {
+      for (const auto end = now + 2 * kPeriod; now < end;) {
+        advanceToNextEvent();
+        if (allCompleted()) now += 5min;
+      }
+      return judgement_;
+    }
     for (const auto end = now + kLongestCampaign; !allCompleted() && now < end;) advanceToNextEvent();
     judgement_.ended = allCompleted();
-    for (const auto& [name, result] : observed.results) {
-      const int node = indexOf(result.spec.node);
-      if (result.status.verdict == Verdict::Failed) {
-        judgement_.blamed.insert(node);
-      } else {
-        judgement_.searches.erase(node);
-        if (result.status.verdict != Verdict::Passed) judgement_.undecided.insert(node);
-      }
-    }
+    std::erase_if(judgement_.searches, [&](const auto& entry) { return !judgement_.blamed.contains(entry.first); });
     const auto& findings = observed.campaigns.at("burn").status.findings;
     judgement_.findings = findings.size();
     for (const auto& finding : findings) say("finding {}: {}", finding.cause.reason, finding.cause.message);
@@ -100,7 +112,55 @@ class Fleet final : public SimulatedCluster {
             (now - suspected_.at(name)) / std::chrono::duration<double>{kRunLength + 1s}};
       }
     }
+    note(indexOf(name), status);
     SimulatedCluster::store(result, status);
+  }
+
+  void note(int node, const ResultStatus& status) {
+    if (status.verdict == Verdict::Failed) judgement_.blamed.insert(node);
+    if (status.verdict == Verdict::Inconclusive) judgement_.undecided.insert(node);
+    if (status.verdict == Verdict::Passed || status.verdict == Verdict::Failed) judgement_.undecided.erase(node);
+    if (!status.sharedFaults.empty()) judgement_.inFinding.insert(node);
+    if (isWarnedOfSpeed(status)) judgement_.warned.insert(node);
+  }
+
+  Actions decisions() const override {
+    auto actions = SimulatedCluster::decisions();
+    if (observed.keepsRecords) std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
+    return actions;
+  }
+
+  void apply(const FleetChange& change) override {
+    std::visit([this](const auto& inner) { write(inner); }, change);
+  }
+
+  void write(const CreateCampaign& change) {
+    auto campaign = readCampaign(newMeta(change.name), {{"spec", json::parse(change.spec)}});
+    campaign.schedule = change.schedule.value().name;
+    campaign.trigger = change.trigger;
+    observed.campaigns.emplace(change.name, std::move(campaign));
+  }
+
+  void write(const DeleteObject& change) {
+    const auto& name = change.object.name;
+    if (!observed.campaigns.at(name).finalizers.empty()) return;
+    observed.campaigns.erase(name);
+    std::erase_if(observed.results, [&](const auto& entry) { return entry.second.spec.campaign == name; });
+  }
+
+  void write(const SetScheduleStatus& change) { observed.schedules.at(change.schedule.name).status = change.status; }
+
+  void write(const UpdateRecord& change) {
+    ResultFacts facts;
+    if (const auto* entry = std::get_if<ResultEntry>(&change.entry)) {
+      const auto& [meta, spec, status] = observed.results.at(entry->result.name);
+      if (meta.version != entry->result.version) return;
+      facts = {spec.campaign, status.verdict.value(), status.cause};
+    }
+    WholeRecord record{observed.records[change.node]};
+    chronicle(record, change, facts);
+    record.standing.meta = newMeta(change.node);
+    observed.records[change.node] = std::move(record.standing);
   }
 
   World world_;
@@ -111,6 +171,12 @@ class Fleet final : public SimulatedCluster {
 };
 
 }  // namespace
+
+bool isWarnedOfSpeed(const ResultStatus& status) {
+  return std::ranges::any_of(status.warnings, [](const Cause& warning) {
+    return reasons::about(warning.reason).kind == reasons::Class::Slow;
+  });
+}
 
 Judgement runCampaign(World world, bool trace) { return Fleet{std::move(world), trace}.judge(); }
 

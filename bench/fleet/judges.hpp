@@ -4,6 +4,7 @@
 #include <set>
 
 #include "bench/fleet/world.hpp"
+#include "core/api/result.hpp"
 
 /// Ways to find a fleet's bad nodes.
 namespace burnin::fleet {
@@ -20,12 +21,17 @@ struct Search {
 struct Judgement {
   std::set<int> blamed;
   std::set<int> undecided;
+  /// Those with a part in a finding, and those with a warning on their speed.
+  std::set<int> inFinding;
+  std::set<int> warned;
   std::map<int, Search> searches;
   size_t findings = 0;
   bool ended = true;
   /// Each counts once for every node in it.
   size_t nodeRuns = 0;
 };
+
+bool isWarnedOfSpeed(const ResultStatus& status);
 
 /// The operator's own decisions. With `trace`, prints every run and verdict.
 Judgement runCampaign(World world, bool trace = false);

@@ -17,7 +17,10 @@ struct Count {
 /// Judgements against the truth, over any number of fleets.
 struct Score {
   Count healthyBlamed;
+  /// Of the nodes with a lasting fault: failed; failed or in a finding; and those or with a warning.
   Count persistentNamed;
+  Count persistentFound;
+  Count persistentWarned;
   Count intermittentNamed;
   /// For persistent faults, how many searches took each number of rounds.
   std::map<int, size_t> rounds;
@@ -35,7 +38,7 @@ struct Score {
   std::string add(const World& world, const Judgement& judgement);
 
  private:
-  std::string addPersistent(int node, const Judgement& judgement);
+  std::string addPersistent(int node, const Fault& fault, const Judgement& judgement);
 };
 
 }  // namespace burnin::fleet

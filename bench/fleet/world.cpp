@@ -15,19 +15,25 @@ constexpr double kHarnessFailures = 0.005;
 
 }  // namespace
 
-World::World(unsigned seed, const Settings& settings)
-    : iterations(settings.iterations),
+World::World(unsigned seed, Settings given)
+    : settings(std::move(given)),
       random(seed),
       noise_(between(settings.leastNoise, settings.mostNoise)) {
   const auto count =
       static_cast<int>(std::exp(between(std::log(settings.fewestNodes), std::log(settings.mostNodes + 1))));
   const double spread = between(settings.leastSpread, settings.mostSpread);
-  const int models = std::min(1 + upTo(3), std::max(1, count / kFewestOfAModel));
-  const int rackSize = 4 << upTo(3);
+  const bool sharesACause = settings.hasSecondClass || settings.hasHotRack || settings.hasBadSwitch;
+  const int models = sharesACause ? 1 : std::min(1 + upTo(3), std::max(1, count / kFewestOfAModel));
+  // A cause that is shared holds from a tenth to a third of the fleet.
+  const int rackSize = sharesACause ? std::max(4, (count + 9) / 10 + upTo(count / 5)) : 4 << upTo(3);
   for (int i = 0; i < count; ++i) {
     const int model = i * models / count;
     machines.push_back(
         {model, i / rackSize, (1 + model) * (1 + spread * std::normal_distribution{}(random))});
+    if (const auto& measured = settings.measured) {
+      machines.back().speed = 1 + model;
+      machines.back().runs = &measured->at(static_cast<size_t>(upTo(static_cast<int>(measured->size()))));
+    }
   }
   const int smallestModel = count / models;
   if (happens(0.75)) {
@@ -35,7 +41,21 @@ World::World(unsigned seed, const Settings& settings)
     // Where most large groups hold a node that slows them, none stands out.
     if (groupSizes.back() > 2) groupSizes.push_back(2);
   }
+  if (settings.batchSize) groupSizes = {1};
   breakThings();
+  slowHealthyNodes();
+}
+
+void World::slowHealthyNodes() {
+  if (!settings.hasSecondClass && !settings.hasHotRack) return;
+  const int hotRack = upTo(machines.back().rack);
+  const double loss = settings.hasHotRack ? between(0.1, 0.3) : 0.07;
+  for (size_t i = 0; i < machines.size(); ++i) {
+    auto& machine = machines[i];
+    if (settings.hasHotRack ? machine.rack != hotRack : i % 4 != 1) continue;
+    machine.speed *= 1 - loss;
+    machine.fault.reset();
+  }
 }
 
 Fault World::drawFault() {
@@ -45,7 +65,7 @@ Fault World::drawFault() {
 
 void World::breakThings() {
   const auto count = static_cast<int>(machines.size());
-  if (const int racks = machines.back().rack + 1; racks >= 3 && happens(0.15)) {
+  if (const int racks = machines.back().rack + 1; racks >= 3 && settings.hasNetworkFaults && (happens(0.15) || settings.hasBadSwitch)) {
     badSwitch = {upTo(racks - 1), happens(0.5), drawFault()};
   }
   const auto badNodes = static_cast<int>(
@@ -58,9 +78,11 @@ void World::breakThings() {
     fault.intermittent = happens(0.25);
     // Two that went down together would be each other's excuse.
     if (i == 0 && happens(0.2)) fault = {.effect = Effect::Down};
+    if (settings.onlyLoss) fault = {.effect = Effect::Slow, .loss = *settings.onlyLoss};
+    if (settings.batchSize && (fault.onlyInGroups || fault.effect == Effect::Down)) continue;
     machine.fault = fault;
   }
-  for (int i = happens(0.25) ? 1 + upTo(3) : 0; i > 0; --i) {
+  for (int i = settings.hasNetworkFaults && happens(0.25) ? 1 + upTo(3) : 0; i > 0; --i) {
     // Neighbours, so that the first groups meet it.
     const int one = upTo(count - 1);
     links.push_back({one, one + 1, drawFault()});
@@ -91,9 +113,13 @@ RunResult World::run(std::span<const int> nodes) {
   if (happens(kHarnessFailures)) return {RunResult::Kind::HarnessFailed};
   // A job goes at the pace of its slowest node, and the larger the slower.
   RunResult result{.speed = INFINITY};
-  for (const int node : nodes)
-    result.speed = std::min(result.speed, machines.at(static_cast<size_t>(node)).speed);
-  double loss = 0;
+  for (const int node : nodes) {
+    const auto& [model, rack, speed, fault, runs] = machines.at(static_cast<size_t>(node));
+    const double run = runs != nullptr ? runs->at(static_cast<size_t>(upTo(static_cast<int>(runs->size())))) : 1;
+    result.speed = std::min(result.speed, speed * run);
+  }
+  if (settings.crashRate > 0 && happens(settings.crashRate)) return {RunResult::Kind::Crashed};
+  double loss = settings.dipRate > 0 && happens(settings.dipRate) ? 0.15 : 0;
   for (const auto& [node, fault] : faultsIn(nodes)) {
     if (fault.intermittent && happens(0.5)) continue;
     if (fault.effect == Effect::Down) return {RunResult::Kind::NodeDown, 0, node};
@@ -101,8 +127,8 @@ RunResult World::run(std::span<const int> nodes) {
     if (fault.effect == Effect::Wrong) result.kind = RunResult::Kind::Wrong;
     if (fault.effect == Effect::Slow) loss = std::max(loss, fault.loss);
   }
-  result.speed *=
-      (1 - loss) * (1 - 0.03 * std::log2(nodes.size())) * (1 + noise_ * std::normal_distribution{}(random));
+  result.speed *= (1 - loss) * (1 - 0.03 * std::log2(nodes.size()));
+  if (!settings.measured) result.speed *= 1 + noise_ * std::normal_distribution{}(random);
   return result;
 }
 

@@ -5,6 +5,9 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <memory>
+
+#include "bench/fleet/measured.hpp"
 
 /// A seeded fleet with known faults, and what its runs give.
 namespace burnin::fleet {
@@ -25,6 +28,8 @@ struct Machine {
   int rack = 0;
   double speed = 1;
   std::optional<Fault> fault;
+  /// A real node's runs, which `speed` scales.
+  const std::vector<double>* runs = nullptr;
 };
 
 struct Link {
@@ -49,6 +54,23 @@ struct Settings {
   double leastSpread = 0;
   double mostSpread = 0.01;
   int iterations = 5;
+  /// If set, each healthy node repeats the runs of a real one in place of that noise.
+  std::shared_ptr<const Noise> measured;
+  bool hasNetworkFaults = true;
+  /// The shares of all runs, on any nodes, that crash and that dip by 15%.
+  double crashRate = 0;
+  double dipRate = 0;
+  /// If set, every bad node is this much slower, in all of its runs.
+  std::optional<double> onlyLoss;
+  /// Healthy nodes that are slower for a cause that they share: a quarter by 7%, or one rack by 10 to 30%.
+  bool hasSecondClass = false;
+  bool hasHotRack = false;
+  /// Whether every fleet has a bad switch or uplink.
+  bool hasBadSwitch = false;
+  bool labelsRacks = true;
+  int capPercent = 100;
+  /// If set, a schedule tests single nodes, so many at a time, three times over.
+  std::optional<int> batchSize;
 };
 
 struct RunResult {
@@ -62,7 +84,7 @@ struct RunResult {
 
 class World {
  public:
-  World(unsigned seed, const Settings& settings);
+  World(unsigned seed, Settings given);
 
   RunResult run(std::span<const int> nodes);
 
@@ -71,7 +93,7 @@ class World {
   std::optional<Switch> badSwitch;
   /// In the order that they run; none for a ladder.
   std::vector<int> groupSizes;
-  int iterations;
+  Settings settings;
   std::mt19937 random;
 
  private:
@@ -79,6 +101,7 @@ class World {
   int upTo(int count) { return std::uniform_int_distribution{0, count - 1}(random); }
   bool happens(double chance) { return between(0, 1) < chance; }
   Fault drawFault();
+  void slowHealthyNodes();
   void breakThings();
   std::vector<std::pair<int, Fault>> faultsIn(std::span<const int> nodes) const;
 

@@ -67,6 +67,8 @@ struct Test {
   std::optional<std::vector<Limit>> limits;
   /// A digest of all that could make it fail healthy nodes. Campaigns that run the same test share it.
   std::string identity;
+  /// A digest of all that decides its speed. Runs under the same settings can be compared across campaigns.
+  std::string settings;
 
   /// A larger group solves a larger problem.
   Duration timeoutFor(int groupSize) const {
@@ -131,6 +133,8 @@ struct CampaignSpec {
   std::string work;
   /// The JSON that a profile stands for; empty without one.
   std::string expandedProfile;
+  /// The tests' own limits in words; empty if every test has its kind's.
+  std::string limits;
   /// The `health` test that looks at a node whose device plugin withholds devices.
   Step inspection;
   /// A digest of what can fail a node outside any test, as Test::identity is for a test.
@@ -190,6 +194,20 @@ struct WarningCount {
   bool operator==(const WarningCount&) const = default;
 };
 
+/// An edit of the tests' limits after the start.
+struct LimitChange {
+  Time time;
+  int64_t generation = 0;
+  std::string before;
+  std::string after;
+  /// When the campaign had ended, if it had. Then nothing more runs.
+  std::optional<Time> finished;
+  /// Whether its results have yet to be judged again.
+  bool pending = true;
+
+  bool operator==(const LimitChange&) const = default;
+};
+
 struct CampaignStatus {
   Phase phase = Phase::Pending;
   int64_t observedGeneration = 0;
@@ -203,6 +221,16 @@ struct CampaignStatus {
   std::vector<Condition> conditions;
   /// Stored at the start, so that an upgrade does not change a running campaign.
   std::string expandedProfile;
+  /// The well-known labels that stand in where the spec names no failure domain.
+  std::set<std::string> failureDomains;
+  /// Those that the results are judged by, as CampaignSpec::limits, and the last few changes to them.
+  std::string limits;
+  std::vector<LimitChange> limitChanges;
+
+  /// The change for which a finished campaign was last opened again; null if it never was.
+  const LimitChange* revision() const {
+    return !limitChanges.empty() && limitChanges.back().finished ? &limitChanges.back() : nullptr;
+  }
 
   bool operator==(const CampaignStatus&) const = default;
 };

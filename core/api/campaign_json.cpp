@@ -36,6 +36,13 @@ CampaignStatus readCampaignStatus(const json& object) {
     status.warnings.push_back({causeFields(warning), field<int>(warning, "nodeCount")});
   }
   if (object.contains("expandedProfile")) status.expandedProfile = object.at("expandedProfile").dump();
+  status.failureDomains = field<std::set<std::string>>(object, "failureDomains");
+  status.limits = field<std::string>(object, "limits");
+  for (const auto& change : member(object, "limitChanges")) {
+    status.limitChanges.push_back({timeField(change, "time").value_or(Time{}), field<int64_t>(change, "generation"),
+                                   field<std::string>(change, "before"), field<std::string>(change, "after"),
+                                   timeField(change, "completionTime"), field<bool>(change, "pending")});
+  }
   for (const auto& condition : member(object, "conditions")) {
     status.conditions.push_back({field<std::string>(condition, "type"),
                                  field<std::string>(condition, "status"), causeFields(condition),
@@ -74,6 +81,16 @@ json statusPatch(const CampaignStatus& status) {
         {{"reason", cause.reason}, {"message", cause.message}, {"nodeCount", nodeCount}});
   }
   if (!status.expandedProfile.empty()) patch["expandedProfile"] = json::parse(status.expandedProfile);
+  if (!status.failureDomains.empty()) patch["failureDomains"] = status.failureDomains;
+  patch["limits"] = status.limits.empty() ? json() : json(status.limits);
+  for (const auto& change : status.limitChanges) {
+    patch["limitChanges"].push_back({{"time", formatTime(change.time)},
+                                     {"generation", change.generation},
+                                     {"before", change.before},
+                                     {"after", change.after},
+                                     {"pending", change.pending}});
+    if (change.finished) patch["limitChanges"].back()["completionTime"] = formatTime(*change.finished);
+  }
   for (const auto& condition : status.conditions) patch["conditions"].push_back(toJson(condition));
   return patch;
 }

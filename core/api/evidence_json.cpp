@@ -92,8 +92,10 @@ List mergeFindings(const json& stored, const std::vector<NewEvidence>& news) {
     std::set<std::pair<std::string, std::string>> told;
     for (const auto& finding : source.findings) told.emplace(finding.device, finding.reason);
     std::erase_if(findings, [&](const json& old) {
+      const auto reason = field<std::string>(old, "reason");
       return isOfStep(old, source) &&
-             told.contains({field<std::string>(old, "device"), field<std::string>(old, "reason")});
+             (told.contains({field<std::string>(old, "device"), reason}) ||
+              (source.clearsLimits && member(old, "details").contains("measurement")));
     });
     for (const auto& finding : source.findings) findings.push_back(toJson(finding, source));
   }

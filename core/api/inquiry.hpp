@@ -45,6 +45,8 @@ struct Inquiry {
   std::vector<Trial> trials;
   /// Runs that other nodes have had for its sake, to prove them anew.
   int refreshes = 0;
+  /// Whether a group of the node has failed before, so that this is no mere fluke.
+  bool recurred = false;
 };
 
 inline constexpr std::array<std::string_view, 3> kStageNames{"Pairs", "Halves", "HalfPassed"};

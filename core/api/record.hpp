@@ -63,6 +63,25 @@ struct Check {
   std::string setback;
 };
 
+/// The node's latest figure of one measurement that has a limit: its own past, and a peer for like nodes.
+struct PastSpeed {
+  /// Digests: of the test's settings, the kind of node and the measurement; and of its driver and image.
+  std::string key;
+  std::string software;
+  std::string powerLimit;
+  double value = 0;
+  Time time;
+};
+
+/// Campaigns in a row that ended Inconclusive for a cause of the node's own.
+struct Doubt {
+  std::string reason;
+  /// The test's identity.
+  std::string test;
+  int count = 0;
+  Time since;
+};
+
 /// The part of a BurnInNode that decisions rest on. Its history stays out of the cache.
 struct NodeRecord {
   Meta meta;
@@ -73,6 +92,10 @@ struct NodeRecord {
   std::optional<Time> goneSince;
   int offences = 0;
   std::shared_ptr<const Quarantine> quarantine;
+  std::shared_ptr<const Doubt> doubt;
+  /// When a failure last ended in a release or a retest.
+  std::optional<Time> repaired;
+  std::vector<PastSpeed> speeds;
   std::vector<BadDevice> badDevices;
   Machine machine;
   std::vector<Check> checks;

@@ -55,9 +55,13 @@ struct Series {
   /// Whether the worst is the highest.
   bool high = false;
   std::vector<double> values;
-  /// The worst in the last run, and the median of the node's devices if it has enough of them.
+  /// The worst in the worst run, and the median of the node's devices if it has enough of them.
   std::string device;
   std::optional<double> siblings;
+  /// What the node reached before these runs, in its first lap or in an earlier campaign.
+  std::optional<double> past;
+  /// What it was held against, where that came mostly from other campaigns.
+  std::optional<double> usual;
 };
 
 /// Of a step's measurements and traits, against limits and peers.
@@ -97,6 +101,9 @@ struct StepTally {
   int owed = 0;
   Review review = Review::Done;
   std::vector<Series> series;
+  /// Of single nodes: when the last run with samples that was no repeat began, and when the last one ended.
+  std::optional<Time> turnBegan;
+  std::optional<Time> sampled;
   Interned<std::map<std::string, std::string>> traits;
   /// The group's run that a pending review is about.
   std::shared_ptr<const CurrentRun> reviewed;
@@ -116,6 +123,8 @@ struct NewEvidence {
   /// Of an AllPairs step: the partner, and what the pair measured.
   std::string partner;
   std::optional<Measurement> ofPair;
+  /// Whether the step's earlier findings on its speed no longer hold.
+  bool clearsLimits = false;
 };
 
 struct Wait {
@@ -146,11 +155,15 @@ inline constexpr std::array<std::string_view, 3> kWithheldNames{"", "Budget", "S
 /// All of a result's status but its verdict.
 struct ResultProgress {
   bool reservationRemoved = false;
-  /// It failed after it was freed, so it has to be reserved again for the verdict to reach it.
+  /// It was judged after it was freed, so it has to be reserved again for the verdict to reach it.
   bool needsReservation = false;
   /// A failure already stood on it when this campaign came to it.
   bool retest = false;
   Withheld withheld = Withheld::No;
+  /// It is Inconclusive for a cause that like nodes do not have, so it no longer stands as Passed.
+  bool inDoubt = false;
+  /// The generation of its finished campaign whose limits last gave it a verdict that reaches its node.
+  int64_t revision = 0;
   /// Its place: times through all the steps, steps behind it in this lap, and runs behind it in this step.
   int lap = 0;
   int nextStep = 0;
@@ -186,7 +199,7 @@ struct ResultProgress {
 struct ResultStatus : ResultProgress {
   std::optional<Verdict> verdict;
   bool drill = false;
-  /// It had passed, and then came under suspicion while it stood in for others.
+  /// It had passed, and then came under suspicion.
   bool reopened = false;
   Cause cause;
 };

@@ -44,6 +44,8 @@ struct Fields<Series> {
     field("values", series.values);
     field("device", series.device);
     field("siblings", series.siblings);
+    field("past", series.past);
+    field("usual", series.usual);
   }
 };
 
@@ -71,6 +73,8 @@ struct Fields<StepTally> {
     field("owed", run.owed);
     field("review", run.review, kReviewNames);
     field("samples", run.series);
+    field("turnStartTime", run.turnBegan);
+    field("sampleTime", run.sampled);
     field("traits", run.traits);
     field("reviewed", run.reviewed);
   }
@@ -119,6 +123,7 @@ struct Fields<Inquiry> {
     field.always("stage", inquiry.stage, kStageNames);
     field("trials", inquiry.trials);
     field("refreshes", inquiry.refreshes);
+    field("recurred", inquiry.recurred);
   }
 };
 
@@ -156,6 +161,8 @@ struct Fields<ResultStatus> {
     field("retest", status.retest);
     field("reopened", status.reopened);
     field("taintWithheld", status.withheld, kWithheldNames);
+    field("inDoubt", status.inDoubt);
+    field("revision", status.revision);
     field("lap", status.lap);
     field.always("nextStep", status.nextStep);
     field("turn", status.turn);

@@ -30,6 +30,11 @@
 #include "core/campaign/schedule/scheduling.hpp"
 #include "core/campaign/schedule/selection.hpp"
 #include "core/campaign/verdict/transitions.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
+#include "core/campaign/judge/doubts.hpp"
+#include "core/campaign/judge/group_review.hpp"
+#include "core/campaign/judge/mending.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
 namespace {
@@ -57,7 +62,7 @@ void concludeIfOver(const Context& context, CampaignNode& member, const std::opt
   const auto& status = member.status();
   if (status.verdict || status.current) return;
   if (!context.campaign.spec) return concludeEarly(member, *refusal);
-  if (awaitsDomain(status)) return;
+  if (awaitsDomain(status) || awaitsRetraction(context, member)) return;
   const auto withdrawal = whyWithdrawn(context, member);
   if (member.next.kind == NextTask::Kind::Verdict && member.claimed()) {
     // A node that lost a GPU or went down during the last test must not be passed.
@@ -82,15 +87,27 @@ void concludeIfOver(const Context& context, CampaignNode& member, const std::opt
 void judge(const Context& context, const CampaignNodes& members, const std::vector<CampaignNodes>& pools,
            bool refused) {
   compareNodes(context, members);
-  reviewMeasurements(context, members);
+  reviewSingleNodes(context, members);
+  reviewGroups(context, members);
   weighCrashes(context, members);
   settleDomains(context, members);
   advanceInquiries(context, members);
   for (const auto& pool : pools) {
     if (!refused) skipSteps(context, pool);
     for (auto* member : pool) {
-      if (!member->status().inquiry) member->next = nextTaskOf(context, *member);
+      if (!member->status().inquiry && !awaitsRetraction(context, *member)) member->next = nextTaskOf(context, *member);
     }
+  }
+}
+
+/// The same for a finished campaign whose limits have changed.
+void judgeWithoutRuns(const Context& context, const CampaignNodes& members) {
+  reviewSingleNodes(context, members);
+  settleDomains(context, members);
+  for (auto* member : members) {
+    concludeWithoutRuns(context, *member);
+    weighDoubt(context, members, *member);
+    forwardRevision(context, *member);
   }
 }
 
@@ -104,7 +121,7 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
       member.edit().reservationRemoved = true;
   }
   const auto pools = poolsOf(context, members);
-  const auto refusal = whyRefused(context, members, pools);
+  const auto refusal = context.mayRun() ? whyRefused(context, members, pools) : std::nullopt;
   const auto suspects = findSuspectTests(context);
   const bool paused =
       ((context.spec.suspend || !suspects.empty()) && !context.pastDeadline()) || context.observed.leaving;
@@ -113,29 +130,32 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
   followOutages(context, members);
   followRuns(context, members, stopping || context.pastDeadline(), actions);
   for (auto* member : members) recogniseDevices(context, *member);
-  if (campaign.spec) judge(context, members, pools, refusal.has_value());
+  const bool isMending = campaign.spec && hasPendingLimits(campaign.status) && undoOldLimits(context, members);
+  if (campaign.spec) context.mayRun() ? judge(context, members, pools, refusal.has_value()) : judgeWithoutRuns(context, members);
   for (auto* member : members) {
     takeLogs(context, *member);
     concludeIfOver(context, *member, refusal);
+    weighDoubt(context, members, *member);
     demandReplacement(context, *member);
     // Time spent suspended is not time spent waiting.
     if (stopping) member->stopWaiting();
   }
   guardTaints(context, members, suspects, budget);
   const Capacity capacity{context, taken};
-  if (!stopping && !refusal) schedule(context, members, pools, capacity);
+  if (!stopping && !refusal && context.mayRun()) schedule(context, members, pools, capacity);
   writeResults(context, members, actions);
   writeNodes(context, members, capacity, budget, taken, actions);
   std::ranges::move(retractEarlierBatches(context, suspects), std::back_inserter(actions));
 
   const bool settled = (suspects.empty() || !hasMarksToRetract(context)) &&
                        std::ranges::none_of(members, [&](const CampaignNode* member) {
-                         return member->claimed() || member->edited() ||
+                         return member->claimed() || member->edited() || awaitsRetraction(context, *member) ||
                                 waitsForRecord(context.observed, campaign, *member->result);
                        });
   return {.selected = true,
           .quiet = settled && !context.index.campaignsWithWorkloads.contains(campaign.meta.uid),
           .paused = paused,
+          .isMending = isMending,
           .refusal = refusal,
           .suspectTest = suspects.empty() ? std::nullopt : std::optional{suspects.front().cause()},
           .ledgerRefusal = findByName(context.observed.refusals, kLedgerTarget)};
@@ -201,6 +221,8 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
   } else if (!isUnanswered(context)) {
     state.selected = selectNodes(context, actions);
     if (state.selected) state.leftOut = nodesLeftOut(context);
+    if (state.selected && context.spec.failureDomains.empty())
+      state.failureDomains = topologyLabelsAmong(context.observed.nodes);
   }
   if (campaign.meta.deleted) return;
   const auto& results = context.index.resultsByCampaign[campaign.meta.uid];
@@ -209,6 +231,18 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
     action->urgent = true;
     actions.push_back(std::move(*action));
   }
+}
+
+std::vector<ResultStatus> judgedWithoutRuns(const Context& context) {
+  auto owned = membersOf(context, {});
+  CampaignNodes members;
+  for (auto& member : owned) members.push_back(&member);
+  poolsOf(context, members);
+  undoOldLimits(context, members);
+  judgeWithoutRuns(context, members);
+  std::vector<ResultStatus> statuses;
+  for (const auto* member : members) statuses.push_back(member->status());
+  return statuses;
 }
 
 void advanceTaints(const Context& context, Budget& budget, Actions& actions) {

@@ -11,4 +11,7 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
 /// Of those, the slots and taints of its stored failures.
 void advanceTaints(const Context& context, Budget& budget, Actions& actions);
 
+/// The statuses that `advance` would give the results of a finished campaign whose limits have changed.
+std::vector<ResultStatus> judgedWithoutRuns(const Context& context);
+
 }  // namespace burnin

@@ -10,6 +10,7 @@
 #include "core/campaign/apply/withheld.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 
 namespace burnin {
 namespace {
@@ -61,7 +62,7 @@ std::optional<Action> updateFinalizer(const Context& context) {
 bool goesOn(const Campaign& campaign) {
   const auto& status = campaign.status;
   return campaign.spec && status.started && !status.completed && !campaign.meta.deleted &&
-         !standsStill(campaign);
+         !standsStill(campaign) && campaign.spec->limits == status.limits && !hasPendingLimits(status);
 }
 
 }  // namespace
@@ -79,6 +80,8 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
                           now,      *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec};
     if (auto action = updateFinalizer(context)) {
       actions.push_back(std::move(*action));
+    } else if (auto status = statusAfterLimitChange(*campaign, now); status && !(observed.leaving && campaign->status.completed)) {
+      actions.push_back({.change = SetCampaignStatus{campaign->meta, std::move(*status)}, .urgent = true});
     } else if (!campaign->status.completed) {
       advance(context, taken, budget, actions);
     }
@@ -100,6 +103,13 @@ Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time no
   }
   add(actions, budget.write());
   return actions;
+}
+
+std::vector<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now) {
+  const Index index{observed};
+  const Timeouts timeouts;
+  campaign.status.limitChanges = {{.time = now, .finished = now}};
+  return judgedWithoutRuns({observed, index, timeouts, now, campaign, *campaign.spec});
 }
 
 }  // namespace burnin

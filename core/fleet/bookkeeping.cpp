@@ -12,6 +12,7 @@
 #include "core/campaign/model/node_state.hpp"
 #include "core/fleet/retest_spec.hpp"
 #include "core/fleet/standing.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 
 namespace burnin {
 namespace {
@@ -33,6 +34,11 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
   entry.isRetest = campaign.spec->retest && campaign.spec->retest->node == node.meta.name;
   entry.settings = settingsOfTests(*campaign.spec);
   if (result.status.verdict == Verdict::Passed) addPass(entry, *campaign.spec, node, result);
+  entry.isRevision = campaign.status.revision() != nullptr;
+  if (!entry.isRevision) entry.speeds = speedsToKeep(*campaign.spec, {result, &node, Claim::Free});
+  if (const auto trouble = result.status.inDoubt ? ownTroubleOf(result.status) : std::nullopt)
+    entry.doubt = {trouble->cause.reason, identityOf(*campaign.spec, trouble->test)};
+  entry.takesPassBack = !isLabelled(node, Verdict::Passed) && (result.status.reopened || result.status.inDoubt);
   if (!campaign.schedule.empty() && maySuspect(*campaign.spec, result.status))
     entry.failedTest = identityOf(*campaign.spec, failedTestOf(result.status));
   // It may have been released already, which is recorded next.
@@ -67,13 +73,21 @@ bool needsBaseline(const FleetView& view, const Node& node, const NodeRecord* re
 
 std::optional<Entry> nextEntry(const FleetView& view, const Node& node) {
   const auto& observed = view.observed;
+  const auto* record = recordOf(observed, node);
   for (const auto& [campaign, result] : view.partsOf(node)) {
+    if (record != nullptr && record->quarantine && record->quarantine->resultUid == result->meta.uid &&
+        result->status.verdict != Verdict::Failed) {
+      if (isFailedOnlyFor(node, result->meta.uid)) return std::nullopt;
+      if (!standsFailed(node)) {
+        return ReleaseEntry{ReleaseEntry::Way::LimitMended, "campaign " + campaign->meta.name + " has changed the limit",
+                            isLabelled(node, Verdict::Passed)};
+      }
+    }
     if (awaitsRecording(observed, *campaign, *result) && isConcluded(*campaign, result->status) &&
         claimantOf(node) != campaign->meta.uid) {
       return entryOf(view, node, *campaign, *result);
     }
   }
-  const auto* record = recordOf(observed, node);
   if (record != nullptr && record->quarantine && !standsFailed(node) && !view.hasUnrecorded(node))
     return releaseOf(node);
   const bool isOutdated =

@@ -55,10 +55,12 @@ class Chronicler {
   void operator()(const ResultEntry& entry) {
     noteAsRecorded(entry);
     const bool isDecisive = facts_.verdict == Verdict::Passed || facts_.verdict == Verdict::Failed;
-    if (!entry.schedule.empty()) noteCheck(entry, isDecisive);
+    if (!entry.schedule.empty() && !entry.isRevision) noteCheck(entry, isDecisive);
     if (facts_.verdict == Verdict::Untested) return;
-    noteDevices(entry);
+    if (!entry.isRevision) noteDevices(entry);
+    noteSpeeds(entry);
     if (isDecisive) noteVerdict(entry);
+    noteDoubt(entry);
     if (entry.stands) quarantine(entry);
     if (facts_.drill) return;
     append(whole_.history,
@@ -71,11 +73,17 @@ class Chronicler {
     using Way = ReleaseEntry::Way;
     const auto ended = std::exchange(record_.quarantine, nullptr);
     whole_.evidence.clear();
-    constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect};
+    constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect, reasons::kLimitMended};
     const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};
     record_.verdict = entry.leavesPass ? std::optional{Verdict::Passed} : std::nullopt;
     record_.cause = cause;
-    if (entry.way == Way::TestSuspect) retract(*ended);
+    if (entry.way == Way::TestSuspect || entry.way == Way::LimitMended) {
+      retract(*ended);
+    } else if (!ended->drill) {
+      record_.repaired = now_;
+      // What it reached before is of the machine that has been mended.
+      std::erase_if(record_.speeds, [&](const PastSpeed& speed) { return speed.time <= ended->time; });
+    }
     // Whoever releases a node accepts the devices that it has.
     if (entry.way == Way::ByPerson && ended->cause.reason == reasons::kMissingDevices)
       record_.machine.deviceCount = 0;
@@ -108,10 +116,44 @@ class Chronicler {
     check.setback = isDecisive ? "" : facts_.cause.reason;
     if (isDecisive && entry.trigger == names::kInventoryTrigger) return;
     check.attempted = now_;
-    if (isDecisive) check.tested = now_;
+    // Another attempt would only find the same.
+    const auto& reason = facts_.cause.reason;
+    if (isDecisive || reason == reasons::kSharedSlowdown) check.tested = now_;
+  }
+
+  void noteSpeeds(const ResultEntry& entry) {
+    for (auto speed : entry.speeds) {
+      std::erase_if(record_.speeds, [&](const PastSpeed& old) { return old.key == speed.key; });
+      speed.time = now_;
+      append(record_.speeds, std::move(speed), kNodeFigures);
+    }
+  }
+
+  void noteDoubt(const ResultEntry& entry) {
+    const auto& old = record_.doubt;
+    if (entry.takesPassBack && record_.verdict == Verdict::Passed) {
+      record_.verdict.reset();
+      record_.cause = shortCause();
+    }
+    if (entry.doubt) {
+      const bool isAgain = old && old->test == entry.doubt->test &&
+                           reasons::about(old->reason).kind == reasons::about(entry.doubt->reason).kind;
+      record_.doubt = std::make_shared<const Doubt>(
+          Doubt{entry.doubt->reason, entry.doubt->test, isAgain ? old->count + 1 : 1, isAgain ? old->since : now_});
+    } else if (old && (entry.stands || (entry.isRevision && facts_.verdict == Verdict::Passed) ||
+                       std::ranges::count(entry.passedTests, old->test) > 0)) {
+      record_.doubt.reset();
+    }
   }
 
   void noteVerdict(const ResultEntry& entry) {
+    if (!entry.isRevision) noteRun(entry);
+    if (facts_.drill) return;
+    if (facts_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
+    if (facts_.verdict == Verdict::Passed) notePass(entry);
+  }
+
+  void noteRun(const ResultEntry& entry) {
     auto& machine = record_.machine;
     noteChange(machine.bootId, facts_.bootId.empty() ? update_.bootId : facts_.bootId, machine.rebooted,
                now_);
@@ -120,8 +162,6 @@ class Chronicler {
     if (facts_.drill) return;
     record_.lastTest = now_;
     noteFigures(whole_.figures, "", entry, kNodeFigures);
-    if (facts_.verdict == Verdict::Failed && !entry.isRetest) ++record_.offences;
-    if (facts_.verdict == Verdict::Passed) notePass(entry);
   }
 
   void notePass(const ResultEntry& entry) {
@@ -170,6 +210,7 @@ class Chronicler {
       device.removed = record_.machine.devicesChanged = now_;
       device.figures.clear();
       whole_.figures.clear();
+      record_.speeds.clear();
       for (auto& bad : record_.badDevices) bad.released = bad.released && bad.uuid != device.uuid;
     }
     const auto former = std::ranges::stable_partition(

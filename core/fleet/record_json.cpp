@@ -39,6 +39,27 @@ struct Fields<Quarantine> {
 };
 
 template <>
+struct Fields<PastSpeed> {
+  static void list(const auto& field, auto& speed) {
+    field("key", speed.key);
+    field("software", speed.software);
+    field("powerLimit", speed.powerLimit);
+    field("value", speed.value);
+    field("time", speed.time);
+  }
+};
+
+template <>
+struct Fields<Doubt> {
+  static void list(const auto& field, auto& doubt) {
+    field("reason", doubt.reason);
+    field("test", doubt.test);
+    field("count", doubt.count);
+    field("since", doubt.since);
+  }
+};
+
+template <>
 struct Fields<Machine> {
   static void list(const auto& field, auto& machine) {
     field("bootID", machine.bootId);
@@ -71,6 +92,9 @@ struct Fields<NodeRecord> {
     field("goneSince", record.goneSince);
     field.always("offences", record.offences);
     field("quarantine", record.quarantine);
+    field("doubt", record.doubt);
+    field("repairTime", record.repaired);
+    field("baselines", record.speeds);
     field("badDevices", record.badDevices);
     field.always("machine", record.machine);
     field("checks", record.checks);

@@ -18,6 +18,8 @@ constexpr size_t kMostLimits = 8;
 
 std::optional<double> usualValue(const Result& failed, const StepTally& run, const Limit& limit,
                                  Results results) {
+  const auto* own = seriesOf(run, limit.measurement, limit.higherIsWorse);
+  if (own != nullptr && own->usual) return own->usual;
   std::vector<double> values;
   for (const auto* peer : results) {
     if (peer->status.verdict == Verdict::Failed || peer->spec.product != failed.spec.product) continue;
@@ -27,7 +29,6 @@ std::optional<double> usualValue(const Result& failed, const StepTally& run, con
     if (series != nullptr) values.push_back(medianOf(series->values));
   }
   if (!values.empty()) return medianOf(values);
-  const auto* own = seriesOf(run, limit.measurement, limit.higherIsWorse);
   return own != nullptr ? own->siblings : std::nullopt;
 }
 

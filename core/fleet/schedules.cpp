@@ -130,12 +130,28 @@ class Turn {
     return idle;
   }
 
+  /// The products of the nodes in doubt for which no like node has been checked since.
+  std::set<std::string> productsWithoutWitness() const {
+    std::map<std::string, Time> doubted;
+    for (const auto* node : inService_) {
+      if (const auto time = calendar_.doubtedAt(*node)) doubted[productOf(*node)] = std::max(doubted[productOf(*node)], *time);
+    }
+    for (size_t i = 0; i < inService_.size() && !doubted.empty(); ++i) {
+      const auto found = doubted.find(productOf(*inService_[i]));
+      if (found != doubted.end() && calendar_.checkOf(*inService_[i]).tested >= found->second) doubted.erase(found);
+    }
+    std::set<std::string> products;
+    for (const auto& [product, time] : doubted) products.insert(product);
+    return products;
+  }
+
   void startChecks() {
     const auto isChecking = [](const Campaign* campaign) {
       return !campaign->status.completed && campaign->trigger != names::kGateTrigger;
     };
-    if ((status_.dueNodes == 0 && !spec_.onDeviceChange) || std::ranges::any_of(campaigns_, isChecking))
-      return;
+    if (std::ranges::any_of(campaigns_, isChecking)) return;
+    auto unwitnessed = productsWithoutWitness();
+    if (status_.dueNodes == 0 && !spec_.onDeviceChange && unwitnessed.empty()) return;
     const auto cap = static_cast<size_t>(spec_.maxNodes.of(status_.nodes));
     const auto fewest = static_cast<size_t>(largestFixedGroup(spec_.campaign));
     if (status_.dueNodes > 0 && fewest > cap) {
@@ -148,7 +164,12 @@ class Turn {
     const auto takeFirst = [&](const auto& isWanted) {
       return std::min(cap, idle.size() - std::ranges::stable_partition(idle, isWanted).size());
     };
-    if (const auto due = takeFirst([&](const Node* node) { return calendar_.isDue(*node); });
+    std::unordered_set<const Node*> witnesses;
+    for (size_t i = 0; i < idle.size() && !unwitnessed.empty(); ++i) {
+      if (calendar_.checkOf(*idle[i]).setback.empty() && !standsFailed(*idle[i]) && unwitnessed.erase(productOf(*idle[i])) > 0)
+        witnesses.insert(idle[i]);
+    }
+    if (const auto due = takeFirst([&](const Node* node) { return calendar_.isDue(*node) || witnesses.contains(node); });
         due > 0 && idle.size() >= fewest) {
       // Nodes that are not due make up a group.
       idle.resize(std::max(due, fewest));

@@ -8,9 +8,14 @@
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin {
 namespace {
+
+/// In one large fleet, 18% of hardware repairs were followed by another fault within a week.
+constexpr std::chrono::days kProbation{7};
+constexpr std::chrono::days kBetweenChecksOnProbation{1};
 
 bool differs(const std::string& before, const std::string& after) {
   return !before.empty() && !after.empty() && before != after;
@@ -74,11 +79,29 @@ bool Calendar::hasChanged(const Node& node, Time since) const {
          (spec_.onDeviceChange && machine.devicesChanged > since);
 }
 
+bool Calendar::isDueOnProbation(const Node& node) const {
+  const auto* record = recordOf(view_.observed, node);
+  if (record == nullptr || !record->repaired || view_.now > *record->repaired + kProbation || !(spec_.every || spec_.cron))
+    return false;
+  const auto pause = std::min<Duration>(kBetweenChecksOnProbation, spec_.every.value_or(kProbation) / 4);
+  return view_.now >= std::max(checkOf(node).tested, record->repaired).value_or(Time{}) + pause;
+}
+
+std::optional<Time> Calendar::doubtedAt(const Node& node) const {
+  const auto* record = recordOf(view_.observed, node);
+  const auto& check = checkOf(node);
+  if (record == nullptr || !record->doubt || check.setback.empty() || check.tested >= check.attempted) return std::nullopt;
+  const auto& reason = record->doubt->reason;
+  const bool needsWitness = reason == reasons::kSlowUnconfirmed || reasons::about(reason).kind == reasons::Class::Hang;
+  return needsWitness ? check.attempted : std::nullopt;
+}
+
 bool Calendar::isDue(const Node& node) const {
   const auto& tested = checkOf(node).tested;
   const auto now = view_.now;
   // The last quarter is for finding the node idle.
   if (spec_.every && (!tested || now >= *tested + *spec_.every * 3 / 4)) return true;
+  if (isDueOnProbation(node)) return true;
   const bool isOpen = last_ && (!spec_.startWindow || now < *last_ + *spec_.startWindow);
   if (isOpen && tested < last_ && node.meta.created <= *last_) return true;
   return spec_.hasTriggers() && hasChanged(node, std::max(tested.value_or(Time{}), schedule_.meta.created));

@@ -23,7 +23,7 @@ class Calendar {
   Calendar(const FleetView& view, const Schedule& schedule);
 
   const Check& checkOf(const Node& node) const;
-  /// By the cron, by `every`, or by a change.
+  /// By the cron, by `every`, by a change, or by a recent repair.
   bool isDue(const Node& node) const;
   bool isOverdue(const Node& node) const;
   /// A GPU can be swapped only across a reboot, and only a pod can see it.
@@ -31,10 +31,14 @@ class Calendar {
   /// Whether its last attempt came to nothing, and not long ago.
   bool isResting(const Node& node) const;
 
+  /// When its last attempt ended in a doubt that a like node's check can settle.
+  std::optional<Time> doubtedAt(const Node& node) const;
+
   /// The cron's latest time since the schedule was made.
   std::optional<Time> lastTime() const { return last_; }
 
  private:
+  bool isDueOnProbation(const Node& node) const;
   bool hasChanged(const Node& node, Time since) const;
 
   const FleetView& view_;

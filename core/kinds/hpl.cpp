@@ -12,7 +12,6 @@ using nlohmann::json;
 constexpr std::array<std::string_view, 2> kVariants{"HPL", "MxP"};
 enum class Variant { Plain, Mxp };
 
-constexpr double kWorseThanPeers = 0.05;
 // The published figures are for nodes of this many GPUs.
 constexpr int kPublishedDevices = 8;
 
@@ -100,7 +99,7 @@ class Hpl final : public TestKind {
 
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
     if (hardware.devices == 0) return {};
-    std::vector<Limit> limits{{.measurement = "gflopsPerNode", .worseThanPeers = kWorseThanPeers}};
+    std::vector<Limit> limits{{.measurement = "gflopsPerNode", .worseThanPeers = kUsualLimit}};
     const auto floor = floorOf(hardware.product);
     if (floor && problem_.empty() && hardware.devices == kPublishedDevices) {
       limits.push_back(

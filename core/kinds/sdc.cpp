@@ -34,9 +34,9 @@ class Sdc final : public TestKind {
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
     // A short run times too few products, and CPUs are shared.
     if (hardware.devices == 0 || backend_ == "cpu" || duration_ < 1min) return {};
-    return {{.measurement = "gflopsKnownFp64", .worseThanPeers = 0.1},
-            {.measurement = "gflopsAgreeBf16", .worseThanPeers = 0.1},
-            {.measurement = "bandwidthMemory", .worseThanPeers = 0.1}};
+    return {{.measurement = "gflopsKnownFp64", .worseThanPeers = kUsualLimit},
+            {.measurement = "gflopsAgreeBf16", .worseThanPeers = kUsualLimit},
+            {.measurement = "bandwidthMemory", .worseThanPeers = kUsualLimit}};
   }
 
   Invocation invocation(const RunInputs& inputs) const override {

@@ -64,7 +64,7 @@ class Training final : public TestKind {
   uint64_t seedUsed(uint64_t /*offered*/) const override { return seed_; }
 
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
-    const double tolerance = tolerance_.value_or(training::kTolerance);
+    const double tolerance = tolerance_.value_or(kUsualLimit);
     std::vector<Limit> limits;
     // CPUs are shared, so their speeds say little.
     if (hardware.devices > 0 || tolerance_) {
@@ -77,7 +77,10 @@ class Training final : public TestKind {
       }
       limits.push_back({.measurement = "stepTimeMs", .worseThanPeers = tolerance, .higherIsWorse = true});
     }
-    if (target_) limits.push_back({.measurement = "stepTimeMs", .max = *target_ * (1 + tolerance)});
+    if (!target_) return limits;
+    limits.push_back({.measurement = "stepTimeMs", .max = *target_ * (1 + tolerance)});
+    if (tolerance > kUsualWarning)
+      limits.push_back({.measurement = "stepTimeMs", .max = *target_ * (1 + kUsualWarning), .severity = Severity::Warn});
     return limits;
   }
 

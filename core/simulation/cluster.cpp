@@ -27,7 +27,7 @@ Campaign& SimulatedCluster::addCampaign(const std::string& name, std::shared_ptr
 
 void SimulatedCluster::advanceToNextEvent() {
   for (int i = 0; i < kMostDecisionsAtOnce; ++i) {
-    const auto actions = decide(observed, timeouts, now);
+    const auto actions = decisions();
     if (actions.empty()) break;
     for (const auto& action : actions) apply(action);
   }

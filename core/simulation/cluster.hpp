@@ -28,6 +28,7 @@ class SimulatedCluster {
   Time now{std::chrono::hours{1}};
 
  protected:
+  virtual Actions decisions() const { return decide(observed, timeouts, now); }
   virtual Script play(const CreateWorkload& workload) = 0;
   /// Asked before each write.
   virtual bool survives() { return true; }

@@ -6,6 +6,7 @@
 #include "core/api/names.hpp"
 #include "core/kinds/kinds.hpp"
 #include "core/spec/spec_secrets.hpp"
+#include "core/spec/limits_reader.hpp"
 
 namespace burnin {
 namespace {
@@ -20,7 +21,6 @@ constexpr std::array<std::string_view, 4> kOperatorNames{"In", "NotIn", "Exists"
 constexpr std::array<std::string_view, 3> kLauncherNames{"Auto", "MPIJob", "Job"};
 constexpr std::array<std::string_view, 3> kPatternNames{"Sizes", "Ladder", "AllPairs"};
 constexpr std::array<std::string_view, 3> kPlacementNames{"", "Within", "Across"};
-constexpr std::array<std::string_view, 2> kSeverityNames{"Fail", "Warn"};
 // The last power of two below half of the largest fleet.
 constexpr int kHighestRung = 2048;
 
@@ -75,28 +75,18 @@ NodeChoice readNodeChoice(const json& object) {
   return nodes;
 }
 
-Limit readLimit(const json& object) {
-  Limit limit{.measurement = field<std::string>(object, "measurement"),
-              .min = optionalField<double>(object, "min"),
-              .max = optionalField<double>(object, "max"),
-              .groupSize = optionalField<int>(object, "groupSize"),
-              .severity = enumField<Severity>(object, "severity", kSeverityNames),
-              .required = true};
-  if (const auto percentage = optionalField<std::string>(object, "worseThanPeers")) {
-    limit.worseThanPeers = std::stod(*percentage) / 100;
-  }
-  const auto unit = unitOf(limit.measurement);
-  const std::string usuallyWorse = unit == "s" || unit == "ms" || unit == "°C" ? "Higher" : "Lower";
-  limit.higherIsWorse = field(object, "worseIs", usuallyWorse) == "Higher";
-  return limit;
-}
-
 std::string identityOf(json test, const json& spec) {
   for (const auto* harmless : {"name", "iterations"}) test.erase(harmless);
   const auto& nodes = member(spec, "nodes");
   return shortDigest(json::array({test, member(spec, "pod"),
                                   field<std::string>(nodes, "resource", defaults::kNodesResource)})
                          .dump());
+}
+
+std::string settingsOf(json test, const json& spec) {
+  const json variables{member(member(spec, "pod"), "env"), member(member(test, "pod"), "env")};
+  for (const auto* other : {"name", "iterations", "limits", "groups", "timeout", "pod"}) test.erase(other);
+  return shortDigest(json::array({test, variables}).dump());
 }
 
 std::shared_ptr<Test> readTest(const json& object, const json& spec) {
@@ -111,13 +101,13 @@ std::shared_ptr<Test> readTest(const json& object, const json& spec) {
                                   .maxSize = optionalField<int>(groups, "maxSize"),
                                   .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
   test->identity = identityOf(object, spec);
+  test->settings = settingsOf(object, spec);
   test->hasOwnTimeout = object.contains("timeout");
   test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
   for (const auto* owner : {&spec, &object}) {
     if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());
   }
-  if (object.contains("limits")) test->limits.emplace();
-  for (const auto& limit : member(object, "limits")) test->limits->push_back(readLimit(limit));
+  test->limits = readLimits(object);
   return test;
 }
 
@@ -174,7 +164,8 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
   if (expandedProfile.empty() && spec.contains("profile")) {
     expandedProfile = expandProfile(field<std::string>(spec, "profile")).dump();
   }
-  const auto work = expandedProfile.empty() ? spec : json::parse(expandedProfile);
+  auto work = expandedProfile.empty() ? spec : json::parse(expandedProfile);
+  if (!expandedProfile.empty()) takeLimits(work["tests"], member(spec, "tests"));
   const auto& repeat = member(spec.contains("repeat") ? spec : work, "repeat");
   CampaignSpec read{
       .nodes = readNodeChoice(member(spec, "nodes")),
@@ -197,6 +188,7 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
     addSteps(read.steps, test, member(object, "groups"));
   }
   if (read.steps.empty()) throw std::invalid_argument("it has no tests");
+  read.limits = describeLimits(read.steps);
   read.inspection = {readTest({{"name", "inspection"}, {"health", json::object()}}, spec)};
   const auto& nodes = read.nodes;
   read.identity = shortDigest(

@@ -72,6 +72,8 @@ class Families {
       "1, labelled with the verdict of a node's newest result. It goes with that campaign.");
   Family& nodeStanding = declare("node_standing", {"node", "verdict", "reason", "drill"},
       "1, labelled with the verdict in a node's record. It outlives campaigns, and a release clears a failure.");
+  Family& nodeInDoubt = declare("node_in_doubt", {"node", "reason"},
+      "How many campaigns in a row a node has ended Inconclusive for its own hangs or slowness.");
   Family& nodeOffences = declare("node_offences", {"node"},
       "How often a node has failed, drills and retests aside.");
   Family& nodeLastTest = declare("node_last_test_timestamp_seconds", {"node"},

@@ -43,14 +43,37 @@ spec:
             metadata: {type: object}
             spec:
               description: >-
-                What to test and where. Only suspend, concurrency, deadline, onSuspectTest, ttlAfterFinished and
-                nodes.exclude can be changed.
+                What to test and where. Only suspend, concurrency, deadline, onSuspectTest, ttlAfterFinished,
+                nodes.exclude and the tests' limits can be changed.
               type: object
               required: [nodes]
               x-kubernetes-validations:
-                - rule: has(self.profile) != has(self.tests)
-                  message: give exactly one of profile and tests
-                - rule: "!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))"
+                - rule: has(self.profile) || has(self.tests)
+                  message: give profile or tests
+                - rule: >-
+                    !has(self.tests) || self.tests.all(t, has(self.profile) != (has(t.health) || has(t.sdc) ||
+                    has(t.hpl) || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom)))
+                  fieldPath: .tests
+                  message: beside a profile, a test has only its name and its limits; without one, each needs its kind
+                - rule: >-
+                    !has(self.profile) || !has(self.tests) || self.tests.all(t, t.name in ['health', 'sdc', 'hpl', 'nccl'] ||
+                    (self.profile == 'acceptance' && t.name in ['hpl-ladder', 'health-after']))
+                  fieldPath: .tests
+                  message: a profile's tests are health, sdc, hpl and nccl, and for acceptance hpl-ladder and health-after
+                - rule: >-
+                    has(self.profile) || !has(self.tests) || !has(oldSelf.tests) ||
+                    (size(self.tests) == size(oldSelf.tests) &&
+                    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self.tests) || (
+                    self.tests[i].?name == oldSelf.tests[i].?name && self.tests[i].?health == oldSelf.tests[i].?health &&
+                    self.tests[i].?sdc == oldSelf.tests[i].?sdc && self.tests[i].?hpl == oldSelf.tests[i].?hpl &&
+                    self.tests[i].?nccl == oldSelf.tests[i].?nccl && self.tests[i].?dcgm == oldSelf.tests[i].?dcgm &&
+                    self.tests[i].?training == oldSelf.tests[i].?training && self.tests[i].?custom == oldSelf.tests[i].?custom &&
+                    self.tests[i].?devices == oldSelf.tests[i].?devices && self.tests[i].?groups == oldSelf.tests[i].?groups &&
+                    self.tests[i].?iterations == oldSelf.tests[i].?iterations && self.tests[i].?timeout == oldSelf.tests[i].?timeout &&
+                    self.tests[i].?pod == oldSelf.tests[i].?pod)))
+                  fieldPath: .tests
+                  message: only their limits can be changed; create a new campaign
+                - rule: "!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))"
                   fieldPath: .drill
                   message: a drill needs an sdc or training test to inject its fault into
                 - rule: >-
@@ -59,7 +82,7 @@ spec:
                   fieldPath: .drill.fault
                   message: only a training test can inject it
                 - rule: >-
-                    !has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) ||
+                    !has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) ||
                     self.drill.fault in ['bitflip', 'weight-flip', 'stray-flip', 'nan', 'slow']
                   fieldPath: .drill.fault
                   message: only an sdc test can inject it
@@ -329,7 +352,8 @@ spec:
                 failureDomains:
                   description: >-
                     Labels that name a node's rack, switch or power feed, besides those in concurrency.perDomain and
-                    groups.topology. A fault that a domain's nodes share is a finding, and taints nobody.
+                    groups.topology. A fault that a domain's nodes share is a finding, and taints nobody. With none,
+                    well-known labels of switches and NVLink domains stand in.
                   type: array
                   maxItems: 4
                   x-kubernetes-list-type: set
@@ -545,22 +569,25 @@ spec:
                           be free on each node, which is checked before the run.
                         type: boolean
                 tests:
-                  description: The tests, in order. Each node goes at its own pace, and stops at its first failure.
+                  description: >-
+                    The tests, in order. Each node goes at its own pace, and stops at its first failure. Beside a
+                    profile, each only gives the limits of the profile's test of that name.
                   type: array
                   minItems: 1
                   maxItems: 16
                   x-kubernetes-validations:
                     - rule: self.all(a, self.exists_one(b, a.name == b.name))
                       message: each test needs a name of its own
-                    - rule: self == oldSelf
-                      message: *fixed
                   items:
                     type: object
                     required: [name]
                     x-kubernetes-validations:
                       - rule: >-
                           [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
-                          has(self.training), has(self.custom)].exists_one(given, given)
+                          has(self.training), has(self.custom)].exists_one(given, given) ||
+                          (has(self.limits) && self.iterations == 1 && !has(self.timeout) && !has(self.pod) &&
+                          !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm) ||
+                          has(self.training) || has(self.custom)))
                         message: >-
                           give exactly one of health, sdc, hpl, nccl, dcgm, training and custom; for the defaults,
                           write hpl: {}
@@ -902,7 +929,7 @@ spec:
                           tolerance:
                             description: >-
                               How much longer than the target, or than on like devices, a step may take. The default is
-                              3%. CPUs are compared with their peers only if it is given.
+                              8%, with a warning from 3%. CPUs are compared with their peers only if it is given.
                             type: string
                             maxLength: 8
                             x-kubernetes-validations: &percentage
@@ -1054,7 +1081,8 @@ spec:
                       limits:
                         description: >-
                           Bounds on measurements of the node, the group or each device. The default is the kind's own,
-                          and [] is none. A run that lacks such a measurement is Inconclusive.
+                          and [] is none. A run that lacks such a measurement is Inconclusive. After a change, the
+                          campaign is judged again from its samples, even if it has ended.
                         type: array
                         maxItems: 8
                         items:
@@ -1073,7 +1101,7 @@ spec:
                               maxLength: 63
                               pattern: ^[A-Za-z][A-Za-z0-9]*$
                             worseThanPeers:
-                              description: How far behind the median of like nodes it may be, such as 5%.
+                              description: How far behind the median of like nodes it may be, such as 8%. A warning comes earlier.
                               type: string
                               maxLength: 8
                               x-kubernetes-validations: *percentage
@@ -1138,7 +1166,7 @@ spec:
                   items:
                     type: object
                     properties:
-                      reason: {description: "PairFault, GroupFault, DomainFault or UnexplainedWrongResult.", type: string}
+                      reason: {description: "Such as PairFault, DomainFault or SharedSlowdown.", type: string}
                       message: {description: What was seen., type: string}
                       test: {description: The test's name., type: string}
                       domain: {description: "Such as rack=r7, for a domain's fault.", type: string}
@@ -1157,6 +1185,23 @@ spec:
                   description: The tests and any repeat that the profile stood for at the start.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                failureDomains:
+                  description: The well-known labels that stand in for spec.failureDomains.
+                  type: array
+                  items: {type: string}
+                limits: {description: "The tests' own limits, in words.", type: string}
+                limitChanges:
+                  description: The last 8 changes to the limits since the start.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      time: {description: When it was seen., type: string, format: date-time}
+                      generation: {description: The generation that brought it., type: integer}
+                      before: {description: The limits until then; empty for the defaults., type: string}
+                      after: {description: The limits since., type: string}
+                      completionTime: {description: "When the campaign had ended, if it had.", type: string, format: date-time}
+                      pending: {description: Whether the results have yet to be judged again., type: boolean}
                 conditions:
                   description: Complete and Passed, for kubectl wait; TestSuspect and BudgetExceeded once they arise.
                   type: array

@@ -159,6 +159,29 @@ spec:
                     devicesChanged: {description: When it last had other GPUs., type: string, format: date-time}
                     resource: {description: The devices that it last passed with., type: string}
                     deviceCount: {description: How many of them it had. With fewer it fails., type: integer}
+                doubt:
+                  description: Campaigns in a row that ended Inconclusive for the node's own hangs or slowness.
+                  type: object
+                  properties:
+                    reason: {description: That of the last., type: string}
+                    test: {description: A digest of the test., type: string}
+                    count: {description: How many they are. The third hang fails it if like nodes pass., type: integer}
+                    since: {description: When the first ended., type: string, format: date-time}
+                repairTime:
+                  description: When a failure last ended in a release or a retest. Schedules check it sooner for a week.
+                  type: string
+                  format: date-time
+                baselines:
+                  description: Its latest figures of up to 24 measurements with a limit, which later runs are held against.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key: {description: "A digest of the test's settings, the kind of node and the measurement.", type: string}
+                      software: {description: A digest of the driver's version and the image., type: string}
+                      powerLimit: {description: Such as 700 W., type: string}
+                      value: {description: The median of its last runs., type: number}
+                      time: {description: When it was recorded., type: string, format: date-time}
                 passedTests:
                   description: Digests of the last 48 tests that it passed, which show that like nodes can pass them.
                   type: array

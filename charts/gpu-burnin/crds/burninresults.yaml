@@ -74,7 +74,9 @@ spec:
                   description: Whether the node failed after it was freed, and the verdict has yet to reach it.
                   type: boolean
                 retest: {description: Whether a failure already stood on the node when the campaign came to it., type: boolean}
-                reopened: {description: Whether a pass was taken back after the node stood in for others., type: boolean}
+                reopened: {description: Whether a pass was taken back., type: boolean}
+                inDoubt: {description: Whether it is Inconclusive for a cause that like nodes do not have., type: boolean}
+                revision: {description: The generation of its finished campaign whose limits changed its verdict., type: integer}
                 taintWithheld:
                   description: The guard that keeps a failed node untainted.
                   type: string
@@ -211,8 +213,12 @@ spec:
                             measurement: {description: Its name., type: string}
                             values: {description: Oldest first; of the worst device if it is a device's., type: array, items: {type: number}}
                             highest: {description: Whether the worst is the highest., type: boolean}
-                            device: {description: The worst in the last run., type: string}
+                            device: {description: The worst in the worst run., type: string}
+                            past: {description: "What the node reached before, in its first lap or an earlier campaign.", type: number}
+                            usual: {description: "The median of its peers, where those were mostly of other campaigns.", type: number}
                             siblings: {description: The median of the node's devices in the last run., type: number}
+                      turnStartTime: {description: When the last sampled run that was no repeat began., type: string, format: date-time}
+                      sampleTime: {description: When the last sampled run ended., type: string, format: date-time}
                       pendingLog: {description: The workload that is kept until its log has been read., type: string}
                 warnings:
                   description: The first warning of each reason, up to 6.
@@ -248,6 +254,7 @@ spec:
                     seat: *seat
                     partners: *partners
                     stage: {description: How far it has come., type: string, enum: [Pairs, Halves, HalfPassed]}
+                    recurred: {description: Whether a group of the node has failed before., type: boolean}
                     refreshes: {description: Runs that other nodes have had to be proven anew., type: integer, format: int32}
                     trials:
                       description: The node's runs in pairs.

@@ -92,7 +92,7 @@ void noteGuards(CampaignStatus& status, std::span<const Result* const> results, 
   if (state.suspectTest) {
     setCondition(status, {kTestSuspect, "True", *state.suspectTest, now});
   } else if (findCondition(status, kTestSuspect) != nullptr) {
-    setCondition(status, {kTestSuspect, "False", {"Continued", "the failures count"}, now});
+    setCondition(status, {kTestSuspect, "False", {"Continued", "its failures count, or its limits were mended"}, now});
   }
   const auto spared = std::ranges::count(results, Withheld::Budget,
                                          [](const Result* result) { return result->status.withheld; });
@@ -101,7 +101,7 @@ void noteGuards(CampaignStatus& status, std::span<const Result* const> results, 
 
 void complete(CampaignStatus& status, const CampaignState& state, Time now) {
   status.phase = finalPhase(status);
-  status.completed = now;
+  status.completed = status.revision() != nullptr ? status.revision()->finished : now;
   const auto cause = state.refusal.value_or(finalCause(status));
   setCondition(status, {"Complete", "True", cause, now});
   setCondition(status, {"Passed", status.phase == Phase::Passed ? "True" : "False", cause, now});
@@ -162,10 +162,13 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
   status.observedGeneration = campaign.generation;
   if (state.selected && !status.started) {
     status.started = now;
+    status.failureDomains = state.failureDomains;
     if (state.leftOut) status.warnings = {*state.leftOut};
     if (campaign.spec) status.expandedProfile = campaign.spec->expandedProfile;
   }
   if (status.started) tally(status, results);
+  if (campaign.spec) status.limits = campaign.spec->limits;
+  if (!status.limitChanges.empty() && !state.isMending && state.fault.empty()) status.limitChanges.back().pending = false;
 
   const bool allConcluded = std::ranges::all_of(
       results, [&](const Result* result) { return isConcluded(campaign, result->status); });

@@ -12,6 +12,8 @@ struct CampaignState {
   /// Whether it holds no node, has no workload, and has nothing to store.
   bool quiet = false;
   bool paused = false;
+  /// Whether results are still being changed for new limits.
+  bool isMending = false;
   /// Why the campaign cannot run at all.
   std::optional<Cause> refusal;
   std::optional<Cause> suspectTest;
@@ -21,6 +23,7 @@ struct CampaignState {
   std::string fault;
   /// Set at the start.
   std::optional<WarningCount> leftOut;
+  std::set<std::string> failureDomains;
 };
 
 /// The write that brings a campaign's status up to date with its stored results, if one is needed.

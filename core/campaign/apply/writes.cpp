@@ -8,6 +8,7 @@
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/node_history.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 
 namespace burnin {
 namespace {
@@ -57,6 +58,7 @@ std::optional<Action> handBackIfDue(const Context& context, const CampaignNode& 
                        context.index.nodesWithOurLivePods.contains(member.name());
     return inUse || !handovers.take() ? std::nullopt : handBack(context, member);
   }
+  if (member.status().verdict != Verdict::Failed) return std::nullopt;
   if (isReadyForTaint(context, member, budget)) return handBack(context, member);
   if (member.status().withheld != stored.withheld ||
       isToBeTainted(*member.node, context.spec, member.result->status))
@@ -106,7 +108,9 @@ void writeNodes(const Context& context, const CampaignNodes& members, Capacity c
   };
   for (const auto* member : members) {
     const auto& stored = member->result->status;
-    if (stored.needsReservation) {
+    if (awaitsRetraction(context, *member)) {
+      if (stored.verdict != Verdict::Failed && member->isFailedOnlyForThis()) add(actions, handBack(context, *member));
+    } else if (stored.needsReservation) {
       // This runs nothing and ends in the verdict, so it does not wait for room.
       if (member->claim == Claim::Free && member->status().needsReservation) take(*member, true);
     } else if (member->claimed()) {

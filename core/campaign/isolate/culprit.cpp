@@ -15,6 +15,7 @@ namespace burnin {
 namespace {
 
 constexpr size_t kFailuresAmongPasses = 4;
+constexpr size_t kFailuresAfterPasses = 3;
 
 using Names = std::vector<std::string>;
 using Trials = std::vector<Trial>;
@@ -44,6 +45,20 @@ class CulpritCheck {
 
   /// The partner in each trial that shows it; none if they do not.
   Names witnesses() const {
+    auto names = fewestWitnesses();
+    return names.size() < kFailuresAfterPasses && mayBeFlukes() ? Names{} : names;
+  }
+
+ private:
+  /// Healthy nodes crash or dip now and then, and one that has passed in groups has had many chances to do so
+  /// three times in a row.
+  bool mayBeFlukes() const {
+    return inquiry_.failure.symptom != Symptom::Wrong &&
+           std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) == 0 &&
+           hasProof(suspect_.status(), context_.test(inquiry_.step));
+  }
+
+  Names fewestWitnesses() const {
     const auto standing = standingOf(context_, inquiry_);
     if (standing.accusers.empty()) return {};
     if (standing.passes > 0) return comesAndGoes(standing) ? standing.accusers : Names{};
@@ -58,7 +73,6 @@ class CulpritCheck {
     return inquiry_.trials.size() >= kTrialsBeforeHindsight ? inHindsight() : Names{};
   }
 
- private:
   bool isAloneInFailing() const {
     return std::ranges::all_of(
         context_.index.resultsByCampaign[context_.campaign.meta.uid], [&](const Result* other) {
@@ -130,7 +144,7 @@ class CulpritCheck {
 
   /// Failures with outsiders may be an uplink's, for a node that has passed only within its domain.
   Names withoutUplinks(Names accusers) const {
-    for (const auto& key : context_.spec.failureDomains) {
+    for (const auto& key : context_.failureDomains()) {
       const auto isOutside = [&](const std::string& name) {
         const auto* node = findByName(context_.observed.nodes, name);
         return node == nullptr || node->labels.find(key).value_or("") != suspect_.domain(key);

@@ -18,8 +18,6 @@ namespace {
 
 using Stage = Inquiry::Stage;
 
-// While no culprit is known, so that one that strikes half of its runs slips through once in 64 times.
-constexpr int kPassesUnexplained = 6;
 
 bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.groupSize / 2; }
 
@@ -71,7 +69,9 @@ class Case {
     if (inquiry.stage == Stage::Halves) halving_.insert(inquiry.group);
     if (inquiry.stage != Stage::Pairs) return;
     allClean_ = allClean_ && standing.isClean();
-    allTried_ = allTried_ && standing.streak >= kPassesUnexplained;
+    shortestStreak_ = std::min(shortestStreak_, standing.streak);
+    // A first crash or slow run is most likely a fluke, which one round of pairs and a replay show.
+    if (inquiry.recurred || inquiry.failure.symptom == Symptom::Wrong) passesNeeded_ = kPassesUnexplained;
   }
 
   void noteGroup(int size) { smallest_ = std::min(smallest_, size); }
@@ -127,8 +127,8 @@ class Case {
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
     if (explained_) return release(member);
     if (!allClean_) return;
-    if (standing.streak < kPassesUnexplained) return send(member, NextTask::Kind::Trial, Purpose::Trial);
-    if (!allTried_) return;
+    if (standing.streak < passesNeeded_) return send(member, NextTask::Kind::Trial, Purpose::Trial);
+    if (shortestStreak_ < passesNeeded_) return;
     if (isWhole) return send(member, NextTask::Kind::Replay, Purpose::Replay);
 
     const auto* why = "it passes in pairs, but its group cannot be formed again";
@@ -242,7 +242,8 @@ class Case {
   int smallest_ = INT_MAX;
   bool explained_ = false;
   bool allClean_ = true;
-  bool allTried_ = true;
+  int shortestStreak_ = INT_MAX;
+  int passesNeeded_ = 1;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ bool hasProof(const ResultStatus& status, const Test& test) {
       status.runs, [&](const StepTally& tally) { return tally.proofs > 0 && tally.test == test.name; });
 }
 
-Network::Network(const Context& context, const Test& test) : keys_(context.spec.failureDomains) {
+Network::Network(const Context& context, const Test& test) : keys_(context.failureDomains()) {
   // Nodes of other models share a switch too.
   for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
     const auto& status = result->status;

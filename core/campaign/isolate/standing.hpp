@@ -8,6 +8,9 @@ namespace burnin {
 /// A fault that strikes half of its runs survives this many passes once in 500 times.
 inline constexpr int kPassesAfterFailure = 9;
 
+/// While no culprit is known, so that such a fault slips through once in 64 times.
+inline constexpr int kPassesUnexplained = 6;
+
 /// What a suspect's trials show so far.
 struct Standing {
   int passes = 0;

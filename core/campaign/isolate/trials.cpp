@@ -43,7 +43,8 @@ void openInquiry(CampaignNode& member, const CurrentRun& run, const Failure& fai
                            .group = run.name,
                            .groupSize = run.groupSize,
                            .seat = run.seat,
-                           .partners = run.partners};
+                           .partners = run.partners,
+                           .recurred = std::ranges::count(member.status().warnings, reasons::kGroupFailedOnce, &Cause::reason) > 0};
 }
 
 /// Ends the test for a suspect, and keeps whom it ran with.
@@ -71,7 +72,12 @@ void judgeReplay(const Context& context, CampaignNode& member, const CurrentRun&
                  const Failure& failure) {
   auto& inquiry = *member.edit().inquiry;
   const bool isHalf = run.groupSize < inquiry.groupSize;
-  if (failure.symptom != Symptom::None) {
+  if (failure.symptom != Symptom::None && !isHalf && inquiry.stage == Inquiry::Stage::Pairs && !inquiry.recurred &&
+      inquiry.failure.symptom != Symptom::Wrong) {
+    inquiry.recurred = true;
+    // A wrong answer is never let go as a fluke.
+    if (failure.symptom == Symptom::Wrong) inquiry.failure = failure;
+  } else if (failure.symptom != Symptom::None) {
     inquiry.stage = Inquiry::Stage::Halves;
     inquiry.group = run.name;
     inquiry.groupSize = run.groupSize;
@@ -130,7 +136,7 @@ SharedFault pairFault(const Context& context, const CampaignNode& member, const 
                                           first, second, how)},
                     .partner = partner};
   const auto* other = findByName(context.observed.nodes, partner);
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     if (other == nullptr || other->labels.find(key).value_or("") == member.domain(key)) continue;
     fault.domain = fmt::format("{}={}", key, member.domain(key));
     break;

@@ -17,6 +17,8 @@ struct Poll {
   int nodes = 0;
   int alike = 0;
   int undecided = 0;
+  /// Those of `alike` that only fail with some partners.
+  int withBadLinks = 0;
 };
 
 const StepTally& failedStepOf(const CampaignNode& member) {
@@ -27,25 +29,34 @@ std::string idOf(const StepTally& failed, const std::string& domain) {
   return fmt::format("{}/{}/{}", failed.test, failed.cause.reason, domain);
 }
 
-bool isAlike(const CampaignNode& member, const CampaignNode& suspect, const std::string& domain) {
+enum class Likeness { None, BadLink, Same };
+
+/// An empty `domain` is the whole fleet.
+Likeness likenessOf(const CampaignNode& member, const CampaignNode& suspect, const std::string& domain) {
   const auto& status = member.status();
   const auto& failed = failedStepOf(suspect);
-  const auto isShared = [&](const SharedFault& fault) {
-    // What it showed with the suspect itself speaks against that node.
-    if (fault.partner == suspect.name()) return false;
-    return fault.id == idOf(failed, domain) || (failed.groupSize > 1 && fault.test == failed.test);
-  };
-  if (std::ranges::any_of(status.sharedFaults, isShared)) return true;
-  return awaitsDomain(status) && failedStepOf(member).test == failed.test &&
-         failedStepOf(member).cause.reason == failed.cause.reason;
+  if (awaitsDomain(status) && failedStepOf(member).test == failed.test &&
+      failedStepOf(member).cause.reason == failed.cause.reason) {
+    return Likeness::Same;
+  }
+  auto likeness = Likeness::None;
+  for (const auto& fault : status.sharedFaults) {
+    if (fault.id == idOf(failed, domain)) return Likeness::Same;
+    // What it showed with the suspect itself speaks against that node, and a labelled domain explains its own.
+    const bool isExplained = domain.empty() && fault.cause.reason == reasons::kDomainFault;
+    if (failed.groupSize > 1 && fault.groupSize != 1 && fault.test == failed.test && fault.partner != suspect.name() && !isExplained)
+      likeness = Likeness::BadLink;
+  }
+  return likeness;
 }
 
 bool isUndecided(const Context& context, const ResultStatus& status, const StepTally& failed) {
   const auto* tally = tallyOf(status, failed.test, failed.groupSize);
-  if (hasStopped(status)) return false;
+  if (hasStopped(status) || !context.mayRun()) return false;
   if (failed.groupSize > 1 && status.inquiry) return true;
   const auto isProof = [&](const StepTally& run) { return run.test == failed.test && run.proofs > 0; };
-  if (failed.groupSize > 1 && std::ranges::any_of(status.runs, isProof)) return false;
+  const bool meetsEveryNode = context.step(failed.step).shape == Shape::AllPairs;
+  if (failed.groupSize > 1 && !meetsEveryNode && std::ranges::any_of(status.runs, isProof)) return false;
   if (tally != nullptr && tally->groupSize == 1 && tally->review != Review::Done) return true;
   return isHeadingFor(context, status, {failed.lap, failed.step});
 }
@@ -54,8 +65,10 @@ Poll pollOf(const Context& context, const CampaignNodes& mates, const CampaignNo
             const std::string& domain) {
   Poll poll{.nodes = static_cast<int>(mates.size())};
   for (const auto* mate : mates) {
-    if (isAlike(*mate, suspect, domain)) {
+    const auto likeness = likenessOf(*mate, suspect, domain);
+    if (likeness != Likeness::None) {
       ++poll.alike;
+      poll.withBadLinks += likeness == Likeness::BadLink ? 1 : 0;
     } else if (isUndecided(context, mate->status(), failedStepOf(suspect))) {
       ++poll.undecided;
     }
@@ -66,7 +79,8 @@ Poll pollOf(const Context& context, const CampaignNodes& mates, const CampaignNo
 void excuse(const Context& context, CampaignNode& member, const std::string& domain) {
   const auto failed = failedStepOf(member);
   const Cause cause{reasons::kDomainFault,
-                    fmt::format("most nodes of {} fail with {}, which points at its {}; {}: {}", domain,
+                    fmt::format("{} fail with {}, which points at their {}; {}: {}",
+                                domain.empty() ? "many nodes" : "most nodes of " + domain,
                                 failed.cause.reason, failed.groupSize > 1 ? "network" : "power or cooling",
                                 member.name(), failed.cause.message)};
   editTally(member, failed.test, failed.groupSize).verdict = Verdict::Inconclusive;
@@ -82,21 +96,31 @@ void settleDomains(const Context& context, const CampaignNodes& members) {
       select(members, [](const CampaignNode& member) { return awaitsDomain(member.status()); });
   if (suspects.empty()) return;
   std::map<std::pair<std::string_view, std::string_view>, CampaignNodes> byDomain;
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     for (auto* member : members) byDomain[{key, member->domain(key)}].push_back(member);
   }
   for (auto* member : suspects) {
-    std::string sharedIn;
+    std::optional<std::string> sharedIn;
     bool mayBeShared = false;
-    for (const auto& key : context.spec.failureDomains) {
+    for (const auto& key : context.failureDomains()) {
       if (member->domain(key).empty()) continue;
       const auto domain = fmt::format("{}={}", key, member->domain(key));
       const auto poll = pollOf(context, byDomain.at({key, member->domain(key)}), *member, domain);
-      if (areMostAlike(poll.alike, poll.nodes) && sharedIn.empty()) sharedIn = domain;
+      if (areMostAlike(poll.alike, poll.nodes) && !sharedIn) sharedIn = domain;
       mayBeShared = mayBeShared || areMostAlike(poll.alike + poll.undecided, poll.nodes);
     }
-    if (!sharedIn.empty()) {
-      excuse(context, *member, sharedIn);
+    if (!sharedIn && mayBeSharedWithoutLabel(failedStepOf(*member))) {
+      const auto poll = pollOf(context, members, *member, "");
+      const auto isShared = [&](int more) {
+        return poll.alike - poll.withBadLinks + more >= fewestWithoutLabel(poll.nodes) ||
+               (poll.withBadLinks > 0 && areMostAlike(poll.alike + more, poll.nodes));
+      };
+      // A labelled domain that may yet explain it says more.
+      if (isShared(0) && !mayBeShared) sharedIn = "";
+      mayBeShared = mayBeShared || isShared(poll.undecided);
+    }
+    if (sharedIn) {
+      excuse(context, *member, *sharedIn);
     } else if (!mayBeShared) {
       failNode(context, *member, causeOfFailure(member->status(), failedStepOf(*member)));
     }

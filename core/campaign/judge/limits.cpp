@@ -10,6 +10,8 @@
 #include "core/api/statistics.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/rules/speed.hpp"
+#include "core/campaign/model/node_history.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 
 namespace burnin {
 namespace {
@@ -33,7 +35,8 @@ void addSample(StepTally& tally, const std::string& measurement, bool high, cons
   }
   const auto& devices = range->second;
   values.push_back(high ? devices.highest : devices.lowest);
-  series->device = high ? devices.highestDevice : devices.lowestDevice;
+  if (values.back() == (high ? std::ranges::max(values) : std::ranges::min(values)))
+    series->device = high ? devices.highestDevice : devices.lowestDevice;
   if (devices.devices >= kFewestSiblings) series->siblings = devices.median;
 }
 
@@ -44,6 +47,15 @@ std::vector<Limit> limitsFor(const Context& context, const CampaignNode& member,
   auto limits = test.limits ? *test.limits : test.kind->defaultLimits(hardwareOf(context, member));
   std::erase_if(limits, [&](const Limit& limit) { return limit.groupSize.value_or(groupSize) != groupSize; });
   return limits;
+}
+
+bool comparesWithPeers(const std::vector<Limit>& limits) {
+  return std::ranges::any_of(limits, [](const Limit& limit) { return limit.worseThanPeers.has_value(); });
+}
+
+Finding tooFewPeers(const std::string& test) {
+  return {.reason = reasons::kTooFewPeers,
+          .message = fmt::format("too few like nodes ran {} for their speeds to be compared", test)};
 }
 
 std::vector<std::string> namesOf(const std::vector<Limit>& limits) {
@@ -65,15 +77,32 @@ std::optional<Cause> whyUnmeasured(const std::vector<Limit>& limits, const Resul
   return std::nullopt;
 }
 
-void addSamples(StepTally& tally, const std::vector<Limit>& limits, const ResultDocument& report) {
-  if (tally.groupSize == 1 && tally.review == Review::Done) tally.series.clear();
+std::set<std::pair<std::string, bool>> sidesOf(const std::vector<Limit>& limits) {
   std::set<std::pair<std::string, bool>> sides;
   for (const auto& limit : limits) {
     if (limit.worseThanPeers) sides.emplace(limit.measurement, limit.higherIsWorse);
     if (limit.min) sides.emplace(limit.measurement, false);
     if (limit.max) sides.emplace(limit.measurement, true);
   }
-  for (const auto& [measurement, high] : sides) addSample(tally, measurement, high, report);
+  return sides;
+}
+
+void recallPast(const Context& context, const CampaignNode& member, StepTally& tally) {
+  const auto* record = member.node != nullptr ? recordOf(context.observed, *member.node) : nullptr;
+  if (record == nullptr || tally.passes > 1) return;
+  for (auto& series : tally.series) {
+    if (const auto* kept = findSpeed(record, speedKeyOf(member, context.test(tally.step), series)))
+      series.past = kept->value;
+  }
+}
+
+void addSamples(StepTally& tally, const std::vector<Limit>& limits, const ResultDocument& report) {
+  for (auto& series : tally.series) {
+    if (tally.groupSize > 1 || tally.review != Review::Done || series.values.empty()) continue;
+    series.past = series.past.value_or(significant(medianOf(series.values)));
+    series.values.clear();
+  }
+  for (const auto& [measurement, high] : sidesOf(limits)) addSample(tally, measurement, high, report);
   tally.traits = report.traits;
   if (!tally.series.empty() || (tally.groupSize == 1 && !tally.traits.empty()))
     tally.review = Review::Pending;
@@ -82,16 +111,17 @@ void addSamples(StepTally& tally, const std::vector<Limit>& limits, const Result
 bool putWorseRunLast(StepTally& tally, const std::vector<Limit>& limits) {
   // How much worse the earlier run is, in the measurement in which they differ most.
   double widest = 0;
-  for (const auto& [measurement, high, values, device, siblings] : tally.series) {
-    const auto canFail = [&name = measurement](const Limit& limit) {
-      return limit.measurement == name && limit.severity == Severity::Fail;
+  for (const auto& series : tally.series) {
+    const auto& values = series.values;
+    const auto canFail = [&](const Limit& limit) {
+      return limit.measurement == series.measurement && limit.severity == Severity::Fail;
     };
     if (values.size() < 2 || std::ranges::none_of(limits, canFail)) continue;
     const double earlier = values[values.size() - 2];
     const double later = values.back();
     if (earlier == later) continue;
     const double gap =
-        (high ? earlier - later : later - earlier) / std::max(std::abs(earlier), std::abs(later));
+        (series.high ? earlier - later : later - earlier) / std::max(std::abs(earlier), std::abs(later));
     if (std::abs(gap) > std::abs(widest)) widest = gap;
   }
   if (widest <= 0) return false;
@@ -99,6 +129,12 @@ bool putWorseRunLast(StepTally& tally, const std::vector<Limit>& limits) {
     if (series.values.size() >= 2) std::swap(series.values.back(), series.values[series.values.size() - 2]);
   }
   return true;
+}
+
+const char* reasonForBreaking(const Series& series) {
+  const auto unit = unitOf(series.measurement);
+  const bool isSlowness = series.high ? unit == "s" || unit == "ms" : isSpeed(series.measurement);
+  return isSlowness ? reasons::kSlow : reasons::kOutOfLimits;
 }
 
 const Series* seriesOf(const StepTally& tally, std::string_view measurement, bool high) {

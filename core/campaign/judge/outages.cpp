@@ -86,7 +86,7 @@ Blame blameFor(const Context& context, const CampaignNodes& members, const Node&
     isShared = isShared || areMostAlike(alike, nodes) || (isDomain && alike == nodes && nodes > 1);
     mostDown = std::max(mostDown, alike);
   };
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     if (const auto domain = node.labels.find(key))
       weigh(true, [&](const Node& other) { return other.labels.find(key) == domain; });
   }

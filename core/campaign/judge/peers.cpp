@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/campaign/judge/limits.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 #include "core/campaign/model/progress.hpp"
 
 namespace burnin {
@@ -9,91 +11,113 @@ namespace {
 
 // Their median is not moved by the few that are bad.
 constexpr size_t kQuorum = 16;
-constexpr size_t kQuorumOfGroups = 8;
+constexpr size_t kFewestPeers = 3;
+/// Long enough for a monthly schedule.
+constexpr std::chrono::days kRecent{60};
 
-std::string powerLimitOf(const StepTally& tally) {
-  const auto found = tally.traits->find("powerLimit");
-  return found == tally.traits->end() ? "" : found->second;
+bool hasMoreToCome(const Context& context, const ResultStatus& status, const StepTally* theirs,
+                   const StepTally& step) {
+  if (!context.mayRun() || hasStopped(status)) return false;
+  if (status.current && status.current->test == step.test && status.current->groupSize == 1) return true;
+  if (status.inquiry || (theirs != nullptr && theirs->passes == 0 && theirs->unfinished >= 2)) return false;
+  return (theirs != nullptr && stepToRepeat(status) == theirs) ||
+         isHeadingFor(context, status, {step.lap, step.step});
 }
 
 }  // namespace
 
-Peers::Peers(const Context& context, const CampaignNodes& members, int model, const StepTally& tally)
-    : groupSize_(static_cast<size_t>(tally.groupSize)) {
-  for (const auto* member : members) {
-    if (member->model != model) continue;
-    const auto& status = member->status();
-    const auto* theirs = tallyOf(status, tally.test, tally.groupSize);
+Peers::Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one, const StepTally& tally)
+    : context_(context), members_(members), limits_(limitsFor(context, one, tally.step, 1)) {
+  for (auto* member : members) {
+    if (member->model != one.model) continue;
+    const auto* theirs = tallyOf(member->status(), tally.test, 1);
+    const bool isComing = hasMoreToCome(context, member->status(), theirs, tally);
+    coming_ += isComing ? 1 : 0;
     if (theirs != nullptr && theirs->passes > 0) {
-      reports_.push_back({powerLimitOf(*theirs), theirs->series});
+      reports_.push_back({member, theirs, isComing});
       for (const auto& [name, value] : *theirs->traits) ++traits_[name][value];
-    } else if (status.current && status.current->test == tally.test &&
-               status.current->groupSize == tally.groupSize) {
-      ++running_;
-    } else if (!status.inquiry && isHeadingFor(context, status, {tally.lap, tally.step}) &&
-               (theirs == nullptr || theirs->unfinished < 2)) {
-      ++later_;
+    } else if (isComing) {
+      ++unreported_;
     }
   }
 }
 
-size_t Peers::fewest() const { return std::max<size_t>(3, 2 * groupSize_); }
-
-bool Peers::areEnough(bool ofLaterRuns) const {
-  const auto outstanding = running_ + (ofLaterRuns ? later_ : 0);
-  const auto quorum = std::max(kQuorum, kQuorumOfGroups * groupSize_);
-  // In a small fleet every node's report counts. A group's baseline bears slow ones better.
-  const auto most = (groupSize_ == 1 ? 4 : 1) * outstanding;
-  return outstanding == 0 || reports_.size() >= quorum || reports_.size() >= std::max(fewest(), most);
+bool Peers::areEnough() const {
+  // In a small fleet every node's report counts.
+  return unreported_ == 0 || reports_.size() >= std::min(kQuorum, std::max(kFewestPeers, 4 * unreported_));
 }
 
-std::vector<std::span<const double>> Peers::valuesLike(const StepTally& tally, const Series& series) const {
-  const auto powerLimit = powerLimitOf(tally);
-  std::vector<std::span<const double>> nodes;
+std::vector<const PastSpeed*> Peers::fromRecords(const std::string& key, const std::string& software) const {
+  std::vector<const PastSpeed*> speeds;
+  // Both are in the order of their names. A member speaks for itself, even if it has yet to run.
+  auto member = members_.begin();
+  for (const auto& [name, record] : context_.observed.records) {
+    while (member != members_.end() && (*member)->name() < name) ++member;
+    if (member != members_.end() && (*member)->name() == name) continue;
+    const auto* speed = findSpeed(&record, key);
+    if (speed != nullptr && speed->software == software && context_.now - speed->time <= kRecent)
+      speeds.push_back(speed);
+  }
+  return speeds;
+}
+
+const Peers::Comparison& Peers::comparisonFor(const CampaignNode& member, const StepTally& tally,
+                                              const Series& series, double limit) {
+  // Records have moved on since a finished campaign, whose samples keep what they were held against.
+  const bool usesRecords = context_.mayRun() && !context_.observed.records.empty();
+  const auto software = usesRecords ? softwareOf(*member.node, tally) : "";
+  const auto [entry, isNew] = comparisons_.try_emplace({series.measurement, series.high, limit, software});
+  auto& comparison = entry->second;
+  if (!isNew) return comparison;
+
+  if (usesRecords) comparison.fromRecords = fromRecords(speedKeyOf(member, context_.test(tally.step), series), software);
+  auto powerLimits = traits_["powerLimit"];
+  for (const auto* speed : comparison.fromRecords) {
+    if (!speed->powerLimit.empty()) ++powerLimits[speed->powerLimit];
+  }
+  if (const auto usual = majorityOf(powerLimits)) comparison.powerLimit = usual->first;
+  const auto isOdd = [&](const std::string& own) { return !comparison.powerLimit.empty() && own != comparison.powerLimit; };
+  std::erase_if(comparison.fromRecords, [&](const PastSpeed* speed) { return isOdd(speed->powerLimit); });
+
+  std::vector<Samples> fleet;
+  std::vector<Samples> aboutToRepeat;
+  for (const auto* speed : comparison.fromRecords) fleet.push_back({.values = {&speed->value, 1}, .isSummary = true});
   for (const auto& report : reports_) {
-    for (const auto& theirs : report.series) {
-      if (report.powerLimit == powerLimit && theirs.measurement == series.measurement &&
-          theirs.high == series.high && !theirs.values.empty()) {
-        nodes.emplace_back(theirs.values);
-      }
-    }
+    const auto* theirs = seriesOf(*report.tally, series.measurement, series.high);
+    if (theirs == nullptr || isOdd(powerLimitOf(*report.tally))) continue;
+    fleet.push_back({theirs->values});
+    if (context_.mayRun() && !report.isComing && !report.tally->closed && !report.member->status().inquiry &&
+        !hasStopped(report.member->status()))
+      aboutToRepeat.push_back(fleet.back());
   }
-  return nodes;
+  if (fleet.size() < kFewestPeers) return comparison;
+  const auto& judge = comparison.judge.emplace(fleet, limit, series.high, unreported_);
+  comparison.undecided = static_cast<size_t>(
+      std::ranges::count_if(aboutToRepeat, [&](const Samples& node) { return judge.isUnsettled(node); }));
+  return comparison;
 }
 
-std::optional<Baseline> Peers::baselineFor(const StepTally& tally, const Series& series) {
-  const auto [entry, isNew] = baselines_.try_emplace({powerLimitOf(tally), series.measurement, series.high});
-  if (isNew)
-    entry->second = (groupSize_ == 1 ? baselineOf : groupBaselineOf)(valuesLike(tally, series), series.high);
-  return entry->second.nodes >= fewest() ? std::optional{entry->second} : std::nullopt;
+RunCounts Peers::runsUnder(const Bound& bound, const std::string& measurement) {
+  const auto [entry, isNew] = bounds_.try_emplace({measurement, bound.isCeiling, bound.level});
+  for (size_t i = 0; isNew && i < reports_.size(); ++i) {
+    if (const auto* series = seriesOf(*reports_[i].tally, measurement, bound.isCeiling))
+      entry->second = entry->second + bound.countsOf(series->values);
+  }
+  return entry->second;
 }
 
-std::optional<Baseline> Peers::baselineForSuspect(const StepTally& tally, const Series& series,
-                                                  bool wasSlow) {
-  const auto ofAll = baselineFor(tally, series);
-  if (ofAll ? ofAll->nodes >= kQuorum : !wasSlow) return ofAll;
-  std::vector<std::vector<double>> others;
-  for (const auto theirs : valuesLike(tally, series)) {
-    // Every node of a run has the same value for it.
-    std::vector<double> values;
-    std::ranges::copy_if(theirs, std::back_inserter(values),
-                         [&](double value) { return std::ranges::count(series.values, value) == 0; });
-    if (!values.empty()) others.push_back(std::move(values));
+std::optional<std::pair<std::string, size_t>> Peers::majorityOf(const Counts& counts) {
+  size_t total = 0;
+  for (const auto& [value, count] : counts) total += count;
+  for (const auto& [value, count] : counts) {
+    if (2 * count > total) return {{value, count}};
   }
-  return others.size() < (ofAll ? fewest() : groupSize_)
-             ? ofAll
-             : groupBaselineOf({others.begin(), others.end()}, series.high);
+  return std::nullopt;
 }
 
 std::optional<std::pair<std::string, size_t>> Peers::usualTrait(const std::string& name) const {
   const auto counts = traits_.find(name);
-  if (counts == traits_.end()) return std::nullopt;
-  size_t total = 0;
-  for (const auto& [value, count] : counts->second) total += count;
-  for (const auto& [value, count] : counts->second) {
-    if (2 * count > total) return {{value, count}};
-  }
-  return std::nullopt;
+  return counts == traits_.end() ? std::nullopt : majorityOf(counts->second);
 }
 
 }  // namespace burnin

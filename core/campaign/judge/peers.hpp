@@ -5,41 +5,61 @@
 
 namespace burnin {
 
-/// What the nodes of one model have reported of one step, at one group size.
+/// The like nodes that have run one single-node step, in this campaign or in earlier ones. It points into the
+/// members' tallies, so none may be added while it lives.
 class Peers {
  public:
-  Peers(const Context& context, const CampaignNodes& members, int model, const StepTally& tally);
+  struct Report {
+    CampaignNode* member;
+    const StepTally* tally;
+    /// Whether it has more runs of the step to come in this lap.
+    bool isComing;
+  };
 
-  /// Whether the reports still to come could not change much. `ofLaterRuns` includes runs not yet begun.
-  bool areEnough(bool ofLaterRuns) const;
+  /// One measurement of them all.
+  struct Comparison {
+    /// Absent if they are too few.
+    std::optional<SpeedJudge> judge;
+    /// That of most; empty if they have none in common.
+    std::string powerLimit;
+    std::vector<const PastSpeed*> fromRecords;
+    /// How many could yet turn out to trail, or to trail differently.
+    size_t undecided = 0;
+  };
 
-  /// Of those with the same power limit as `tally`; none if they are too few.
-  std::optional<Baseline> baselineFor(const StepTally& tally, const Series& series);
+  Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one, const StepTally& tally);
 
-  /// Among few nodes, a suspect's own slow runs would pass for noise. This leaves them out if it can.
-  /// If its group `wasSlow`, one other pair will do, since a run that is compared with nothing would clear
-  /// it.
-  std::optional<Baseline> baselineForSuspect(const StepTally& tally, const Series& series, bool wasSlow);
+  const std::vector<Limit>& limits() const { return limits_; }
+  const std::vector<Report>& reports() const { return reports_; }
+  /// How many will report again before long, or for the first time.
+  size_t coming() const { return coming_; }
+  void expectAnother() { ++coming_; }
+
+  /// Whether they are enough to begin with. A pass is judged again as more report.
+  bool areEnough() const;
+
+  const Comparison& comparisonFor(const CampaignNode& member, const StepTally& tally, const Series& series,
+                                  double limit);
+  RunCounts runsUnder(const Bound& bound, const std::string& measurement);
 
   /// The value of a trait that most of them have, and how many do; none unless that is a majority.
   std::optional<std::pair<std::string, size_t>> usualTrait(const std::string& name) const;
 
  private:
-  struct Report {
-    std::string powerLimit;
-    std::vector<Series> series;
-  };
+  using Counts = std::map<std::string, size_t>;
 
-  size_t fewest() const;
-  /// For each node that has any, its values that can be compared with `series`.
-  std::vector<std::span<const double>> valuesLike(const StepTally& tally, const Series& series) const;
+  static std::optional<std::pair<std::string, size_t>> majorityOf(const Counts& counts);
+  std::vector<const PastSpeed*> fromRecords(const std::string& key, const std::string& software) const;
 
-  size_t groupSize_;
+  const Context& context_;
+  const CampaignNodes& members_;
+  std::vector<Limit> limits_;
   std::vector<Report> reports_;
-  std::map<std::string, std::map<std::string, size_t>> traits_;
-  size_t running_ = 0;
-  size_t later_ = 0;
-  std::map<std::tuple<std::string, std::string, bool>, Baseline> baselines_;
+  std::map<std::string, Counts> traits_;
+  size_t unreported_ = 0;
+  size_t coming_ = 0;
+  std::map<std::tuple<std::string, bool, double, std::string>, Comparison> comparisons_;
+  std::map<std::tuple<std::string, bool, double>, RunCounts> bounds_;
 };
 
 }  // namespace burnin

@@ -3,236 +3,169 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <utility>
 
 #include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
-#include "core/campaign/isolate/trials.hpp"
+#include "core/campaign/judge/appraisal.hpp"
 #include "core/campaign/judge/limits.hpp"
-#include "core/campaign/judge/peers.hpp"
+#include "core/campaign/judge/witness.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/progress.hpp"
-#include "core/campaign/model/purposes.hpp"
+#include "core/campaign/rules/common_cause.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 #include "core/campaign/verdict/warnings.hpp"
 
 namespace burnin {
 namespace {
 
-/// How far a tally is past one bound of one limit.
-struct Breach {
-  Speed speed = Speed::Fine;
-  Finding finding;
-};
-
-/// Too low a throughput, or too long a time.
-bool showsSlowness(const Series& series) {
-  const auto unit = unitOf(series.measurement);
-  return series.high ? unit == "s" || unit == "ms" : isSpeed(series.measurement);
-}
-
 class Reviewer {
  public:
-  Reviewer(const Context& context, CampaignNode& member, StepTally& tally, Peers& peers)
-      : context_(context), member_(member), tally_(tally), peers_(peers) {}
+  using Kind = SpeedRuling::Kind;
+
+  Reviewer(const Context& context, CampaignNode& member, size_t index, Peers& peers)
+      : context_(context), member_(member), index_(index), peers_(peers),
+        appraisal_(appraise(context, member, tally(), peers)) {}
 
   void review() {
-    for (const auto& limit : limitsFor(context_, member_, tally_.step, tally_.groupSize)) {
-      if (limit.worseThanPeers) compare(limit);
-      if (limit.min) bound(limit, false, *limit.min);
-      if (limit.max) bound(limit, true, *limit.max);
-    }
-    tally_.review = Review::Done;
-    if (tally_.groupSize > 1) return concludeGroup();
-    compareTraits();
-    if (worst_.speed == Speed::Off) return failStep(context_, member_, tally_, worst_.finding);
-    if (worst_.speed == Speed::Repeat) tally_.review = Review::Repeating;
-    if (worst_.speed != Speed::OffAtTimes) return;
-    auto& reason = worst_.finding.reason;
-    reason = reason == reasons::kSlow ? reasons::kSlowAtTimes : reasons::kOutOfLimitsAtTimes;
-    addWarning(worst_.finding);
+    if (awaitsOthers()) return setReview(Review::Pending);
+    if (appraisal_.kind == Kind::Repeat) return setReview(Review::Repeating);
+    noteWhatWasSeen();
+    setReview(Review::Done);
+    if (!appraisal_.lowPowerLimit.empty()) return close({reasons::kPowerLimited, appraisal_.lowPowerLimit});
+    if (appraisal_.kind == Kind::Cluster) return joinCluster();
+    if (appraisal_.kind == Kind::FleetDrop) return startNewBaseline();
+    if (appraisal_.kind == Kind::Unconfirmed) return leaveUnconfirmed("it was not run again");
+    if (appraisal_.kind != Kind::Slow) return;
+    if (isUnwitnessed()) return leaveUnconfirmed("no like node has shown the usual speed since");
+    failStep(context_, member_, edit(), appraisal_.finding);
   }
 
  private:
-  /// A group's run is judged alone, since the next has other nodes.
-  std::span<const double> valuesOf(const Series& series) const {
-    return std::span{series.values}.last(tally_.groupSize == 1 ? series.values.size() : 1);
+  const StepTally& tally() const { return member_.status().runs[index_]; }
+  StepTally& edit() { return member_.edit().runs[index_]; }
+
+  void setReview(Review review) {
+    if (tally().review != review) edit().review = review;
+    if (review != Review::Done) reopen(member_);
   }
 
-  std::string inRuns(size_t count, size_t runs) const {
-    return tally_.groupSize == 1 ? fmt::format(" in {} of {} runs", count, runs) : "";
+  bool isUnwitnessed() const { return !isDrilled() && lacksWitness(context_, member_, tally(), appraisal_, peers_); }
+
+  /// Nodes that have yet to report could put it in a cluster, dissolve its cluster, or be its witness.
+  bool awaitsOthers() {
+    const auto* comparison = appraisal_.comparison;
+    if (appraisal_.kind < Kind::Slow || comparison == nullptr || !appraisal_.lowPowerLimit.empty() || isDrilled())
+      return false;
+    const auto undecided = peers_.coming() + comparison->undecided;
+    if (appraisal_.kind == Kind::Cluster) return undecided > 0;
+    if (comparison->judge->mayClusterAt(medianOf(appraisal_.series->values), undecided)) return true;
+    return isUnwitnessed() && (undecided > 0 || callWitness(context_, member_, appraisal_, peers_));
   }
 
-  std::string peersOf(const Baseline& baseline) const {
-    return tally_.groupSize == 1 ? fmt::format("the median of {} peers", baseline.nodes - 1)
-                                 : fmt::format("the usual {:g} of like groups", significant(baseline.usual));
-  }
+  bool isDrilled() const { return context_.spec.drill && context_.spec.drill->node == member_.name(); }
 
-  void compare(const Limit& limit) {
-    const auto* series = seriesOf(tally_, limit.measurement, limit.higherIsWorse);
-    if (series == nullptr) return;
-    const auto& inquiry = member_.status().inquiry;
-    const bool wasSlow = inquiry && inquiry->failure.symptom == Symptom::Slow;
-    const bool isTrial = tally_.groupSize > 1 && tally_.reviewed->purpose == Purpose::Trial;
-    const auto peers =
-        isTrial ? peers_.baselineForSuspect(tally_, *series, wasSlow) : peers_.baselineFor(tally_, *series);
-    if (!peers) noteTooFewPeers(limit);
-    if (!peers && (!series->siblings || tally_.groupSize > 1)) return;
-    const auto baseline =
-        peers ? *peers : Baseline{.usual = *series->siblings, .higherIsWorse = series->high};
-
-    const auto values = valuesOf(*series);
-    std::vector<double> gaps;
-    for (const double value : values) {
-      if (baseline.gapOf(value) > *limit.worseThanPeers) gaps.push_back(baseline.gapOf(value));
+  void noteWhatWasSeen() {
+    for (const auto& warning : appraisal_.warnings) {
+      if (isNewWarning(member_.status(), warning.reason)) warn(member_, tally().test, 1, warning);
     }
-    if (gaps.empty()) return;
-    auto speed = speedAgainstPeers(values, baseline, *limit.worseThanPeers);
-    if (tally_.groupSize > 1) {
-      const bool asEvidence = isEvidence(*tally_.reviewed);
-      speed = isGroupBehind(values.back(), baseline, *limit.worseThanPeers, tally_.groupSize, asEvidence)
-                  ? Speed::Off
-                  : Speed::Repeat;
-    }
-    const auto others = peers ? peersOf(baseline) : "the median of its siblings";
-    rule(limit, *series, speed, 2 * gaps.size() > values.size(),
-         fmt::format("{:.1f}% {} {}{}", 100 * medianOf(gaps), series->high ? "above" : "below", others,
-                     inRuns(gaps.size(), values.size())),
-         {{"usual", fmt::format("{:g}", baseline.usual)},
-          {"spreadPercent", fmt::format("{:.2f}", 100 * baseline.spread)}});
+    if (tally().review == Review::Done) return;
+    for (const auto& [place, usual] : appraisal_.usuals) edit().series[place].usual = usual;
   }
 
-  void bound(const Limit& limit, bool high, double level) {
-    const auto* series = seriesOf(tally_, limit.measurement, high);
-    if (series == nullptr) return;
-    const auto values = valuesOf(*series);
-    std::vector<double> broken;
-    std::ranges::copy_if(values, std::back_inserter(broken),
-                         [&](double value) { return high ? value > level : value < level; });
-    if (broken.empty()) return;
-    rule(limit, *series, tally_.groupSize > 1 ? Speed::Off : speedAgainstBound(broken.size(), values.size()),
-         2 * broken.size() > values.size(),
-         fmt::format("{:g}, {} of {:g}{}", medianOf(broken), high ? "above the ceiling" : "below the floor",
-                     level, inRuns(broken.size(), values.size())),
-         {{high ? "max" : "min", fmt::format("{:g}", level)}});
+  /// Its speed says nothing good or bad of the node, which would only spoil the test's groups.
+  void close(const Cause& cause) {
+    reopen(member_);
+    closeStep(context_, member_, tally().step, 1, cause);
   }
 
-  /// A limit that only warns is worth no repeat.
-  void rule(const Limit& limit, const Series& series, Speed speed, bool inMostRuns, const std::string& words,
-            std::map<std::string, std::string> details) {
-    const auto& name = limit.measurement;
-    const bool isBound = !details.contains("usual");
-    details["measurement"] = name;
-    details["value"] = fmt::format("{:g}", series.values.back());
-    Finding finding{.device = series.device,
-                    .reason = showsSlowness(series) ? reasons::kSlow : reasons::kOutOfLimits,
-                    .message = fmt::format("{} {}", name, words),
-                    .details = std::move(details)};
-    if (limit.severity == Severity::Fail) {
-      if (!series.device.empty()) finding.message = series.device + "'s " + finding.message;
-      if (speed > worst_.speed) worst_ = {speed, std::move(finding)};
-    } else if (inMostRuns && speed != Speed::Fine) {
-      finding.reason = !isBound      ? reasons::kBehindPeers
-                       : series.high ? reasons::kAboveCeiling
-                                     : reasons::kBelowFloor;
-      addWarning(finding);
-    }
+  void leaveUnconfirmed(const char* why) {
+    close({reasons::kSlowUnconfirmed, fmt::format("{}, but {}", appraisal_.finding.message, why)});
   }
 
-  /// The top of a ladder never has peers, which is no news unless a user asked for them.
-  void noteTooFewPeers(const Limit& limit) {
-    if (tally_.groupSize > 1 &&
-        (!limit.required || context_.step(tally_.step).groupSize != tally_.groupSize ||
-         context_.step(tally_.step).shape > Shape::Rung)) {
-      return;
-    }
-    addWarning(
-        {.reason = reasons::kTooFewPeers,
-         .message = fmt::format("too few like nodes ran {} for their speeds to be compared", tally_.test)});
-  }
-
-  void compareTraits() {
-    for (const auto& [name, value] : *tally_.traits) {
-      const auto usual = peers_.usualTrait(name);
-      if (!usual || usual->first == value) continue;
-      auto reason = "Odd" + name;
-      reason[3] = static_cast<char>(std::toupper(static_cast<unsigned char>(reason[3])));
-      addWarning({.reason = reason,
-                  .message = fmt::format("it has {} {} where {} peers have {}", name, value, usual->second,
-                                         usual->first),
-                  .details = {{"own", value}, {"usual", usual->first}}});
-    }
-  }
-
-  void concludeGroup() {
-    const auto run = std::exchange(tally_.reviewed, nullptr);
-    if (worst_.speed == Speed::Fine) return judgeGroupRun(context_, member_, *run, {});
-    // A slow suspect's many trials would make its speed the usual one.
-    if (run->purpose == Purpose::Trial || run->purpose == Purpose::Partner) {
-      for (auto& series : tally_.series) {
-        if (!series.values.empty()) series.values.pop_back();
+  /// Such as "rack=r7", if most of one of its failure domains is in its cluster.
+  std::string domainInCluster() const {
+    const auto& judge = *appraisal_.comparison->judge;
+    for (const auto& key : context_.failureDomains()) {
+      int nodes = 0;
+      int alike = 0;
+      for (const auto& report : peers_.reports()) {
+        const auto* series = seriesOf(*report.tally, appraisal_.series->measurement, appraisal_.series->high);
+        if (series == nullptr || report.member->domain(key) != member_.domain(key)) continue;
+        ++nodes;
+        alike += judge.clusterSizeAt(medianOf(series->values)) > 0 ? 1 : 0;
       }
+      if (!member_.domain(key).empty() && areMostAlike(alike, nodes))
+        return fmt::format("{}={}", key, member_.domain(key));
     }
-    // A run that is a little slow neither clears a suspect nor proves a partner.
-    const auto symptom = worst_.speed == Speed::Off ? Symptom::Slow : Symptom::Doubtful;
-    if (symptom == Symptom::Doubtful && run->purpose == Purpose::Replay)
-      return judgeGroupRun(context_, member_, *run, {});
-    judgeGroupRun(context_, member_, *run, {symptom, {worst_.finding.reason, worst_.finding.message}});
+    return "";
   }
 
-  void addWarning(const Finding& finding) { warn(member_, tally_.test, tally_.groupSize, finding); }
+  void joinCluster() {
+    const auto nodes = appraisal_.comparison->judge->clusterSizeAt(medianOf(appraisal_.series->values));
+    const auto domain = domainInCluster();
+    const auto who = domain.empty() ? fmt::format("{} like nodes", nodes) : "most nodes of " + domain;
+    const Cause cause{domain.empty() ? reasons::kSharedSlowdown : reasons::kDomainFault,
+                      fmt::format("{} trail by about as much, which points at their power, cooling or firmware; {}: {}",
+                                  who, member_.name(), appraisal_.finding.message)};
+    close(cause);
+    share(cause, domain);
+  }
+
+  /// It goes on with its runs, which are held against what it reaches now.
+  void startNewBaseline() {
+    if (!context_.mayRun()) return;
+    const bool hasPeers = appraisal_.comparison != nullptr;
+    reopen(member_);
+    share({reasons::kFleetSlowdown,
+           fmt::format("{}, which points at the driver, power or cooling; {}: {}",
+                       hasPeers ? "like nodes have all become slower" : "it has become slower, and has no peers yet",
+                       member_.name(), appraisal_.finding.message)},
+          "");
+    for (auto& series : edit().series) {
+      auto& values = series.values;
+      values.erase(values.begin(), values.end() - static_cast<ptrdiff_t>(std::min(values.size(), kFewestRuns)));
+      if (!values.empty()) series.past = significant(medianOf(values));
+    }
+  }
+
+  void share(const Cause& cause, const std::string& domain) {
+    const auto id = fmt::format("{}/{}/{}", tally().test, domain.empty() ? cause.reason : appraisal_.finding.reason, domain);
+    if (std::ranges::count(member_.status().sharedFaults, id, &SharedFault::id) == 0)
+      member_.edit().sharedFaults.push_back({.id = id, .cause = cause, .test = tally().test, .domain = domain, .groupSize = 1});
+  }
 
   const Context& context_;
   CampaignNode& member_;
-  StepTally& tally_;
+  size_t index_;
   Peers& peers_;
-  Breach worst_;
+  Appraisal appraisal_;
 };
 
-bool isDue(const ResultStatus& status, const StepTally& tally) {
-  if (tally.review != Review::Pending || tally.closed) return false;
-  if (tally.groupSize > 1) {
-    return tally.reviewed && !status.current && (!status.inquiry || isEvidence(*tally.reviewed));
-  }
-  const bool hasTurnsLeft = status.nextStep == tally.step && status.turn > 0;
-  return !hasTurnsLeft || std::ranges::any_of(tally.series, [](const Series& series) {
-    return series.values.size() >= kWindow;
-  });
+bool isDue(const Context& context, const ResultStatus& status, const StepTally& tally) {
+  if (tally.groupSize > 1 || tally.closed || tally.verdict != Verdict::Passed) return false;
+  if (tally.review == Review::Done) return isThrough(context, status) && !tally.series.empty() && tally.owed == 0;
+  const bool hasTurnsLeft = context.mayRun() && status.nextStep == tally.step && status.turn > 0;
+  const auto isFull = [](const Series& series) { return series.values.size() >= kWindow; };
+  return tally.review == Review::Pending && (!hasTurnsLeft || std::ranges::any_of(tally.series, isFull));
 }
 
-/// Floors and ceilings need nobody else.
-bool needsPeers(const Context& context, const CampaignNode& member, const StepTally& tally) {
-  return (tally.groupSize == 1 && !tally.traits.empty()) ||
-         std::ranges::any_of(limitsFor(context, member, tally.step, tally.groupSize),
-                             [](const Limit& limit) { return limit.worseThanPeers.has_value(); });
-}
+}  // namespace
 
-bool isOver(const Context& context, const CampaignNode& member) {
+bool isPastReview(const Context& context, const CampaignNode& member) {
   const auto& status = member.status();
   return whyWithdrawn(context, member) || awaitsDomain(status) ||
          (status.verdict && (status.verdict == Verdict::Failed || !isThrough(context, status)));
 }
 
-}  // namespace
-
-void reviewMeasurements(const Context& context, const CampaignNodes& members) {
-  std::map<std::tuple<int, std::string, int, int>, Peers> known;
+void reviewSingleNodes(const Context& context, const CampaignNodes& members) {
+  std::map<std::tuple<int, int, int>, Peers> known;
   for (auto* member : members) {
-    // A review may add tallies.
-    for (size_t i = 0; i < member->status().runs.size() && !isOver(context, *member); ++i) {
+    for (size_t i = 0; i < member->status().runs.size(); ++i) {
       const auto& tally = member->status().runs[i];
-      if (!isDue(member->status(), tally)) continue;
-      auto& peers = known
-                        .try_emplace({member->model, tally.test, tally.groupSize, tally.step}, context,
-                                     members, member->model, tally)
-                        .first->second;
-      const bool canWait = tally.groupSize == 1 || isPlanned(*tally.reviewed);
-      if (!needsPeers(context, *member, tally) || peers.areEnough(canWait)) {
-        Reviewer{context, *member, member->edit().runs[i], peers}.review();
-      } else if (tally.groupSize > 1 && !peers.areEnough(false)) {
-        member->heldUp = true;
-      }
+      if (!isDue(context, member->status(), tally) || isPastReview(context, *member)) continue;
+      auto& peers = known.try_emplace({member->model, tally.step, tally.lap}, context, members, *member, tally).first->second;
+      if (peers.areEnough() || (tally.traits.empty() && !comparesWithPeers(peers.limits())))
+        Reviewer{context, *member, i, peers}.review();
     }
   }
 }

@@ -24,6 +24,11 @@ struct Context {
   }
   NodePhase phaseOf(const ResultStatus& status) const { return burnin::phaseOf(spec, status); }
   bool pastDeadline() const;
+  /// False for a finished campaign whose limits have changed.
+  bool mayRun() const { return campaign.status.revision() == nullptr; }
+  const std::set<std::string>& failureDomains() const {
+    return spec.failureDomains.empty() ? campaign.status.failureDomains : spec.failureDomains;
+  }
   /// What is stored of one of its nodes; null if that is gone.
   const ResultStatus* storedStatus(std::string_view node) const;
 };

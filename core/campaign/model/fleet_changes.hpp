@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/api/schedule.hpp"
+#include "core/api/record.hpp"
 
 /// The writes that look after a fleet between campaigns. `core/fleet` decides on them.
 namespace burnin {
@@ -41,6 +42,13 @@ struct ResultEntry {
   /// The identities of the tests that a pass stands for, and of the one that failed if it may yet be suspect.
   std::vector<std::string> passedTests;
   std::string failedTest;
+  std::vector<PastSpeed> speeds;
+  /// Its count and its start are the record's to give.
+  std::optional<Doubt> doubt;
+  /// Whether it comes from a change of limits, and not from new runs.
+  bool isRevision = false;
+  /// Whether the node has lost its standing pass to it.
+  bool takesPassBack = false;
   /// What was tested.
   std::string resource;
   int deviceCount = 0;
@@ -52,7 +60,7 @@ struct ResultEntry {
 };
 
 struct ReleaseEntry {
-  enum class Way { ByPerson, Retested, TestSuspect };
+  enum class Way { ByPerson, Retested, TestSuspect, LimitMended };
 
   Way way = Way::ByPerson;
   std::string message;

@@ -5,6 +5,7 @@
 #include "core/campaign/model/actions.hpp"
 #include "core/campaign/model/index.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin {
 namespace {
@@ -31,9 +32,15 @@ bool isConcluded(const Campaign& campaign, const ResultStatus& status) {
          });
 }
 
+bool isNews(const Campaign& campaign, const ResultStatus& status) {
+  const auto* change = campaign.status.revision();
+  return change == nullptr || change->generation == status.revision;
+}
+
 bool awaitsRecording(const Observed& observed, const Campaign& campaign, const Result& result) {
   const auto& status = result.status;
   if (!observed.keepsRecords || !status.verdict || status.withheld == Withheld::SuspectTest) return false;
+  if (!isNews(campaign, status)) return false;
   // A schedule has to know of every attempt, or it would make the next at once.
   if (status.verdict == Verdict::Untested && campaign.schedule.empty()) return false;
   const auto* node = findByName(observed.nodes, result.spec.node);
@@ -53,6 +60,20 @@ std::string_view failedTestOf(const ResultStatus& status) {
     return run.verdict == Verdict::Failed && run.cause.reason == status.cause.reason;
   });
   return tally == status.runs.end() ? "" : std::string_view{tally->test};
+}
+
+std::optional<OwnTrouble> ownTroubleOf(const ResultStatus& status) {
+  const auto isOwn = [](const Cause& cause) {
+    const auto& reason = reasons::about(cause.reason);
+    return (reason.kind == reasons::Class::Hang && reason.handling != reasons::Handling::Excuse) ||
+           (reason.kind == reasons::Class::Slow && reason.name != reasons::kFleetSlowdown);
+  };
+  for (const auto& tally : status.runs) {
+    if (tally.groupSize == 1 && tally.closed && isOwn(tally.cause)) return {{tally.test, tally.cause}};
+  }
+  // An inspection has no tally.
+  if (status.runs.empty() && isOwn(status.cause)) return {{"", status.cause}};
+  return std::nullopt;
 }
 
 const std::string& identityOf(const CampaignSpec& spec, std::string_view test) {

@@ -11,6 +11,9 @@ const NodeRecord* recordOf(const Observed& observed, const Node& node);
 /// Whether nothing more is written to a result, short of a comparison or a suspicion that reopens it.
 bool isConcluded(const Campaign& campaign, const ResultStatus& status);
 
+/// False for a result of a finished campaign that a change of its limits has left as it was.
+bool isNews(const Campaign& campaign, const ResultStatus& status);
+
 /// Whether a result has yet to go into its node's record.
 bool awaitsRecording(const Observed& observed, const Campaign& campaign, const Result& result);
 
@@ -19,6 +22,15 @@ bool waitsForRecord(const Observed& observed, const Campaign& campaign, const Re
 
 /// Empty for a failure outside any test, such as too few devices.
 std::string_view failedTestOf(const ResultStatus& status);
+
+/// What kept a node from a verdict, if that was its own slowness or a hang of its own.
+struct OwnTrouble {
+  /// Empty outside any test.
+  std::string test;
+  Cause cause;
+};
+
+std::optional<OwnTrouble> ownTroubleOf(const ResultStatus& status);
 
 /// What records know a test by; for no test, the campaign's own identity.
 const std::string& identityOf(const CampaignSpec& spec, std::string_view test);

@@ -30,6 +30,14 @@ constexpr std::array kAmdLabels{kAmdProductLabel, "feature.node.kubernetes.io/am
 // Their value is the maker's name, as in its resources.
 constexpr std::array kMakerLabels{"kubernetes.azure.com/accelerator",
                                   "karpenter.k8s.aws/instance-gpu-manufacturer"};
+constexpr std::array kTopologyLabels{"nvidia.com/gpu.clique",
+                                     "network.topology.nvidia.com/leaf",
+                                     "network.topology.nvidia.com/spine",
+                                     "topology.k8s.aws/network-node-layer-1",
+                                     "topology.k8s.aws/network-node-layer-2",
+                                     "topology.k8s.aws/network-node-layer-3",
+                                     "cloud.google.com/gce-topology-subblock",
+                                     "cloud.google.com/gce-topology-block"};
 constexpr auto kVersionLabels =
     std::to_array<std::pair<const char*, const char*>>({{kDriverLabel, "driver"},
                                                         {"nvidia.com/cuda.runtime-version.full", "cuda"},
@@ -92,6 +100,18 @@ std::string driverOf(const Node& node) {
 }
 
 std::span<const std::pair<const char*, const char*>> versionLabels() { return kVersionLabels; }
+
+std::set<std::string> topologyLabelsAmong(const ByName<Node>& nodes) {
+  std::set<std::string> keys;
+  for (const auto* key : kTopologyLabels) {
+    std::set<std::string_view> values;
+    for (const auto& [name, node] : nodes) {
+      if (const auto value = node.labels.find(key); value && values.size() < 2) values.insert(*value);
+    }
+    if (values.size() > 1) keys.insert(key);
+  }
+  return keys;
+}
 
 bool hasGpus(const Node& node) {
   return hasModelLabel(node) || std::ranges::any_of(node.devices, isGpuResource, &DeviceCount::resource);

@@ -31,6 +31,9 @@ std::string driverOf(const Node& node);
 /// Labels that name a version, each with what it is of.
 std::span<const std::pair<const char*, const char*>> versionLabels();
 
+/// The well-known labels of switches and NVLink domains that divide the cluster's nodes.
+std::set<std::string> topologyLabelsAmong(const ByName<Node>& nodes);
+
 /// Of any maker. A node that has lost its GPUs keeps its label.
 bool hasGpus(const Node& node);
 

@@ -1,13 +1,9 @@
 #pragma once
 
+#include "core/campaign/rules/chance.hpp"
+
 /// When a node's crashes and hangs are its own fault.
 namespace burnin {
-
-/// A node's runs of one step.
-struct RunCounts {
-  int passes = 0;
-  int crashes = 0;
-};
 
 /// The like nodes in that step.
 struct PeerCounts {

@@ -4,119 +4,188 @@
 #include <cmath>
 
 #include "core/api/statistics.hpp"
+#include "core/campaign/rules/common_cause.hpp"
+#include "core/api/limit.hpp"
 
 namespace burnin {
 namespace {
 
-// Turns a median absolute deviation into a standard deviation.
-constexpr double kDeviationsPerMad = 1.4826;
-// Fewer give no spread that can be relied on.
-constexpr size_t kManyPeers = 16;
-// How far noise widens a limit.
-constexpr double kWidest = 1.6;
-constexpr size_t kStrikes = 4;
-constexpr size_t kBatch = 5;
+using Kind = SpeedRuling::Kind;
+using Values = std::span<const double>;
 
-/// Of two in the middle, the one that half of a small fleet cannot spoil.
-double middleOf(std::vector<double> values, bool upper) {
-  const auto middle = values.begin() + (std::ssize(values) - (upper ? 0 : 1)) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+/// Their median settles a gap that noise hides in single runs.
+constexpr size_t kManyRuns = 10;
+/// A node is run again while more than one of this many runs was past the limit.
+constexpr size_t kRunsForEachBad = 8;
+/// In deviations of the nodes that keep up: how far a cluster's members lie from its middle, and it from them.
+constexpr double kClusterRadius = 2.5;
+constexpr double kClusterDistance = 3.5;
+
+double middleValue(Values values) { return medianOf({values.begin(), values.end()}); }
+
+SpeedRuling rulingOn(Kind kind, Values values, double against, const auto& showsIt) {
+  std::vector<double> showing;
+  std::ranges::copy_if(values, std::back_inserter(showing), showsIt);
+  if (showing.empty()) return {kind, middleValue(values), against, values.size()};
+  return {kind, medianOf(showing), against, showing.size()};
 }
 
-/// 8% for a limit of 5%, unless runs are noisier than that.
-double strikeLevel(double limit, double spread) { return std::max(kWidest * limit, 3 * spread); }
-
-double spreadWithin(const std::vector<double>& gaps) {
-  const double middle = medianOf(gaps);
-  auto deviations = gaps;
-  for (auto& gap : deviations) gap = std::abs(gap - middle);
-  return kDeviationsPerMad * medianOf(deviations);
+RunCounts countBad(Values values, const auto& isBad) {
+  const auto bad = static_cast<int>(std::ranges::count_if(values, isBad));
+  return {static_cast<int>(values.size()) - bad, bad};
 }
 
-/// The median of the `back`th batch of runs from the end.
-double batchMedian(const std::vector<double>& gaps, size_t back) {
-  const auto end = gaps.end() - static_cast<ptrdiff_t>(back * kBatch);
-  return medianOf({end - kBatch, end});
+/// A node that is plainly slow says nothing about the luck of healthy ones.
+RunCounts asPeer(RunCounts own) {
+  return own.bad > own.good && own.total() >= static_cast<int>(kFewestRuns) ? RunCounts{} : own;
 }
 
-bool canReachStrikes(size_t strikes, size_t runs) { return strikes + (kWindow - runs) >= kStrikes; }
+/// The part that is the same against peers and against a bound.
+Kind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isMedianBad, Repeats repeats) {
+  const auto runs = static_cast<size_t>(own.total());
+  if (runs >= kFewestRuns && isBeyondChance(own, peers)) return Kind::Slow;
+  if (isMedianBad && runs >= kManyRuns) return Kind::Slow;
+  if (repeats == Repeats::No && isMedianBad) return runs > 1 ? Kind::Slow : Kind::Unconfirmed;
+  const bool mayRepeat = repeats == Repeats::Possible && runs < kWindow;
+  return mayRepeat && kRunsForEachBad * pastLimit > runs ? Kind::Repeat : Kind::Fine;
+}
 
 }  // namespace
 
-double Baseline::gapOf(double value) const {
-  return usual > 0 ? (higherIsWorse ? value - usual : usual - value) / usual : 0;
+double warningLevelOf(double limit) {
+  return std::max(std::min(limit, kUsualWarning), limit * kUsualWarning / kUsualLimit);
 }
 
-Baseline baselineOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse) {
-  Baseline baseline{.nodes = nodes.size(), .higherIsWorse = higherIsWorse};
-  if (nodes.empty()) return baseline;
-  std::vector<double> figures;
-  std::vector<double> counts;
-  for (const auto values : nodes) {
-    figures.push_back(medianOf({values.begin(), values.end()}));
-    counts.push_back(static_cast<double>(values.size()));
-  }
-  baseline.usual = middleOf(figures, !higherIsWorse);
-  // A slow node's repeats must not widen the spread that it is judged by.
-  const auto usualCount = static_cast<size_t>(middleOf(counts, false));
-  std::vector<double> deviations;
-  for (const auto values : nodes) {
-    for (const double value : values.first(std::min(usualCount, values.size()))) {
-      deviations.push_back(std::abs(baseline.gapOf(value)));
+SpeedJudge::SpeedJudge(const std::vector<Samples>& fleet, double limit, bool higherIsWorse, size_t unreported)
+    : limit_(limit),
+      fewestInCluster_(static_cast<size_t>(fewestWithoutLabel(static_cast<int>(fleet.size() + unreported)))) {
+  std::vector<Values> all;
+  all.reserve(fleet.size());
+  for (const auto& node : fleet) all.push_back(node.values);
+  baseline_ = baselineOf(all, higherIsWorse);
+  std::vector<double> keepingUp;
+  for (const auto& node : fleet) {
+    if (!node.isSummary) runsOfPeers_ = runsOfPeers_ + asPeer(countsOf(node));
+    const double gap = baseline_.gapOf(middleValue(node.values));
+    if (gap <= warningLevelOf(limit_)) {
+      keepingUp.push_back(gap);
+    } else if (!isUnsettled(node)) {
+      outliers_.push_back(gap);
     }
   }
-  baseline.spread = kDeviationsPerMad * middleOf(deviations, false);
-  return baseline;
+  if (!outliers_.empty() && !keepingUp.empty()) findClusters(keepingUp);
 }
 
-Baseline groupBaselineOf(const std::vector<std::span<const double>>& nodes, bool higherIsWorse) {
-  Baseline baseline{.nodes = nodes.size(), .higherIsWorse = higherIsWorse};
-  std::vector<double> values;
-  for (const auto theirs : nodes) values.insert(values.end(), theirs.begin(), theirs.end());
-  if (values.empty()) return baseline;
-  std::ranges::sort(values,
-                    [&](double one, double other) { return higherIsWorse ? one < other : one > other; });
-  const auto eighth = [&](size_t count) { return values[(values.size() - 1) * count / 8]; };
-  // In a normal distribution these lie 1.15 and 0.32 deviations from the middle, and the second eighth 0.67.
-  const double deviation = (eighth(1) - eighth(3)) / 0.83;
-  baseline.usual = eighth(2) - 0.67 * deviation;
-  baseline.spread = baseline.usual > 0 ? std::abs(deviation) / baseline.usual : 0;
-  return baseline;
+void SpeedJudge::findClusters(const std::vector<double>& keepingUp) {
+  const double warning = warningLevelOf(limit_);
+  const double middle = medianOf(keepingUp);
+  const double deviation = deviationOf(keepingUp);
+  clusterRadius_ = std::max(warning, kClusterRadius * deviation);
+  leastClusterGap_ = middle + std::max((warning + limit_) / 2, kClusterDistance * deviation);
+  std::ranges::sort(outliers_);
+  const auto upTo = [](auto& gaps, double gap) { return std::ranges::upper_bound(gaps, gap); };
+  for (auto left = outliers_; left.size() >= fewestInCluster_;) {
+    const auto from = [&](double gap) {
+      return std::span{std::ranges::lower_bound(left, gap), upTo(left, gap + 2 * clusterRadius_)};
+    };
+    const auto densest = from(std::ranges::max(left, {}, [&](double gap) { return from(gap).size(); }));
+    if (densest.size() < fewestInCluster_) return;
+    const double gap = middleValue(densest);
+    if (gap > leastClusterGap_) clusters_.push_back({gap, densest.size()});
+    left.erase(std::ranges::lower_bound(left, densest.front()), upTo(left, densest.back()));
+  }
 }
 
-Speed speedAgainstPeers(std::span<const double> values, const Baseline& peers, double limit) {
-  std::vector<double> gaps;
-  for (const double value : values) gaps.push_back(peers.gapOf(value));
-  const auto over = [&](double level) {
-    return static_cast<size_t>(std::ranges::count_if(gaps, [&](double gap) { return gap > level; }));
+size_t SpeedJudge::clusterSizeAt(double value) const {
+  const double gap = baseline_.gapOf(value);
+  // Its edge is generous, since a member that is left out could be tainted.
+  const auto isNear = [&](const Cluster& cluster) { return std::abs(gap - cluster.gap) <= 1.5 * clusterRadius_; };
+  const auto found = std::ranges::find_if(clusters_, isNear);
+  return found != clusters_.end() && gap > warningLevelOf(limit_) ? found->nodes : 0;
+}
+
+bool SpeedJudge::mayClusterAt(double value, size_t more) const {
+  const double gap = baseline_.gapOf(value);
+  const auto isNear = [&](double other) { return std::abs(gap - other) <= 2 * clusterRadius_; };
+  return fewestInCluster_ > 0 && more > 0 && gap > warningLevelOf(limit_) &&
+         static_cast<size_t>(std::ranges::count_if(outliers_, isNear)) + more >= fewestInCluster_;
+}
+
+double SpeedJudge::failLevel(size_t runs) const {
+  return std::max(limit_, warningLevelOf(limit_) + 4 * baseline_.spread / std::sqrt(runs));
+}
+
+double SpeedJudge::warningLevel(size_t runs) const {
+  return std::clamp(3 * baseline_.spread / std::sqrt(runs), warningLevelOf(limit_), limit_);
+}
+
+bool SpeedJudge::isUnsettled(const Samples& node) const {
+  return !node.isSummary && node.values.size() < kFewestRuns &&
+         baseline_.gapOf(middleValue(node.values)) > warningLevelOf(limit_);
+}
+
+RunCounts SpeedJudge::countsOf(const Samples& node) const {
+  const double level = failLevel(1);
+  return countBad(node.values, [&](double value) { return baseline_.gapOf(value) > level; });
+}
+
+SpeedRuling SpeedJudge::againstItself(const Samples& own) const {
+  const auto values = own.values;
+  const auto isLong = values.size() >= 2 * kFewestRuns;
+  auto past = baseline_;
+  past.usual = own.past.value_or(middleValue(isLong ? values.first(kFewestRuns) : values));
+  const auto recent = values.last(std::min(values.size(), kFewestRuns));
+  const double level = std::max(warningLevelOf(limit_), 4 * baseline_.spread);
+  const auto hasDropped = [&](double value) { return past.gapOf(value) > level; };
+  if (std::ranges::all_of(recent, hasDropped)) {
+    const bool isShared = std::min(past.gapOf(middleValue(recent)), past.gapOf(baseline_.usual)) > failLevel(1);
+    return rulingOn(isShared ? Kind::FleetDrop : Kind::BelowPast, recent, past.usual, hasDropped);
+  }
+  if (std::ranges::any_of(values, hasDropped)) return rulingOn(Kind::AtTimes, values, past.usual, hasDropped);
+  return {};
+}
+
+SpeedRuling SpeedJudge::judge(const Samples& own, Repeats repeats) const {
+  const auto values = own.values;
+  const auto runs = values.size();
+  const auto past = [&](Kind kind, double level) {
+    return rulingOn(kind, values, baseline_.usual, [&](double value) { return baseline_.gapOf(value) > level; });
   };
-  const auto runs = gaps.size();
-  if (over(limit) == 0) return Speed::Fine;
+  const double middle = middleValue(values);
+  if (runs >= kFewestRuns && clusterSizeAt(middle) > 0) return past(Kind::Cluster, warningLevelOf(limit_));
 
-  const double strike = strikeLevel(limit, peers.spread);
-  const double plain =
-      peers.nodes < kManyPeers ? 2 * strike : std::max(limit + 3 * peers.spread, 4.5 * peers.spread);
-  const double bar = std::clamp(4 * std::max(peers.spread, spreadWithin(gaps)), limit, strike);
-  const auto strikes = over(strike);
-  if ((runs >= 2 && over(plain) == runs) || strikes >= kStrikes) return Speed::Off;
-  if (runs >= 2 * kBatch && std::min(batchMedian(gaps, 0), batchMedian(gaps, 1)) > bar) return Speed::Off;
+  const double gap = baseline_.gapOf(middle);
+  const auto counts = countsOf(own);
+  const auto pastLimit = std::ranges::count_if(values, [&](double value) { return !isWithinLimit(value); });
+  const auto kind = byCounts(counts, runsOfPeers_ - asPeer(counts), static_cast<size_t>(pastLimit),
+                             gap > failLevel(runs), repeats);
+  if (kind != Kind::Fine) return past(kind, limit_);
 
-  const bool trails = runs < kBatch ? runs < 3 || std::max(gaps[runs - 1], gaps[runs - 2]) > limit / 2
-                                    : batchMedian(gaps, 0) > bar;
-  if (runs < kWindow && (trails || (strikes > 0 && canReachStrikes(strikes, runs)))) return Speed::Repeat;
-  return strikes > 0 ? Speed::OffAtTimes : Speed::Fine;
+  const auto ofItself = againstItself(own);
+  if (repeats == Repeats::Possible && runs < kFewestRuns && (ofItself.kind != Kind::Fine || isUnsettled(own)))
+    return past(Kind::Repeat, warningLevelOf(limit_));
+  if (ofItself.kind < Kind::Behind && gap > warningLevel(runs)) return past(Kind::Behind, warningLevel(runs));
+  return ofItself.kind == Kind::Fine && counts.bad > 0 ? past(Kind::AtTimes, limit_) : ofItself;
 }
 
-Speed speedAgainstBound(size_t broken, size_t runs) {
-  if (broken == 0) return Speed::Fine;
-  if (broken >= kStrikes || (broken >= 2 && 2 * broken > runs)) return Speed::Off;
-  return canReachStrikes(broken, runs) ? Speed::Repeat : Speed::OffAtTimes;
+RunCounts Bound::countsOf(Values values) const {
+  return asPeer(countBad(values, [&](double value) { return isBrokenBy(value); }));
+}
+
+SpeedRuling Bound::judge(Values values, RunCounts peers, Repeats repeats) const {
+  const auto isBad = [&](double value) { return isBrokenBy(value); };
+  const auto own = countBad(values, isBad);
+  if (own.bad == 0) return {};
+  const auto kind = byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), own.bad > own.good, repeats);
+  return rulingOn(kind == Kind::Fine ? Kind::AtTimes : kind, values, level, isBad);
 }
 
 bool isGroupBehind(double value, const Baseline& peers, double limit, int size, bool evidence) {
-  const bool hasMany = peers.nodes >= kManyPeers * static_cast<size_t>(size);
-  const double widened = hasMany ? std::clamp(4 * peers.spread, limit, kWidest * limit) : kWidest * limit;
+  // Few groups give no spread that can be relied on.
+  constexpr size_t kManyGroups = 16;
+  const double widest = limit + warningLevelOf(limit) / 2;
+  const bool hasMany = peers.nodes >= kManyGroups * static_cast<size_t>(size);
+  const double widened = hasMany ? std::clamp(4 * peers.spread, limit, widest) : widest;
   return peers.gapOf(value) > std::max(widened, (evidence ? 2.5 : 1.5) * peers.spread);
 }
 

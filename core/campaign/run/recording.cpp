@@ -137,6 +137,11 @@ class Recorder {
     const bool hasUnjudged = tally.reviewed && isPlanned(*tally.reviewed);
     if (hasUnjudged && run_.purpose == Purpose::Partner) return;
     if (tally.verdict == Verdict::Passed) addSamples(tally, limits, report_);
+    if (run_.groupSize == 1 && !tally.series.empty()) {
+      recallPast(context_, member_, tally);
+      tally.sampled = context_.now;
+      if (run_.purpose != Purpose::Repeat || !tally.turnBegan) tally.turnBegan = run_.created;
+    }
     if (awaitsComparison) return;
     if (run_.groupSize > 1 && tally.review == Review::Pending) {
       if (!(hasUnjudged && isPlanned(run_) && putWorseRunLast(tally, limits)))

@@ -213,7 +213,7 @@ void beginRun(const Context& context, Party party, int step) {
                  .kind = workloadKindFor(context, size),
                  .created = context.now,
                  .groupSize = size};
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     const auto differs = [&](const Part& part) {
       return part.member->domain(key) != party.front().member->domain(key);
     };

@@ -40,7 +40,7 @@ void replayGroups(const CampaignNodes& pool, Dispatch& dispatch) {
 std::optional<std::string> deadDomainOf(const Context& context, const CampaignNodes& members,
                                         const CampaignNode& member) {
   const auto& test = context.test(member.next.step);
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     const auto mates =
         select(members, [&](const CampaignNode& other) { return other.domain(key) == member.domain(key); });
     const auto isProven = [&](const CampaignNode* other) {
@@ -59,7 +59,7 @@ std::optional<std::string> deadDomainOf(const Context& context, const CampaignNo
 /// Says so if every partner that it failed with would have counted, but for the way to it.
 std::string whyUntold(const Context& context, const CampaignNode& member) {
   const auto& inquiry = *member.status().inquiry;
-  for (const auto& key : context.spec.failureDomains) {
+  for (const auto& key : context.failureDomains()) {
     const auto failedWithGoodOutsider = [&](const Trial& trial) {
       const auto* node = findByName(context.observed.nodes, trial.partner);
       const auto* theirs = context.storedStatus(trial.partner);

@@ -24,7 +24,21 @@ void conclude(CampaignNode& member, Verdict verdict, const Cause& cause) {
   member.next = {};
 }
 
+/// Labels aside, many nodes can share their power, their cooling or their network. A wrong answer is never
+/// excused, and the speeds of single nodes have been through the judge's rule for clusters.
+bool mayBeShared(const Context& context, const CampaignNode& member, const StepTally& tally) {
+  const auto& reason = reasons::about(tally.cause.reason);
+  if (tally.groupSize > 1 && reason.kind == reasons::Class::Hang) return true;
+  const auto isKnown = [&](const auto& key) { return !member.domain(key).empty(); };
+  return reason.handling == reasons::Handling::Domain &&
+         (mayBeSharedWithoutLabel(tally) || std::ranges::any_of(context.failureDomains(), isKnown));
+}
+
 }  // namespace
+
+bool mayBeSharedWithoutLabel(const StepTally& failed) {
+  return failed.groupSize > 1 || reasons::about(failed.cause.reason).kind == reasons::Class::Hardware;
+}
 
 void closeStep(const Context& context, CampaignNode& member, int step, int groupSize, const Cause& cause) {
   auto& tally = editTally(member, context.test(step).name, groupSize);
@@ -53,9 +67,7 @@ void failStep(const Context& context, CampaignNode& member, StepTally& tally, co
 
 void failUnlessShared(const Context& context, CampaignNode& member, const StepTally& tally, bool isDrill) {
   if (member.status().verdict == Verdict::Failed) return;
-  const bool hasNeighbours = std::ranges::any_of(
-      context.spec.failureDomains, [&](const auto& key) { return !member.domain(key).empty(); });
-  if (hasNeighbours && reasons::mayBeEnvironmental(tally.cause.reason) && !isDrill) return reopen(member);
+  if (!isDrill && mayBeShared(context, member, tally)) return reopen(member);
   auto cause = causeOfFailure(member.status(), tally);
   if (isDrill) cause.message.insert(0, "drill in ");
   failNode(context, member, cause, isDrill);
@@ -110,6 +122,16 @@ void reopen(CampaignNode& member) {
   status.reopened = status.reopened || status.verdict == Verdict::Passed;
   status.verdict.reset();
   status.cause = {};
+  status.inDoubt = false;
+}
+
+void withdrawVerdict(CampaignNode& member) {
+  if (member.status().verdict != Verdict::Failed) return reopen(member);
+  auto& status = member.editVerdict(VerdictKey{});
+  status.verdict.reset();
+  status.cause = {};
+  status.withheld = Withheld::No;
+  status.needsReservation = false;
 }
 
 std::string describe(const StepTally& tally) {

@@ -29,8 +29,14 @@ void concludePreempted(CampaignNode& member, const Cause& cause);
 
 void concludeInconclusive(CampaignNode& member, const Cause& cause);
 
-/// Takes back a verdict other than Failed, when a node that stood in for others has come under suspicion.
+/// Takes back a verdict other than Failed, when the node has come under suspicion or has to run again.
 void reopen(CampaignNode& member);
+
+/// Takes back any verdict. Only a change of the limits may do that to a failure.
+void withdrawVerdict(CampaignNode& member);
+
+/// Whether a step failed in a way that nodes can share without being in one failure domain.
+bool mayBeSharedWithoutLabel(const StepTally& failed);
 
 /// Such as "test hpl on 4 nodes: ...".
 std::string describe(const StepTally& tally);

@@ -19,6 +19,10 @@ void warn(CampaignNode& member, const std::string& test, int groupSize, const Fi
     member.edit().newEvidence.push_back({test, groupSize, {warning}});
 }
 
+bool isNewWarning(const ResultProgress& status, std::string_view reason) {
+  return status.warnings.size() < kMaxWarnings && std::ranges::count(status.warnings, reason, &Cause::reason) == 0;
+}
+
 bool rememberWarning(ResultProgress& status, const Finding& finding) {
   auto& warnings = status.warnings;
   if (std::ranges::count(warnings, finding.reason, &Cause::reason) > 0) return false;

@@ -13,4 +13,7 @@ bool rememberWarning(ResultProgress& status, const Finding& finding);
 
 std::string withWarnings(std::string message, const ResultStatus& status);
 
+/// Whether the status lacks a warning of that reason, and has room for one.
+bool isNewWarning(const ResultProgress& status, std::string_view reason);
+
 }  // namespace burnin

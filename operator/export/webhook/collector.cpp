@@ -7,6 +7,7 @@
 #include "core/campaign/model/index.hpp"
 #include "kube/clock.hpp"
 #include "operator/export/webhook/events.hpp"
+#include "core/campaign/model/node_history.hpp"
 
 namespace burnin::webhook {
 namespace {
@@ -40,7 +41,7 @@ Collector::News Collector::newsOf(const Observed& observed, const Meta& campaign
   const auto now = kube::now();
   for (const auto& [name, result] : observed.results) {
     const auto& verdict = result.status.verdict;
-    if (!verdict || result.spec.campaignUid != campaign.uid) continue;
+    if (!verdict || result.spec.campaignUid != campaign.uid || !isNews(*current, result.status)) continue;
     if (!settings_.verdicts.contains(std::string{nameOf(*verdict)})) continue;
     const auto subject = digest(result.meta.uid);
     const auto last = queued.find(subject);

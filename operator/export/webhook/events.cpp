@@ -60,7 +60,10 @@ std::string idOf(const Result& result, int revision) {
                                        nameOf(result.status.verdict.value()), result.status.cause.reason)));
 }
 
-std::string idOf(const Campaign& finished) { return formatHash(digest(finished.meta.uid)); }
+std::string idOf(const Campaign& finished) {
+  const auto* change = finished.status.revision();
+  return formatHash(digest(finished.meta.uid + (change != nullptr ? std::to_string(change->generation) : "")));
+}
 
 Message messageFor(const Result& result, int revision, Time now) {
   const auto& [meta, spec, status] = result;

@@ -68,7 +68,6 @@ class Simulation : public SimulatedCluster {
   std::mt19937 random{1};
 
  protected:
-  virtual Actions decisions() const { return decide(observed, timeouts, now); }
   bool survives() override;
   void nodeEdited(const Node& node) override;
 
