@@ -2,11 +2,11 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/fleet/judges.hpp"
-#include "core/simulation/cluster.hpp"
-#include "core/spec/campaign_reader.hpp"
 #include "core/api/reasons.hpp"
 #include "core/fleet/chronicle.hpp"
 #include "core/fleet/tend.hpp"
+#include "core/simulation/cluster.hpp"
+#include "core/spec/campaign_reader.hpp"
 #include "core/spec/schedule_reader.hpp"
 
 namespace burnin::fleet {
@@ -53,7 +53,10 @@ class Fleet final : public SimulatedCluster {
       return;
     }
     observed.keepsRecords = true;
-    const json schedule{{"every", formatDuration(kPeriod)}, {"maxNodes", *settings.batchSize}, {"historyLimit", 0}, {"template", json::parse(spec)}};
+    const json schedule{{"every", formatDuration(kPeriod)},
+                        {"maxNodes", *settings.batchSize},
+                        {"historyLimit", 0},
+                        {"template", json::parse(spec)}};
     observed.schedules["keep"] = readSchedule(newMeta("keep"), {{"spec", schedule}});
   }
 
@@ -67,7 +70,8 @@ class Fleet final : public SimulatedCluster {
     }
     for (const auto end = now + kLongestCampaign; !allCompleted() && now < end;) advanceToNextEvent();
     judgement_.ended = allCompleted();
-    std::erase_if(judgement_.searches, [&](const auto& entry) { return !judgement_.blamed.contains(entry.first); });
+    std::erase_if(judgement_.searches,
+                  [&](const auto& entry) { return !judgement_.blamed.contains(entry.first); });
     const auto& findings = observed.campaigns.at("burn").status.findings;
     judgement_.findings = findings.size();
     for (const auto& finding : findings) say("finding {}: {}", finding.cause.reason, finding.cause.message);
@@ -119,14 +123,16 @@ class Fleet final : public SimulatedCluster {
   void note(int node, const ResultStatus& status) {
     if (status.verdict == Verdict::Failed) judgement_.blamed.insert(node);
     if (status.verdict == Verdict::Inconclusive) judgement_.undecided.insert(node);
-    if (status.verdict == Verdict::Passed || status.verdict == Verdict::Failed) judgement_.undecided.erase(node);
+    if (status.verdict == Verdict::Passed || status.verdict == Verdict::Failed)
+      judgement_.undecided.erase(node);
     if (!status.sharedFaults.empty()) judgement_.inFinding.insert(node);
     if (isWarnedOfSpeed(status)) judgement_.warned.insert(node);
   }
 
   Actions decisions() const override {
     auto actions = SimulatedCluster::decisions();
-    if (observed.keepsRecords) std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
+    if (observed.keepsRecords)
+      std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
     return actions;
   }
 
@@ -148,7 +154,9 @@ class Fleet final : public SimulatedCluster {
     std::erase_if(observed.results, [&](const auto& entry) { return entry.second.spec.campaign == name; });
   }
 
-  void write(const SetScheduleStatus& change) { observed.schedules.at(change.schedule.name).status = change.status; }
+  void write(const SetScheduleStatus& change) {
+    observed.schedules.at(change.schedule.name).status = change.status;
+  }
 
   void write(const UpdateRecord& change) {
     ResultFacts facts;

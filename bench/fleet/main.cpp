@@ -46,28 +46,36 @@ bool replayPairsOf(const std::string& model, const PairFigures& pairs) {
   const auto score = replayPairs(pairs, measurements);
   const bool isGood = model == "H100-b";
   return row(model + " pairs",
-             fmt::format("{} of {} passed; {} findings; tainted: {}", score.passed.hits, score.passed.of, score.findings,
+             fmt::format("{} of {} passed; {} findings; tainted: {}", score.passed.hits, score.passed.of,
+                         score.findings,
                          score.tainted.empty() ? "none" : fmt::format("{}", fmt::join(score.tainted, " "))),
-             isGood ? isWhole(score.passed) : score.findings > 0 && score.tainted.size() == score.tainted.count("n20"));
+             isGood ? isWhole(score.passed)
+                    : score.findings > 0 && score.tainted.size() == score.tainted.count("n20"));
 }
 
 bool replayAll(const Options& options) {
   fmt::print("| Measure | Figure |\n|---|---|\n");
   bool met = true;
-  for (const auto& [name, files] : {std::pair{"A100", options.a100Files()}, {"V100", {options.data / "longhorn-v100-sgemm.csv"}}}) {
+  for (const auto& [name, files] :
+       {std::pair{"A100", options.a100Files()}, {"V100", {options.data / "longhorn-v100-sgemm.csv"}}}) {
     const auto score = replayProducts(readFleets(files), 16);
-    met &= row(fmt::format("Steady {} nodes that do not pass", name), share(score.steadyNotPassed), score.steadyNotPassed.hits == 0);
+    met &= row(fmt::format("Steady {} nodes that do not pass", name), share(score.steadyNotPassed),
+               score.steadyNotPassed.hits == 0);
     met &= row("Those with a warning", share(score.steadyWarned),
                std::string_view{name} != "A100" || 50 * score.steadyWarned.hits <= score.steadyWarned.of);
     if (score.droppersNamed.of == 0) continue;
-    met &= row("Nodes named whose GPU dropped twice", fmt::format("{}; {} failed", share(score.droppersNamed), score.droppersFailed),
+    met &= row("Nodes named whose GPU dropped twice",
+               fmt::format("{}; {} failed", share(score.droppersNamed), score.droppersFailed),
                isWhole(score.droppersNamed));
   }
   const auto training = replayTraining(readFleets({options.data / "tacc-training-step.csv"}));
-  met &= row("Training: nodes within 8% that do not pass", share(training.withinLimitNotPassed), training.withinLimitNotPassed.hits == 0);
+  met &= row("Training: nodes within 8% that do not pass", share(training.withinLimitNotPassed),
+             training.withinLimitNotPassed.hits == 0);
   row("Those 3 to 8% behind that are named", share(training.behindNamed));
-  row("Those further behind that are named", fmt::format("{}; {} failed", share(training.pastLimitNamed), training.pastLimitFailed));
-  for (const auto& [model, pairs] : readPairs(options.data / "h100-nccl-pairs.csv")) met &= replayPairsOf(model, pairs);
+  row("Those further behind that are named",
+      fmt::format("{}; {} failed", share(training.pastLimitNamed), training.pastLimitFailed));
+  for (const auto& [model, pairs] : readPairs(options.data / "h100-nccl-pairs.csv"))
+    met &= replayPairsOf(model, pairs);
   const double runs = std::max(runsToClearOneCrash(512, 512), runsToClearOneCrash(512, 1024));
   met &= row("Runs for each member to clear one crash of 512 nodes", fmt::format("{:.1f}", runs), runs <= 3);
   fmt::print("\n");
@@ -88,12 +96,14 @@ Scores scoreWorld(const Options& options, const NamedWorld& named) {
       const auto& world = fleets[i];
       if (options.trace) printFaults(world);
       std::vector judgements{runCampaign(world, options.trace)};
-      if (comparesWithBisection(named)) judgements.insert(judgements.end(), {blameWholeGroups(world), bisect(world)});
+      if (comparesWithBisection(named))
+        judgements.insert(judgements.end(), {blameWholeGroups(world), bisect(world)});
       const std::scoped_lock lock{mutex};
       for (size_t judge = 0; judge < judgements.size(); ++judge) {
         const auto misses = scores.at(judge).add(world, judgements[judge]);
         if (judge == 0 && !misses.empty())
-          fmt::print(stderr, "{}, seed {}, {} nodes:{}\n", named.name, options.firstSeed + i, world.machines.size(), misses);
+          fmt::print(stderr, "{}, seed {}, {} nodes:{}\n", named.name, options.firstSeed + i,
+                     world.machines.size(), misses);
       }
     }
   };
@@ -119,7 +129,8 @@ bool benchmark(const Options& options) {
     noise = std::make_shared<Noise>(noiseOf(readFleets(files)));
     if (options.wants("replays")) met = replayAll(options);
   } else {
-    fmt::print("There is no folder {}, so all that needs measured fleets is left out.\n\n", options.data.string());
+    fmt::print("There is no folder {}, so all that needs measured fleets is left out.\n\n",
+               options.data.string());
   }
   printWorldHeader();
   std::vector<std::pair<std::string, Scores>> compared;
@@ -141,16 +152,20 @@ bool benchmark(const Options& options) {
 
 int main(int argc, char** argv) {
   burnin::fleet::Options options;
-  CLI::App app("Runs campaigns on measured and simulated fleets. The exit code is 1 if a target is missed.", "burnin-fleets");
+  CLI::App app("Runs campaigns on measured and simulated fleets. The exit code is 1 if a target is missed.",
+               "burnin-fleets");
   app.option_defaults()->always_capture_default();
   std::vector<std::string> parts{"replays"};
-  for (const auto& world : burnin::fleet::allWorlds(std::make_shared<burnin::fleet::Noise>())) parts.push_back(world.name);
+  for (const auto& world : burnin::fleet::allWorlds(std::make_shared<burnin::fleet::Noise>()))
+    parts.push_back(world.name);
   app.add_option("PART", options.parts, "All by default")->check(CLI::IsMember(parts));
-  app.add_option("--nodes", options.nodes, "How many to simulate in each world")->check(CLI::Range(1, 10'000'000));
+  app.add_option("--nodes", options.nodes, "How many to simulate in each world")
+      ->check(CLI::Range(1, 10'000'000));
   app.add_option("--first-seed", options.firstSeed);
   app.add_option("--threads", options.threads)->check(CLI::Range(1, 1024));
   app.add_option("--data", options.data, "The folder of the measured fleets");
-  app.add_flag("--tuning", options.tuning, "Use the A100 file that the rules were tuned on, and not the others");
+  app.add_flag("--tuning", options.tuning,
+               "Use the A100 file that the rules were tuned on, and not the others");
   app.add_flag("--trace", options.trace, "Print the faults, runs and verdicts");
   try {
     app.parse(argc, argv);

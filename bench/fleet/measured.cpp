@@ -56,7 +56,9 @@ std::vector<MeasuredFleet> readFleets(const std::vector<std::filesystem::path>& 
   std::map<std::pair<std::string, std::string>, MeasuredFleet> byKind;
   for (const auto& file : files) {
     for (const auto& row : rowsOf(file)) {
-      auto& fleet = byKind.try_emplace({row.model, row.measurement}, MeasuredFleet{row.model, row.measurement}).first->second;
+      auto& fleet =
+          byKind.try_emplace({row.model, row.measurement}, MeasuredFleet{row.model, row.measurement})
+              .first->second;
       fleet.nodes[row.node][row.part].push_back(std::stod(row.value));
     }
   }
@@ -71,7 +73,8 @@ std::vector<MeasuredFleet> readFleets(const std::vector<std::filesystem::path>& 
 
 size_t dropsOf(const std::vector<double>& runs) {
   const double best = std::ranges::max(runs);
-  return static_cast<size_t>(std::ranges::count_if(runs, [&](double run) { return run < (1 - kUsualLimit) * best; }));
+  return static_cast<size_t>(
+      std::ranges::count_if(runs, [&](double run) { return run < (1 - kUsualLimit) * best; }));
 }
 
 Noise noiseOf(const std::vector<MeasuredFleet>& fleets) {

@@ -32,13 +32,14 @@ std::vector<MeasuredFleet> readFleets(const std::vector<std::filesystem::path>& 
 /// In how many of its runs a GPU is over 8% slower than in its best.
 size_t dropsOf(const std::vector<double>& runs);
 
-/// For each node with several runs that neither drops nor trails by the usual limit: the speed of its slowest GPU
-/// in each run, where 1 is usual.
+/// For each node with several runs that neither drops nor trails by the usual limit: the speed of its slowest
+/// GPU in each run, where 1 is usual.
 using Noise = std::vector<std::vector<double>>;
 Noise noiseOf(const std::vector<MeasuredFleet>& fleets);
 
 /// By model, then by pair, then by measurement; absent where the test died.
-using PairFigures = std::map<std::pair<std::string, std::string>, std::map<std::string, std::optional<double>>>;
+using PairFigures =
+    std::map<std::pair<std::string, std::string>, std::map<std::string, std::optional<double>>>;
 std::map<std::string, PairFigures> readPairs(const std::filesystem::path& file);
 
 }  // namespace burnin::fleet

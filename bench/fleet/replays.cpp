@@ -27,14 +27,17 @@ class Replay final : public SimulatedCluster {
   }
 
   void run(const std::string& test) {
-    const auto spec = fmt::format(R"({{"nodes": {{"selector": {{}}}}, "tests": [{{"name": "test", {}}}]}})", test);
+    const auto spec =
+        fmt::format(R"({{"nodes": {{"selector": {{}}}}, "tests": [{{"name": "test", {}}}]}})", test);
     addCampaign("burn", std::make_shared<CampaignSpec>(readCampaignSpec(nlohmann::json::parse(spec))));
     for (const auto end = now + 1000h; !allCompleted(); advanceToNextEvent()) {
       if (now > end) throw std::runtime_error("a replayed campaign did not end");
     }
   }
 
-  const ResultStatus& resultOf(const std::string& node) const { return observed.results.at("burn/" + node).status; }
+  const ResultStatus& resultOf(const std::string& node) const {
+    return observed.results.at("burn/" + node).status;
+  }
 
  private:
   Script play(const CreateWorkload& workload) override { return {100s, report_(workload)}; }
@@ -45,7 +48,8 @@ class Replay final : public SimulatedCluster {
 using Played = std::map<std::string, MeasuredNode>;
 
 /// Calls `score` with each node, the runs that it got, and its result.
-void replayFleet(const MeasuredFleet& fleet, const std::string& measurement, const std::string& test, const auto& score) {
+void replayFleet(const MeasuredFleet& fleet, const std::string& measurement, const std::string& test,
+                 const auto& score) {
   Played played;
   Replay replay{[&](const CreateWorkload& workload) {
     const auto& name = workload.nodes.front();
@@ -76,16 +80,17 @@ ProductScore replayProducts(const std::vector<MeasuredFleet>& fleets, int iterat
   ProductScore score;
   const auto test = fmt::format(R"("sdc": {{"duration": "5m"}}, "iterations": {})", iterations);
   for (const auto& fleet : fleets) {
-    replayFleet(fleet, "gflopsAgreeBf16", test, [&](const auto& all, const auto& played, const ResultStatus& status) {
-      const bool hasPassed = status.verdict == Verdict::Passed;
-      if (mostDropsIn(all) == 0) {
-        score.steadyNotPassed.add(!hasPassed);
-        score.steadyWarned.add(isWarnedOfSpeed(status));
-      } else if (mostDropsIn(played) >= 2) {
-        score.droppersNamed.add(!hasPassed || isWarnedOfSpeed(status));
-        score.droppersFailed += status.verdict == Verdict::Failed ? 1 : 0;
-      }
-    });
+    replayFleet(fleet, "gflopsAgreeBf16", test,
+                [&](const auto& all, const auto& played, const ResultStatus& status) {
+                  const bool hasPassed = status.verdict == Verdict::Passed;
+                  if (mostDropsIn(all) == 0) {
+                    score.steadyNotPassed.add(!hasPassed);
+                    score.steadyWarned.add(isWarnedOfSpeed(status));
+                  } else if (mostDropsIn(played) >= 2) {
+                    score.droppersNamed.add(!hasPassed || isWarnedOfSpeed(status));
+                    score.droppersFailed += status.verdict == Verdict::Failed ? 1 : 0;
+                  }
+                });
   }
   return score;
 }
@@ -94,17 +99,18 @@ TrainingScore replayTraining(const std::vector<MeasuredFleet>& fleets) {
   TrainingScore score;
   for (const auto& fleet : fleets) {
     const double usual = fleet.usualFigure();
-    replayFleet(fleet, "stepTimeMs", R"("training": {})", [&](const auto& all, const auto&, const ResultStatus& status) {
-      const double gap = fleet.gapOf(all, usual);
-      const bool isNamed = status.verdict != Verdict::Passed || isWarnedOfSpeed(status);
-      if (gap > kUsualLimit) {
-        score.pastLimitNamed.add(isNamed);
-        score.pastLimitFailed += status.verdict == Verdict::Failed ? 1 : 0;
-        return;
-      }
-      score.withinLimitNotPassed.add(status.verdict != Verdict::Passed);
-      if (gap > kUsualWarning) score.behindNamed.add(isNamed);
-    });
+    replayFleet(fleet, "stepTimeMs", R"("training": {})",
+                [&](const auto& all, const auto&, const ResultStatus& status) {
+                  const double gap = fleet.gapOf(all, usual);
+                  const bool isNamed = status.verdict != Verdict::Passed || isWarnedOfSpeed(status);
+                  if (gap > kUsualLimit) {
+                    score.pastLimitNamed.add(isNamed);
+                    score.pastLimitFailed += status.verdict == Verdict::Failed ? 1 : 0;
+                    return;
+                  }
+                  score.withinLimitNotPassed.add(status.verdict != Verdict::Passed);
+                  if (gap > kUsualWarning) score.behindNamed.add(isNamed);
+                });
   }
   return score;
 }
@@ -130,7 +136,8 @@ PairScore replayPairs(const PairFigures& pairs, const std::set<std::string>& mea
   auto limits = nlohmann::json::array();
   for (const auto& measurement : measurements)
     limits.push_back({{"measurement", nameOf(measurement)}, {"worseThanPeers", "10%"}});
-  replay.run(fmt::format(R"("nccl": {{}}, "groups": {{"pattern": "AllPairs"}}, "limits": {})", limits.dump()));
+  replay.run(
+      fmt::format(R"("nccl": {{}}, "groups": {{"pattern": "AllPairs"}}, "limits": {})", limits.dump()));
 
   PairScore score{.findings = replay.observed.campaigns.at("burn").status.findings.size()};
   for (const auto& node : nodes) {

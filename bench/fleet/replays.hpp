@@ -39,7 +39,8 @@ struct PairScore {
 /// As an NCCL test of all pairs, with the usual limit on each of `measurements`.
 PairScore replayPairs(const PairFigures& pairs, const std::set<std::string>& measurements);
 
-/// The runs, for each of its members, that it takes to clear one crash of a job of `size` nodes among `nodes`.
+/// The runs, for each of its members, that it takes to clear one crash of a job of `size` nodes among
+/// `nodes`.
 double runsToClearOneCrash(int size, int nodes);
 
 }  // namespace burnin::fleet

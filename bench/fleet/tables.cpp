@@ -29,14 +29,18 @@ std::string share(const Count& count) {
 
 void printWorldHeader() {
   fmt::print(
-      "| World | Healthy tainted | Lasting faults failed | Or in a finding | Or warned of | Intermittent failed | "
+      "| World | Healthy tainted | Lasting faults failed | Or in a finding | Or warned of | Intermittent "
+      "failed | "
       "Healthy Inconclusive | Runs a node |\n|---|---|---|---|---|---|---|---|\n");
 }
 
 void printWorld(const std::string& name, const Score& score) {
-  const auto of = [](const Count& count) { return count.of == 0 ? "" : fmt::format("{} of {}", count.hits, count.of); };
-  fmt::print("| `{}` | {} | {} | {} | {} | {} | {} | {:.1f} |\n", name, of(score.healthyBlamed), of(score.persistentNamed),
-             score.persistentFound.hits, score.persistentWarned.hits, of(score.intermittentNamed), of(score.healthyUndecided),
+  const auto of = [](const Count& count) {
+    return count.of == 0 ? "" : fmt::format("{} of {}", count.hits, count.of);
+  };
+  fmt::print("| `{}` | {} | {} | {} | {} | {} | {} | {:.1f} |\n", name, of(score.healthyBlamed),
+             of(score.persistentNamed), score.persistentFound.hits, score.persistentWarned.hits,
+             of(score.intermittentNamed), of(score.healthyUndecided),
              static_cast<double>(score.nodeRuns) / static_cast<double>(score.nodes));
   std::fflush(stdout);
 }

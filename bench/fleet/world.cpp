@@ -16,9 +16,7 @@ constexpr double kHarnessFailures = 0.005;
 }  // namespace
 
 World::World(unsigned seed, Settings given)
-    : settings(std::move(given)),
-      random(seed),
-      noise_(between(settings.leastNoise, settings.mostNoise)) {
+    : settings(std::move(given)), random(seed), noise_(between(settings.leastNoise, settings.mostNoise)) {
   const auto count =
       static_cast<int>(std::exp(between(std::log(settings.fewestNodes), std::log(settings.mostNodes + 1))));
   const double spread = between(settings.leastSpread, settings.mostSpread);
@@ -42,6 +40,7 @@ World::World(unsigned seed, Settings given)
     if (groupSizes.back() > 2) groupSizes.push_back(2);
   }
   if (settings.batchSize) groupSizes = {1};
+  if (settings.capPercent < 100) groupSizes = {1, 2};
   breakThings();
   slowHealthyNodes();
 }
@@ -65,8 +64,12 @@ Fault World::drawFault() {
 
 void World::breakThings() {
   const auto count = static_cast<int>(machines.size());
-  if (const int racks = machines.back().rack + 1; racks >= 3 && settings.hasNetworkFaults && (happens(0.15) || settings.hasBadSwitch)) {
+  if (const int racks = machines.back().rack + 1;
+      racks >= 3 && settings.hasNetworkFaults && (happens(0.15) || settings.hasBadSwitch)) {
     badSwitch = {upTo(racks - 1), happens(0.5), drawFault()};
+    // No company excuses a wrong answer, so only a label can tell that it is the switch's.
+    if (!settings.labelsRacks && badSwitch->fault.effect == Effect::Wrong)
+      badSwitch->fault.effect = Effect::Crash;
   }
   const auto badNodes = static_cast<int>(
       std::min(between(0, kMostBad) * count + between(0, 1), std::max(1.0, kMostBad * count)));
@@ -115,7 +118,8 @@ RunResult World::run(std::span<const int> nodes) {
   RunResult result{.speed = INFINITY};
   for (const int node : nodes) {
     const auto& [model, rack, speed, fault, runs] = machines.at(static_cast<size_t>(node));
-    const double run = runs != nullptr ? runs->at(static_cast<size_t>(upTo(static_cast<int>(runs->size())))) : 1;
+    const double run =
+        runs != nullptr ? runs->at(static_cast<size_t>(upTo(static_cast<int>(runs->size())))) : 1;
     result.speed = std::min(result.speed, speed * run);
   }
   if (settings.crashRate > 0 && happens(settings.crashRate)) return {RunResult::Kind::Crashed};

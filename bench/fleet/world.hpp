@@ -1,11 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <random>
 #include <span>
 #include <string>
 #include <vector>
-#include <memory>
 
 #include "bench/fleet/measured.hpp"
 

@@ -54,10 +54,15 @@ inline void addReport(CLI::App& app, ExitCode& exitCode) {
       .add_option("--rack-label", options.rackLabel,
                   "The nodes' label for the fleet map; by default one like 'rack'")
       ->type_name("KEY");
+  command
+      .add_option("--limits", options.limits,
+                  "Show what the limits in this manifest would have done; changes nothing")
+      ->type_name("FILE");
   command.add_flag("--no-retests", options.withoutRetests, "Leave out retests that are not named");
   addCluster(command, options.cluster);
   addExamples(command,
               "  burnin report hall-b\n"
+              "  burnin report hall-b --limits stricter.yaml\n"
               "  burnin report hall-b -o html > hall-b.html\n"
               "  burnin report hall-b hall-b-soak -f sign-off.html -f nodes.csv -f junit.xml\n");
 }

@@ -12,16 +12,16 @@ inline void addVerify(CLI::App& app, ExitCode& exitCode) {
       ->required()
       ->type_name("");
   addParsed(command, "--slow-factor", "F", options.slowFactor, parseSlowFactor,
-            "An HPL run is slow over F times the best time; 1.05 by default");
+            "Fail an HPL run over F times the best time, in place of the rule against the median");
   command
       .add_option("--reference", options.reference, "A healthy CP-Bench log of like GPUs, software and seed")
       ->type_name("FILE");
   addParsed(command, "--target-step-time", "MS", options.targetStepTimeMs, parseStepTime,
-            "A CP-Bench run is slow if its steps take over 3% longer");
+            "A CP-Bench run is slow if its steps take over 8% longer");
   addFormat(command, options.format);
   addExamples(command,
               "  burnin verify results/\n"
-              "  burnin verify hpl-*.out --slow-factor 1.03 -o json\n"
+              "  burnin verify hpl-*.out --slow-factor 1.05 -o json\n"
               "  burnin verify cp-bench.log --reference good.log --target-step-time 513\n"
               "  dmesg | burnin verify -\n");
 }

@@ -10,8 +10,10 @@
 /// What the tables of HPL jobs in `burnin verify` and `burnin report` have in common.
 namespace burnin::cli {
 
-inline std::string hplCaption(double slowFactor) {
-  return fmt::format("HPL jobs, with speeds in GFLOPS; slow is over {} times the best time", slowFactor);
+inline std::string hplCaption(std::optional<double> slowFactor = {}) {
+  return "HPL jobs, with speeds in GFLOPS; slow is " +
+         (slowFactor ? fmt::format("over {} times the best time", *slowFactor)
+                     : "past the limit against the median");
 }
 
 /// N, NB, P or Q, which is zero where it is not known.

@@ -5,13 +5,13 @@
 
 #include "cli/report/facts.hpp"
 #include "core/api/statistics.hpp"
+#include "core/campaign/rules/speed.hpp"
 
 namespace burnin::cli {
 namespace {
 
-// A median absolute deviation is 0.6745 standard deviations, so this is five of those.
-constexpr double kDeviationsOut = 5 / 0.6745;
-constexpr double kLeastShareOut = 0.03;
+/// Of a measurement without a limit, which may be as noisy as it likes.
+constexpr double kDeviationsOut = 5;
 constexpr size_t kFewestForOutliers = 3;
 constexpr size_t kKeysWithoutLimits = 2;
 
@@ -23,6 +23,12 @@ Worse worseFor(std::string_view name) {
 
 std::string_view kindOf(const StoredResult& result) { return result.spec.product; }
 
+std::optional<double> peerLimitIn(const std::vector<Limit>& limits) {
+  const auto found =
+      std::ranges::find_if(limits, [](const Limit& limit) { return limit.worseThanPeers.has_value(); });
+  return found == limits.end() ? std::nullopt : found->worseThanPeers;
+}
+
 void summarise(Distribution& distribution) {
   auto& points = distribution.points;
   std::ranges::stable_sort(points, {}, &Point::value);
@@ -30,8 +36,11 @@ void summarise(Distribution& distribution) {
   values.reserve(points.size());
   for (const auto& point : points) values.push_back(point.value);
   const double median = distribution.median = medianOf(values);
-  for (auto& value : values) value = std::abs(value - median);
-  distribution.reach = std::max(kDeviationsOut * medianOf(values), kLeastShareOut * std::abs(median));
+  const double deviation = deviationOf(values);
+  distribution.reach = std::max(kDeviationsOut * deviation, kUsualWarning * std::abs(median));
+  if (const auto limit = peerLimitIn(distribution.limits); limit && median > 0)
+    distribution.reach =
+        median * SpeedJudge{Baseline{.usual = median, .spread = deviation / median}, *limit}.warningLevel(1);
   for (const auto& point : points) {
     if (distribution.standsOut(point.value)) distribution.outliers.push_back(point);
   }
@@ -272,7 +281,8 @@ void Analysis::addHpl(const Report& report) {
         if (test == nullptr || test->kind->name() != "hpl") continue;
         const auto number = numbers_.at({attempt.campaign, record.test});
         auto& [row, reports] = steps[{number, kindOf(result), record.groupSize}];
-        row = {labels_[number], hasSeveralModels_ ? kindInWords(result) : "", record.groupSize};
+        row = {labels_[number], hasSeveralModels_ ? kindInWords(result) : "", record.groupSize,
+               peerLimitIn(limitsOf(*test, result, record.groupSize)).value_or(kUsualLimit)};
         reports.push_back(jobsOf(result, record));
       }
     }

@@ -131,7 +131,11 @@ Json toJson(const StoredCampaign& campaign) {
        {"phase", nameOf(status.phase)},
        {"retestOf", campaign.spec && campaign.spec->retest ? campaign.spec->retest->node : ""},
        {"startTime", timeOrNull(status.started)},
-       {"completionTime", timeOrNull(status.completed)}});
+       {"completionTime", timeOrNull(status.completed)},
+       {"limitChanges", Json::list(status.limitChanges, [](const LimitChange& change) {
+          return Json::object(
+              {{"time", formatTime(change.time)}, {"before", change.before}, {"after", change.after}});
+        })}});
 }
 
 }  // namespace

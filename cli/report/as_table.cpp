@@ -91,7 +91,7 @@ void printReport(const Report& report, const Analysis& analysis) {
   printBlock(console, imageTable(report));
   printBlock(console, limitTable(report));
   printBlock(console, keyTable(analysis));
-  printBlock(console, hplTable(analysis), hplCaption(kDefaultSlowFactor));
+  printBlock(console, hplTable(analysis), hplCaption());
   printBlock(console, warningTable(report));
   printBlock(console, releaseTable(report));
   printBlock(console, findingTable(report));

@@ -1,8 +1,8 @@
 #include "cli/report/hpl_jobs.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "cli/verify/hpl_speeds.hpp"
 #include "core/api/reasons.hpp"
 #include "core/formats/lines.hpp"
 
@@ -60,9 +60,10 @@ std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& job
   std::vector<const HplReport*> all;
   all.reserve(reports.size());
   for (const auto& report : reports) all.push_back(&report);
-  const auto summary = summariseHpl(all, kDefaultSlowFactor);
+  auto summary = summariseHpl(all);
   std::vector<HplRow> rows;
-  for (const auto& configuration : summary.configurations) {
+  for (auto& configuration : summary.configurations) {
+    auto paces = judgeHplSpeeds(configuration, step.limit);
     auto& row = rows.emplace_back(step);
     row.configuration = configuration;
     std::multimap<double, std::string> suspects;
@@ -71,8 +72,9 @@ std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& job
       const auto& host = *report.hosts.begin();
       const bool isBad =
           !report.deadRuns.empty() || std::ranges::count(report.runs, HplEnding::Failed, &HplRun::ending) > 0;
-      if (configuration.hosts.contains(host) && (isBad || summary.slowness[i].factor > 0))
-        suspects.emplace(isBad ? -HUGE_VAL : -summary.slowness[i].factor, host);
+      if (configuration.hosts.contains(host) &&
+          (isBad || paces[i].ruling.value < (1 - step.limit) * paces[i].ruling.against))
+        suspects.emplace(isBad ? 0 : paces[i].ruling.value, host);
     }
     for (const auto& [rank, host] : suspects) {
       if (std::ranges::count(row.suspects, host) == 0) row.suspects.push_back(host);

@@ -10,6 +10,8 @@ struct HplRow {
   std::string test;
   std::string model;
   int groupSize = 1;
+  /// How far behind the median a job is slow.
+  double limit = kUsualLimit;
   HplConfiguration configuration;
   /// Those with a job that was slow, wrong or unfinished.
   std::vector<std::string> suspects;

@@ -34,6 +34,7 @@ std::string likeliestRackLabel(const Sources& sources, const ByName<NodeSignOff>
   for (const auto& campaign : sources.campaigns) {
     if (campaign.spec)
       domains.insert(campaign.spec->failureDomains.begin(), campaign.spec->failureDomains.end());
+    domains.insert(campaign.status.failureDomains.begin(), campaign.status.failureDomains.end());
   }
   std::map<std::string, std::set<std::string_view>> values;
   const auto namesRacks = [](const std::string& key) {
@@ -102,6 +103,14 @@ bool addCampaigns(Report& report) {
       report.findings.push_back({&campaign, &finding, disproofOf(campaign, finding, *report.sources)});
     const auto gone = status.summary.total - std::ssize(campaign.results);
     const auto& name = campaign.meta.name;
+    for (const auto& change : status.limitChanges) {
+      const auto inWords = [](const std::string& limits) {
+        return limits.empty() ? "the defaults" : "\"" + limits + "\"";
+      };
+      report.notes.push_back(fmt::format("on {}, the limits of campaign {} were changed from {} to {}",
+                                         formatMinute(change.time), name, inWords(change.before),
+                                         inWords(change.after)));
+    }
     if (!status.completed) report.notes.push_back(fmt::format("campaign {} has not ended", name));
     if (!report.sources->named.contains(name)) continue;
     if (gone > 0)

@@ -8,6 +8,7 @@
 #include "cli/output/file.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/merge.hpp"
+#include "cli/report/other_limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -78,7 +79,8 @@ void writeReports(const Sources& sources, const std::vector<std::string>& files)
 
 ExitCode report(const ReportOptions& options) {
   std::ranges::for_each(options.files, requireWritable);
-  const auto sources = sourcesOf(options);
+  auto sources = sourcesOf(options);
+  if (!options.limits.empty()) judgeUnderLimitsOf(options.limits, sources);
   const auto merged = signOff(sources);
   const Analysis analysis{merged};
   writeEach(options.files, merged, analysis);

@@ -23,6 +23,8 @@ struct ReportOptions {
   /// Written besides what is printed, each in the format of its extension.
   std::vector<std::string> files;
   std::string rackLabel;
+  /// A manifest whose limits are tried in place of the campaigns' own.
+  std::string limits;
   bool withoutRetests = false;
   ClusterOptions cluster;
 };

@@ -174,7 +174,7 @@ Table hplTable(const Analysis& analysis) {
                           {"WORST", true},
                           {"RANGE", true},
                           {"LOOK AT"}}};
-  for (const auto& [test, model, groupSize, jobs, suspects] : analysis.hpl) {
+  for (const auto& [test, model, groupSize, limit, jobs, suspects] : analysis.hpl) {
     const auto& problem = jobs.example.problem;
     table.rows.push_back({jobs.example.mxp ? fmt::format("{} (MxP {})", test, jobs.example.precision) : test,
                           model, std::to_string(groupSize), sizeCell(problem.n), sizeCell(problem.nb),

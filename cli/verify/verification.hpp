@@ -24,7 +24,7 @@ struct JudgedLog {
 struct Verification {
   std::vector<JudgedLog> logs;
   std::vector<HplConfiguration> hpl;
-  double slowFactor = kDefaultSlowFactor;
+  std::optional<double> slowFactor;
 
   size_t count(Verdict verdict) const;
   /// Passed only if every file was read and passed.

@@ -181,7 +181,8 @@ void printVerificationAsJson(const Verification& verification) {
   summary["failed"] = verification.count(Verdict::Failed);
   summary["inconclusive"] = verification.count(Verdict::Inconclusive);
   summary["unreadable"] = verification.count(Verdict::Untested);
-  summary["slowFactor"] = verification.slowFactor;
+  summary["slowFactor"] = nullptr;
+  if (verification.slowFactor) summary["slowFactor"] = *verification.slowFactor;
   auto& hpl = summary["hpl"] = json::array();
   for (const auto& configuration : verification.hpl) hpl.push_back(toJson(configuration));
   printJson(document);

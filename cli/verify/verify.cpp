@@ -6,7 +6,10 @@
 #include <cmath>
 
 #include "cli/output/console.hpp"
+#include "cli/output/table.hpp"
+#include "cli/verify/hpl_speeds.hpp"
 #include "cli/verify/verification.hpp"
+#include "core/api/limit.hpp"
 #include "core/formats/lines.hpp"
 
 namespace burnin::cli {
@@ -108,6 +111,28 @@ std::vector<CpBenchReport> readReferences(const std::string& path) {
   return references;
 }
 
+void addProblem(JudgedLog& judged, Verdict verdict, const std::string& problem) {
+  judged.problem += (judged.problem.empty() ? "" : "; ") + problem;
+  if (judged.verdict != Verdict::Failed) judged.verdict = verdict;
+}
+
+void take(const HplPace& pace, JudgedLog& judged) {
+  using Kind = SpeedRuling::Kind;
+  const auto& [kind, value, against, runs] = pace.ruling;
+  if (kind == Kind::Fine) return;
+  judged.slowRuns += pace.slowJobs;
+  const auto gap = fmt::format("{:.1f}% below the usual {} GFLOPS in {} of {} runs",
+                               100 * (1 - value / against), formatNumber(against), runs, pace.runs);
+  if (kind == Kind::Slow) return addProblem(judged, Verdict::Failed, "slow: " + gap);
+  if (kind == Kind::Unconfirmed)
+    return addProblem(judged, Verdict::Inconclusive,
+                      fmt::format("slow: {}; one run proves little, so run it again", gap));
+  if (kind > Kind::Behind)
+    return addProblem(judged, Verdict::Inconclusive,
+                      fmt::format("slow: {}, as are others, which points at something that they share", gap));
+  judged.notes.push_back(gap);
+}
+
 void compareHplSpeeds(Verification& verification) {
   std::vector<JudgedLog*> logs;
   std::vector<const HplReport*> reports;
@@ -122,13 +147,15 @@ void compareHplSpeeds(Verification& verification) {
   for (size_t i = 0; i < logs.size(); ++i) {
     const auto [runs, factor] = summary.slowness[i];
     if (runs == 0) continue;
-    auto& judged = *logs[i];
-    const auto slow =
+    addProblem(
+        *logs[i], Verdict::Failed,
         fmt::format("slow: {} {:.3f} times the best time of its configuration",
-                    runs == 1 ? "a run took" : fmt::format("the worst of {} runs took", runs), factor);
-    judged.problem += (judged.problem.empty() ? "" : "; ") + slow;
-    judged.verdict = Verdict::Failed;
-    judged.slowRuns = runs;
+                    runs == 1 ? "a run took" : fmt::format("the worst of {} runs took", runs), factor));
+    logs[i]->slowRuns = runs;
+  }
+  if (verification.slowFactor) return;
+  for (auto& configuration : verification.hpl) {
+    for (const auto& [place, pace] : judgeHplSpeeds(configuration, kUsualLimit)) take(pace, *logs[place]);
   }
 }
 

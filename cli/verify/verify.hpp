@@ -5,14 +5,13 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "core/formats/hpl_summary.hpp"
 
 namespace burnin::cli {
 
 struct VerifyOptions {
   /// Files, folders, or "-" for standard input.
   std::vector<std::string> paths;
-  double slowFactor = kDefaultSlowFactor;
+  std::optional<double> slowFactor;
   /// For CP-Bench's logs: a healthy one, and the step time to meet.
   std::string reference;
   std::optional<double> targetStepTimeMs;

@@ -39,9 +39,10 @@ CampaignStatus readCampaignStatus(const json& object) {
   status.failureDomains = field<std::set<std::string>>(object, "failureDomains");
   status.limits = field<std::string>(object, "limits");
   for (const auto& change : member(object, "limitChanges")) {
-    status.limitChanges.push_back({timeField(change, "time").value_or(Time{}), field<int64_t>(change, "generation"),
-                                   field<std::string>(change, "before"), field<std::string>(change, "after"),
-                                   timeField(change, "completionTime"), field<bool>(change, "pending")});
+    status.limitChanges.push_back({timeField(change, "time").value_or(Time{}),
+                                   field<int64_t>(change, "generation"), field<std::string>(change, "before"),
+                                   field<std::string>(change, "after"), timeField(change, "completionTime"),
+                                   field<bool>(change, "pending")});
   }
   for (const auto& condition : member(object, "conditions")) {
     status.conditions.push_back({field<std::string>(condition, "type"),

@@ -7,8 +7,8 @@
 
 namespace burnin {
 
-/// How far behind its peers a node is named, and how far it fails, unless its kind or its campaign says otherwise.
-/// docs/judging.md gives the measurements that these come from.
+/// How far behind its peers a node is named, and how far it fails, unless its kind or its campaign says
+/// otherwise. docs/judging.md gives the measurements that these come from.
 inline constexpr double kUsualWarning = 0.03;
 inline constexpr double kUsualLimit = 0.08;
 

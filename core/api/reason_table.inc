@@ -39,6 +39,7 @@ REASON(NeedsReplacement, Inconclusive, WrongAnswer, None, "it passed a retest, b
 REASON(GroupFailed, Inconclusive, Hardware, None, "its group failed, and there were too few partners to tell whose fault that is")
 REASON(PartnerFailed, Inconclusive, Hardware, Excuse, "its group's run was lost to another node's fault")
 REASON(PairFault, Inconclusive, Hardware, None, "it fails with one other node, and both pass with others")
+REASON(NetworkSplit, Inconclusive, Hardware, None, "it always passes with some nodes and always fails with others, as across a bad uplink")
 REASON(GroupFault, Inconclusive, Hardware, None, "its group fails, though the nodes pass in pairs")
 REASON(DomainFault, Inconclusive, Hardware, None, "it shares a fault with its rack, another failure domain or much of the fleet")
 REASON(PortDown, Inconclusive, Hardware, None, "an RDMA port went down during the test")

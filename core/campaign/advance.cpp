@@ -8,19 +8,24 @@
 #include "core/api/reasons.hpp"
 #include "core/campaign/apply/campaign_status.hpp"
 #include "core/campaign/apply/guard.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 #include "core/campaign/apply/marks.hpp"
 #include "core/campaign/apply/writes.hpp"
 #include "core/campaign/isolate/inquiry.hpp"
 #include "core/campaign/judge/agreement.hpp"
 #include "core/campaign/judge/crashes.hpp"
 #include "core/campaign/judge/domains.hpp"
+#include "core/campaign/judge/doubts.hpp"
+#include "core/campaign/judge/group_review.hpp"
 #include "core/campaign/judge/known_devices.hpp"
+#include "core/campaign/judge/mending.hpp"
 #include "core/campaign/judge/outages.hpp"
 #include "core/campaign/judge/review.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/vendors.hpp"
 #include "core/campaign/run/logs.hpp"
 #include "core/campaign/run/runs.hpp"
 #include "core/campaign/run/yielding.hpp"
@@ -30,11 +35,6 @@
 #include "core/campaign/schedule/scheduling.hpp"
 #include "core/campaign/schedule/selection.hpp"
 #include "core/campaign/verdict/transitions.hpp"
-#include "core/campaign/apply/limit_changes.hpp"
-#include "core/campaign/judge/doubts.hpp"
-#include "core/campaign/judge/group_review.hpp"
-#include "core/campaign/judge/mending.hpp"
-#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
 namespace {
@@ -95,7 +95,8 @@ void judge(const Context& context, const CampaignNodes& members, const std::vect
   for (const auto& pool : pools) {
     if (!refused) skipSteps(context, pool);
     for (auto* member : pool) {
-      if (!member->status().inquiry && !awaitsRetraction(context, *member)) member->next = nextTaskOf(context, *member);
+      if (!member->status().inquiry && !awaitsRetraction(context, *member))
+        member->next = nextTaskOf(context, *member);
     }
   }
 }
@@ -130,8 +131,11 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
   followOutages(context, members);
   followRuns(context, members, stopping || context.pastDeadline(), actions);
   for (auto* member : members) recogniseDevices(context, *member);
-  const bool isMending = campaign.spec && hasPendingLimits(campaign.status) && undoOldLimits(context, members);
-  if (campaign.spec) context.mayRun() ? judge(context, members, pools, refusal.has_value()) : judgeWithoutRuns(context, members);
+  const bool isMending =
+      campaign.spec && hasPendingLimits(campaign.status) && undoOldLimits(context, members);
+  if (campaign.spec)
+    context.mayRun() ? judge(context, members, pools, refusal.has_value())
+                     : judgeWithoutRuns(context, members);
   for (auto* member : members) {
     takeLogs(context, *member);
     concludeIfOver(context, *member, refusal);
@@ -233,15 +237,15 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
   }
 }
 
-std::vector<ResultStatus> judgedWithoutRuns(const Context& context) {
+ByName<ResultStatus> judgedWithoutRuns(const Context& context) {
   auto owned = membersOf(context, {});
   CampaignNodes members;
   for (auto& member : owned) members.push_back(&member);
   poolsOf(context, members);
   undoOldLimits(context, members);
   judgeWithoutRuns(context, members);
-  std::vector<ResultStatus> statuses;
-  for (const auto* member : members) statuses.push_back(member->status());
+  ByName<ResultStatus> statuses;
+  for (const auto* member : members) statuses[member->name()] = member->status();
   return statuses;
 }
 

@@ -12,6 +12,6 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
 void advanceTaints(const Context& context, Budget& budget, Actions& actions);
 
 /// The statuses that `advance` would give the results of a finished campaign whose limits have changed.
-std::vector<ResultStatus> judgedWithoutRuns(const Context& context);
+ByName<ResultStatus> judgedWithoutRuns(const Context& context);
 
 }  // namespace burnin

@@ -5,12 +5,12 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/advance.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 #include "core/campaign/apply/suspect_tests.hpp"
 #include "core/campaign/apply/sweep.hpp"
 #include "core/campaign/apply/withheld.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
-#include "core/campaign/apply/limit_changes.hpp"
 
 namespace burnin {
 namespace {
@@ -80,7 +80,8 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
                           now,      *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec};
     if (auto action = updateFinalizer(context)) {
       actions.push_back(std::move(*action));
-    } else if (auto status = statusAfterLimitChange(*campaign, now); status && !(observed.leaving && campaign->status.completed)) {
+    } else if (auto status = statusAfterLimitChange(*campaign, now);
+               status && !(observed.leaving && campaign->status.completed)) {
       actions.push_back({.change = SetCampaignStatus{campaign->meta, std::move(*status)}, .urgent = true});
     } else if (!campaign->status.completed) {
       advance(context, taken, budget, actions);
@@ -105,7 +106,7 @@ Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time no
   return actions;
 }
 
-std::vector<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now) {
+ByName<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now) {
   const Index index{observed};
   const Timeouts timeouts;
   campaign.status.limitChanges = {{.time = now, .finished = now}};

@@ -12,8 +12,7 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now);
 /// Of those, the slots and taints of failures that are already stored. In a large fleet it costs far less.
 Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time now);
 
-/// What the campaign's results would be under the limits of its spec, with nothing run again. They come in the
-/// order of their nodes' names.
-std::vector<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now);
+/// What the campaign's results would be under the limits of its spec, with nothing run again, by node.
+ByName<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now);
 
 }  // namespace burnin

@@ -10,9 +10,9 @@
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 #include "core/fleet/retest_spec.hpp"
 #include "core/fleet/standing.hpp"
-#include "core/campaign/model/past_speeds.hpp"
 
 namespace burnin {
 namespace {
@@ -38,7 +38,8 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
   if (!entry.isRevision) entry.speeds = speedsToKeep(*campaign.spec, {result, &node, Claim::Free});
   if (const auto trouble = result.status.inDoubt ? ownTroubleOf(result.status) : std::nullopt)
     entry.doubt = {trouble->cause.reason, identityOf(*campaign.spec, trouble->test)};
-  entry.takesPassBack = !isLabelled(node, Verdict::Passed) && (result.status.reopened || result.status.inDoubt);
+  entry.takesPassBack =
+      !isLabelled(node, Verdict::Passed) && (result.status.reopened || result.status.inDoubt);
   if (!campaign.schedule.empty() && maySuspect(*campaign.spec, result.status))
     entry.failedTest = identityOf(*campaign.spec, failedTestOf(result.status));
   // It may have been released already, which is recorded next.
@@ -79,7 +80,8 @@ std::optional<Entry> nextEntry(const FleetView& view, const Node& node) {
         result->status.verdict != Verdict::Failed) {
       if (isFailedOnlyFor(node, result->meta.uid)) return std::nullopt;
       if (!standsFailed(node)) {
-        return ReleaseEntry{ReleaseEntry::Way::LimitMended, "campaign " + campaign->meta.name + " has changed the limit",
+        return ReleaseEntry{ReleaseEntry::Way::LimitMended,
+                            "campaign " + campaign->meta.name + " has changed the limit",
                             isLabelled(node, Verdict::Passed)};
       }
     }

@@ -138,8 +138,8 @@ class Chronicler {
     if (entry.doubt) {
       const bool isAgain = old && old->test == entry.doubt->test &&
                            reasons::about(old->reason).kind == reasons::about(entry.doubt->reason).kind;
-      record_.doubt = std::make_shared<const Doubt>(
-          Doubt{entry.doubt->reason, entry.doubt->test, isAgain ? old->count + 1 : 1, isAgain ? old->since : now_});
+      record_.doubt = std::make_shared<const Doubt>(Doubt{
+          entry.doubt->reason, entry.doubt->test, isAgain ? old->count + 1 : 1, isAgain ? old->since : now_});
     } else if (old && (entry.stands || (entry.isRevision && facts_.verdict == Verdict::Passed) ||
                        std::ranges::count(entry.passedTests, old->test) > 0)) {
       record_.doubt.reset();

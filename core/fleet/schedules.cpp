@@ -134,11 +134,13 @@ class Turn {
   std::set<std::string> productsWithoutWitness() const {
     std::map<std::string, Time> doubted;
     for (const auto* node : inService_) {
-      if (const auto time = calendar_.doubtedAt(*node)) doubted[productOf(*node)] = std::max(doubted[productOf(*node)], *time);
+      if (const auto time = calendar_.doubtedAt(*node))
+        doubted[productOf(*node)] = std::max(doubted[productOf(*node)], *time);
     }
     for (size_t i = 0; i < inService_.size() && !doubted.empty(); ++i) {
       const auto found = doubted.find(productOf(*inService_[i]));
-      if (found != doubted.end() && calendar_.checkOf(*inService_[i]).tested >= found->second) doubted.erase(found);
+      if (found != doubted.end() && calendar_.checkOf(*inService_[i]).tested >= found->second)
+        doubted.erase(found);
     }
     std::set<std::string> products;
     for (const auto& [product, time] : doubted) products.insert(product);
@@ -166,10 +168,12 @@ class Turn {
     };
     std::unordered_set<const Node*> witnesses;
     for (size_t i = 0; i < idle.size() && !unwitnessed.empty(); ++i) {
-      if (calendar_.checkOf(*idle[i]).setback.empty() && !standsFailed(*idle[i]) && unwitnessed.erase(productOf(*idle[i])) > 0)
+      if (calendar_.checkOf(*idle[i]).setback.empty() && !standsFailed(*idle[i]) &&
+          unwitnessed.erase(productOf(*idle[i])) > 0)
         witnesses.insert(idle[i]);
     }
-    if (const auto due = takeFirst([&](const Node* node) { return calendar_.isDue(*node) || witnesses.contains(node); });
+    if (const auto due =
+            takeFirst([&](const Node* node) { return calendar_.isDue(*node) || witnesses.contains(node); });
         due > 0 && idle.size() >= fewest) {
       // Nodes that are not due make up a group.
       idle.resize(std::max(due, fewest));

@@ -4,11 +4,11 @@
 
 #include "core/api/cron.hpp"
 #include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
-#include "core/api/reasons.hpp"
 
 namespace burnin {
 namespace {
@@ -81,7 +81,8 @@ bool Calendar::hasChanged(const Node& node, Time since) const {
 
 bool Calendar::isDueOnProbation(const Node& node) const {
   const auto* record = recordOf(view_.observed, node);
-  if (record == nullptr || !record->repaired || view_.now > *record->repaired + kProbation || !(spec_.every || spec_.cron))
+  if (record == nullptr || !record->repaired || view_.now > *record->repaired + kProbation ||
+      !(spec_.every || spec_.cron))
     return false;
   const auto pause = std::min<Duration>(kBetweenChecksOnProbation, spec_.every.value_or(kProbation) / 4);
   return view_.now >= std::max(checkOf(node).tested, record->repaired).value_or(Time{}) + pause;
@@ -90,9 +91,11 @@ bool Calendar::isDueOnProbation(const Node& node) const {
 std::optional<Time> Calendar::doubtedAt(const Node& node) const {
   const auto* record = recordOf(view_.observed, node);
   const auto& check = checkOf(node);
-  if (record == nullptr || !record->doubt || check.setback.empty() || check.tested >= check.attempted) return std::nullopt;
+  if (record == nullptr || !record->doubt || check.setback.empty() || check.tested >= check.attempted)
+    return std::nullopt;
   const auto& reason = record->doubt->reason;
-  const bool needsWitness = reason == reasons::kSlowUnconfirmed || reasons::about(reason).kind == reasons::Class::Hang;
+  const bool needsWitness =
+      reason == reasons::kSlowUnconfirmed || reasons::about(reason).kind == reasons::Class::Hang;
   return needsWitness ? check.attempted : std::nullopt;
 }
 

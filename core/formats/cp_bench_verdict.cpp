@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/api/limit.hpp"
 #include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/training_names.hpp"
@@ -168,9 +169,11 @@ void judgeSpeed(std::optional<double> target, CpBenchReport& report) {
                          run.distributed == true ? "the run" : nameOf(run, process), time,
                          100 * (time / usual - 1), what, usual);
     };
-    if (target && time > *target * (1 + training::kTolerance)) {
+    if (target && time > *target * (1 + kUsualLimit)) {
       report.slow.push_back(over("target", *target));
-    } else if (time > median * (1 + training::kTolerance)) {
+    } else if (target && time > *target * (1 + kUsualWarning)) {
+      report.notes.push_back(over("target", *target));
+    } else if (time > median * (1 + kUsualWarning)) {
       report.notes.push_back(over("median", median));
     }
   }

@@ -24,7 +24,7 @@ Key keyOf(const HplRun& run) {
 
 bool hasSpeed(const HplRun& run) { return run.ending == HplEnding::Passed && run.hasUsableSpeed(); }
 
-void add(Group& group, const HplRun& run, const HostNames& hosts) {
+void add(Group& group, const HplRun& run, const HostNames& hosts, size_t place) {
   auto& configuration = group.configuration;
   if (configuration.total == 0) configuration.example = run;
   configuration.total += run.count;
@@ -36,6 +36,7 @@ void add(Group& group, const HplRun& run, const HostNames& hosts) {
   if (!hasSpeed(run)) return;
   configuration.bestGflops = std::max(configuration.bestGflops.value_or(run.gflops), run.gflops);
   configuration.worstGflops = std::min(configuration.worstGflops.value_or(run.gflops), run.gflops);
+  configuration.speeds[place].emplace_back(run.gflops, run.count);
   group.bestSeconds = std::min(group.bestSeconds, run.seconds);
 }
 
@@ -85,18 +86,20 @@ std::optional<double> HplConfiguration::rangePercent() const {
   return 100 * ((*bestGflops - *worstGflops) / *bestGflops);
 }
 
-HplSummary summariseHpl(std::span<const HplReport* const> reports, double slowFactor) {
+HplSummary summariseHpl(std::span<const HplReport* const> reports, std::optional<double> slowFactor) {
   Groups groups;
-  for (const auto* report : reports) {
-    for (const auto& run : report->runs) add(groups[keyOf(run)], run, report->hosts);
-    for (const auto& run : report->laterRuns) add(groups[keyOf(run)], run, report->hosts);
+  for (size_t place = 0; place < reports.size(); ++place) {
+    const auto& report = *reports[place];
+    for (const auto& run : report.runs) add(groups[keyOf(run)], run, report.hosts, place);
+    for (const auto& run : report.laterRuns) add(groups[keyOf(run)], run, report.hosts, place);
   }
   // Dead runs are matched with results only, so that the order of the reports does not matter.
   const auto withResults = groups;
   HplSummary summary;
   for (const auto* report : reports) {
-    for (const auto& run : report->deadRuns) add(groups[keyOfDead(run, withResults)], run, report->hosts);
-    summary.slowness.push_back(countSlow(*report, groups, slowFactor));
+    for (const auto& run : report->deadRuns)
+      add(groups[keyOfDead(run, withResults)], run, report->hosts, summary.slowness.size());
+    summary.slowness.push_back(slowFactor ? countSlow(*report, groups, *slowFactor) : HplSlowness{});
   }
   for (auto& [key, group] : groups) summary.configurations.push_back(std::move(group.configuration));
   return summary;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -7,8 +8,6 @@
 #include "core/formats/hpl_log.hpp"
 
 namespace burnin {
-
-inline constexpr double kDefaultSlowFactor = 1.05;
 
 /// The jobs of one variant, N, NB and grid. Each run is a job.
 struct HplConfiguration {
@@ -23,6 +22,8 @@ struct HplConfiguration {
   /// Of the jobs that passed: a wrong answer's speed means nothing.
   std::optional<double> bestGflops;
   std::optional<double> worstGflops;
+  /// The same jobs, by the place of their report: each speed, and how many had it.
+  std::map<size_t, std::vector<std::pair<double, uint64_t>>> speeds;
 
   /// From best to worst, as a percentage of the best.
   std::optional<double> rangePercent() const;
@@ -42,7 +43,8 @@ struct HplSummary {
   std::vector<HplSlowness> slowness;
 };
 
-/// A run is slow if it passed, but took over `slowFactor` times the best time of its configuration.
-HplSummary summariseHpl(std::span<const HplReport* const> reports, double slowFactor);
+/// With a `slowFactor`, a run is slow if it passed, but took over that many times the best time of its
+/// configuration. Without one, that is left to the caller.
+HplSummary summariseHpl(std::span<const HplReport* const> reports, std::optional<double> slowFactor = {});
 
 }  // namespace burnin

@@ -22,9 +22,6 @@ inline constexpr std::array<const char*, 7> kKeyParts{"hardware", "driver", "sof
 /// Of a test that gives neither steps nor a duration.
 inline constexpr std::chrono::minutes kDuration{5};
 
-/// How much longer than its target, or than on like devices, a step may take.
-inline constexpr double kTolerance = 0.03;
-
 /// In a launcher's finding, it joins a device to the node of the group that has it: gpu3@node7.
 inline constexpr char kDeviceOnNode = '@';
 

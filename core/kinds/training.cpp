@@ -80,7 +80,8 @@ class Training final : public TestKind {
     if (!target_) return limits;
     limits.push_back({.measurement = "stepTimeMs", .max = *target_ * (1 + tolerance)});
     if (tolerance > kUsualWarning)
-      limits.push_back({.measurement = "stepTimeMs", .max = *target_ * (1 + kUsualWarning), .severity = Severity::Warn});
+      limits.push_back(
+          {.measurement = "stepTimeMs", .max = *target_ * (1 + kUsualWarning), .severity = Severity::Warn});
     return limits;
   }
 

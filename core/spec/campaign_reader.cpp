@@ -5,8 +5,8 @@
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
 #include "core/kinds/kinds.hpp"
-#include "core/spec/spec_secrets.hpp"
 #include "core/spec/limits_reader.hpp"
+#include "core/spec/spec_secrets.hpp"
 
 namespace burnin {
 namespace {

@@ -53,8 +53,8 @@ std::optional<std::vector<Limit>> readLimits(const json& test) {
 void takeLimits(json& tests, const json& entries) {
   for (const auto& entry : entries) {
     const auto name = field<std::string>(entry, "name");
-    const auto test =
-        std::find_if(tests.begin(), tests.end(), [&](const json& each) { return member(each, "name") == name; });
+    const auto test = std::find_if(tests.begin(), tests.end(),
+                                   [&](const json& each) { return member(each, "name") == name; });
     if (test == tests.end()) throw std::invalid_argument(fmt::format("its profile has no test '{}'", name));
     (*test)["limits"] = member(entry, "limits");
   }
@@ -76,7 +76,8 @@ std::string describeLimits(const std::vector<Step>& steps) {
 CampaignSpec withLimitsOf(CampaignSpec spec, const CampaignSpec& other) {
   std::map<std::string, std::shared_ptr<Test>> changed;
   for (auto& step : spec.steps) {
-    const auto theirs = std::ranges::find(other.steps, step.test->name, [](const Step& each) { return each.test->name; });
+    const auto theirs =
+        std::ranges::find(other.steps, step.test->name, [](const Step& each) { return each.test->name; });
     if (theirs == other.steps.end()) continue;
     auto& test = changed[step.test->name];
     if (!test) test = std::make_shared<Test>(*step.test);

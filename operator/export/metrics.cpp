@@ -139,7 +139,8 @@ void addRecord(Families& families, std::string_view node, const NodeRecord& reco
   } else if (record.verdict) {
     families.nodeStanding.add({node, nameOf(*record.verdict), record.cause.reason, wordFor(false)}, 1);
   }
-  if (record.doubt && !record.verdict) families.nodeInDoubt.add({node, record.doubt->reason}, record.doubt->count);
+  if (record.doubt && !record.verdict)
+    families.nodeInDoubt.add({node, record.doubt->reason}, record.doubt->count);
   families.nodeOffences.add({node}, record.offences);
   if (record.lastTest) families.nodeLastTest.add({node}, secondsOf(*record.lastTest));
 }

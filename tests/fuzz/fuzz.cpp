@@ -55,7 +55,7 @@ void fuzzLogs(std::string_view text) {
                                    .fail = {R"(GPU (?P<device>\d+): FAULTY)"},
                                    .measurements = {{"gflops", R"((\S+) Gflop)", Take::Mean}}};
   const auto hpl = readLog<HplLogReader>(text).report();
-  summariseHpl(std::array{&hpl}, kDefaultSlowFactor);
+  summariseHpl(std::array{&hpl}, 1.05);
   readLog<NcclLogReader>(text).report();
   readLog<DcgmLogReader>(text).report();
   readLog<KernelLogReader>(text).report();

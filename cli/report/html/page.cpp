@@ -85,12 +85,12 @@ std::string reportAsHtml(const Report& report, const Analysis& analysis) {
   section("measurements", "Key measurements", keyMeasurements(analysis));
   section("scaling", "Scaling", scaling(analysis));
   section("pairs", "Pairs of nodes", pairs(analysis));
-  section("hpl", "HPL",
-          withLead(fmt::format("The jobs whose figures the results keep, with the whole job's speed in "
-                               "GFLOPS. Slow is over {} times "
-                               "the best time, and changes no verdict.",
-                               kDefaultSlowFactor),
-                   tableOf(hplTable(analysis), "dense")));
+  section(
+      "hpl", "HPL",
+      withLead(
+          "The jobs whose figures the results keep, with the whole job's speed in GFLOPS. Slow is past the "
+          "limit against the median.",
+          tableOf(hplTable(analysis), "dense")));
   section("evidence", "Evidence", evidence.cards(report, analysis));
   section("terms", "What was run", whatWasRun(report));
   section("sign-off", "Sign-off", signatures(report));

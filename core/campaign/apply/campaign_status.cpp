@@ -92,7 +92,8 @@ void noteGuards(CampaignStatus& status, std::span<const Result* const> results, 
   if (state.suspectTest) {
     setCondition(status, {kTestSuspect, "True", *state.suspectTest, now});
   } else if (findCondition(status, kTestSuspect) != nullptr) {
-    setCondition(status, {kTestSuspect, "False", {"Continued", "its failures count, or its limits were mended"}, now});
+    setCondition(
+        status, {kTestSuspect, "False", {"Continued", "its failures count, or its limits were mended"}, now});
   }
   const auto spared = std::ranges::count(results, Withheld::Budget,
                                          [](const Result* result) { return result->status.withheld; });
@@ -168,7 +169,8 @@ std::optional<Action> updateStatus(const Campaign& campaign, std::span<const Res
   }
   if (status.started) tally(status, results);
   if (campaign.spec) status.limits = campaign.spec->limits;
-  if (!status.limitChanges.empty() && !state.isMending && state.fault.empty()) status.limitChanges.back().pending = false;
+  if (!status.limitChanges.empty() && !state.isMending && state.fault.empty())
+    status.limitChanges.back().pending = false;
 
   const bool allConcluded = std::ranges::all_of(
       results, [&](const Result* result) { return isConcluded(campaign, result->status); });

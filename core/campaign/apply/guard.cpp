@@ -33,8 +33,10 @@ void guardTaints(const Context& context, const CampaignNodes& members, const Sus
                  Budget& budget) {
   for (auto* member : members) {
     if (member->result->status.verdict == Verdict::Failed) {
-      if (member->status().verdict == Verdict::Failed) guardTaint(context, *member, covers(context, suspects, *member->result), budget);
-    } else if (member->result->status.needsReservation && (member->claimed() || whyWithdrawn(context, *member))) {
+      if (member->status().verdict == Verdict::Failed)
+        guardTaint(context, *member, covers(context, suspects, *member->result), budget);
+    } else if (member->result->status.needsReservation &&
+               (member->claimed() || whyWithdrawn(context, *member))) {
       member->edit().needsReservation = false;
     } else if (member->claimed() && !member->status().retest && standsFailed(*member->node)) {
       member->edit().retest = true;

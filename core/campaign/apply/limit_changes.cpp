@@ -14,15 +14,15 @@ constexpr size_t kLimitsBytes = 1000;
 
 std::optional<CampaignStatus> statusAfterLimitChange(const Campaign& campaign, Time now) {
   const auto& stored = campaign.status;
-  if (!campaign.spec || !stored.started || campaign.meta.deleted || campaign.generation == stored.observedGeneration ||
-      campaign.spec->limits == stored.limits) {
+  if (!campaign.spec || !stored.started || campaign.meta.deleted ||
+      campaign.generation == stored.observedGeneration || campaign.spec->limits == stored.limits) {
     return std::nullopt;
   }
   auto status = stored;
   auto& changes = status.limitChanges;
   if (changes.size() >= kMostLimitChanges) changes.erase(changes.begin());
-  changes.push_back({std::chrono::floor<std::chrono::seconds>(now), campaign.generation, head(stored.limits, kLimitsBytes),
-                     head(campaign.spec->limits, kLimitsBytes),
+  changes.push_back({std::chrono::floor<std::chrono::seconds>(now), campaign.generation,
+                     head(stored.limits, kLimitsBytes), head(campaign.spec->limits, kLimitsBytes),
                      stored.revision() != nullptr ? stored.revision()->finished : stored.completed});
   status.limits = campaign.spec->limits;
   status.observedGeneration = campaign.generation;
@@ -30,7 +30,10 @@ std::optional<CampaignStatus> statusAfterLimitChange(const Campaign& campaign, T
   for (auto& condition : status.conditions) {
     // So that whoever waits for the new verdict does not get the old one.
     if (condition.type == "Complete" || condition.type == "Passed")
-      condition = {condition.type, condition.type == "Complete" ? "False" : "Unknown", {"Running", "its limits have changed"}, now};
+      condition = {condition.type,
+                   condition.type == "Complete" ? "False" : "Unknown",
+                   {"Running", "its limits have changed"},
+                   now};
   }
   return status;
 }
@@ -44,19 +47,22 @@ void forwardRevision(const Context& context, CampaignNode& member) {
   if (!member.edited() || member.status().verdict == stored.verdict) return;
   const auto& change = *context.campaign.status.revision();
   const auto* record = member.node != nullptr ? recordOf(context.observed, *member.node) : nullptr;
-  const bool isOutdated = record != nullptr && record->lastTest > change.finished && !member.isFailedOnlyForThis();
+  const bool isOutdated =
+      record != nullptr && record->lastTest > change.finished && !member.isFailedOnlyForThis();
   const bool reachesNode = !isOutdated && !whyWithdrawn(context, member);
   member.edit().needsReservation = reachesNode && !member.claimed();
   if (reachesNode) member.edit().revision = change.generation;
 }
 
 bool awaitsRetraction(const Context& context, const CampaignNode& member) {
-  if (context.campaign.status.limitChanges.empty() || member.node == nullptr || member.status().verdict == Verdict::Failed)
+  if (context.campaign.status.limitChanges.empty() || member.node == nullptr ||
+      member.status().verdict == Verdict::Failed)
     return false;
   const auto* record = recordOf(context.observed, *member.node);
   return member.isFailedOnlyForThis() ||
-         (record != nullptr && record->quarantine && record->quarantine->resultUid == member.result->meta.uid &&
-          !standsFailed(*member.node) && !context.observed.refusals.contains(recordTarget(member.name())));
+         (record != nullptr && record->quarantine &&
+          record->quarantine->resultUid == member.result->meta.uid && !standsFailed(*member.node) &&
+          !context.observed.refusals.contains(recordTarget(member.name())));
 }
 
 }  // namespace burnin

@@ -32,7 +32,8 @@ enum class Change {
 
 Change changeByResult(const Node& node, const Grounds& grounds) {
   const auto& status = grounds.result->status;
-  if (status.verdict != Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid)) return Change::Retract;
+  if (status.verdict != Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid))
+    return Change::Retract;
   if (status.verdict == Verdict::Passed) {
     if (!standsFailed(node)) return Change::Pass;
     return isRetestOfFailure(*grounds.spec, node, grounds.record) ? Change::PassRetest : Change::None;
@@ -43,7 +44,8 @@ Change changeByResult(const Node& node, const Grounds& grounds) {
   }
   if (status.verdict == Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid))
     return Change::Retract;
-  return (status.reopened || status.inDoubt) && isLabelled(node, Verdict::Passed) ? Change::TakePassBack : Change::None;
+  return (status.reopened || status.inDoubt) && isLabelled(node, Verdict::Passed) ? Change::TakePassBack
+                                                                                  : Change::None;
 }
 
 Change changeByGuard(const Node& node, Grounds::Guard guard) {
@@ -63,8 +65,10 @@ Change changeOf(const Node& node, const Grounds& grounds) {
 Cause causeOf(Change change, const Node& node, const Grounds& grounds) {
   if (change == Change::Release) return {reasons::kReleased, whyReleased(node)};
   const auto& campaign = grounds.campaign->meta.name;
-  if (change == Change::Retract && grounds.result != nullptr && grounds.result->status.verdict != Verdict::Failed)
-    return {reasons::kLimitMended, fmt::format("campaign {} has changed the limit that it had failed", campaign)};
+  if (change == Change::Retract && grounds.result != nullptr &&
+      grounds.result->status.verdict != Verdict::Failed)
+    return {reasons::kLimitMended,
+            fmt::format("campaign {} has changed the limit that it had failed", campaign)};
   if (change == Change::TakePassBack && !grounds.result->status.inDoubt)
     return {reasons::kReopened, fmt::format("campaign {} has taken its pass back", campaign)};
   if (change == Change::Retract) {

@@ -4,11 +4,11 @@
 
 #include "core/api/reasons.hpp"
 #include "core/campaign/apply/guard.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 #include "core/campaign/apply/marks.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/node_history.hpp"
-#include "core/campaign/apply/limit_changes.hpp"
 
 namespace burnin {
 namespace {
@@ -109,7 +109,8 @@ void writeNodes(const Context& context, const CampaignNodes& members, Capacity c
   for (const auto* member : members) {
     const auto& stored = member->result->status;
     if (awaitsRetraction(context, *member)) {
-      if (stored.verdict != Verdict::Failed && member->isFailedOnlyForThis()) add(actions, handBack(context, *member));
+      if (stored.verdict != Verdict::Failed && member->isFailedOnlyForThis())
+        add(actions, handBack(context, *member));
     } else if (stored.needsReservation) {
       // This runs nothing and ends in the verdict, so it does not wait for room.
       if (member->claim == Claim::Free && member->status().needsReservation) take(*member, true);

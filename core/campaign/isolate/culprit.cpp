@@ -7,8 +7,10 @@
 
 #include "core/api/reasons.hpp"
 #include "core/campaign/isolate/proofs.hpp"
+#include "core/campaign/isolate/sides.hpp"
 #include "core/campaign/isolate/standing.hpp"
 #include "core/campaign/model/progress.hpp"
+#include "core/campaign/rules/chance.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin {
@@ -61,7 +63,9 @@ class CulpritCheck {
   Names fewestWitnesses() const {
     const auto standing = standingOf(context_, inquiry_);
     if (standing.accusers.empty()) return {};
-    if (standing.passes > 0) return comesAndGoes(standing) ? standing.accusers : Names{};
+    if (standing.passes > 0)
+      return comesAndGoes(standing) && !Sides{context_, suspect_}.mayBeSplit() ? standing.accusers : Names{};
+    if (!untriedNeighbours(context_, suspect_).empty()) return {};
 
     Trials failures;
     std::ranges::copy_if(inquiry_.trials, std::back_inserter(failures), [&](const Trial& trial) {
@@ -160,6 +164,10 @@ class CulpritCheck {
   /// Bad links fail with the same few partners every time. A fault of its own that comes and goes does not.
   bool comesAndGoes(const Standing& standing) const {
     const auto accusers = withoutUplinks(standing.accusers);
+    // Healthy pairs crash or dip now and then, too.
+    if (!isWrongItself(context_, inquiry_) &&
+        !isBeyondChance({standing.passes, static_cast<int>(accusers.size())}, {}))
+      return false;
     const auto partners = distinct(accusers);
     const auto alsoPassedWith = std::ranges::count_if(partners, [&](const std::string& partner) {
       return std::ranges::any_of(inquiry_.trials, [&](const Trial& trial) {

@@ -8,6 +8,7 @@
 #include "core/api/reasons.hpp"
 #include "core/campaign/isolate/culprit.hpp"
 #include "core/campaign/isolate/proofs.hpp"
+#include "core/campaign/isolate/sides.hpp"
 #include "core/campaign/isolate/standing.hpp"
 #include "core/campaign/isolate/trials.hpp"
 #include "core/campaign/model/progress.hpp"
@@ -17,7 +18,6 @@ namespace burnin {
 namespace {
 
 using Stage = Inquiry::Stage;
-
 
 bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.groupSize / 2; }
 
@@ -122,6 +122,8 @@ class Case {
     if (hasFailedOftenEnough(inquiry, standing) &&
         (failInHindsight(context_, member) || awaitsAPartnersProof(inquiry)))
       return;
+    if (const Sides sides{context_, member}; sides.isSplit())
+      return shareFault(context_, member, sides.fault());
     if (!standing.isClean()) return send(member, NextTask::Kind::Trial, Purpose::Trial);
     if (const auto* trial = badLinkOf(inquiry, standing)) return settleLink(member, *trial);
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);

@@ -51,4 +51,16 @@ Standing standingOf(const Context& context, const Inquiry& inquiry) {
   return standing;
 }
 
+bool isWrongItself(const Context& context, const Inquiry& inquiry) {
+  const std::string* first = nullptr;
+  for (const auto& trial : inquiry.trials) {
+    if (trial.symptom != Symptom::Wrong || !isUnexplained(context, trial)) continue;
+    if (inquiry.failure.symptom == Symptom::Wrong && !wasInGroup(context, inquiry, trial.partner))
+      return true;
+    if (first != nullptr && *first != trial.partner) return true;
+    first = &trial.partner;
+  }
+  return false;
+}
+
 }  // namespace burnin

@@ -39,4 +39,8 @@ bool isUnexplained(const Context& context, const Trial& trial);
 
 Standing standingOf(const Context& context, const Inquiry& inquiry);
 
+/// Whether wrong answers have followed the suspect from one partner to another. Neither chance nor the
+/// network excuses that.
+bool isWrongItself(const Context& context, const Inquiry& inquiry);
+
 }  // namespace burnin

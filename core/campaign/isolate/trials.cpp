@@ -44,7 +44,8 @@ void openInquiry(CampaignNode& member, const CurrentRun& run, const Failure& fai
                            .groupSize = run.groupSize,
                            .seat = run.seat,
                            .partners = run.partners,
-                           .recurred = std::ranges::count(member.status().warnings, reasons::kGroupFailedOnce, &Cause::reason) > 0};
+                           .recurred = std::ranges::count(member.status().warnings, reasons::kGroupFailedOnce,
+                                                          &Cause::reason) > 0};
 }
 
 /// Ends the test for a suspect, and keeps whom it ran with.
@@ -72,8 +73,8 @@ void judgeReplay(const Context& context, CampaignNode& member, const CurrentRun&
                  const Failure& failure) {
   auto& inquiry = *member.edit().inquiry;
   const bool isHalf = run.groupSize < inquiry.groupSize;
-  if (failure.symptom != Symptom::None && !isHalf && inquiry.stage == Inquiry::Stage::Pairs && !inquiry.recurred &&
-      inquiry.failure.symptom != Symptom::Wrong) {
+  if (failure.symptom != Symptom::None && !isHalf && inquiry.stage == Inquiry::Stage::Pairs &&
+      !inquiry.recurred && inquiry.failure.symptom != Symptom::Wrong) {
     inquiry.recurred = true;
     // A wrong answer is never let go as a fluke.
     if (failure.symptom == Symptom::Wrong) inquiry.failure = failure;

@@ -19,7 +19,10 @@ class Appraiser {
   using Kind = SpeedRuling::Kind;
 
   Appraiser(const Context& context, const CampaignNode& member, const StepTally& tally, Peers& peers)
-      : member_(member), tally_(tally), peers_(peers), repeats_(context.mayRun() ? Repeats::Possible : Repeats::No) {}
+      : member_(member),
+        tally_(tally),
+        peers_(peers),
+        repeats_(context.mayRun() ? Repeats::Possible : Repeats::No) {}
 
   Appraisal appraise() && {
     for (const auto& limit : peers_.limits()) {
@@ -40,7 +43,8 @@ class Appraiser {
 
   Reference referenceFor(const Series& series, const Peers::Comparison& comparison, double limit) {
     const auto standIn = [&](double usual, const char* words) {
-      return Reference{&standIn_.emplace(Baseline{.usual = usual, .higherIsWorse = series.high}, limit), words};
+      return Reference{&standIn_.emplace(Baseline{.usual = usual, .higherIsWorse = series.high}, limit),
+                       words};
     };
     if (series.usual && repeats_ == Repeats::No) return standIn(*series.usual, "the median of its peers");
     if (comparison.judge) {
@@ -73,13 +77,16 @@ class Appraiser {
     const auto own = powerLimitOf(tally_);
     const bool isOdd = !comparison.powerLimit.empty() && own != comparison.powerLimit;
     if (hasPeers) against = fmt::format("the median of {} peers", baseline.nodes - (isOdd ? 0 : 1));
-    if (ruling.against != baseline.usual) against = fmt::format("its own earlier {:g}", significant(ruling.against));
+    if (ruling.against != baseline.usual)
+      against = fmt::format("its own earlier {:g}", significant(ruling.against));
     auto finding = findingOf(*series, ruling, gapInWords(*series, ruling, against));
     finding.details["usual"] = fmt::format("{:g}", baseline.usual);
     finding.details["spreadPercent"] = fmt::format("{:.2f}", 100 * baseline.spread);
     if (onlyWarns) return addWarning(std::move(finding), reasons::kBehindPeers);
 
-    const bool isLimited = isOdd && !own.empty() && std::strtod(own.c_str(), nullptr) < std::strtod(comparison.powerLimit.c_str(), nullptr);
+    const bool isLimited =
+        isOdd && !own.empty() &&
+        std::strtod(own.c_str(), nullptr) < std::strtod(comparison.powerLimit.c_str(), nullptr);
     if (isLimited && ruling.kind >= Kind::Behind && ruling.kind != Kind::Repeat) {
       appraisal_.lowPowerLimit = fmt::format("its power limit is {} where most peers have {}, and {}", own,
                                              comparison.powerLimit, finding.message);
@@ -91,14 +98,16 @@ class Appraiser {
     const auto* series = seriesOf(tally_, limit.measurement, bound.isCeiling);
     if (series == nullptr) return;
     const bool onlyWarns = limit.severity == Severity::Warn;
-    const auto ruling =
-        bound.judge(series->values, peers_.runsUnder(bound, limit.measurement), onlyWarns ? Repeats::No : repeats_);
+    const auto ruling = bound.judge(series->values, peers_.runsUnder(bound, limit.measurement),
+                                    onlyWarns ? Repeats::No : repeats_);
     if (ruling.kind == Kind::Fine || (onlyWarns && ruling.kind == Kind::AtTimes)) return;
-    auto finding = findingOf(*series, ruling,
-                             fmt::format("{:g}, {} of {:g}", ruling.value,
-                                         bound.isCeiling ? "above the ceiling" : "below the floor", bound.level));
+    auto finding =
+        findingOf(*series, ruling,
+                  fmt::format("{:g}, {} of {:g}", ruling.value,
+                              bound.isCeiling ? "above the ceiling" : "below the floor", bound.level));
     finding.details[bound.isCeiling ? "max" : "min"] = fmt::format("{:g}", bound.level);
-    if (onlyWarns) return addWarning(std::move(finding), bound.isCeiling ? reasons::kAboveCeiling : reasons::kBelowFloor);
+    if (onlyWarns)
+      return addWarning(std::move(finding), bound.isCeiling ? reasons::kAboveCeiling : reasons::kBelowFloor);
     // A floor is the user's own word, which no company excuses.
     if (ruling.kind == Kind::Slow && !hasBrokenBound_) appraisal_.kind = Kind::Fine;
     take(*series, ruling.kind, std::move(finding), nullptr);
@@ -108,14 +117,16 @@ class Appraiser {
   static Finding findingOf(const Series& series, const SpeedRuling& ruling, const std::string& words) {
     return {.device = series.device,
             .reason = reasonForBreaking(series),
-            .message = fmt::format("{} {} in {} of {} runs", series.measurement, words, ruling.runs, series.values.size()),
+            .message = fmt::format("{} {} in {} of {} runs", series.measurement, words, ruling.runs,
+                                   series.values.size()),
             .details = {{"measurement", series.measurement}, {"value", fmt::format("{:g}", ruling.value)}}};
   }
 
   void take(const Series& series, Kind kind, Finding finding, const Peers::Comparison* comparison) {
     const bool isSlowness = finding.reason == reasons::kSlow;
     if (kind == Kind::AtTimes)
-      return addWarning(std::move(finding), isSlowness ? reasons::kSlowAtTimes : reasons::kOutOfLimitsAtTimes);
+      return addWarning(std::move(finding),
+                        isSlowness ? reasons::kSlowAtTimes : reasons::kOutOfLimitsAtTimes);
     if (kind == Kind::BelowPast) return addWarning(std::move(finding), reasons::kSlowerThanBefore);
     if (kind == Kind::Behind) return addWarning(std::move(finding), reasons::kBehindPeers);
     if (kind <= appraisal_.kind || hasBrokenBound_) return;
@@ -132,7 +143,8 @@ class Appraiser {
       if (!usual || usual->first == value) continue;
       auto reason = "Odd" + name;
       reason[3] = static_cast<char>(std::toupper(static_cast<unsigned char>(reason[3])));
-      addWarning({.message = fmt::format("it has {} {} where {} peers have {}", name, value, usual->second, usual->first),
+      addWarning({.message = fmt::format("it has {} {} where {} peers have {}", name, value, usual->second,
+                                         usual->first),
                   .details = {{"own", value}, {"usual", usual->first}}},
                  reason);
     }

@@ -42,9 +42,11 @@ Likeness likenessOf(const CampaignNode& member, const CampaignNode& suspect, con
   auto likeness = Likeness::None;
   for (const auto& fault : status.sharedFaults) {
     if (fault.id == idOf(failed, domain)) return Likeness::Same;
-    // What it showed with the suspect itself speaks against that node, and a labelled domain explains its own.
+    // What it showed with the suspect itself speaks against that node, and a labelled domain explains its
+    // own.
     const bool isExplained = domain.empty() && fault.cause.reason == reasons::kDomainFault;
-    if (failed.groupSize > 1 && fault.groupSize != 1 && fault.test == failed.test && fault.partner != suspect.name() && !isExplained)
+    if (failed.groupSize > 1 && fault.groupSize != 1 && fault.test == failed.test &&
+        fault.partner != suspect.name() && !isExplained)
       likeness = Likeness::BadLink;
   }
   return likeness;
@@ -74,6 +76,34 @@ Poll pollOf(const Context& context, const CampaignNodes& mates, const CampaignNo
     }
   }
   return poll;
+}
+
+/// Racks are mostly numbered in order, so the nodes behind a switch stand in a row. This is the suspect's row
+/// of nodes that have failed alike, and of those that yet may.
+Poll rowOf(const Context& context, const CampaignNodes& members, const CampaignNode& suspect) {
+  Poll row{.alike = 1};
+  for (const int direction : {-1, 1}) {
+    bool isUnbroken = true;
+    for (auto seat = suspect.seat + direction; seat >= 0 && seat < std::ssize(members); seat += direction) {
+      const auto& other = *members[static_cast<size_t>(seat)];
+      if (likenessOf(other, suspect, "") != Likeness::Same) {
+        if (other.status().verdict == Verdict::Failed) continue;
+        if (!isUndecided(context, other.status(), failedStepOf(suspect))) break;
+        isUnbroken = false;
+      }
+      ++(isUnbroken ? row.alike : row.undecided);
+    }
+  }
+  return row;
+}
+
+/// Whether the network has been seen to part the fleet, in the test that the suspect failed.
+bool isSplit(const CampaignNodes& members, const StepTally& failed) {
+  return std::ranges::any_of(members, [&](const CampaignNode* member) {
+    return std::ranges::any_of(member->status().sharedFaults, [&](const SharedFault& fault) {
+      return fault.cause.reason == reasons::kNetworkSplit && fault.test == failed.test;
+    });
+  });
 }
 
 void excuse(const Context& context, CampaignNode& member, const std::string& domain) {
@@ -111,13 +141,17 @@ void settleDomains(const Context& context, const CampaignNodes& members) {
     }
     if (!sharedIn && mayBeSharedWithoutLabel(failedStepOf(*member))) {
       const auto poll = pollOf(context, members, *member, "");
+      const bool isUnplaced = failedStepOf(*member).groupSize > 1 && !hasDomain(context, *member);
+      const auto row = isUnplaced ? rowOf(context, members, *member) : Poll{};
       const auto isShared = [&](int more) {
         return poll.alike - poll.withBadLinks + more >= fewestWithoutLabel(poll.nodes) ||
                (poll.withBadLinks > 0 && areMostAlike(poll.alike + more, poll.nodes));
       };
       // A labelled domain that may yet explain it says more.
-      if (isShared(0) && !mayBeShared) sharedIn = "";
-      mayBeShared = mayBeShared || isShared(poll.undecided);
+      const bool isOfNetwork =
+          row.alike >= kFewestAlike || (isUnplaced && isSplit(members, failedStepOf(*member)));
+      if ((isShared(0) || isOfNetwork) && !mayBeShared) sharedIn = "";
+      mayBeShared = mayBeShared || isShared(poll.undecided) || row.alike + row.undecided >= kFewestAlike;
     }
     if (sharedIn) {
       excuse(context, *member, *sharedIn);

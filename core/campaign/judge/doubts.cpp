@@ -21,7 +21,8 @@ std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNod
   const auto hasPassed = [&](const CampaignNode* other) {
     const auto* tally = tallyOf(other->status(), test, 1);
     return other != &member && other->model == member.model &&
-           (test.empty() ? other->status().verdict == Verdict::Passed : tally != nullptr && tally->passes > 0);
+           (test.empty() ? other->status().verdict == Verdict::Passed
+                         : tally != nullptr && tally->passes > 0);
   };
   if (std::ranges::any_of(members, hasPassed)) return context.now;
   std::optional<Time> last;
@@ -41,7 +42,8 @@ std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNod
 
 void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNode& member) {
   const auto& status = member.status();
-  if (status.verdict != Verdict::Inconclusive || !member.edited() || status.inDoubt || member.node == nullptr ||
+  if (status.verdict != Verdict::Inconclusive || !member.edited() || status.inDoubt ||
+      member.node == nullptr ||
       (member.result->status.verdict == Verdict::Inconclusive && context.mayRun())) {
     return;
   }
@@ -51,7 +53,8 @@ void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNo
     member.edit().inDoubt = true;
     return;
   }
-  const auto passed = context.mayRun() ? lastPassOfLikeNode(context, members, member, own->test) : std::nullopt;
+  const auto passed =
+      context.mayRun() ? lastPassOfLikeNode(context, members, member, own->test) : std::nullopt;
   if (!passed) return;
   const auto* record = recordOf(context.observed, *member.node);
   const auto* doubt = record != nullptr ? record->doubt.get() : nullptr;
@@ -61,9 +64,11 @@ void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNo
     member.edit().inDoubt = true;
     return;
   }
-  const Finding finding{.reason = reasons::kDidNotFinish,
-                        .message = fmt::format("it hung or crashed in {} campaigns in a row, while like nodes passed; the last ended with {}: {}",
-                                               doubt->count + 1, own->cause.reason, own->cause.message)};
+  const Finding finding{
+      .reason = reasons::kDidNotFinish,
+      .message = fmt::format(
+          "it hung or crashed in {} campaigns in a row, while like nodes passed; the last ended with {}: {}",
+          doubt->count + 1, own->cause.reason, own->cause.message)};
   if (own->test.empty()) return failNode(context, member, {finding.reason, finding.message});
   failStep(context, member, editTally(member, own->test, 1), finding);
 }

@@ -13,7 +13,8 @@ constexpr size_t kManyNodes = 16;
 
 }  // namespace
 
-GroupPeers::GroupPeers(const Context& context, const CampaignNodes& members, int model, const StepTally& tally)
+GroupPeers::GroupPeers(const Context& context, const CampaignNodes& members, int model,
+                       const StepTally& tally)
     : groupSize_(static_cast<size_t>(tally.groupSize)) {
   for (const auto* member : members) {
     if (member->model != model) continue;
@@ -33,7 +34,8 @@ GroupPeers::GroupPeers(const Context& context, const CampaignNodes& members, int
 
 bool GroupPeers::areEnough(bool ofLaterRuns) const {
   const auto outstanding = running_ + (ofLaterRuns ? later_ : 0);
-  return outstanding == 0 || reports_.size() >= std::min(kQuorumOfGroups * groupSize_, std::max(fewest(), outstanding));
+  return outstanding == 0 ||
+         reports_.size() >= std::min(kQuorumOfGroups * groupSize_, std::max(fewest(), outstanding));
 }
 
 std::vector<std::span<const double>> GroupPeers::valuesLike(const Series& series) const {
@@ -53,8 +55,7 @@ std::optional<Baseline> GroupPeers::baselineFor(const Series& series) {
   return entry->second.nodes >= fewest() ? std::optional{entry->second} : std::nullopt;
 }
 
-std::optional<Baseline> GroupPeers::baselineForSuspect(const Series& series,
-                                                  bool wasSlow) {
+std::optional<Baseline> GroupPeers::baselineForSuspect(const Series& series, bool wasSlow) {
   const auto ofAll = baselineFor(series);
   if (ofAll ? ofAll->nodes >= kManyNodes : !wasSlow) return ofAll;
   std::vector<std::vector<double>> others;

@@ -40,13 +40,14 @@ class GroupReviewer {
     if (series == nullptr) return;
     const auto& inquiry = member_.status().inquiry;
     const bool wasSlow = inquiry && inquiry->failure.symptom == Symptom::Slow;
-    const auto baseline = tally_.reviewed->purpose == Purpose::Trial ? peers_.baselineForSuspect(*series, wasSlow)
-                                                                     : peers_.baselineFor(*series);
+    const auto baseline = tally_.reviewed->purpose == Purpose::Trial
+                              ? peers_.baselineForSuspect(*series, wasSlow)
+                              : peers_.baselineFor(*series);
     if (!baseline) return noteTooFewPeers(limit);
     const double value = series->values.back();
     const double gap = baseline->gapOf(value);
-    const bool isBehind =
-        isGroupBehind(value, *baseline, *limit.worseThanPeers, tally_.groupSize, isEvidence(*tally_.reviewed));
+    const bool isBehind = isGroupBehind(value, *baseline, *limit.worseThanPeers, tally_.groupSize,
+                                        isEvidence(*tally_.reviewed));
     // A suspect is cleared only by a run that is well within the limit.
     const double doubtful = *limit.worseThanPeers - (inquiry ? warningLevelOf(*limit.worseThanPeers) : 0);
     if (gap <= doubtful || (!isBehind && limit.severity == Severity::Warn)) return;
@@ -63,13 +64,17 @@ class GroupReviewer {
                      bound.isCeiling ? "above the ceiling" : "below the floor", bound.level));
   }
 
-  void note(const Limit& limit, const Series& series, Symptom symptom, const char* warning, const std::string& words) {
+  void note(const Limit& limit, const Series& series, Symptom symptom, const char* warning,
+            const std::string& words) {
     const auto message = fmt::format("{} {}", limit.measurement, words);
     if (limit.severity == Severity::Warn) {
       warn(member_, tally_.test, tally_.groupSize,
            {series.device, warning, message, Severity::Warn, {{"measurement", limit.measurement}}});
-    } else if (worst_.symptom == Symptom::None || (worst_.symptom == Symptom::Doubtful && symptom == Symptom::Slow)) {
-      worst_ = {symptom, {reasonForBreaking(series), series.device.empty() ? message : series.device + "'s " + message}};
+    } else if (worst_.symptom == Symptom::None ||
+               (worst_.symptom == Symptom::Doubtful && symptom == Symptom::Slow)) {
+      worst_ = {
+          symptom,
+          {reasonForBreaking(series), series.device.empty() ? message : series.device + "'s " + message}};
     }
   }
 
@@ -83,7 +88,8 @@ class GroupReviewer {
   void conclude() {
     const auto run = std::exchange(tally_.reviewed, nullptr);
     // A slow suspect's many trials would make its speed the usual one.
-    if (worst_.symptom != Symptom::None && (run->purpose == Purpose::Trial || run->purpose == Purpose::Partner)) {
+    if (worst_.symptom != Symptom::None &&
+        (run->purpose == Purpose::Trial || run->purpose == Purpose::Partner)) {
       for (auto& series : tally_.series) {
         if (!series.values.empty()) series.values.pop_back();
       }
@@ -114,9 +120,10 @@ void reviewGroups(const Context& context, const CampaignNodes& members) {
     for (size_t i = 0; i < member->status().runs.size() && !isPastReview(context, *member); ++i) {
       const auto& tally = member->status().runs[i];
       if (!isGroupDue(member->status(), tally)) continue;
-      auto& peers =
-          known.try_emplace({member->model, tally.groupSize, tally.step}, context, members, member->model, tally)
-              .first->second;
+      auto& peers = known
+                        .try_emplace({member->model, tally.groupSize, tally.step}, context, members,
+                                     member->model, tally)
+                        .first->second;
       if (!comparesWithPeers(limitsFor(context, *member, tally.step, tally.groupSize)) ||
           peers.areEnough(isPlanned(*tally.reviewed))) {
         GroupReviewer{context, *member, member->edit().runs[i], peers}.review();

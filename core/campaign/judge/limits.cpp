@@ -8,10 +8,10 @@
 
 #include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
-#include "core/campaign/model/progress.hpp"
-#include "core/campaign/rules/speed.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/past_speeds.hpp"
+#include "core/campaign/model/progress.hpp"
+#include "core/campaign/rules/speed.hpp"
 
 namespace burnin {
 namespace {

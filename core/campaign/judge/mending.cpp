@@ -15,7 +15,8 @@
 namespace burnin {
 namespace {
 
-std::optional<double> lastMeasured(const ResultStatus& status, const StepTally& tally, std::string_view name) {
+std::optional<double> lastMeasured(const ResultStatus& status, const StepTally& tally,
+                                   std::string_view name) {
   for (const auto& each : status.measurements.unpack()) {
     if (each.name == name && each.test == tally.test && each.groupSize == tally.groupSize) return each.value;
   }
@@ -24,7 +25,8 @@ std::optional<double> lastMeasured(const ResultStatus& status, const StepTally& 
 
 bool hasFailedALimit(const StepTally& tally) {
   const auto& reason = tally.cause.reason;
-  return tally.verdict == Verdict::Failed && tally.passes > 0 && (reason == reasons::kSlow || reason == reasons::kOutOfLimits);
+  return tally.verdict == Verdict::Failed && tally.passes > 0 &&
+         (reason == reasons::kSlow || reason == reasons::kOutOfLimits);
 }
 
 class Mender {
@@ -72,7 +74,8 @@ class Mender {
   /// A step that was closed has skipped its larger groups and its later laps, which nothing makes up for.
   bool canBeReopened(const ResultStatus& status, const StepTally& tally) const {
     const auto next = tally.step + 1;
-    const bool isLast = next == context_.stepCount() || context_.step(next).test != context_.step(tally.step).test;
+    const bool isLast =
+        next == context_.stepCount() || context_.step(next).test != context_.step(tally.step).test;
     return tally.closed && isLast && tally.lap == status.lap;
   }
 
@@ -88,7 +91,8 @@ class Mender {
   std::optional<Cause> whyUnmeasured(const CampaignNode& member, const StepTally& tally) const {
     for (const auto& limit : limitsFor(context_, member, tally.step, tally.groupSize)) {
       if (limit.required && std::ranges::count(tally.series, limit.measurement, &Series::measurement) == 0)
-        return {{reasons::kMeasurementMissing, fmt::format("a new limit names {}, of which it has no sample", limit.measurement)}};
+        return {{reasons::kMeasurementMissing,
+                 fmt::format("a new limit names {}, of which it has no sample", limit.measurement)}};
     }
     return std::nullopt;
   }
@@ -109,7 +113,8 @@ class Mender {
   void mendSingle(CampaignNode& member, size_t index) {
     if (mendMeasurements(member, index)) return;
     const auto& tally = member.status().runs[index];
-    auto& peers = peers_.try_emplace({member.model, tally.step}, context_, members_, member, tally).first->second;
+    auto& peers =
+        peers_.try_emplace({member.model, tally.step}, context_, members_, member, tally).first->second;
     const auto appraisal = appraise(context_, member, tally, peers);
     for (const auto& warning : appraisal.warnings) warnings_.insert(warning.reason);
     if ((hasFailedALimit(tally) || canBeReopened(member.status(), tally)) && !isStillSo(tally, appraisal))
@@ -118,23 +123,30 @@ class Mender {
 
   /// Whether all of `values` break some limit.
   bool isPastALimit(const CampaignNode& member, const StepTally& tally, const auto& valuesOf) {
-    auto& peers = groups_.try_emplace({member.model, tally.step, tally.groupSize}, context_, members_, member.model, tally).first->second;
+    auto& peers =
+        groups_
+            .try_emplace({member.model, tally.step, tally.groupSize}, context_, members_, member.model, tally)
+            .first->second;
     const auto all = [&](const Limit& limit, bool high, const auto& breaks) {
       const std::vector<double> values = valuesOf(limit.measurement, high);
       return !values.empty() && std::ranges::all_of(values, breaks);
     };
-    return std::ranges::any_of(limitsFor(context_, member, tally.step, tally.groupSize), [&](const Limit& limit) {
-      if (limit.severity == Severity::Warn) {
-        warnings_.insert({reasons::kBehindPeers, reasons::kBelowFloor, reasons::kAboveCeiling});
-        return false;
-      }
-      const auto baseline = limit.worseThanPeers ? peers.baselineFor({limit.measurement, limit.higherIsWorse}) : std::nullopt;
-      return all(limit, false, [&](double value) { return limit.min && value < *limit.min; }) ||
-             all(limit, true, [&](double value) { return limit.max && value > *limit.max; }) ||
-             all(limit, limit.higherIsWorse, [&](double value) {
-               return baseline && isGroupBehind(value, *baseline, *limit.worseThanPeers, tally.groupSize, false);
-             });
-    });
+    return std::ranges::any_of(
+        limitsFor(context_, member, tally.step, tally.groupSize), [&](const Limit& limit) {
+          if (limit.severity == Severity::Warn) {
+            warnings_.insert({reasons::kBehindPeers, reasons::kBelowFloor, reasons::kAboveCeiling});
+            return false;
+          }
+          const auto baseline = limit.worseThanPeers
+                                    ? peers.baselineFor({limit.measurement, limit.higherIsWorse})
+                                    : std::nullopt;
+          return all(limit, false, [&](double value) { return limit.min && value < *limit.min; }) ||
+                 all(limit, true, [&](double value) { return limit.max && value > *limit.max; }) ||
+                 all(limit, limit.higherIsWorse, [&](double value) {
+                   return baseline &&
+                          isGroupBehind(value, *baseline, *limit.worseThanPeers, tally.groupSize, false);
+                 });
+        });
   }
 
   /// Without runs in pairs, samples cannot tell whose fault a slow group is, nor clear a culprit for good.
@@ -155,7 +167,8 @@ class Mender {
       const auto* series = seriesOf(tally, name, high);
       return series != nullptr ? series->values : std::vector<double>{};
     });
-    if (isPast && tally.verdict == Verdict::Passed && tally.review == Review::Done && !member.status().inquiry) {
+    if (isPast && tally.verdict == Verdict::Passed && tally.review == Review::Done &&
+        !member.status().inquiry) {
       close(member, index, {reasons::kSlowUnconfirmed, "all of its groups break the new limit"});
     } else if (!isPast && tally.cause.reason == reasons::kSlowUnconfirmed &&
                (canBeReopened(member.status(), tally) || (tally.closed && !context_.mayRun()))) {
@@ -177,13 +190,15 @@ class Mender {
     } else {
       reopen(member);
     }
-    std::erase_if(member.edit().sharedFaults,
-                  [&](const SharedFault& fault) { return fault.test == tally.test && fault.cause == tally.cause; });
+    std::erase_if(member.edit().sharedFaults, [&](const SharedFault& fault) {
+      return fault.test == tally.test && fault.cause == tally.cause;
+    });
     tally.verdict = Verdict::Passed;
     tally.cause = {reasons::kPassed};
     tally.closed = false;
     tally.review = tally.groupSize == 1 ? Review::Pending : Review::Done;
-    member.edit().newEvidence.push_back({.test = tally.test, .groupSize = tally.groupSize, .clearsLimits = true});
+    member.edit().newEvidence.push_back(
+        {.test = tally.test, .groupSize = tally.groupSize, .clearsLimits = true});
     changed_ = true;
   }
 
@@ -191,9 +206,11 @@ class Mender {
     const auto isOld = [&](const Cause& warning) {
       const auto& reason = warning.reason;
       return !warnings_.contains(reason) &&
-             (reason == reasons::kBehindPeers || reason == reasons::kBelowFloor || reason == reasons::kAboveCeiling);
+             (reason == reasons::kBehindPeers || reason == reasons::kBelowFloor ||
+              reason == reasons::kAboveCeiling);
     };
-    if (member.status().verdict == Verdict::Failed || std::ranges::none_of(member.status().warnings, isOld)) return;
+    if (member.status().verdict == Verdict::Failed || std::ranges::none_of(member.status().warnings, isOld))
+      return;
     auto& status = member.edit();
     std::erase_if(status.warnings, isOld);
     for (const auto& tally : status.runs)
@@ -214,13 +231,16 @@ class Mender {
 
 }  // namespace
 
-bool undoOldLimits(const Context& context, const CampaignNodes& members) { return Mender{context, members}.mend(); }
+bool undoOldLimits(const Context& context, const CampaignNodes& members) {
+  return Mender{context, members}.mend();
+}
 
 void concludeWithoutRuns(const Context& context, CampaignNode& member) {
   if (member.status().verdict || !member.result->status.verdict) return;
   if (isThrough(context, member.status())) return concludeFromRuns(member);
   const auto& before = member.result->status;
-  if (before.verdict == Verdict::Inconclusive && reasons::about(before.cause.reason).kind != reasons::Class::Slow)
+  if (before.verdict == Verdict::Inconclusive &&
+      reasons::about(before.cause.reason).kind != reasons::Class::Slow)
     return concludeInconclusive(member, before.cause);
   concludeInconclusive(member, reasons::causeOf(reasons::kLimitMended));
 }

@@ -26,7 +26,8 @@ bool hasMoreToCome(const Context& context, const ResultStatus& status, const Ste
 
 }  // namespace
 
-Peers::Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one, const StepTally& tally)
+Peers::Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one,
+             const StepTally& tally)
     : context_(context), members_(members), limits_(limitsFor(context, one, tally.step, 1)) {
   for (auto* member : members) {
     if (member->model != one.model) continue;
@@ -70,18 +71,22 @@ const Peers::Comparison& Peers::comparisonFor(const CampaignNode& member, const 
   auto& comparison = entry->second;
   if (!isNew) return comparison;
 
-  if (usesRecords) comparison.fromRecords = fromRecords(speedKeyOf(member, context_.test(tally.step), series), software);
+  if (usesRecords)
+    comparison.fromRecords = fromRecords(speedKeyOf(member, context_.test(tally.step), series), software);
   auto powerLimits = traits_["powerLimit"];
   for (const auto* speed : comparison.fromRecords) {
     if (!speed->powerLimit.empty()) ++powerLimits[speed->powerLimit];
   }
   if (const auto usual = majorityOf(powerLimits)) comparison.powerLimit = usual->first;
-  const auto isOdd = [&](const std::string& own) { return !comparison.powerLimit.empty() && own != comparison.powerLimit; };
+  const auto isOdd = [&](const std::string& own) {
+    return !comparison.powerLimit.empty() && own != comparison.powerLimit;
+  };
   std::erase_if(comparison.fromRecords, [&](const PastSpeed* speed) { return isOdd(speed->powerLimit); });
 
   std::vector<Samples> fleet;
   std::vector<Samples> aboutToRepeat;
-  for (const auto* speed : comparison.fromRecords) fleet.push_back({.values = {&speed->value, 1}, .isSummary = true});
+  for (const auto* speed : comparison.fromRecords)
+    fleet.push_back({.values = {&speed->value, 1}, .isSummary = true});
   for (const auto& report : reports_) {
     const auto* theirs = seriesOf(*report.tally, series.measurement, series.high);
     if (theirs == nullptr || isOdd(powerLimitOf(*report.tally))) continue;

@@ -27,7 +27,8 @@ class Peers {
     size_t undecided = 0;
   };
 
-  Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one, const StepTally& tally);
+  Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one,
+        const StepTally& tally);
 
   const std::vector<Limit>& limits() const { return limits_; }
   const std::vector<Report>& reports() const { return reports_; }

@@ -23,7 +23,10 @@ class Reviewer {
   using Kind = SpeedRuling::Kind;
 
   Reviewer(const Context& context, CampaignNode& member, size_t index, Peers& peers)
-      : context_(context), member_(member), index_(index), peers_(peers),
+      : context_(context),
+        member_(member),
+        index_(index),
+        peers_(peers),
         appraisal_(appraise(context, member, tally(), peers)) {}
 
   void review() {
@@ -49,12 +52,15 @@ class Reviewer {
     if (review != Review::Done) reopen(member_);
   }
 
-  bool isUnwitnessed() const { return !isDrilled() && lacksWitness(context_, member_, tally(), appraisal_, peers_); }
+  bool isUnwitnessed() const {
+    return !isDrilled() && lacksWitness(context_, member_, tally(), appraisal_, peers_);
+  }
 
   /// Nodes that have yet to report could put it in a cluster, dissolve its cluster, or be its witness.
   bool awaitsOthers() {
     const auto* comparison = appraisal_.comparison;
-    if (appraisal_.kind < Kind::Slow || comparison == nullptr || !appraisal_.lowPowerLimit.empty() || isDrilled())
+    if (appraisal_.kind < Kind::Slow || comparison == nullptr || !appraisal_.lowPowerLimit.empty() ||
+        isDrilled())
       return false;
     const auto undecided = peers_.coming() + comparison->undecided;
     if (appraisal_.kind == Kind::Cluster) return undecided > 0;
@@ -104,9 +110,10 @@ class Reviewer {
     const auto nodes = appraisal_.comparison->judge->clusterSizeAt(medianOf(appraisal_.series->values));
     const auto domain = domainInCluster();
     const auto who = domain.empty() ? fmt::format("{} like nodes", nodes) : "most nodes of " + domain;
-    const Cause cause{domain.empty() ? reasons::kSharedSlowdown : reasons::kDomainFault,
-                      fmt::format("{} trail by about as much, which points at their power, cooling or firmware; {}: {}",
-                                  who, member_.name(), appraisal_.finding.message)};
+    const Cause cause{
+        domain.empty() ? reasons::kSharedSlowdown : reasons::kDomainFault,
+        fmt::format("{} trail by about as much, which points at their power, cooling or firmware; {}: {}",
+                    who, member_.name(), appraisal_.finding.message)};
     close(cause);
     share(cause, domain);
   }
@@ -116,22 +123,25 @@ class Reviewer {
     if (!context_.mayRun()) return;
     const bool hasPeers = appraisal_.comparison != nullptr;
     reopen(member_);
-    share({reasons::kFleetSlowdown,
-           fmt::format("{}, which points at the driver, power or cooling; {}: {}",
-                       hasPeers ? "like nodes have all become slower" : "it has become slower, and has no peers yet",
-                       member_.name(), appraisal_.finding.message)},
+    share({reasons::kFleetSlowdown, fmt::format("{}, which points at the driver, power or cooling; {}: {}",
+                                                hasPeers ? "like nodes have all become slower"
+                                                         : "it has become slower, and has no peers yet",
+                                                member_.name(), appraisal_.finding.message)},
           "");
     for (auto& series : edit().series) {
       auto& values = series.values;
-      values.erase(values.begin(), values.end() - static_cast<ptrdiff_t>(std::min(values.size(), kFewestRuns)));
+      values.erase(values.begin(),
+                   values.end() - static_cast<ptrdiff_t>(std::min(values.size(), kFewestRuns)));
       if (!values.empty()) series.past = significant(medianOf(values));
     }
   }
 
   void share(const Cause& cause, const std::string& domain) {
-    const auto id = fmt::format("{}/{}/{}", tally().test, domain.empty() ? cause.reason : appraisal_.finding.reason, domain);
+    const auto id = fmt::format("{}/{}/{}", tally().test,
+                                domain.empty() ? cause.reason : appraisal_.finding.reason, domain);
     if (std::ranges::count(member_.status().sharedFaults, id, &SharedFault::id) == 0)
-      member_.edit().sharedFaults.push_back({.id = id, .cause = cause, .test = tally().test, .domain = domain, .groupSize = 1});
+      member_.edit().sharedFaults.push_back(
+          {.id = id, .cause = cause, .test = tally().test, .domain = domain, .groupSize = 1});
   }
 
   const Context& context_;
@@ -143,7 +153,8 @@ class Reviewer {
 
 bool isDue(const Context& context, const ResultStatus& status, const StepTally& tally) {
   if (tally.groupSize > 1 || tally.closed || tally.verdict != Verdict::Passed) return false;
-  if (tally.review == Review::Done) return isThrough(context, status) && !tally.series.empty() && tally.owed == 0;
+  if (tally.review == Review::Done)
+    return isThrough(context, status) && !tally.series.empty() && tally.owed == 0;
   const bool hasTurnsLeft = context.mayRun() && status.nextStep == tally.step && status.turn > 0;
   const auto isFull = [](const Series& series) { return series.values.size() >= kWindow; };
   return tally.review == Review::Pending && (!hasTurnsLeft || std::ranges::any_of(tally.series, isFull));
@@ -163,7 +174,9 @@ void reviewSingleNodes(const Context& context, const CampaignNodes& members) {
     for (size_t i = 0; i < member->status().runs.size(); ++i) {
       const auto& tally = member->status().runs[i];
       if (!isDue(context, member->status(), tally) || isPastReview(context, *member)) continue;
-      auto& peers = known.try_emplace({member->model, tally.step, tally.lap}, context, members, *member, tally).first->second;
+      auto& peers =
+          known.try_emplace({member->model, tally.step, tally.lap}, context, members, *member, tally)
+              .first->second;
       if (peers.areEnough() || (tally.traits.empty() && !comparesWithPeers(peers.limits())))
         Reviewer{context, *member, i, peers}.review();
     }

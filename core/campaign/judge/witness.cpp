@@ -34,20 +34,24 @@ bool lacksWitness(const Context& context, const CampaignNode& member, const Step
            (!hasTurned || report.tally->sampled >= tally.turnBegan);
   };
   if (std::ranges::any_of(peers.reports(), isLiveWitness)) return false;
-  const auto* own = findSpeed(recordOf(context.observed, *member.node), speedKeyOf(member, context.test(tally.step), series));
-  return hasTurned || own == nullptr || std::ranges::none_of(appraisal.comparison->fromRecords, [&](const PastSpeed* speed) {
+  const auto* own = findSpeed(recordOf(context.observed, *member.node),
+                              speedKeyOf(member, context.test(tally.step), series));
+  return hasTurned || own == nullptr ||
+         std::ranges::none_of(appraisal.comparison->fromRecords, [&](const PastSpeed* speed) {
            return speed->time >= own->time && keepsUp(speed->value);
          });
 }
 
-bool callWitness(const Context& context, const CampaignNode& member, const Appraisal& appraisal, Peers& peers) {
+bool callWitness(const Context& context, const CampaignNode& member, const Appraisal& appraisal,
+                 Peers& peers) {
   const auto canRun = [&](const Peers::Report& report) {
     const auto& other = *report.member;
     const auto& status = other.status();
-    return &other != &member && report.tally->verdict == Verdict::Passed && report.tally->review == Review::Done &&
-           lastKeptUp(report, appraisal) && !status.inquiry && !awaitsDomain(status) &&
-           status.verdict.value_or(Verdict::Passed) == Verdict::Passed && !whyWithdrawn(context, other) &&
-           !whyOffLimits(context.spec.nodes, *other.node) && !obstacleOf(context, other);
+    return &other != &member && report.tally->verdict == Verdict::Passed &&
+           report.tally->review == Review::Done && lastKeptUp(report, appraisal) && !status.inquiry &&
+           !awaitsDomain(status) && status.verdict.value_or(Verdict::Passed) == Verdict::Passed &&
+           !whyWithdrawn(context, other) && !whyOffLimits(context.spec.nodes, *other.node) &&
+           !obstacleOf(context, other);
   };
   const auto found = std::ranges::find_if(peers.reports(), canRun);
   if (found == peers.reports().end() || !context.mayRun() || context.pastDeadline()) return false;

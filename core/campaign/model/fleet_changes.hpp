@@ -3,8 +3,8 @@
 #include <map>
 #include <variant>
 
-#include "core/api/schedule.hpp"
 #include "core/api/record.hpp"
+#include "core/api/schedule.hpp"
 
 /// The writes that look after a fleet between campaigns. `core/fleet` decides on them.
 namespace burnin {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/api/reasons.hpp"
 #include "core/campaign/model/actions.hpp"
 #include "core/campaign/model/index.hpp"
 #include "core/campaign/model/node_state.hpp"
-#include "core/api/reasons.hpp"
 
 namespace burnin {
 namespace {

@@ -44,9 +44,10 @@ std::vector<PastSpeed> speedsToKeep(const CampaignSpec& spec, const CampaignNode
     for (const auto& series : tally.series) {
       const auto& values = series.values;
       if (values.empty()) continue;
-      speeds.push_back({speedKeyOf(member, *spec.step(tally.step).test, series), softwareOf(*member.node, tally),
-                        powerLimitOf(tally),
-                        significant(medianOf({values.end() - std::min(kLatestRuns, std::ssize(values)), values.end()}))});
+      speeds.push_back(
+          {speedKeyOf(member, *spec.step(tally.step).test, series), softwareOf(*member.node, tally),
+           powerLimitOf(tally),
+           significant(medianOf({values.end() - std::min(kLatestRuns, std::ssize(values)), values.end()}))});
     }
   }
   return speeds;

@@ -93,4 +93,9 @@ Hardware hardwareOf(const Context& context, const CampaignNode& member) {
   return {gpuModelOf(*member.node), devicesToTest(context, member)};
 }
 
+bool hasDomain(const Context& context, const CampaignNode& member) {
+  return std::ranges::any_of(context.failureDomains(),
+                             [&](const auto& key) { return !member.domain(key).empty(); });
+}
+
 }  // namespace burnin

@@ -41,4 +41,7 @@ bool isHeadingFor(const Context& context, const ResultStatus& status, Position p
 
 Hardware hardwareOf(const Context& context, const CampaignNode& member);
 
+/// Whether a label of the campaign's failure domains says where it is.
+bool hasDomain(const Context& context, const CampaignNode& member);
+
 }  // namespace burnin

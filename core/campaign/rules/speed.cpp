@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/api/limit.hpp"
 #include "core/api/statistics.hpp"
 #include "core/campaign/rules/common_cause.hpp"
-#include "core/api/limit.hpp"
 
 namespace burnin {
 namespace {
@@ -17,7 +17,8 @@ using Values = std::span<const double>;
 constexpr size_t kManyRuns = 10;
 /// A node is run again while more than one of this many runs was past the limit.
 constexpr size_t kRunsForEachBad = 8;
-/// In deviations of the nodes that keep up: how far a cluster's members lie from its middle, and it from them.
+/// In deviations of the nodes that keep up: how far a cluster's members lie from its middle, and it from
+/// them.
 constexpr double kClusterRadius = 2.5;
 constexpr double kClusterDistance = 3.5;
 
@@ -98,15 +99,20 @@ void SpeedJudge::findClusters(const std::vector<double>& keepingUp) {
 
 size_t SpeedJudge::clusterSizeAt(double value) const {
   const double gap = baseline_.gapOf(value);
-  // Its edge is generous, since a member that is left out could be tainted.
-  const auto isNear = [&](const Cluster& cluster) { return std::abs(gap - cluster.gap) <= 1.5 * clusterRadius_; };
+  // A member that is left out could be tainted, so one that trails its cluster has the whole limit again.
+  const auto isNear = [&](const Cluster& cluster) {
+    return gap >= cluster.gap - 1.5 * clusterRadius_ &&
+           gap <= cluster.gap + std::max(limit_, 1.5 * clusterRadius_);
+  };
   const auto found = std::ranges::find_if(clusters_, isNear);
   return found != clusters_.end() && gap > warningLevelOf(limit_) ? found->nodes : 0;
 }
 
 bool SpeedJudge::mayClusterAt(double value, size_t more) const {
   const double gap = baseline_.gapOf(value);
-  const auto isNear = [&](double other) { return std::abs(gap - other) <= 2 * clusterRadius_; };
+  const auto isNear = [&](double other) {
+    return std::abs(gap - other) <= clusterRadius_ + std::max(limit_, clusterRadius_);
+  };
   return fewestInCluster_ > 0 && more > 0 && gap > warningLevelOf(limit_) &&
          static_cast<size_t>(std::ranges::count_if(outliers_, isNear)) + more >= fewestInCluster_;
 }
@@ -138,7 +144,8 @@ SpeedRuling SpeedJudge::againstItself(const Samples& own) const {
   const double level = std::max(warningLevelOf(limit_), 4 * baseline_.spread);
   const auto hasDropped = [&](double value) { return past.gapOf(value) > level; };
   if (std::ranges::all_of(recent, hasDropped)) {
-    const bool isShared = std::min(past.gapOf(middleValue(recent)), past.gapOf(baseline_.usual)) > failLevel(1);
+    const bool isShared =
+        std::min(past.gapOf(middleValue(recent)), past.gapOf(baseline_.usual)) > failLevel(1);
     return rulingOn(isShared ? Kind::FleetDrop : Kind::BelowPast, recent, past.usual, hasDropped);
   }
   if (std::ranges::any_of(values, hasDropped)) return rulingOn(Kind::AtTimes, values, past.usual, hasDropped);
@@ -149,7 +156,8 @@ SpeedRuling SpeedJudge::judge(const Samples& own, Repeats repeats) const {
   const auto values = own.values;
   const auto runs = values.size();
   const auto past = [&](Kind kind, double level) {
-    return rulingOn(kind, values, baseline_.usual, [&](double value) { return baseline_.gapOf(value) > level; });
+    return rulingOn(kind, values, baseline_.usual,
+                    [&](double value) { return baseline_.gapOf(value) > level; });
   };
   const double middle = middleValue(values);
   if (runs >= kFewestRuns && clusterSizeAt(middle) > 0) return past(Kind::Cluster, warningLevelOf(limit_));
@@ -176,7 +184,8 @@ SpeedRuling Bound::judge(Values values, RunCounts peers, Repeats repeats) const 
   const auto isBad = [&](double value) { return isBrokenBy(value); };
   const auto own = countBad(values, isBad);
   if (own.bad == 0) return {};
-  const auto kind = byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), own.bad > own.good, repeats);
+  const auto kind =
+      byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), own.bad > own.good, repeats);
   return rulingOn(kind == Kind::Fine ? Kind::AtTimes : kind, values, level, isBad);
 }
 

@@ -5,8 +5,8 @@
 #include "core/campaign/rules/baseline.hpp"
 #include "core/campaign/rules/chance.hpp"
 
-/// The judge of speeds, for the operator, `burnin report` and `burnin verify`. docs/judging.md gives its rules
-/// in words.
+/// The judge of speeds, for the operator, `burnin report` and `burnin verify`. docs/judging.md gives its
+/// rules in words.
 namespace burnin {
 
 /// Of a single node's runs, how many are judged together.

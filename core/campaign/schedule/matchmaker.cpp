@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/campaign/isolate/proofs.hpp"
+#include "core/campaign/isolate/sides.hpp"
 #include "core/campaign/isolate/standing.hpp"
 #include "core/campaign/schedule/pool.hpp"
 
@@ -96,13 +97,16 @@ class Matchmaker {
   bool refreshProofs(const Candidate& suspect, Dispatch& dispatch) const {
     if (suspect.member->status().inquiry->refreshes >= kMostBlindTrials) return false;
     const auto origin = suspect.member->status().inquiry->origin;
+    // Those of its own domain first, since they need no proof of the way to them.
     CampaignNodes stale;
+    CampaignNodes outsiders;
     for (const auto& other : candidates_) {
       const auto& inquiry = other.member->status().inquiry;
       if (inquiry && inquiry->origin != origin) return false;
       if (!inquiry && other.proven && !isFresh(other, suspect) && isFree(*other.member, dispatch))
-        stale.push_back(other.member);
+        (other.domains == suspect.domains ? stale : outsiders).push_back(other.member);
     }
+    stale.insert(stale.end(), outsiders.begin(), outsiders.end());
     return proveTwoOf(stale, suspect, dispatch);
   }
 
@@ -202,7 +206,7 @@ class Matchmaker {
 
   static const Candidate* bestOf(const Candidates& candidates, const Dispatch& dispatch, const auto& rankOf) {
     const Candidate* best = nullptr;
-    decltype(rankOf(*best)) bestRank;
+    decltype(rankOf(*best)) bestRank{};
     for (const auto* other : candidates) {
       if (!isFree(*other->member, dispatch)) continue;
       const auto rank = rankOf(*other);
@@ -233,17 +237,40 @@ class Matchmaker {
     return found == candidates_.end() ? nullptr : &*found;
   }
 
+  /// The partners that tell whether its failures lie in the network between two sides; none if any will do.
+  Candidates toTellSides(const Candidate& suspect) const {
+    if (suspect.standing.accusers.empty()) return {};
+    std::vector<std::string> names;
+    if (suspect.standing.passes == 0) names = untriedNeighbours(context_, *suspect.member);
+    if (const Sides sides{context_, *suspect.member}; sides.mayBeSplit()) {
+      for (const auto& [name, runs] : sides.toRepeat()) names.push_back(name);
+    }
+    Candidates partners;
+    for (const auto& other : candidates_) {
+      if (std::ranges::count(names, other.member->name()) > 0 && !other.member->obstacle &&
+          (other.proven || suspect.standing.accusers.size() > 1))
+        partners.push_back(&other);
+    }
+    return partners;
+  }
+
   const Candidate* partnerFor(const Candidate& suspect, const Terms& terms, const Dispatch& dispatch) const {
     const auto [scarce, partners, mostBlind] = terms;
+    if (const auto wanted = toTellSides(suspect); !wanted.empty())
+      return bestOf(wanted, dispatch, [&](const Candidate& other) { return meetings(suspect, other); });
     if (const auto* again = accuserToMeetAgain(suspect, dispatch)) return again;
     const auto telling = tellingFor(suspect);
     // Beside a run that was only a little slow, a slow one counts for more if it cannot be the group's link.
     const auto& inquiry = *suspect.member->status().inquiry;
     const bool needsOutsider = inquiry.trials.size() == 1 && inquiry.trials[0].symptom == Symptom::Doubtful;
+    const auto neighbours = untriedNeighbours(context_, *suspect.member);
     const auto* proven = bestOf(telling, dispatch, [&](const Candidate& other) {
       return std::tuple{meetings(suspect, other),
                         needsOutsider && wasInGroup(context_, inquiry, other.member->name()),
-                        other.domains != suspect.domains, !needsTrial(*other.member), !other.member->held()};
+                        other.domains != suspect.domains,
+                        !needsTrial(*other.member),
+                        std::ranges::count(neighbours, other.member->name()) == 0,
+                        !other.member->held()};
     });
     if (proven != nullptr) return proven;
 

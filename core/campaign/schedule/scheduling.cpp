@@ -31,6 +31,12 @@ bool isRunning(const CampaignNode* member) { return member->status().current.has
 
 bool isActive(const CampaignNode* member) { return isRunning(member) || member->placed; }
 
+/// Under a cap, its place is about to be free for a suspect's partner.
+bool isMakingRoom(const CampaignNode* member) {
+  return member->status().verdict ? member->claimed()
+                                  : member->wanted && member->next.kind == NextTask::Kind::Verdict;
+}
+
 /// These are short, and need a reservation or an attempt at one.
 void holdBriefly(const CampaignNodes& members, Dispatch& dispatch) {
   auto brief = select(members, [](const CampaignNode& member) {
@@ -110,9 +116,9 @@ void schedule(const Context& context, const CampaignNodes& members, const std::v
   Dispatch dispatch{context, members, std::move(capacity)};
   holdBriefly(members, dispatch);
   launchRuns(context, pools, dispatch);
-  if (std::ranges::none_of(members, isActive) && !dispatch.sharesCapacity()) {
+  if (std::ranges::none_of(members, isActive) && std::ranges::none_of(members, isMakingRoom) &&
+      !dispatch.sharesCapacity())
     giveUpOnSuspects(context, members);
-  }
   if (isStalled(members, dispatch)) {
     for (auto* member : select(members, hasTask)) {
       member->obstacle = {Kind::NoPartners, {reasons::kNoPartners, "no group can be formed within the caps"}};

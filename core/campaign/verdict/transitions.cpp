@@ -29,9 +29,8 @@ void conclude(CampaignNode& member, Verdict verdict, const Cause& cause) {
 bool mayBeShared(const Context& context, const CampaignNode& member, const StepTally& tally) {
   const auto& reason = reasons::about(tally.cause.reason);
   if (tally.groupSize > 1 && reason.kind == reasons::Class::Hang) return true;
-  const auto isKnown = [&](const auto& key) { return !member.domain(key).empty(); };
   return reason.handling == reasons::Handling::Domain &&
-         (mayBeSharedWithoutLabel(tally) || std::ranges::any_of(context.failureDomains(), isKnown));
+         (mayBeSharedWithoutLabel(tally) || hasDomain(context, member));
 }
 
 }  // namespace

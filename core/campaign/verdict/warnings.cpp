@@ -20,7 +20,8 @@ void warn(CampaignNode& member, const std::string& test, int groupSize, const Fi
 }
 
 bool isNewWarning(const ResultProgress& status, std::string_view reason) {
-  return status.warnings.size() < kMaxWarnings && std::ranges::count(status.warnings, reason, &Cause::reason) == 0;
+  return status.warnings.size() < kMaxWarnings &&
+         std::ranges::count(status.warnings, reason, &Cause::reason) == 0;
 }
 
 bool rememberWarning(ResultProgress& status, const Finding& finding) {

@@ -5,9 +5,9 @@
 #include "core/api/digest.hpp"
 #include "core/api/names.hpp"
 #include "core/campaign/model/index.hpp"
+#include "core/campaign/model/node_history.hpp"
 #include "kube/clock.hpp"
 #include "operator/export/webhook/events.hpp"
-#include "core/campaign/model/node_history.hpp"
 
 namespace burnin::webhook {
 namespace {

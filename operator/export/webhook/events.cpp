@@ -62,7 +62,8 @@ std::string idOf(const Result& result, int revision) {
 
 std::string idOf(const Campaign& finished) {
   const auto* change = finished.status.revision();
-  return formatHash(digest(finished.meta.uid + (change != nullptr ? std::to_string(change->generation) : "")));
+  return formatHash(
+      digest(finished.meta.uid + (change != nullptr ? std::to_string(change->generation) : "")));
 }
 
 Message messageFor(const Result& result, int revision, Time now) {

@@ -29,6 +29,17 @@ TEST(Rules, AGroupsBaselineComesFromTheFasterHalf) {
   EXPECT_EQ(groupBaselineOf({runs.begin(), runs.end()}, false).usual, 100);
 }
 
+using Kind = SpeedRuling::Kind;
+
+/// `own` is one of 40 nodes, of which `others` come first and the rest give 100 in each of three runs.
+SpeedRuling rulingOn(const Values& own, std::vector<Values> others = {}, std::optional<double> past = {},
+                     Repeats repeats = Repeats::Possible) {
+  others.resize(39, {100, 100, 100});
+  std::vector<Samples> fleet{{own}};
+  for (const auto& values : others) fleet.push_back({values});
+  return SpeedJudge{fleet, 0.08, false}.judge({own, past}, repeats);
+}
+
 TEST(Rules, SpeedAgainstPeers) {
   const auto sandwiched = [](double value) {
     Values values(kWindow, 100);
@@ -36,34 +47,66 @@ TEST(Rules, SpeedAgainstPeers) {
     return values;
   };
   for (const auto& [values, expected] :
-       std::vector<std::pair<Values, Speed>>{{{96}, Speed::Fine},
-                                             {{120}, Speed::Fine},
-                                             {{80}, Speed::Repeat},
-                                             {{80, 80}, Speed::Off},
-                                             {{94, 94}, Speed::Repeat},
-                                             {Values(10, 94), Speed::Off},
-                                             {{94, 100, 100}, Speed::Fine},
-                                             {{90, 100, 90, 100, 90, 100}, Speed::Repeat},
-                                             {{90, 100, 90, 100, 90, 100, 90}, Speed::Off},
-                                             {sandwiched(90), Speed::OffAtTimes}}) {
-    EXPECT_EQ(speedAgainstPeers(values, kSteadyFleet, 0.05), expected) << ::testing::PrintToString(values);
+       std::vector<std::pair<Values, Kind>>{{{98}, Kind::Fine},
+                                            {{120}, Kind::Fine},
+                                            {{96}, Kind::Repeat},
+                                            {{96, 96, 96}, Kind::Behind},
+                                            {{96, 100, 100}, Kind::AtTimes},
+                                            {{80}, Kind::Repeat},
+                                            {{80, 80}, Kind::Repeat},
+                                            {{91, 91, 91}, Kind::Repeat},
+                                            {{91, 91, 91, 91}, Kind::Slow},
+                                            {{89, 100, 89, 100}, Kind::Repeat},
+                                            {{89, 100, 89, 100, 89, 100, 89}, Kind::Repeat},
+                                            {{89, 100, 89, 100, 89, 100, 89, 89}, Kind::Slow},
+                                            {sandwiched(89), Kind::AtTimes}}) {
+    EXPECT_EQ(rulingOn(values).kind, expected) << ::testing::PrintToString(values);
   }
 }
 
-TEST(Rules, FewOrNoisyPeersTakeMoreRunsToFailANode) {
-  const Values twice{90, 90};
-  EXPECT_EQ(speedAgainstPeers(twice, kSteadyFleet, 0.05), Speed::Off);
-  EXPECT_EQ(speedAgainstPeers(twice, {.usual = 100, .spread = 0.005, .nodes = 5}, 0.05), Speed::Repeat);
-  EXPECT_EQ(speedAgainstPeers(twice, {.usual = 100, .spread = 0.03, .nodes = 64}, 0.05), Speed::Repeat);
+TEST(Rules, PeersThatDipTooTakeMoreRunsToFailANode) {
+  const Values own{85, 85, 85, 85};
+  EXPECT_EQ(rulingOn(own).kind, Kind::Slow);
+  EXPECT_EQ(rulingOn(own, std::vector<Values>(10, {100, 85, 100})).kind, Kind::Repeat);
+}
+
+TEST(Rules, OneRunThatCannotBeRepeatedFailsNothing) {
+  EXPECT_EQ(rulingOn({80}, {}, {}, Repeats::No).kind, Kind::Unconfirmed);
+  EXPECT_EQ(rulingOn({80, 80}, {}, {}, Repeats::No).kind, Kind::Slow);
+}
+
+TEST(Rules, ANodeIsHeldAgainstItsOwnPast) {
+  EXPECT_EQ(rulingOn({100, 100, 100}, {}, 101).kind, Kind::Fine);
+  const auto ruling = rulingOn({100, 100, 100}, {}, 105);
+  EXPECT_EQ(ruling.kind, Kind::BelowPast);
+  EXPECT_EQ(ruling.against, 105);
+  EXPECT_EQ(rulingOn({100, 100, 100}, {}, 140).kind, Kind::FleetDrop);
+}
+
+TEST(Rules, AClusterTakesATenthOfTheFleetAndTrailsAlike) {
+  const Values slow(4, 88);
+  EXPECT_EQ(rulingOn(slow, {slow, slow}).kind, Kind::Slow);
+  EXPECT_EQ(rulingOn(slow, {slow, slow, slow}).kind, Kind::Cluster);
+  EXPECT_EQ(rulingOn(slow, {Values(4, 75), Values(4, 60), Values(4, 45)}).kind, Kind::Slow);
+  EXPECT_EQ(rulingOn(Values(4, 82), {slow, slow, slow, slow}).kind, Kind::Cluster);
+  EXPECT_EQ(rulingOn(Values(4, 70), {slow, slow, slow, slow}).kind, Kind::Slow);
 }
 
 TEST(Rules, SpeedAgainstAFloor) {
-  EXPECT_EQ(speedAgainstBound(0, 5), Speed::Fine);
-  EXPECT_EQ(speedAgainstBound(1, 1), Speed::Repeat);
-  EXPECT_EQ(speedAgainstBound(2, 3), Speed::Off);
-  EXPECT_EQ(speedAgainstBound(2, 4), Speed::Repeat);
-  EXPECT_EQ(speedAgainstBound(4, 15), Speed::Off);
-  EXPECT_EQ(speedAgainstBound(1, 13), Speed::OffAtTimes);
+  const auto kindOf = [](const Values& values) {
+    return Bound{.level = 90}.judge(values, {.good = 200}, Repeats::Possible).kind;
+  };
+  EXPECT_EQ(kindOf({90, 95}), Kind::Fine);
+  EXPECT_EQ(kindOf({89}), Kind::Repeat);
+  EXPECT_EQ(kindOf({89, 89, 89}), Kind::Slow);
+  EXPECT_EQ(kindOf({89, 95, 95, 95}), Kind::Repeat);
+  EXPECT_EQ(kindOf({89, 95, 95, 95, 95, 95, 95, 95}), Kind::AtTimes);
+}
+
+TEST(Rules, FewRunsOfPeersProveLittleAboutTheirRate) {
+  EXPECT_DOUBLE_EQ(badRateBound({}), 0.05);
+  EXPECT_DOUBLE_EQ(badRateBound({.good = 240}), 0.01);
+  EXPECT_GT(badRateBound({.good = 980, .bad = 20}), 0.025);
 }
 
 TEST(Rules, AGroupAmongFewHasToTrailFurther) {
@@ -99,16 +142,17 @@ TEST(Rules, Majority) {
 }
 
 TEST(Rules, CrashRate) {
-  const PeerCounts steady{.finishers = 10, .runs = {.passes = 50}};
-  const PeerCounts flaky{.finishers = 10, .runs = {.passes = 45, .crashes = 5}};
-  EXPECT_EQ(ruleOnCrashes({.crashes = 2}, steady), CrashRuling::Fail);
-  EXPECT_EQ(ruleOnCrashes({.crashes = 2}, flaky), CrashRuling::Repeat);
-  EXPECT_EQ(ruleOnCrashes({.crashes = 6}, flaky), CrashRuling::Fail);
-  EXPECT_EQ(ruleOnCrashes({.passes = 20, .crashes = 8}, flaky), CrashRuling::GiveUp);
-  EXPECT_EQ(ruleOnCrashes({.crashes = 2}, {.stuck = 10}), CrashRuling::GiveUp);
-  EXPECT_EQ(ruleOnCrashes({.crashes = 2}, {.finishers = 2, .runs = {.passes = 2}, .outstanding = 5}),
+  const PeerCounts steady{.finishers = 10, .runs = {.good = 100}};
+  const PeerCounts flaky{.finishers = 10, .runs = {.good = 45, .bad = 5}};
+  EXPECT_EQ(ruleOnCrashes({.bad = 2}, steady), CrashRuling::Repeat);
+  EXPECT_EQ(ruleOnCrashes({.bad = 3}, steady), CrashRuling::Fail);
+  EXPECT_EQ(ruleOnCrashes({.bad = 3}, flaky), CrashRuling::Repeat);
+  EXPECT_EQ(ruleOnCrashes({.bad = 7}, flaky), CrashRuling::Fail);
+  EXPECT_EQ(ruleOnCrashes({.good = 20, .bad = 8}, flaky), CrashRuling::GiveUp);
+  EXPECT_EQ(ruleOnCrashes({.bad = 2}, {.stuck = 10}), CrashRuling::GiveUp);
+  EXPECT_EQ(ruleOnCrashes({.bad = 2}, {.finishers = 2, .runs = {.good = 2}, .outstanding = 5}),
             CrashRuling::Wait);
-  EXPECT_EQ(ruleOnCrashes({.crashes = 2}, {.finishers = 16, .runs = {.passes = 16}, .outstanding = 500}),
+  EXPECT_EQ(ruleOnCrashes({.bad = 4}, {.finishers = 16, .runs = {.good = 16}, .outstanding = 500}),
             CrashRuling::Fail);
 }
 

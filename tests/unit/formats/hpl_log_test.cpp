@@ -43,7 +43,7 @@ std::string job(double seconds, double gflops) {
   return kBanner + kParameters + checkedRun(seconds, gflops) + closing(1, 0, 0);
 }
 
-HplSummary summaryOf(const std::vector<std::string>& logs, double slowFactor = kDefaultSlowFactor) {
+HplSummary summaryOf(const std::vector<std::string>& logs, double slowFactor = 1.05) {
   std::vector<HplReport> reports(logs.size());
   std::vector<const HplReport*> pointers(logs.size());
   for (size_t i = 0; i < logs.size(); ++i) pointers[i] = &(reports[i] = read(logs[i]));
