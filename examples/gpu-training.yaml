@@ -1,5 +1,5 @@
 # Real training on every GPU node: each GPU alone, and then each node and each pair of nodes together.
-# GPUs, like nodes and like pairs must agree bit for bit, and no GPU may be 3% slower than its peers.
+# GPUs, like nodes and like pairs must agree bit for bit, and no GPU may be 8% slower than its peers.
 apiVersion: gpuburnin.io/v1alpha1
 kind: BurnInCampaign
 metadata:

@@ -21,9 +21,9 @@ spec:
       hpl: {}
       iterations: 2
       groups: {pattern: Ladder}
-      # In place of the kind's own, which allows 5%.
+      # In place of the kind's own, which allows 8%.
       limits:
-        - {measurement: gflopsPerNode, worseThanPeers: 8%}
+        - {measurement: gflopsPerNode, worseThanPeers: 10%}
   # For RDMA between the nodes, with your cluster's name for the resource:
   # pod:
   #   rdma: {resource: rdma/ib}

@@ -92,7 +92,8 @@ def kind_list() -> str:
     """The kinds are those of which a test must give exactly one."""
     test = spec_of(CHART / "crds/burnincampaigns.yaml")["properties"]["tests"]["items"]
     [rule] = [each["rule"] for each in test["x-kubernetes-validations"] if "exists_one" in each["rule"]]
-    kinds = {name: "read" + capitalised(name) for name in re.findall(r"has\(self\.(\w+)\)", rule)}
+    names = re.findall(r"has\(self\.(\w+)\)", rule.partition("exists_one")[0])
+    kinds = {name: "read" + capitalised(name) for name in names}
     lines = [
         '#pragma once\n\n#include <array>\n\n#include "core/api/test_kind.hpp"\n\nnamespace burnin {\n',
         "/// Throws std::invalid_argument for settings that the worker would refuse.",

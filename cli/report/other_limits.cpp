@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/command.hpp"
 #include "cli/input/campaign_file.hpp"
 #include "cli/output/console.hpp"
 #include "cli/report/facts.hpp"
 #include "core/campaign/apply/shared_findings.hpp"
 #include "core/campaign/decide.hpp"
 #include "core/spec/limits_reader.hpp"
-#include "cli/command.hpp"
 
 namespace burnin::cli {
 namespace {

@@ -147,7 +147,7 @@ def test_hpl_jobs_are_summed_up_by_configuration(verify):
     assert "WR01L8R2 200000 288 4x2 5 0 0 0 0 109700 108000 1.55% gpu-0,gpu-1" in " ".join(output.split())
 
     files |= {"runs/slow.out": hpl(54, 100000, "gpu-9"), "runs/dead.out": hpl().split("WR01")[0]}
-    code, output, _ = verify(files, "runs", "-o", "json")
+    code, output, _ = verify(files, "runs", "--slow-factor", "1.05", "-o", "json")
     report = json.loads(output)
     assert code == 1
     assert [(entry["file"], entry["hosts"]) for entry in report["files"] if entry["slow"]] == [
@@ -156,6 +156,30 @@ def test_hpl_jobs_are_summed_up_by_configuration(verify):
     (row,) = report["summary"]["hpl"]
     assert [row[name] for name in ("total", "slow", "failed", "unknown", "incomplete")] == [7, 1, 0, 0, 1]
     assert verify({}, "runs", "--slow-factor", "1.2")[0] == 3
+
+
+def test_hpl_speeds_are_judged_as_a_campaign_would(verify):
+    def judged(*logs):
+        files = {f"{i}.out": "".join(hpl(5.4e6 / each, each) for each in log) for i, log in enumerate(logs)}
+        report = json.loads(verify(files, *files, "-o", "json")[1])
+        assert report["summary"]["slowFactor"] is None
+        return report["files"]
+
+    usual = [[100000]] * 3
+    assert [entry["verdict"] for entry in judged(*usual, [106000])] == ["Passed"] * 4
+    behind = judged(*usual, [95000])[3]
+    assert (behind["verdict"], behind["notes"]) == (
+        "Passed",
+        ["5.0% below the usual 100000 GFLOPS in 1 of 1 runs"],
+    )
+    once = judged(*usual, [88000])[3]
+    assert (once["verdict"], once["slow"]) == ("Inconclusive", 1)
+    assert once["problem"].endswith("so run it again")
+    twice = judged(*usual, [88000, 88000])[3]
+    assert (twice["verdict"], twice["problem"]) == (
+        "Failed",
+        "slow: 12.0% below the usual 100000 GFLOPS in 2 of 2 runs",
+    )
 
 
 @pytest.mark.parametrize("factor", ["0.05", "5%", "nan", "1,05", ""])

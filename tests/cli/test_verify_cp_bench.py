@@ -153,12 +153,13 @@ def test_an_unsound_reference_is_refused(tmp_path, reference, problem):
     assert problem in refusal("verify", "-", "--reference", tmp_path / "good.log", stdin=log())
 
 
-def test_a_step_may_take_three_percent_more_than_its_target(verify):
-    text = log(times={2: 528.3, 3: 555.011})
+def test_a_step_time_is_noted_from_three_percent_over_its_target_and_fails_from_eight(verify):
+    text = log(times={2: 535, 3: 555.011})
     entry = verify(text, "--target-step-time", "513.0")
 
     assert (entry["status"], entry["verdict"], entry["slow"]) == ("passed", "Failed", 1)
     assert entry["problem"] == "slow: rank 3 took 555.011 ms a step, 8.2% over the target of 513"
+    assert entry["notes"] == ["rank 2 took 535.000 ms a step, 4.3% over the target of 513"]
     assert verify(text)["notes"] == ["rank 3 took 555.011 ms a step, 6.3% over the median of 522.25"]
     assert verify(text.replace("step_time", ""), "--target-step-time", "513")["verdict"] == "Inconclusive"
     assert "milliseconds" in refusal("verify", "-", "--target-step-time", "513ms", stdin=text)

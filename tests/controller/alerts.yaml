@@ -45,6 +45,21 @@ tests:
               summary: Node b failed burn-in with Xid.
               runbook: docs/runbooks/node-failed.md
 
+  - name: a node in doubt is named until it has a verdict again
+    interval: 1m
+    input_series:
+      - series: gpuburnin_node_in_doubt{node="a",reason="TimedOut",pod="one"}
+        values: 1x4 2x4 stale
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: BurnInNodeInDoubt
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, reason: TimedOut}
+            exp_annotations:
+              summary: Node a ends its tests with TimedOut, which like nodes do not.
+              runbook: docs/runbooks/node-in-doubt.md
+      - {eval_time: 14m, alertname: BurnInNodeInDoubt}
+
   - name: the budget is spent by its last node, and a node that two pods report counts once
     interval: 1m
     input_series:

@@ -16,10 +16,10 @@ def test_a_slow_node_is_run_again_and_tainted_with_a_sentence(api, fleet, operat
 
     assert api.verdicts() == dict.fromkeys("abde", PASSED) | {"c": "Failed/Slow"}
     assert api.quarantined() == {"c": "Slow"}
-    assert sorted(fleet.runs()) == [["a"], ["b"], ["c"], ["c"], ["d"], ["e"]]
+    assert sorted(fleet.runs()) == [["a"], ["b"], *[["c"]] * 4, ["d"], ["e"]]
     slow = api.results()["c"]
-    assert slow["runs"][0]["samples"] == [{"measurement": "gflopsPerNode", "values": [33.2, 33.2]}]
-    sentence = "test hpl: gflopsPerNode 20.0% below the median of 4 peers in 2 of 2 runs; gpu3: 91 C"
+    assert slow["runs"][0]["samples"] == [{"measurement": "gflopsPerNode", "values": [33.2] * 4}]
+    sentence = "test hpl: gflopsPerNode 20.0% below the median of 4 peers in 4 of 4 runs; gpu3: 91 C"
     assert slow["message"] == sentence
     assert "test hpl: it is slower than its limit" in condition(api.node("c"), "BurnInPassed")["message"]
     assert status["warnings"] == [{"reason": "Hot", "message": "c: gpu3: 91 C", "nodeCount": 1}]

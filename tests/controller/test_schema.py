@@ -16,7 +16,7 @@ def one_test(**fields):
 
 MISTAKES = [
     ({"tests": []}, "spec.tests"),
-    ({"tests": None}, "exactly one of profile and tests"),
+    ({"tests": None}, "give profile or tests"),
     ({"tests": [{"name": "x"}]}, "exactly one of health, sdc, hpl"),
     ({"tests": [SDC | {"health": {}}]}, "exactly one of health, sdc, hpl"),
     ({"tests": [{"name": "x", "health": {}, "groups": {"sizes": [2]}}]}, "spec.tests[0].groups"),
@@ -74,7 +74,9 @@ MISTAKES = [
     (one_test(custom=CUSTOM | {"measurements": [SPEED, SPEED]}), "a name of its own"),
     ({"pod": {"sharedMemory": "16GB"}}, "spec.pod.sharedMemory"),
     ({"pod": {"rdma": {"resource": "infiniband"}}}, "spec.pod.rdma.resource"),
-    ({"profile": "quick"}, "exactly one of profile and tests"),
+    ({"profile": "quick"}, "beside a profile, a test has only its name and its limits"),
+    (one_test(limits=[PEERS]), "each needs its kind"),
+    (one_test(limits=[PEERS]) | {"profile": "quick"}, "a profile's tests are health, sdc, hpl and nccl"),
     ({"profile": "fast", "tests": None}, "spec.profile"),
     ({"repeat": {"count": 2, "duration": "1h"}}, "exactly one of count and duration"),
     ({"deadline": "4d"}, "spec.deadline"),
@@ -160,9 +162,14 @@ def test_only_some_fields_can_change(api):
     api.edit(suspend=True, concurrency={"maxNodes": 3}, nodes={"exclude": ["a"]})
     api.edit(deadline="1h", onSuspectTest="Continue")
     api.edit(deadline=None)
+    api.edit(tests=[SDC | {"limits": [PEERS]}])
 
     for change in (
         {"tests": [hpl(1)]},
+        {"tests": [SDC, hpl(1)]},
+        {"tests": [SDC | {"iterations": 2}]},
+        {"tests": [SDC | {"sdc": {"duration": "7m"}}]},
+        {"tests": [SDC | {"pod": {"hostNetwork": True}}]},
         {"nodes": {"selector": {"matchLabels": {"a": "b"}}}},
         {"nodes": {"max": 1}},
         {"drill": {"node": "a"}},
@@ -178,6 +185,15 @@ def test_only_some_fields_can_change(api):
         {"nodes": {"allowedOutages": 3}},
     ):
         assert api.patch(f"{CAMPAIGNS}/burn", {"spec": change}, tolerate=[422]) is None, change
+
+
+def test_no_field_of_a_test_but_its_limits_is_left_free_to_change():
+    crd = yaml.safe_load((ROOT / "crds/burnincampaigns.yaml").read_text())
+    spec = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    [rule] = [each["rule"] for each in spec["x-kubernetes-validations"] if "oldSelf.tests[i]" in each["rule"]]
+
+    fields = spec["properties"]["tests"]["items"]["properties"]
+    assert [name for name in fields if f"oldSelf.tests[i].?{name}" not in rule] == ["limits"]
 
 
 def test_a_profile_cannot_change(api):

@@ -15,6 +15,14 @@ groups:
             {{ $labels.reason }}.
           runbook: docs/runbooks/node-failed.md
 
+      - alert: BurnInNodeInDoubt
+        expr: max by (node, reason) (last_over_time(gpuburnin_node_in_doubt[2m]))
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Node {{ $labels.node }} ends its tests with {{ $labels.reason }}, which like nodes do not.
+          runbook: docs/runbooks/node-in-doubt.md
+
       - alert: BurnInBudgetSpent
         expr: |-
           count(max by (node) (last_over_time(gpuburnin_node_quarantined[2m])))

@@ -286,7 +286,8 @@ spec:
                     minimum: 0, maximum: 10}
                   failureDomains:
                     description: Labels that name a node's rack, switch or power feed, besides those in concurrency.perDomain
-                      and groups.topology. A fault that a domain's nodes share is a finding, and taints nobody.
+                      and groups.topology. A fault that a domain's nodes share is a finding, and taints nobody. With none,
+                      well-known labels of switches and NVLink domains stand in.
                     type: array
                     maxItems: 4
                     x-kubernetes-list-type: set
@@ -460,7 +461,8 @@ spec:
                           then needs port 2222 to be free on each node, which is checked before the run.', type: boolean}
                     description: Additions to the pods of every test.
                   tests:
-                    description: The tests, in order. Each node goes at its own pace, and stops at its first failure.
+                    description: The tests, in order. Each node goes at its own pace, and stops at its first failure. Beside
+                      a profile, each only gives the limits of the profile's test of that name.
                     type: array
                     minItems: 1
                     maxItems: 16
@@ -697,7 +699,7 @@ spec:
                                 is slow.', type: number, minimum: 0.001, maximum: 86400000}
                             tolerance:
                               description: How much longer than the target, or than on like devices, a step may take. The
-                                default is 3%. CPUs are compared with their peers only if it is given.
+                                default is 8%, with a warning from 3%. CPUs are compared with their peers only if it is given.
                               type: string
                               maxLength: 8
                               x-kubernetes-validations:
@@ -860,7 +862,8 @@ spec:
                           type: integer, minimum: 1, maximum: 10000}
                         limits:
                           description: Bounds on measurements of the node, the group or each device. The default is the kind's
-                            own, and [] is none. A run that lacks such a measurement is Inconclusive.
+                            own, and [] is none. A run that lacks such a measurement is Inconclusive. After a change, the
+                            campaign is judged again from its samples, even if it has ended.
                           type: array
                           maxItems: 8
                           items:
@@ -869,7 +872,8 @@ spec:
                             properties:
                               measurement: {description: Such as gflopsPerNode., type: string, maxLength: 63, pattern: '^[A-Za-z][A-Za-z0-9]*$'}
                               worseThanPeers:
-                                description: How far behind the median of like nodes it may be, such as 5%.
+                                description: How far behind the median of like nodes it may be, such as 8%. A warning comes
+                                  earlier.
                                 type: string
                                 maxLength: 8
                                 x-kubernetes-validations:
@@ -1032,7 +1036,9 @@ spec:
                           description: Additions to this test's pods, on top of spec.pod.
                       x-kubernetes-validations:
                       - {rule: '[has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm), has(self.training),
-                          has(self.custom)].exists_one(given, given)', message: 'give exactly one of health, sdc, hpl, nccl,
+                          has(self.custom)].exists_one(given, given) || (has(self.limits) && self.iterations == 1 && !has(self.timeout)
+                          && !has(self.pod) && !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm)
+                          || has(self.training) || has(self.custom)))', message: 'give exactly one of health, sdc, hpl, nccl,
                           dcgm, training and custom; for the defaults, write hpl: {}'}
                       - {rule: '!has(self.groups) || has(self.hpl) || has(self.nccl) || (has(self.custom) && has(self.custom.mpi))
                           || (has(self.training) && self.training.mode == ''Distributed'')', fieldPath: .groups, message: 'only
@@ -1054,15 +1060,22 @@ spec:
                     x-kubernetes-validations:
                     - {rule: 'self.all(a, self.exists_one(b, a.name == b.name))', message: each test needs a name of its own}
                 x-kubernetes-validations:
-                - {rule: has(self.profile) != has(self.tests), message: give exactly one of profile and tests}
-                - {rule: '!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))', fieldPath: .drill,
-                  message: a drill needs an sdc or training test to inject its fault into}
+                - {rule: has(self.profile) || has(self.tests), message: give profile or tests}
+                - {rule: '!has(self.tests) || self.tests.all(t, has(self.profile) != (has(t.health) || has(t.sdc) || has(t.hpl)
+                    || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom)))', fieldPath: .tests, message: 'beside
+                    a profile, a test has only its name and its limits; without one, each needs its kind'}
+                - {rule: '!has(self.profile) || !has(self.tests) || self.tests.all(t, t.name in [''health'', ''sdc'', ''hpl'',
+                    ''nccl''] || (self.profile == ''acceptance'' && t.name in [''hpl-ladder'', ''health-after'']))', fieldPath: .tests,
+                  message: 'a profile''s tests are health, sdc, hpl and nccl, and for acceptance hpl-ladder and health-after'}
+                - {rule: '!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc) ||
+                    has(t.training))', fieldPath: .drill, message: a drill needs an sdc or training test to inject its fault
+                    into}
                 - {rule: '!has(self.drill) || !(self.drill.fault in [''weight-flip'', ''stray-flip'']) || (has(self.tests)
                     && self.tests.exists(t, has(t.training)))', fieldPath: .drill.fault, message: only a training test can
                     inject it}
-                - {rule: '!has(self.drill) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) || self.drill.fault in
-                    [''bitflip'', ''weight-flip'', ''stray-flip'', ''nan'', ''slow'']', fieldPath: .drill.fault, message: only
-                    an sdc test can inject it}
+                - {rule: '!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) ||
+                    self.drill.fault in [''bitflip'', ''weight-flip'', ''stray-flip'', ''nan'', ''slow'']', fieldPath: .drill.fault,
+                  message: only an sdc test can inject it}
                 - {rule: '!has(self.drill) || !has(self.nodes.names) || self.drill.node in self.nodes.names', fieldPath: .drill.node,
                   message: the node must be one of spec.nodes.names}
                 - {rule: '!has(self.concurrency) || !has(self.concurrency.maxNodes) || !has(self.tests) || type(self.concurrency.maxNodes)

@@ -68,10 +68,11 @@ class Case {
     const auto standing = standingOf(context_, inquiry);
     if (inquiry.stage == Stage::Halves) halving_.insert(inquiry.group);
     if (inquiry.stage != Stage::Pairs) return;
-    allClean_ = allClean_ && standing.isClean();
+    allClean_ = allClean_ && standing.isClean() && standing.wrongWith.empty();
     shortestStreak_ = std::min(shortestStreak_, standing.streak);
     // A first crash or slow run is most likely a fluke, which one round of pairs and a replay show.
-    if (inquiry.recurred || inquiry.failure.symptom == Symptom::Wrong) passesNeeded_ = kPassesUnexplained;
+    if (inquiry.recurred || standing.blind > 0 || inquiry.failure.symptom == Symptom::Wrong)
+      passesNeeded_ = kPassesUnexplained;
   }
 
   void noteGroup(int size) { smallest_ = std::min(smallest_, size); }

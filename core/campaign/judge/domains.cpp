@@ -86,7 +86,7 @@ Poll rowOf(const Context& context, const CampaignNodes& members, const CampaignN
     bool isUnbroken = true;
     for (auto seat = suspect.seat + direction; seat >= 0 && seat < std::ssize(members); seat += direction) {
       const auto& other = *members[static_cast<size_t>(seat)];
-      if (likenessOf(other, suspect, "") != Likeness::Same) {
+      if (likenessOf(other, suspect, "") == Likeness::None) {
         if (other.status().verdict == Verdict::Failed) continue;
         if (!isUndecided(context, other.status(), failedStepOf(suspect))) break;
         isUnbroken = false;

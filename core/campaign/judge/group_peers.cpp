@@ -66,7 +66,7 @@ std::optional<Baseline> GroupPeers::baselineForSuspect(const Series& series, boo
                          [&](double value) { return std::ranges::count(series.values, value) == 0; });
     if (!values.empty()) others.push_back(std::move(values));
   }
-  return others.size() < (ofAll ? fewest() : groupSize_)
+  return others.size() < (ofAll && (!wasSlow || groupSize_ == 2) ? fewest() : groupSize_)
              ? ofAll
              : groupBaselineOf({others.begin(), others.end()}, series.high);
 }

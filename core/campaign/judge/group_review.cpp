@@ -40,9 +40,10 @@ class GroupReviewer {
     if (series == nullptr) return;
     const auto& inquiry = member_.status().inquiry;
     const bool wasSlow = inquiry && inquiry->failure.symptom == Symptom::Slow;
-    const auto baseline = tally_.reviewed->purpose == Purpose::Trial
-                              ? peers_.baselineForSuspect(*series, wasSlow)
-                              : peers_.baselineFor(*series);
+    const auto baseline =
+        tally_.reviewed->purpose == Purpose::Trial || tally_.reviewed->purpose == Purpose::Replay
+            ? peers_.baselineForSuspect(*series, wasSlow)
+            : peers_.baselineFor(*series);
     if (!baseline) return noteTooFewPeers(limit);
     const double value = series->values.back();
     const double gap = baseline->gapOf(value);

@@ -22,7 +22,9 @@ CrashRuling ruleOnCrashes(RunCounts own, const PeerCounts& peers) {
       peers.finishers > peers.stuck + (peers.finishers >= kQuorumOfFinishers ? 0 : peers.outstanding);
   if (!peersFinish) return peers.outstanding > 0 ? CrashRuling::Wait : CrashRuling::GiveUp;
   if (isBeyondChance(own, peers.runs)) return CrashRuling::Fail;
-  return own.bad >= kMostCrashes && 4 * own.bad > own.total() ? CrashRuling::GiveUp : CrashRuling::Repeat;
+  // One that has never finished gets longer, since a crash or two among a few peers make a high bound.
+  const bool hasTriedEnough = own.bad >= (own.good > 0 ? 1 : 2) * kMostCrashes;
+  return hasTriedEnough && 4 * own.bad > own.total() ? CrashRuling::GiveUp : CrashRuling::Repeat;
 }
 
 }  // namespace burnin

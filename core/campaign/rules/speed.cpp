@@ -42,8 +42,10 @@ RunCounts asPeer(RunCounts own) {
 }
 
 /// The part that is the same against peers and against a bound.
-Kind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isMedianBad, Repeats repeats) {
+Kind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isPastNoise, Repeats repeats) {
   const auto runs = static_cast<size_t>(own.total());
+  // Among noisy runs, a median can lie past the limit by one run's luck.
+  const bool isMedianBad = isPastNoise && 3 * pastLimit >= 2 * runs;
   if (runs >= kFewestRuns && isBeyondChance(own, peers)) return Kind::Slow;
   if (isMedianBad && runs >= kManyRuns) return Kind::Slow;
   if (repeats == Repeats::No && isMedianBad) return runs > 1 ? Kind::Slow : Kind::Unconfirmed;
@@ -184,8 +186,7 @@ SpeedRuling Bound::judge(Values values, RunCounts peers, Repeats repeats) const 
   const auto isBad = [&](double value) { return isBrokenBy(value); };
   const auto own = countBad(values, isBad);
   if (own.bad == 0) return {};
-  const auto kind =
-      byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), own.bad > own.good, repeats);
+  const auto kind = byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), true, repeats);
   return rulingOn(kind == Kind::Fine ? Kind::AtTimes : kind, values, level, isBad);
 }
 

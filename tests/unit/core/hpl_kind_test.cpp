@@ -49,7 +49,7 @@ TEST(HplKind, ComparesGpuNodesWithTheirPeers) {
   EXPECT_TRUE(hpl("{}")->defaultLimits({"", 0}).empty());
   const auto limit = hpl("{}")->defaultLimits({"Tesla-T4", 1}).at(0);
   EXPECT_EQ(limit.measurement, "gflopsPerNode");
-  EXPECT_EQ(limit.worseThanPeers, 0.05);
+  EXPECT_EQ(limit.worseThanPeers, 0.08);
 }
 
 TEST(HplKind, HasAFloorOnlyWhereAPublishedFigureApplies) {

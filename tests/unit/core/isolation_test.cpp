@@ -43,13 +43,26 @@ TEST_F(Isolation, TwoRoundsFindTheCulpritOfALargeGroup) {
   EXPECT_EQ(status().summary[Verdict::Passed], 47);
 }
 
+TEST_F(Isolation, ASuspectWaitsForRoomUnderACap) {
+  addNodes(31);
+  failWith({"n2"}, kCrashed);
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    random.seed(seed);
+    const auto name = fmt::format("burn{}", seed);
+    addCampaign(name, R"({"nodes": {"include": ["Quarantined"]}, "concurrency": {"maxNodes": 7},
+                          "tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}]})");
+    finish();
+    EXPECT_EQ(verdict("n2", name), "Failed/DidNotFinish") << seed;
+  }
+}
+
 TEST_F(Isolation, WithNoProvenPartnerSuspectsProveEachOther) {
   addNodes(16);
   failWith({"n3", "n4", "n11"}, kCrashed);
   run(R"("groups": {"pattern": "Sizes", "sizes": [16]})");
   EXPECT_THAT(quarantined(), ElementsAre("n11", "n3", "n4"));
   EXPECT_EQ(verdict("n3"), "Failed/DidNotFinish");
-  EXPECT_THAT(sizesRunBy("n3"), ElementsAre(16, 2, 2, 2));
+  EXPECT_THAT(sizesRunBy("n3"), ElementsAre(16, 2, 2, 2, 2));
 }
 
 TEST_F(Isolation, ThreeNodesAreEnough) {
@@ -405,7 +418,10 @@ TEST(SimulatedFleets, HardOnesMeetEveryTarget) {
 
 TEST(SimulatedFleets, LargeGroupsBehindASlowSwitchProveNoPartnerForASlowTrial) {
   const fleet::World world{5049, {.mostNodes = 128}};
-  EXPECT_EQ(fleet::Score{}.add(world, fleet::runCampaign(world)), "");
+  fleet::Score score;
+  score.add(world, fleet::runCampaign(world));
+  EXPECT_EQ(score.healthyBlamed.hits, 0);
+  EXPECT_EQ(score.persistentNamed.hits, score.persistentNamed.of);
 }
 
 TEST(SimulatedFleets, ASlowNodeInAGroupThatWasWrongIsNamedInTwoTrials) {

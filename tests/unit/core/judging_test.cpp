@@ -41,7 +41,7 @@ class Judging : public FleetTest {
   std::map<std::string, std::vector<ResultDocument>> reports;
 };
 
-TEST_F(Judging, APlainGapTakesTwoRunsAndGivesASentence) {
+TEST_F(Judging, APlainGapTakesAFewRunsAndGivesASentence) {
   addNodes(20);
   auto slow = measuring(90.9);
   slow.findings = {{"gpu3", "ThermalSlowdown", "the hardware lowered its clock", Severity::Warn}};
@@ -50,10 +50,10 @@ TEST_F(Judging, APlainGapTakesTwoRunsAndGivesASentence) {
   EXPECT_THAT(quarantined(), ElementsAre("n7"));
   EXPECT_EQ(verdict("n7"), "Failed/Slow");
   EXPECT_EQ(result("n7").cause.message,
-            "test hpl: gflopsPerNode 9.1% below the median of 19 peers in 2 of 2 runs; gpu3: the hardware "
+            "test hpl: gflopsPerNode 9.1% below the median of 19 peers in 4 of 4 runs; gpu3: the hardware "
             "lowered its clock");
   EXPECT_EQ(stored("n7").at("findings").at(0).at("details").at("usual"), "100");
-  EXPECT_EQ(runs.size(), 21);
+  EXPECT_EQ(runs.size(), 23);
 }
 
 TEST_F(Judging, OneSlowRunIsRepeatedAndForgiven) {
@@ -62,21 +62,25 @@ TEST_F(Judging, OneSlowRunIsRepeatedAndForgiven) {
   reports["n1"] = {measuring(94), measuring(100)};
   run(kOnce);
   EXPECT_EQ(status().phase, Phase::Passed);
-  EXPECT_THAT(result("n0").cause.message, HasSubstr("20.0% below the median of 5 peers in 1 of 13 runs"));
+  EXPECT_THAT(result("n0").cause.message, HasSubstr("20.0% below the median of 5 peers in 1 of 8 runs"));
   EXPECT_EQ(runsOf("n1"), 3);
 }
 
-TEST_F(Judging, ASmallLastingGapFailsOnlyAfterTenRuns) {
+TEST_F(Judging, AClearOutlierWithinTheLimitIsNamedAndPasses) {
   addNodes(6);
   reports["n0"] = {measuring(94)};
-  reports["n1"] = {measuring(96)};
+  reports["n1"] = {measuring(98)};
   run(kOnce);
-  EXPECT_THAT(quarantined(), ElementsAre("n0"));
-  EXPECT_EQ(runsOf("n0"), 10);
+  EXPECT_EQ(status().phase, Phase::Passed);
+  ASSERT_EQ(status().warnings.size(), 1);
+  EXPECT_EQ(status().warnings[0].cause.reason, "BehindPeers");
+  EXPECT_EQ(status().warnings[0].cause.message,
+            "n0: gflopsPerNode 6.0% below the median of 5 peers in 3 of 3 runs");
+  EXPECT_EQ(status().warnings[0].nodeCount, 1);
 }
 
 TEST_F(Judging, ANodeThatIsSlowEveryThirdRunFails) {
-  addNodes(6);
+  addNodes(24);
   for (int i = 0; i < 15; ++i) reports["n0"].push_back(measuring(i % 3 == 2 ? 88 : 100));
   run(R"("iterations": 5)");
   EXPECT_EQ(verdict("n0"), "Failed/Slow");
@@ -97,6 +101,26 @@ TEST_F(Judging, SlowNodesThatGoFirstUnderACapAreStillFound) {
   run(kOnce, R"("concurrency": {"maxNodes": 1})");
   EXPECT_THAT(quarantined(), ElementsAre("n0", "n1"));
   EXPECT_EQ(status().summary[Verdict::Passed], 6);
+}
+
+TEST_F(Judging, TheOrderOfTheNodesDecidesNothing) {
+  for (const int first : {0, 54}) {
+    observed = {.quarantineBudget = observed.quarantineBudget};
+    reports.clear();
+    for (int i = 0; i < 64; ++i) addNode(fmt::format("n{:02}", i));
+    for (int i = first; i < first + 10; ++i) reports[fmt::format("n{:02}", i)] = {measuring(80)};
+    run(kOnce, R"("concurrency": {"maxNodes": "25%"})");
+    EXPECT_EQ(status().summary[Verdict::Passed], 54) << first;
+    for (const auto& [node, own] : reports) EXPECT_EQ(verdict(node), "Inconclusive/SharedSlowdown");
+  }
+}
+
+TEST_F(Judging, AGpuThatDropsInTwoOfSixteenRunsIsNamed) {
+  addNodes(60);
+  for (int i = 0; i < 16; ++i) reports["n7"].push_back(measuring(i == 4 || i == 11 ? 88.5 : 100));
+  run(R"("iterations": 16)");
+  ASSERT_EQ(status().warnings.size(), 1);
+  EXPECT_THAT(status().warnings[0].cause.message, HasSubstr("n7: gflopsPerNode 11.5% below"));
 }
 
 TEST_F(Judging, ALongWaitForPeersDoesNotUseUpTheWaitForABusyNode) {
@@ -120,13 +144,17 @@ TEST_F(Judging, AnotherModelIsNoPeer) {
   EXPECT_THAT(result("old").cause.message, HasSubstr("too few like nodes"));
 }
 
-TEST_F(Judging, AnOddPowerLimitIsASettingAndNoFault) {
-  addNodes(5);
+TEST_F(Judging, AnOddPowerLimitThatCostsSpeedIsInconclusiveAndNamed) {
+  addNodes(24);
   usual = withTrait(100, "powerLimit", "700 W");
-  reports["n2"] = {withTrait(70, "powerLimit", "400 W")};
+  reports["n2"] = {withTrait(55, "powerLimit", "300 W")};
+  reports["n3"] = {withTrait(100, "powerLimit", "690 W")};
   run(kOnce);
-  EXPECT_EQ(status().phase, Phase::Passed);
-  EXPECT_THAT(result("n2").cause.message, HasSubstr("it has powerLimit 400 W where 4 peers have 700 W"));
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(verdict("n2"), "Inconclusive/PowerLimited");
+  EXPECT_THAT(result("n2").cause.message, HasSubstr("its power limit is 300 W where most peers have 700 W"));
+  EXPECT_EQ(verdict("n3"), kPassed);
+  EXPECT_THAT(result("n3").cause.message, HasSubstr("it has powerLimit 690 W where 22 peers have 700 W"));
 }
 
 TEST_F(Judging, OddLinksAreAFinding) {
@@ -163,7 +191,7 @@ TEST_F(Judging, FloorsAndCeilingsNeedNoPeersButARepeat) {
   reports["n1"] = {measuring(400)};
   run(R"("limits": [{"measurement": "gflopsPerNode", "min": 50, "max": 200}])");
   EXPECT_THAT(quarantined(), ElementsAre("n0", "n1"));
-  EXPECT_EQ(result("n0").cause.message, "test hpl: gflopsPerNode 40, below the floor of 50 in 2 of 2 runs");
+  EXPECT_EQ(result("n0").cause.message, "test hpl: gflopsPerNode 40, below the floor of 50 in 4 of 4 runs");
 }
 
 TEST_F(Judging, LongerIsWorseForSeconds) {
@@ -218,7 +246,8 @@ TEST_F(Judging, ALimitWithoutItsMeasurementIsInconclusive) {
 
 TEST_F(Judging, ASlowRackIsAFindingAndASlowNodeElsewhereFails) {
   addRacks(4, 4);
-  for (const auto* node : {"n0", "n1", "n2", "n9"}) reports[node] = {measuring(70)};
+  for (const auto* node : {"n0", "n1", "n2"}) reports[node] = {measuring(70)};
+  reports["n9"] = {measuring(50)};
   run(kOnce, R"("failureDomains": ["rack"])");
   EXPECT_THAT(quarantined(), ElementsAre("n9"));
   ASSERT_EQ(status().findings.size(), 1);
@@ -245,13 +274,13 @@ TEST_F(Judging, AWrongAnswerEndsANodesIterations) {
   EXPECT_EQ(runsOf("n0"), 2);
 }
 
-TEST_F(Judging, ASecondCrashFailsANodeWhosePeersFinish) {
+TEST_F(Judging, CrashesBeyondChanceFailANodeWhosePeersFinish) {
   addNodes(4);
   reports["n0"] = {kCrashed};
   reports["n1"] = {kCrashed, usual};
   run(kOnce);
   EXPECT_THAT(quarantined(), ElementsAre("n0"));
-  EXPECT_THAT(result("n0").cause.message, HasSubstr("it did not finish 2 of 2 runs, while "));
+  EXPECT_THAT(result("n0").cause.message, HasSubstr("it did not finish 10 of 10 runs, while "));
   EXPECT_EQ(verdict("n1"), kPassed);
 }
 

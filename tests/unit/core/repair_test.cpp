@@ -118,14 +118,14 @@ TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
     const StepTally run{.test = "t", .verdict = verdict, .series = {{"stepTimeMs", true, {milliseconds}}}};
     return Result{.spec = {.expectedDevices = 8}, .status = {{.runs = {run}}, verdict}};
   };
-  const auto failed = taking(104, Verdict::Failed);
+  const auto failed = taking(112, Verdict::Failed);
   const auto peer = taking(102, Verdict::Passed);
   const auto work = nlohmann::json::parse(whatFailed(spec, {}, failed, std::array{&failed, &peer}));
 
   const auto& limits = work.at("tests").at(0).at("limits");
   ASSERT_EQ(limits.size(), 2);
-  EXPECT_NEAR(limits[0].at("max"), 103, 0.01);
-  EXPECT_NEAR(limits[1].at("max"), 105.06, 0.1);
+  EXPECT_NEAR(limits[0].at("max"), 108, 0.01);
+  EXPECT_NEAR(limits[1].at("max"), 110.16, 0.1);
 }
 
 TEST_F(Repair, ARetestInWhichThePartnersFailAlikeIsNotSuspended) {

@@ -54,11 +54,9 @@ TEST(Rules, SpeedAgainstPeers) {
                                             {{96, 100, 100}, Kind::AtTimes},
                                             {{80}, Kind::Repeat},
                                             {{80, 80}, Kind::Repeat},
-                                            {{91, 91, 91}, Kind::Repeat},
-                                            {{91, 91, 91, 91}, Kind::Slow},
+                                            {{91, 91, 91}, Kind::Slow},
                                             {{89, 100, 89, 100}, Kind::Repeat},
-                                            {{89, 100, 89, 100, 89, 100, 89}, Kind::Repeat},
-                                            {{89, 100, 89, 100, 89, 100, 89, 89}, Kind::Slow},
+                                            {{89, 100, 89, 100, 89, 100, 89}, Kind::Slow},
                                             {sandwiched(89), Kind::AtTimes}}) {
     EXPECT_EQ(rulingOn(values).kind, expected) << ::testing::PrintToString(values);
   }
