@@ -100,7 +100,7 @@ def test_a_node_that_keeps_hanging_is_in_doubt_and_then_fails(api, fleet, operat
         api.finish(f"again-{count}")
         assert "gpuburnin.io/verdict" not in api.node("c")["metadata"]["labels"]
         assert api.get(f"{RECORDS}/c")["status"]["doubt"]["count"] == count
-    eventually(lambda: 'gpuburnin_node_in_doubt{node="c",reason="NvmlHung"} 2' in operator.metrics())
+    eventually(lambda: operator.metrics().get('gpuburnin_node_in_doubt{node="c",reason="NvmlHung"}') == 2)
     api.start(tests=[hpl(1)])
     api.finish()
 

@@ -193,7 +193,7 @@ def test_no_field_of_a_test_but_its_limits_is_left_free_to_change():
     [rule] = [each["rule"] for each in spec["x-kubernetes-validations"] if "oldSelf.tests[i]" in each["rule"]]
 
     fields = spec["properties"]["tests"]["items"]["properties"]
-    assert [name for name in fields if f"oldSelf.tests[i].?{name}" not in rule] == ["limits"]
+    assert [name for name in fields if f"== oldSelf.tests[i].{name}" not in rule] == ["limits"]
 
 
 def test_a_profile_cannot_change(api):

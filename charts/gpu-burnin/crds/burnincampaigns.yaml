@@ -64,13 +64,19 @@ spec:
                     has(self.profile) || !has(self.tests) || !has(oldSelf.tests) ||
                     (size(self.tests) == size(oldSelf.tests) &&
                     [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self.tests) || (
-                    self.tests[i].?name == oldSelf.tests[i].?name && self.tests[i].?health == oldSelf.tests[i].?health &&
-                    self.tests[i].?sdc == oldSelf.tests[i].?sdc && self.tests[i].?hpl == oldSelf.tests[i].?hpl &&
-                    self.tests[i].?nccl == oldSelf.tests[i].?nccl && self.tests[i].?dcgm == oldSelf.tests[i].?dcgm &&
-                    self.tests[i].?training == oldSelf.tests[i].?training && self.tests[i].?custom == oldSelf.tests[i].?custom &&
-                    self.tests[i].?devices == oldSelf.tests[i].?devices && self.tests[i].?groups == oldSelf.tests[i].?groups &&
-                    self.tests[i].?iterations == oldSelf.tests[i].?iterations && self.tests[i].?timeout == oldSelf.tests[i].?timeout &&
-                    self.tests[i].?pod == oldSelf.tests[i].?pod)))
+                    self.tests[i].name == oldSelf.tests[i].name &&
+                    (has(self.tests[i].iterations) ? has(oldSelf.tests[i].iterations) && self.tests[i].iterations == oldSelf.tests[i].iterations : !has(oldSelf.tests[i].iterations)) &&
+                    (has(self.tests[i].health) ? has(oldSelf.tests[i].health) && self.tests[i].health == oldSelf.tests[i].health : !has(oldSelf.tests[i].health)) &&
+                    (has(self.tests[i].sdc) ? has(oldSelf.tests[i].sdc) && self.tests[i].sdc == oldSelf.tests[i].sdc : !has(oldSelf.tests[i].sdc)) &&
+                    (has(self.tests[i].hpl) ? has(oldSelf.tests[i].hpl) && self.tests[i].hpl == oldSelf.tests[i].hpl : !has(oldSelf.tests[i].hpl)) &&
+                    (has(self.tests[i].nccl) ? has(oldSelf.tests[i].nccl) && self.tests[i].nccl == oldSelf.tests[i].nccl : !has(oldSelf.tests[i].nccl)) &&
+                    (has(self.tests[i].dcgm) ? has(oldSelf.tests[i].dcgm) && self.tests[i].dcgm == oldSelf.tests[i].dcgm : !has(oldSelf.tests[i].dcgm)) &&
+                    (has(self.tests[i].training) ? has(oldSelf.tests[i].training) && self.tests[i].training == oldSelf.tests[i].training : !has(oldSelf.tests[i].training)) &&
+                    (has(self.tests[i].custom) ? has(oldSelf.tests[i].custom) && self.tests[i].custom == oldSelf.tests[i].custom : !has(oldSelf.tests[i].custom)) &&
+                    (has(self.tests[i].devices) ? has(oldSelf.tests[i].devices) && self.tests[i].devices == oldSelf.tests[i].devices : !has(oldSelf.tests[i].devices)) &&
+                    (has(self.tests[i].groups) ? has(oldSelf.tests[i].groups) && self.tests[i].groups == oldSelf.tests[i].groups : !has(oldSelf.tests[i].groups)) &&
+                    (has(self.tests[i].timeout) ? has(oldSelf.tests[i].timeout) && self.tests[i].timeout == oldSelf.tests[i].timeout : !has(oldSelf.tests[i].timeout)) &&
+                    (has(self.tests[i].pod) ? has(oldSelf.tests[i].pod) && self.tests[i].pod == oldSelf.tests[i].pod : !has(oldSelf.tests[i].pod)))))
                   fieldPath: .tests
                   message: only their limits can be changed; create a new campaign
                 - rule: "!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))"
@@ -585,7 +591,7 @@ spec:
                       - rule: >-
                           [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
                           has(self.training), has(self.custom)].exists_one(given, given) ||
-                          (has(self.limits) && self.iterations == 1 && !has(self.timeout) && !has(self.pod) &&
+                          (has(self.limits) && !has(self.iterations) && !has(self.timeout) && !has(self.pod) &&
                           !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm) ||
                           has(self.training) || has(self.custom)))
                         message: >-

@@ -1036,7 +1036,7 @@ spec:
                           description: Additions to this test's pods, on top of spec.pod.
                       x-kubernetes-validations:
                       - {rule: '[has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm), has(self.training),
-                          has(self.custom)].exists_one(given, given) || (has(self.limits) && self.iterations == 1 && !has(self.timeout)
+                          has(self.custom)].exists_one(given, given) || (has(self.limits) && !has(self.iterations) && !has(self.timeout)
                           && !has(self.pod) && !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm)
                           || has(self.training) || has(self.custom)))', message: 'give exactly one of health, sdc, hpl, nccl,
                           dcgm, training and custom; for the defaults, write hpl: {}'}
