@@ -98,7 +98,19 @@ void Writer::write(const SetCampaignStatus& change) {
         {{"status", statusPatch(change.status)}});
 }
 
+void Writer::confirmAbsent(const std::string& node) {
+  try {
+    cache_->written(Resource::Nodes, client_.send({.path = pathOf(paths::kNodes, {.name = node})}, stop_));
+  } catch (const ApiError& error) {
+    if (error.status == ApiError::kNotFound) return;
+    throw;
+  }
+  throw ApiError(ApiError::kConflict, node + " has joined since the decision");
+}
+
 void Writer::write(const CreateResult& change) {
+  // The watch of nodes may lag behind that of campaigns.
+  if (change.spec.nodeUid.empty()) confirmAbsent(change.spec.node);
   cache_->written(Resource::Results,
                   client_.send({"POST", paths::kResults, resultManifest(change.spec).dump()}, stop_));
 }

@@ -32,6 +32,7 @@ class Writer {
   /// The whole object, of which the cache has only a part. Throws a conflict unless it is still `seen`.
   nlohmann::json fetch(kube::Resource resource, const std::string& path, const Meta& seen);
   void confirm(const Precondition& precondition);
+  void confirmAbsent(const std::string& node);
   void emit(const Event& event);
 
   /// Patches the object only if it is still at `version`, and returns its new one.

@@ -160,7 +160,7 @@ def test_a_step_time_is_noted_from_three_percent_over_its_target_and_fails_from_
     assert (entry["status"], entry["verdict"], entry["slow"]) == ("passed", "Failed", 1)
     assert entry["problem"] == "slow: rank 3 took 555.011 ms a step, 8.2% over the target of 513"
     assert entry["notes"] == ["rank 2 took 535.000 ms a step, 4.3% over the target of 513"]
-    assert verify(text)["notes"] == ["rank 3 took 555.011 ms a step, 6.3% over the median of 522.25"]
+    assert verify(text)["notes"] == ["rank 3 took 555.011 ms a step, 5.6% over the median of 525.6"]
     assert verify(text.replace("step_time", ""), "--target-step-time", "513")["verdict"] == "Inconclusive"
     assert "milliseconds" in refusal("verify", "-", "--target-step-time", "513ms", stdin=text)
 

@@ -52,12 +52,16 @@ class CulpritCheck {
   }
 
  private:
-  /// Healthy nodes crash or dip now and then, and one that has passed in groups has had many chances to do so
-  /// three times in a row.
+  /// Healthy nodes crash or dip now and then, and one that has run in groups before has had many chances to do
+  /// so three times in a row.
   bool mayBeFlukes() const {
-    return inquiry_.failure.symptom != Symptom::Wrong &&
-           std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) == 0 &&
-           hasProof(suspect_.status(), context_.test(inquiry_.step));
+    if (inquiry_.failure.symptom == Symptom::Wrong || std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) > 0)
+      return false;
+    const auto& test = context_.test(inquiry_.step);
+    // Runs that ended before there were peers prove nothing, since only the slowest of them is judged.
+    const auto* tally = tallyOf(suspect_.status(), test.name, inquiry_.groupSize);
+    const auto trials = inquiry_.groupSize == 2 ? std::ssize(inquiry_.trials) : 0;
+    return hasProof(suspect_.status(), test) || (tally != nullptr && tally->passes > trials + 1);
   }
 
   Names fewestWitnesses() const {

@@ -122,8 +122,8 @@ TEST_F(AcrossCampaigns, ARepairedNodeIsCheckedDailyForAWeek) {
   visits.clear();
   schedule(R"("every": "720h")", kHpl);
   runFor(14 * 24h);
-  EXPECT_THAT(visitsTo("n4", "hpl"), IsEmpty());
-  EXPECT_THAT(visitsTo("n3", "hpl").size(), ::testing::AnyOf(6, 7));
+  EXPECT_EQ(visitsTo("n4", "hpl").size(), 1);
+  EXPECT_EQ(visitsTo("n3", "hpl").size(), 7);
 }
 
 }  // namespace
