@@ -126,8 +126,9 @@ void take(const HplPace& pace, JudgedLog& judged) {
   if (kind == Kind::Slow) return addProblem(judged, Verdict::Failed, "slow: " + gap);
   if (kind == Kind::Unconfirmed)
     return addProblem(judged, Verdict::Inconclusive,
-                      fmt::format("slow: {}; one run proves little, so run it again", gap));
-  if (kind > Kind::Behind)
+                      fmt::format("slow: {}; that may be chance, so run it again", gap));
+  if (kind == Kind::FleetDrop) return addProblem(judged, Verdict::Inconclusive, "it became slower: " + gap);
+  if (kind == Kind::Cluster)
     return addProblem(judged, Verdict::Inconclusive,
                       fmt::format("slow: {}, as are others, which points at something that they share", gap));
   judged.notes.push_back(gap);

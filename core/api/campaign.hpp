@@ -224,7 +224,7 @@ struct CampaignStatus {
   /// The well-known labels that stand in where the spec names no failure domain.
   std::set<std::string> failureDomains;
   /// Those that the results are judged by, as CampaignSpec::limits, and the last few changes to them.
-  std::string limits;
+  std::optional<std::string> limits;
   std::vector<LimitChange> limitChanges;
 
   /// The change for which a finished campaign was last opened again; null if it never was.

@@ -37,7 +37,7 @@ CampaignStatus readCampaignStatus(const json& object) {
   }
   if (object.contains("expandedProfile")) status.expandedProfile = object.at("expandedProfile").dump();
   status.failureDomains = field<std::set<std::string>>(object, "failureDomains");
-  status.limits = field<std::string>(object, "limits");
+  status.limits = optionalField<std::string>(object, "limits");
   for (const auto& change : member(object, "limitChanges")) {
     status.limitChanges.push_back({timeField(change, "time").value_or(Time{}),
                                    field<int64_t>(change, "generation"), field<std::string>(change, "before"),
@@ -83,7 +83,7 @@ json statusPatch(const CampaignStatus& status) {
   }
   if (!status.expandedProfile.empty()) patch["expandedProfile"] = json::parse(status.expandedProfile);
   if (!status.failureDomains.empty()) patch["failureDomains"] = status.failureDomains;
-  patch["limits"] = status.limits.empty() ? json() : json(status.limits);
+  patch["limits"] = status.limits ? json(*status.limits) : json();
   for (const auto& change : status.limitChanges) {
     patch["limitChanges"].push_back({{"time", formatTime(change.time)},
                                      {"generation", change.generation},

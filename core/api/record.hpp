@@ -76,7 +76,7 @@ struct PastSpeed {
 /// Campaigns in a row that ended Inconclusive for a cause of the node's own.
 struct Doubt {
   std::string reason;
-  /// The test's identity.
+  /// The kind of test.
   std::string test;
   int count = 0;
   Time since;

@@ -62,7 +62,8 @@ std::optional<Action> updateFinalizer(const Context& context) {
 bool goesOn(const Campaign& campaign) {
   const auto& status = campaign.status;
   return campaign.spec && status.started && !status.completed && !campaign.meta.deleted &&
-         !standsStill(campaign) && campaign.spec->limits == status.limits && !hasPendingLimits(status);
+         !standsStill(campaign) && status.limits.value_or(campaign.spec->limits) == campaign.spec->limits &&
+         !hasPendingLimits(status);
 }
 
 }  // namespace

@@ -37,9 +37,10 @@ ResultEntry entryOf(const FleetView& view, const Node& node, const Campaign& cam
   entry.isRevision = campaign.status.revision() != nullptr;
   if (!entry.isRevision) entry.speeds = speedsToKeep(*campaign.spec, {result, &node, Claim::Free});
   if (const auto trouble = result.status.inDoubt ? ownTroubleOf(result.status) : std::nullopt)
-    entry.doubt = {trouble->cause.reason, identityOf(*campaign.spec, trouble->test)};
-  entry.takesPassBack =
-      !isLabelled(node, Verdict::Passed) && (result.status.reopened || result.status.inDoubt);
+    entry.doubt = {trouble->cause.reason, kindOfTest(*campaign.spec, trouble->test)};
+  entry.takesPassBack = !isLabelled(node, Verdict::Passed) && takesPassBack(result.status);
+  entry.endsDoubt = result.status.verdict == Verdict::Passed &&
+                    settlesDoubt(*campaign.spec, result.status, recordOf(view.observed, node));
   if (!campaign.schedule.empty() && maySuspect(*campaign.spec, result.status))
     entry.failedTest = identityOf(*campaign.spec, failedTestOf(result.status));
   // It may have been released already, which is recorded next.

@@ -140,8 +140,7 @@ class Chronicler {
                            reasons::about(old->reason).kind == reasons::about(entry.doubt->reason).kind;
       record_.doubt = std::make_shared<const Doubt>(Doubt{
           entry.doubt->reason, entry.doubt->test, isAgain ? old->count + 1 : 1, isAgain ? old->since : now_});
-    } else if (old && (entry.stands || (entry.isRevision && facts_.verdict == Verdict::Passed) ||
-                       std::ranges::count(entry.passedTests, old->test) > 0)) {
+    } else if (entry.stands || entry.endsDoubt) {
       record_.doubt.reset();
     }
   }
@@ -175,7 +174,7 @@ class Chronicler {
       record_.machine.resource = entry.resource;
       record_.machine.deviceCount = entry.deviceCount;
     }
-    if (record_.quarantine) return;
+    if (record_.quarantine || (record_.doubt && !entry.endsDoubt)) return;
     record_.verdict = Verdict::Passed;
     record_.cause = shortCause();
   }

@@ -175,10 +175,10 @@ def test_hpl_speeds_are_judged_as_a_campaign_would(verify):
     once = judged(*usual, [88000])[3]
     assert (once["verdict"], once["slow"]) == ("Inconclusive", 1)
     assert once["problem"].endswith("so run it again")
-    twice = judged(*usual, [88000, 88000])[3]
-    assert (twice["verdict"], twice["problem"]) == (
+    thrice = judged(*usual, [88000] * 3)[3]
+    assert (thrice["verdict"], thrice["problem"]) == (
         "Failed",
-        "slow: 12.0% below the usual 100000 GFLOPS in 2 of 2 runs",
+        "slow: 12.0% below the usual 100000 GFLOPS in 3 of 3 runs",
     )
 
 

@@ -164,7 +164,7 @@ spec:
                   type: object
                   properties:
                     reason: {description: That of the last., type: string}
-                    test: {description: A digest of the test., type: string}
+                    test: {description: "The kind of test, a pass of which ends the doubt.", type: string}
                     count: {description: How many they are. The third hang fails it if like nodes pass., type: integer}
                     since: {description: When the first ended., type: string, format: date-time}
                 repairTime:

@@ -14,15 +14,19 @@ constexpr size_t kLimitsBytes = 1000;
 
 std::optional<CampaignStatus> statusAfterLimitChange(const Campaign& campaign, Time now) {
   const auto& stored = campaign.status;
-  if (!campaign.spec || !stored.started || campaign.meta.deleted ||
-      campaign.generation == stored.observedGeneration || campaign.spec->limits == stored.limits) {
-    return std::nullopt;
-  }
+  if (!campaign.spec || !stored.started || campaign.meta.deleted) return std::nullopt;
   auto status = stored;
+  if (!stored.limits) {
+    // Until they are noted, there is nothing to tell a change by. A running campaign notes them as it goes.
+    status.limits = campaign.spec->limits;
+    return stored.completed ? std::optional{status} : std::nullopt;
+  }
+  if (campaign.generation == stored.observedGeneration || campaign.spec->limits == stored.limits)
+    return std::nullopt;
   auto& changes = status.limitChanges;
   if (changes.size() >= kMostLimitChanges) changes.erase(changes.begin());
   changes.push_back({std::chrono::floor<std::chrono::seconds>(now), campaign.generation,
-                     head(stored.limits, kLimitsBytes), head(campaign.spec->limits, kLimitsBytes),
+                     head(*stored.limits, kLimitsBytes), head(campaign.spec->limits, kLimitsBytes),
                      stored.revision() != nullptr ? stored.revision()->finished : stored.completed});
   status.limits = campaign.spec->limits;
   status.observedGeneration = campaign.generation;

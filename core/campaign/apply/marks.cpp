@@ -35,7 +35,8 @@ Change changeByResult(const Node& node, const Grounds& grounds) {
   if (status.verdict != Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid))
     return Change::Retract;
   if (status.verdict == Verdict::Passed) {
-    if (!standsFailed(node)) return Change::Pass;
+    if (!standsFailed(node))
+      return settlesDoubt(*grounds.spec, status, grounds.record) ? Change::Pass : Change::None;
     return isRetestOfFailure(*grounds.spec, node, grounds.record) ? Change::PassRetest : Change::None;
   }
   if (status.verdict == Verdict::Failed && status.withheld != Withheld::SuspectTest) {
@@ -44,8 +45,7 @@ Change changeByResult(const Node& node, const Grounds& grounds) {
   }
   if (status.verdict == Verdict::Failed && isFailedOnlyFor(node, grounds.result->meta.uid))
     return Change::Retract;
-  return (status.reopened || status.inDoubt) && isLabelled(node, Verdict::Passed) ? Change::TakePassBack
-                                                                                  : Change::None;
+  return takesPassBack(status) && isLabelled(node, Verdict::Passed) ? Change::TakePassBack : Change::None;
 }
 
 Change changeByGuard(const Node& node, Grounds::Guard guard) {
@@ -69,7 +69,8 @@ Cause causeOf(Change change, const Node& node, const Grounds& grounds) {
       grounds.result->status.verdict != Verdict::Failed)
     return {reasons::kLimitMended,
             fmt::format("campaign {} has changed the limit that it had failed", campaign)};
-  if (change == Change::TakePassBack && !grounds.result->status.inDoubt)
+  if (change == Change::TakePassBack && !grounds.result->status.inDoubt &&
+      grounds.result->status.sharedFaults.empty())
     return {reasons::kReopened, fmt::format("campaign {} has taken its pass back", campaign)};
   if (change == Change::Retract) {
     return {reasons::kTestSuspect,

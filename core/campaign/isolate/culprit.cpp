@@ -48,14 +48,17 @@ class CulpritCheck {
   /// The partner in each trial that shows it; none if they do not.
   Names witnesses() const {
     auto names = fewestWitnesses();
-    return names.size() < kFailuresAfterPasses && mayBeFlukes() ? Names{} : names;
+    // Two bad links to its neighbours look like a fault of its own.
+    return names.size() < kFailuresAfterPasses && (mayBeFlukes() || mayBeCutOff(context_, suspect_)) ? Names{}
+                                                                                                     : names;
   }
 
  private:
-  /// Healthy nodes crash or dip now and then, and one that has run in groups before has had many chances to do
-  /// so three times in a row.
+  /// Healthy nodes crash or dip now and then, and one that has run in groups before has had many chances to
+  /// do so three times in a row.
   bool mayBeFlukes() const {
-    if (inquiry_.failure.symptom == Symptom::Wrong || std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) > 0)
+    if (inquiry_.failure.symptom == Symptom::Wrong ||
+        std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) > 0)
       return false;
     const auto& test = context_.test(inquiry_.step);
     // Runs that ended before there were peers prove nothing, since only the slowest of them is judged.
@@ -111,6 +114,7 @@ class CulpritCheck {
   bool isProvenByNow(const Trial& trial) const {
     const auto* theirs = context_.storedStatus(trial.partner);
     return theirs != nullptr && theirs->verdict != Verdict::Failed && !awaitsDomain(*theirs) &&
+           !(trial.symptom == Symptom::Slow && trailsAlone(*theirs)) &&
            lastPassOf(*theirs, context_.test(inquiry_.step)).against(trial.symptom) >= inquiry_.opened &&
            (!theirs->inquiry || standingOf(context_, *theirs->inquiry).isClean());
   }

@@ -61,4 +61,8 @@ bool Network::isWayProven(const Place& suspect, const Place& partner, Symptom sy
   return true;
 }
 
+bool trailsAlone(const ResultStatus& status) {
+  return std::ranges::count(status.warnings, reasons::kBehindPeers, &Cause::reason) > 0;
+}
+
 }  // namespace burnin

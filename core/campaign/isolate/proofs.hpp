@@ -48,4 +48,7 @@ class Network {
   std::map<std::pair<std::string_view, std::string_view>, Domain> domains_;
 };
 
+/// Whether it is behind its peers on its own, so that it would make any partner look slow.
+bool trailsAlone(const ResultStatus& status);
+
 }  // namespace burnin

@@ -16,12 +16,6 @@ constexpr int kRepeats = 4;
 /// A neighbour may never be free.
 constexpr size_t kMostTrialsWithoutNeighbours = 12;
 
-bool mayBeCutOff(const Context& context, const CampaignNode& suspect) {
-  const auto& inquiry = *suspect.status().inquiry;
-  return suspect.node != nullptr && !hasDomain(context, suspect) && !isWrongItself(context, inquiry) &&
-         context.campaign.status.summary.total > 2 * kFewestAlike;
-}
-
 int repeatsIn(const std::map<std::string, int>& runs) {
   int repeats = 0;
   for (const auto& [partner, count] : runs) repeats += count - 1;
@@ -36,6 +30,12 @@ std::string namesIn(const std::map<std::string, int>& runs) {
 }
 
 }  // namespace
+
+bool mayBeCutOff(const Context& context, const CampaignNode& suspect) {
+  const auto& inquiry = *suspect.status().inquiry;
+  return suspect.node != nullptr && !hasDomain(context, suspect) && !isWrongItself(context, inquiry) &&
+         context.campaign.status.summary.total > 2 * kFewestAlike;
+}
 
 std::vector<std::string> untriedNeighbours(const Context& context, const CampaignNode& suspect) {
   const auto& inquiry = *suspect.status().inquiry;

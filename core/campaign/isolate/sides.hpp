@@ -7,8 +7,12 @@
 /// like good partners, and fail across.
 namespace burnin {
 
+/// Whether no label places the suspect, and no wrong answers follow it, in a fleet large enough for two
+/// sides.
+bool mayBeCutOff(const Context& context, const CampaignNode& suspect);
+
 /// Racks are mostly numbered in order, so one of the like nodes next to a suspect by name is on its side.
-/// These are those that it has yet to run with; none if a label places it, or if wrong answers follow it.
+/// These are those that it has yet to run with; none unless it may be cut off.
 std::vector<std::string> untriedNeighbours(const Context& context, const CampaignNode& suspect);
 
 /// A suspect's partners, with how often it passed or failed with each.

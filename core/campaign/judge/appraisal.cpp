@@ -91,7 +91,7 @@ class Appraiser {
       appraisal_.lowPowerLimit = fmt::format("its power limit is {} where most peers have {}, and {}", own,
                                              comparison.powerLimit, finding.message);
     }
-    take(*series, ruling.kind, std::move(finding), hasPeers ? &comparison : nullptr);
+    take(*series, ruling, std::move(finding), hasPeers ? &comparison : nullptr);
   }
 
   void check(const Limit& limit, const Bound& bound) {
@@ -100,7 +100,7 @@ class Appraiser {
     const bool onlyWarns = limit.severity == Severity::Warn;
     const auto ruling = bound.judge(series->values, peers_.runsUnder(bound, limit.measurement),
                                     onlyWarns ? Repeats::No : repeats_);
-    if (ruling.kind == Kind::Fine || (onlyWarns && ruling.kind == Kind::AtTimes)) return;
+    if (ruling.kind == Kind::Fine || (onlyWarns && 2 * ruling.runs <= series->values.size())) return;
     auto finding =
         findingOf(*series, ruling,
                   fmt::format("{:g}, {} of {:g}", ruling.value,
@@ -110,7 +110,7 @@ class Appraiser {
       return addWarning(std::move(finding), bound.isCeiling ? reasons::kAboveCeiling : reasons::kBelowFloor);
     // A floor is the user's own word, which no company excuses.
     if (ruling.kind == Kind::Slow && !hasBrokenBound_) appraisal_.kind = Kind::Fine;
-    take(*series, ruling.kind, std::move(finding), nullptr);
+    take(*series, ruling, std::move(finding), nullptr);
     hasBrokenBound_ = hasBrokenBound_ || ruling.kind == Kind::Slow;
   }
 
@@ -122,7 +122,9 @@ class Appraiser {
             .details = {{"measurement", series.measurement}, {"value", fmt::format("{:g}", ruling.value)}}};
   }
 
-  void take(const Series& series, Kind kind, Finding finding, const Peers::Comparison* comparison) {
+  void take(const Series& series, const SpeedRuling& ruling, Finding finding,
+            const Peers::Comparison* comparison) {
+    const auto kind = ruling.kind;
     const bool isSlowness = finding.reason == reasons::kSlow;
     if (kind == Kind::AtTimes)
       return addWarning(std::move(finding),
@@ -132,6 +134,7 @@ class Appraiser {
     if (kind <= appraisal_.kind || hasBrokenBound_) return;
     if (!series.device.empty()) finding.message = series.device + "'s " + finding.message;
     appraisal_.kind = kind;
+    appraisal_.runs = ruling.runs;
     appraisal_.finding = std::move(finding);
     appraisal_.series = &series;
     appraisal_.comparison = comparison;

@@ -11,6 +11,8 @@ struct Appraisal {
   /// The gravest ruling under a limit that can fail, and its sentence.
   Kind kind = Kind::Fine;
   Finding finding;
+  /// How many runs show it.
+  size_t runs = 0;
   const Series* series = nullptr;
   /// Null if that limit is a floor or a ceiling, or the node has no peers.
   const Peers::Comparison* comparison = nullptr;

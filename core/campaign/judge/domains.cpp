@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/api/reasons.hpp"
+#include "core/campaign/isolate/proofs.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/rules/common_cause.hpp"
 #include "core/campaign/verdict/transitions.hpp"
@@ -78,6 +79,15 @@ Poll pollOf(const Context& context, const CampaignNodes& mates, const CampaignNo
   return poll;
 }
 
+/// Large groups can all be slow alike, so a neighbour may show the same only in the test's later steps.
+bool mayYetBeSlow(const Context& context, const ResultStatus& status, const StepTally& failed) {
+  const auto& test = context.test(failed.step);
+  int last = failed.step;
+  while (last + 1 < context.stepCount() && &context.test(last + 1) == &test) ++last;
+  return failed.cause.reason == reasons::kSlow && context.mayRun() && !hasStopped(status) &&
+         !lastPassOf(status, test).inPair && isHeadingFor(context, status, {failed.lap, last});
+}
+
 /// Racks are mostly numbered in order, so the nodes behind a switch stand in a row. This is the suspect's row
 /// of nodes that have failed alike, and of those that yet may.
 Poll rowOf(const Context& context, const CampaignNodes& members, const CampaignNode& suspect) {
@@ -88,10 +98,12 @@ Poll rowOf(const Context& context, const CampaignNodes& members, const CampaignN
       const auto& other = *members[static_cast<size_t>(seat)];
       if (likenessOf(other, suspect, "") == Likeness::None) {
         if (other.status().verdict == Verdict::Failed) continue;
-        if (!isUndecided(context, other.status(), failedStepOf(suspect))) break;
+        const auto& failed = failedStepOf(suspect);
+        if (!isUndecided(context, other.status(), failed) && !mayYetBeSlow(context, other.status(), failed))
+          break;
         isUnbroken = false;
       }
-      ++(isUnbroken ? row.alike : row.undecided);
+      if (++(isUnbroken ? row.alike : row.undecided) >= kFewestAlike) break;
     }
   }
   return row;
@@ -129,6 +141,7 @@ void settleDomains(const Context& context, const CampaignNodes& members) {
   for (const auto& key : context.failureDomains()) {
     for (auto* member : members) byDomain[{key, member->domain(key)}].push_back(member);
   }
+  std::map<std::tuple<int, int, std::string>, Poll> ofFleet;
   for (auto* member : suspects) {
     std::optional<std::string> sharedIn;
     bool mayBeShared = false;
@@ -140,16 +153,19 @@ void settleDomains(const Context& context, const CampaignNodes& members) {
       mayBeShared = mayBeShared || areMostAlike(poll.alike + poll.undecided, poll.nodes);
     }
     if (!sharedIn && mayBeSharedWithoutLabel(failedStepOf(*member))) {
-      const auto poll = pollOf(context, members, *member, "");
-      const bool isUnplaced = failedStepOf(*member).groupSize > 1 && !hasDomain(context, *member);
+      const auto& failed = failedStepOf(*member);
+      // Only between nodes does it matter who is asking.
+      const auto [entry, isNew] = ofFleet.try_emplace({failed.step, failed.lap, failed.cause.reason});
+      if (isNew || failed.groupSize > 1) entry->second = pollOf(context, members, *member, "");
+      const auto poll = entry->second;
+      const bool isUnplaced = failed.groupSize > 1 && !hasDomain(context, *member);
       const auto row = isUnplaced ? rowOf(context, members, *member) : Poll{};
       const auto isShared = [&](int more) {
         return poll.alike - poll.withBadLinks + more >= fewestWithoutLabel(poll.nodes) ||
                (poll.withBadLinks > 0 && areMostAlike(poll.alike + more, poll.nodes));
       };
       // A labelled domain that may yet explain it says more.
-      const bool isOfNetwork =
-          row.alike >= kFewestAlike || (isUnplaced && isSplit(members, failedStepOf(*member)));
+      const bool isOfNetwork = row.alike >= kFewestAlike || (isUnplaced && isSplit(members, failed));
       if ((isShared(0) || isOfNetwork) && !mayBeShared) sharedIn = "";
       mayBeShared = mayBeShared || isShared(poll.undecided) || row.alike + row.undecided >= kFewestAlike;
     }

@@ -15,7 +15,8 @@ namespace {
 
 constexpr int kDoubtsToFail = 3;
 
-/// When a like node last passed the test; absent if none ever has.
+/// When a like node is last known to have passed the test; absent if none ever has. A record tells the time
+/// only of a schedule's checks.
 std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNodes& members,
                                        const CampaignNode& member, std::string_view test) {
   const auto hasPassed = [&](const CampaignNode* other) {
@@ -30,10 +31,12 @@ std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNod
   const auto product = member.product();
   for (const auto& [name, node] : context.observed.nodes) {
     const auto* record = recordOf(context.observed, node);
-    if (record != nullptr && record->lastTest > last && !record->quarantine &&
-        std::ranges::count(*record->passedTests, identity) > 0 && productOf(node) == product) {
-      last = record->lastTest;
-    }
+    if (record == nullptr || record->quarantine || std::ranges::count(*record->passedTests, identity) == 0 ||
+        productOf(node) != product)
+      continue;
+    const auto check = std::ranges::find(record->checks, context.campaign.schedule, &Check::schedule);
+    const bool isDated = check != record->checks.end() && check->setback.empty() && !record->doubt;
+    last = std::max(last, std::optional{isDated ? check->tested.value_or(Time{}) : Time{}});
   }
   return last;
 }
@@ -58,7 +61,7 @@ void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNo
   if (!passed) return;
   const auto* record = recordOf(context.observed, *member.node);
   const auto* doubt = record != nullptr ? record->doubt.get() : nullptr;
-  const bool isAgain = doubt != nullptr && doubt->test == identityOf(context.spec, own->test) &&
+  const bool isAgain = doubt != nullptr && doubt->test == kindOfTest(context.spec, own->test) &&
                        reasons::about(doubt->reason).kind == reasons::Class::Hang;
   if (!isAgain || doubt->count + 1 < kDoubtsToFail || *passed <= doubt->since) {
     member.edit().inDoubt = true;

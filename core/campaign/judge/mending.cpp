@@ -79,13 +79,24 @@ class Mender {
     return tally.closed && isLast && tally.lap == status.lap;
   }
 
-  static bool isStillSo(const StepTally& tally, const Appraisal& appraisal) {
+  /// A domain can also share a fault that its hardware reported.
+  static bool sharesALimitsFault(const ResultStatus& status, const StepTally& tally) {
+    return std::ranges::any_of(status.sharedFaults, [&](const SharedFault& fault) {
+      return fault.cause == tally.cause &&
+             (fault.id.starts_with(fmt::format("{}/{}/", tally.test, reasons::kSlow)) ||
+              fault.id.starts_with(fmt::format("{}/{}/", tally.test, reasons::kOutOfLimits)));
+    });
+  }
+
+  /// The peers of other campaigns are known by now only by their median, which must not overturn a verdict.
+  static bool isStillSo(const ResultStatus& status, const StepTally& tally, const Appraisal& appraisal) {
     const auto& reason = tally.cause.reason;
-    if (hasFailedALimit(tally)) return appraisal.kind == Kind::Slow;
-    if (reason == reasons::kPowerLimited) return !appraisal.lowPowerLimit.empty();
+    if (hasFailedALimit(tally))
+      return appraisal.kind == Kind::Slow ||
+             (appraisal.kind == Kind::Unconfirmed && appraisal.runs >= kFewestRuns);
     const bool isOfLimits = reason == reasons::kSharedSlowdown || reason == reasons::kSlowUnconfirmed ||
-                            (reason == reasons::kDomainFault && !tally.series.empty());
-    return !isOfLimits || appraisal.kind >= Kind::Unconfirmed;
+                            reason == reasons::kPowerLimited || sharesALimitsFault(status, tally);
+    return !isOfLimits || appraisal.kind >= Kind::Unconfirmed || !appraisal.lowPowerLimit.empty();
   }
 
   std::optional<Cause> whyUnmeasured(const CampaignNode& member, const StepTally& tally) const {
@@ -117,7 +128,8 @@ class Mender {
         peers_.try_emplace({member.model, tally.step}, context_, members_, member, tally).first->second;
     const auto appraisal = appraise(context_, member, tally, peers);
     for (const auto& warning : appraisal.warnings) warnings_.insert(warning.reason);
-    if ((hasFailedALimit(tally) || canBeReopened(member.status(), tally)) && !isStillSo(tally, appraisal))
+    if ((hasFailedALimit(tally) || canBeReopened(member.status(), tally)) &&
+        !isStillSo(member.status(), tally, appraisal))
       undo(member, index);
   }
 
@@ -143,8 +155,12 @@ class Mender {
           return all(limit, false, [&](double value) { return limit.min && value < *limit.min; }) ||
                  all(limit, true, [&](double value) { return limit.max && value > *limit.max; }) ||
                  all(limit, limit.higherIsWorse, [&](double value) {
-                   return baseline &&
-                          isGroupBehind(value, *baseline, *limit.worseThanPeers, tally.groupSize, false);
+                   if (!limit.worseThanPeers) return false;
+                   const double share = *limit.worseThanPeers;
+                   // As in its trials, only a run that is well within the limit clears a culprit.
+                   if (hasFailedALimit(tally))
+                     return !baseline || baseline->gapOf(value) > share - warningLevelOf(share);
+                   return baseline && isGroupBehind(value, *baseline, share, tally.groupSize, false);
                  });
         });
   }

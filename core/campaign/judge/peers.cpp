@@ -91,8 +91,11 @@ const Peers::Comparison& Peers::comparisonFor(const CampaignNode& member, const 
     const auto* theirs = seriesOf(*report.tally, series.measurement, series.high);
     if (theirs == nullptr || isOdd(powerLimitOf(*report.tally))) continue;
     fleet.push_back({theirs->values});
-    if (context_.mayRun() && !report.isComing && !report.tally->closed && !report.member->status().inquiry &&
-        !hasStopped(report.member->status()))
+    // One that has been judged is looked at again only once it is through, and may be waiting for these.
+    const bool isUpForReview =
+        report.tally->review != Review::Done || isThrough(context_, report.member->status());
+    if (context_.mayRun() && isUpForReview && !report.isComing && !report.tally->closed &&
+        !report.member->status().inquiry && !hasStopped(report.member->status()))
       aboutToRepeat.push_back(fleet.back());
   }
   if (fleet.size() < kFewestPeers) return comparison;

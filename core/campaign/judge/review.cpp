@@ -40,6 +40,8 @@ class Reviewer {
     if (appraisal_.kind == Kind::Unconfirmed) return leaveUnconfirmed("it was not run again");
     if (appraisal_.kind != Kind::Slow) return;
     if (isUnwitnessed()) return leaveUnconfirmed("no like node has shown the usual speed since");
+    if (!isDrilled() && awaitsUnmeasured(context_, member_, appraisal_, peers_))
+      return leaveUnconfirmed("like nodes that may be as slow have yet to be checked");
     failStep(context_, member_, edit(), appraisal_.finding);
   }
 

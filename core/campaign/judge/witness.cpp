@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "core/api/names.hpp"
+#include "core/api/statistics.hpp"
 #include "core/campaign/judge/limits.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/past_speeds.hpp"
 #include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/vendors.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin {
@@ -55,10 +58,29 @@ bool callWitness(const Context& context, const CampaignNode& member, const Appra
   };
   const auto found = std::ranges::find_if(peers.reports(), canRun);
   if (found == peers.reports().end() || !context.mayRun() || context.pastDeadline()) return false;
-  editTally(*found->member, found->tally->test, 1).owed = 1;
+  auto& tally = editTally(*found->member, found->tally->test, 1);
+  tally.owed = 1;
+  // If it turns out slow too, only later runs can be its own witnesses.
+  tally.turnBegan.reset();
   reopen(*found->member);
   peers.expectAnother();
   return true;
+}
+
+bool awaitsUnmeasured(const Context& context, const CampaignNode& member, const Appraisal& appraisal,
+                      const Peers& peers) {
+  const auto* comparison = appraisal.comparison;
+  if (comparison == nullptr || context.campaign.trigger != names::kCheckTrigger || !context.mayRun())
+    return false;
+  const auto* record = recordOf(context.observed, *member.node);
+  if (record != nullptr && record->doubt && context.now >= record->doubt->since + std::chrono::days{1})
+    return false;
+  const auto product = member.product();
+  const auto alike = static_cast<size_t>(std::ranges::count_if(
+      context.observed.nodes, [&](const auto& entry) { return productOf(entry.second) == product; }));
+  const auto measured = comparison->fromRecords.size() + peers.reports().size();
+  return alike > measured &&
+         comparison->judge->mayClusterAt(medianOf(appraisal.series->values), alike - measured);
 }
 
 }  // namespace burnin

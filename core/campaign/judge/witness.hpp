@@ -14,4 +14,9 @@ bool lacksWitness(const Context& context, const CampaignNode& member, const Step
 bool callWitness(const Context& context, const CampaignNode& member, const Appraisal& appraisal,
                  Peers& peers);
 
+/// Whether like nodes that its schedule has yet to measure could put it in a cluster. Some may never be idle,
+/// so they are waited for only a day.
+bool awaitsUnmeasured(const Context& context, const CampaignNode& member, const Appraisal& appraisal,
+                      const Peers& peers);
+
 }  // namespace burnin

@@ -49,6 +49,7 @@ struct ResultEntry {
   bool isRevision = false;
   /// Whether the node has lost its standing pass to it.
   bool takesPassBack = false;
+  bool endsDoubt = false;
   /// What was tested.
   std::string resource;
   int deviceCount = 0;

@@ -90,4 +90,21 @@ bool isRetestOfFailure(const CampaignSpec& spec, const Node& node, const NodeRec
          (failure.empty() || failure == retest->resultUid);
 }
 
+std::string kindOfTest(const CampaignSpec& spec, std::string_view test) {
+  const auto step =
+      std::ranges::find_if(spec.steps, [&](const Step& each) { return each.test->name == test; });
+  return std::string{(step == spec.steps.end() ? spec.inspection : *step).test->kind->name()};
+}
+
+bool settlesDoubt(const CampaignSpec& spec, const ResultStatus& status, const NodeRecord* record) {
+  return record == nullptr || !record->doubt || std::ranges::any_of(status.runs, [&](const StepTally& tally) {
+           return kindOfTest(spec, tally.test) == record->doubt->test;
+         });
+}
+
+bool takesPassBack(const ResultStatus& status) {
+  return status.reopened || status.inDoubt ||
+         (status.verdict == Verdict::Inconclusive && !status.sharedFaults.empty());
+}
+
 }  // namespace burnin

@@ -38,4 +38,14 @@ const std::string& identityOf(const CampaignSpec& spec, std::string_view test);
 /// Whether a pass in such a campaign lifts the failure that stands on the node.
 bool isRetestOfFailure(const CampaignSpec& spec, const Node& node, const NodeRecord* record);
 
+/// The name of its kind; health for no test. A doubt is about a kind, so that a pass with mended settings
+/// ends it.
+std::string kindOfTest(const CampaignSpec& spec, std::string_view test);
+
+/// Whether a result that passed has run the kind of test that the node is in doubt about, or it is in none.
+bool settlesDoubt(const CampaignSpec& spec, const ResultStatus& status, const NodeRecord* record);
+
+/// Whether a result without a pass or a failure ends an earlier pass.
+bool takesPassBack(const ResultStatus& status);
+
 }  // namespace burnin

@@ -47,10 +47,9 @@ Kind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isPastNoise
   // Among noisy runs, a median can lie past the limit by one run's luck.
   const bool isMedianBad = isPastNoise && 3 * pastLimit >= 2 * runs;
   if (runs >= kFewestRuns && isBeyondChance(own, peers)) return Kind::Slow;
-  if (isMedianBad && runs >= kManyRuns) return Kind::Slow;
-  if (repeats == Repeats::No && isMedianBad) return runs > 1 ? Kind::Slow : Kind::Unconfirmed;
-  const bool mayRepeat = repeats == Repeats::Possible && runs < kWindow;
-  return mayRepeat && kRunsForEachBad * pastLimit > runs ? Kind::Repeat : Kind::Fine;
+  if (isMedianBad && runs >= (repeats == Repeats::Possible ? kManyRuns : kFewestRuns)) return Kind::Slow;
+  if (runs >= kWindow || kRunsForEachBad * pastLimit <= runs) return Kind::Fine;
+  return repeats == Repeats::Possible ? Kind::Repeat : Kind::Unconfirmed;
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ struct SpeedRuling {
     Behind,
     /// It is much slower than it was, and so are its peers.
     FleetDrop,
-    /// Its only run is past the limit, and there can be no other.
+    /// Too few of its runs are past the limit to tell, and there can be no more.
     Unconfirmed,
     Repeat,
     Slow,

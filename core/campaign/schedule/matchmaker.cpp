@@ -162,6 +162,7 @@ class Matchmaker {
   static bool vouchesFor(const Candidate& partner, const Candidate& suspect) {
     const auto& inquiry = *suspect.member->status().inquiry;
     return isFresh(partner, suspect) &&
+           !(inquiry.failure.symptom == Symptom::Slow && trailsAlone(partner.member->status())) &&
            Network::isWayProven(suspect.domains, partner.domains, inquiry.failure.symptom, inquiry.opened);
   }
 
@@ -192,7 +193,9 @@ class Matchmaker {
       if (std::ranges::any_of(telling, isBetter)) std::erase_if(telling, std::not_fn(isBetter));
     };
     const auto isNew = [&](const Candidate* other) { return !hasAccused(*other, suspect); };
-    if (suspect.standing.passes == 0) std::erase_if(telling, std::not_fn(isNew));
+    // Where it has failed with all two that there are, the third failure may be with either.
+    const bool needsThird = suspect.standing.accusers.size() == 2 && std::ranges::none_of(telling, isNew);
+    if (suspect.standing.passes == 0 && !needsThird) std::erase_if(telling, std::not_fn(isNew));
     narrowTo([&](const Candidate* other) { return !wereAPair(suspect, *other); });
     if (needsFastPartner(suspect))
       narrowTo([&](const Candidate* other) { return isFastPartner(*other, suspect); });

@@ -126,5 +126,54 @@ TEST_F(AcrossCampaigns, ARepairedNodeIsCheckedDailyForAWeek) {
   EXPECT_EQ(visitsTo("n3", "hpl").size(), 7);
 }
 
+TEST_F(AcrossCampaigns, APassOfAnotherKindOfTestEndsNoDoubtAndIsNoWitness) {
+  for (const auto& [name, node] : observed.nodes) troubles[name] = {.reason = "TimedOut"};
+  for (int round = 0; round < 4; ++round) {
+    testAlone(fmt::format("hangs{}", round), "n5");
+    const auto hanging = std::exchange(troubles, {});
+    campaign(fmt::format("other{}", round), kSdc);
+    troubles = hanging;
+    EXPECT_FALSE(standsPassed("n5"));
+    EXPECT_FALSE(record("n5").contains("verdict"));
+  }
+  EXPECT_THAT(quarantined(), IsEmpty());
+
+  troubles.clear();
+  campaign("mended", R"("tests": [{"name": "longer", "hpl": {}, "timeout": "3h"}])");
+  EXPECT_TRUE(standsPassed("n5"));
+}
+
+TEST_F(AcrossCampaigns, AWitnessThatHasDroppedTooIsNotTainted) {
+  for (int i = 16; i < 40; ++i) join(fmt::format("n{}", i));
+  campaign("second", kHpl);
+  occupy("n9");
+  addCampaign("third", fmt::format(R"({{"nodes": {{"waitTimeout": "10h"}}, {}}})", kHpl));
+  runFor(1h);
+  for (const auto& [name, node] : observed.nodes) gflops[name] = 70;
+  observed.pods.erase("train/n9");
+  settle();
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(result("n9", "third").verdict, Verdict::Inconclusive);
+}
+
+TEST_F(AcrossCampaigns, TheNodesOfAFindingNoLongerStandAsPassed) {
+  for (const auto* node : {"n0", "n1", "n2"}) {
+    edit(node).labels.add("rack", "hot");
+    troubles[node] = {.verdict = Verdict::Failed, .reason = "PowerBrake"};
+  }
+  campaign("second", fmt::format(R"("failureDomains": ["rack"], {})", kHpl));
+  EXPECT_EQ(verdict("n1", "second"), "Inconclusive/DomainFault");
+  EXPECT_FALSE(standsPassed("n1"));
+}
+
+TEST_F(AcrossCampaigns, ASlowClassThatAScheduleMeetsLastIsStillAFinding) {
+  for (int i = 0; i < 6; ++i) gflops[join(fmt::format("z{}", i)).meta.name] = 90;
+  schedule(R"("every": "24h", "maxNodes": 1)", R"("tests": [{"name": "hpl", "hpl": {"blockSize": 512}}])");
+  runFor(48h);
+  EXPECT_THAT(quarantined(), IsEmpty());
+  for (int i = 0; i < 6; ++i)
+    EXPECT_EQ(record(fmt::format("z{}", i)).at("doubt").at("reason"), "SharedSlowdown");
+}
+
 }  // namespace
 }  // namespace burnin::testing

@@ -57,12 +57,12 @@ TEST_F(Isolation, ASuspectWaitsForRoomUnderACap) {
 }
 
 TEST_F(Isolation, WithNoProvenPartnerSuspectsProveEachOther) {
-  addNodes(16);
+  addRacks(1, 16);
   failWith({"n3", "n4", "n11"}, kCrashed);
-  run(R"("groups": {"pattern": "Sizes", "sizes": [16]})");
+  run(R"("groups": {"pattern": "Sizes", "sizes": [16]})", kRacks);
   EXPECT_THAT(quarantined(), ElementsAre("n11", "n3", "n4"));
   EXPECT_EQ(verdict("n3"), "Failed/DidNotFinish");
-  EXPECT_THAT(sizesRunBy("n3"), ElementsAre(16, 2, 2, 2, 2));
+  EXPECT_THAT(sizesRunBy("n3"), ElementsAre(16, 2, 2, 2));
 }
 
 TEST_F(Isolation, ThreeNodesAreEnough) {
@@ -297,11 +297,11 @@ TEST_F(Isolation, APartnerThatSlowsEveryPairIsTriedItselfAndNotExcusedByItsRack)
 }
 
 TEST_F(Isolation, ATrialThatIsOnlyALittleSlowBacksOneThatIsPlainlySo) {
-  addNodes(8);
+  addRacks(1, 8);
   groupReport = [&](const Names& nodes) {
     return measuring(!has(nodes, "n0") ? 100 : runsOf("n0") == 2 ? 93 : 88);
   };
-  run(R"("groups": {"sizes": [2]})");
+  run(R"("groups": {"sizes": [2]})", kRacks);
   EXPECT_EQ(verdict("n0"), "Failed/Slow");
   EXPECT_EQ(runsOf("n0"), 3);
 }

@@ -62,7 +62,7 @@ TEST_P(HardWorlds, TaintNoHealthyNodeAndFindTheBadOnes) {
   Score score;
   for (unsigned seed = 0; score.nodes < 300; ++seed) {
     const World world{seed, settings};
- score.add(world, runCampaign(world));
+    score.add(world, runCampaign(world));
   }
   EXPECT_EQ(score.endless, 0);
   EXPECT_EQ(score.healthyBlamed.hits, 0);

@@ -108,5 +108,54 @@ TEST_F(Mending, OtherLimitsCanBeTriedWithoutAChange) {
   EXPECT_EQ(judgeAgain(observed, observed.campaigns.at("burn"), now).at("n3").verdict, Verdict::Failed);
 }
 
+TEST_F(Mending, ARackWhoseHardwareReportedItsFaultStaysAFinding) {
+  gflops.clear();
+  for (const auto* node : {"n0", "n1", "n2"}) edit(node).labels.add("rack", "hot");
+  report = [this, usual = report](const std::string& node, const CreateWorkload& workload) {
+    const bool brakes = observed.nodes.at(node).labels.find("rack") && runsOf(node) > 1;
+    return brakes ? ResultDocument{.verdict = Verdict::Failed, .reason = "PowerBrake"}
+                  : usual(node, workload);
+  };
+  campaign("burn", R"("failureDomains": ["rack"], "tests": [{"name": "sdc", "hpl": {}, "iterations": 2}])");
+  mend(kLoose);
+  EXPECT_EQ(verdict("n1"), "Inconclusive/DomainFault");
+}
+
+TEST_F(Mending, ALoneNodeKeepsItsVerdictWhileTheNewLimitIsBrokenToo) {
+  report = [usual = report](const std::string& node, const CreateWorkload& workload) {
+    auto document = usual(node, workload);
+    document.traits["powerLimit"] = node == "capped" ? "300 W" : "700 W";
+    return document;
+  };
+  campaign("hall", testsWith(kUsual));
+  for (const auto* node : {"capped", "slow"}) gflops[join(node).meta.name] = 55;
+  campaign("burn", R"("nodes": {"names": ["capped", "slow"]}, )" + testsWith(kUsual));
+  mend(kLoose);
+  EXPECT_EQ(verdict("capped"), "Inconclusive/PowerLimited");
+  EXPECT_EQ(verdict("slow"), "Failed/Slow");
+}
+
+TEST_F(Mending, AGroupsCulpritIsClearedOnlyByALimitThatItIsWellWithin) {
+  gflops.clear();
+  groupReport = [](const Names& nodes) { return measuring(has(nodes, "n3") ? 86 : 100); };
+  campaign("burn", R"("tests": [{"name": "sdc", "hpl": {}, "groups": {"sizes": [2]}}])");
+  mend(kLoose);
+  EXPECT_THAT(quarantined(), ElementsAre("n3"));
+  mend(R"("worseThanPeers": "30%")");
+  EXPECT_THAT(quarantined(), IsEmpty());
+  EXPECT_EQ(verdict("n3"), "Inconclusive/LimitMended");
+}
+
+TEST_F(Mending, ACampaignThatStoredNoLimitsIsNotTakenForMended) {
+  campaign("burn", testsWith(kUsual));
+  auto& stored = observed.campaigns.at("burn");
+  stored.status.limits.reset();
+  ++stored.generation;
+  settle();
+  EXPECT_THAT(status().limitChanges, IsEmpty());
+  mend(kLoose);
+  EXPECT_THAT(quarantined(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace burnin::testing

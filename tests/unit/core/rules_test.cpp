@@ -68,9 +68,11 @@ TEST(Rules, PeersThatDipTooTakeMoreRunsToFailANode) {
   EXPECT_EQ(rulingOn(own, std::vector<Values>(10, {100, 85, 100})).kind, Kind::Repeat);
 }
 
-TEST(Rules, OneRunThatCannotBeRepeatedFailsNothing) {
+TEST(Rules, FewRunsThatCannotBeRepeatedNeitherFailNorPass) {
   EXPECT_EQ(rulingOn({80}, {}, {}, Repeats::No).kind, Kind::Unconfirmed);
-  EXPECT_EQ(rulingOn({80, 80}, {}, {}, Repeats::No).kind, Kind::Slow);
+  EXPECT_EQ(rulingOn({80, 80}, {}, {}, Repeats::No).kind, Kind::Unconfirmed);
+  EXPECT_EQ(rulingOn({50, 100, 50, 100, 100}, {}, {}, Repeats::No).kind, Kind::Unconfirmed);
+  EXPECT_EQ(rulingOn({80, 80, 80}, {}, {}, Repeats::No).kind, Kind::Slow);
 }
 
 TEST(Rules, ANodeIsHeldAgainstItsOwnPast) {

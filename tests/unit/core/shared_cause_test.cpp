@@ -51,6 +51,14 @@ TEST_F(SharedCause, AHotRackIsAFindingAndExcusesNoFarSlowerNode) {
   expectFinding("SharedSlowdown", 8);
 }
 
+TEST_F(SharedCause, AClusterDoesNotWaitForANodeThatWaitsForItsGroups) {
+  longestRunSeconds = 60;
+  giveSpeeds([](int node) { return node >= 42 ? 80 : node == 0 ? 97.2 : node < 18 ? 100 : 101; });
+  groupReport = [](const Names&) { return measuring(100); };
+  run(R"("groups": {"pattern": "Ladder"})", R"("concurrency": {"startInterval": "10s"})");
+  expectFinding("SharedSlowdown", 6);
+}
+
 TEST_F(SharedCause, FewerThanATenthAreNoCluster) {
   giveSpeeds([](int node) { return node < 4 ? 80 : 100; });
   run(kOnce);
