@@ -18,8 +18,12 @@ struct LoadOptions {
   std::string backend;
   unsigned rounds = 10;
   double turnSeconds = 1;
+  unsigned runSeconds = 600;
 };
 
-bool benchmarkLoad(const LoadOptions& options);
+/// Checked products beside a plain loop of the same, and beside the library's best.
+bool benchmarkThroughput(const LoadOptions& options);
+/// The share of a default run that each GPU spends near its power limit.
+bool benchmarkPower(const LoadOptions& options);
 
 }  // namespace burnin::sdc

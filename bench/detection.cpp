@@ -15,7 +15,7 @@ struct Trial {
   RivalEvidence rivals;
 };
 
-/// One iteration on one device alone, which no sibling helps. The run is not told of the fault.
+/// One device alone, which no sibling helps: a rehearsal, and one iteration. The run is not told of the fault.
 Trial runTrial(const DetectionOptions& options, const std::string& fault, uint64_t seed) {
   Trial trial;
   auto backend = openBackend(options.backend);
@@ -25,7 +25,7 @@ Trial runTrial(const DetectionOptions& options, const std::string& fault, uint64
   backend.devices.clear();
   backend.devices.push_back(std::make_unique<RivalWatch>(std::move(device), trial.rivals));
 
-  Options run{.backend = options.backend, .seed = seed};
+  Options run{.backend = options.backend, .seed = seed, .rehearse = true};
   if (options.small) run.memoryPercent = 0;
   trial.document = runSdc(run, std::move(backend), Stop{});
   return trial;

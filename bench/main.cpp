@@ -26,13 +26,17 @@ int main(int argc, char** argv) {
   detect.add_flag("--small", detection.small, "Shrink the work of each trial");
 
   LoadOptions load;
-  auto& measure = addBenchmark("load", "Checked products beside a plain loop of the same", load.backend);
+  auto& measure = addBenchmark("load", "Power, and checked products beside the library at its best", load.backend);
   measure.add_option("--rounds", load.rounds, "Turns that each side gets")->check(CLI::Range(1, 1000));
   measure.add_option("--turn-seconds", load.turnSeconds, "Length of a turn")->check(CLI::Range(0.01, 600.0));
+  measure.add_option("--run-seconds", load.runSeconds, "Length of the run whose power is measured, on GPUs")
+      ->check(CLI::Range(1, 86400));
 
   try {
     app.parse(argc, argv);
-    return (detect.parsed() ? benchmarkDetection(detection) : benchmarkLoad(load)) ? 0 : 1;
+    if (detect.parsed()) return benchmarkDetection(detection) ? 0 : 1;
+    const bool hot = load.backend != "cuda" || benchmarkPower(load);
+    return benchmarkThroughput(load) && hot ? 0 : 1;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {

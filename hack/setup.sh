@@ -49,6 +49,12 @@ create_cuda() {
   cp "$package/info/licenses/LICENSE" "$prefix/EULA.txt"
 }
 
+install_cuda() {
+  once cuda create_cuda "$CUDA_VERSION"
+  # NVML comes with the driver, which may be newer than the toolkit.
+  once nvml conda_create nvml cuda-nvml-dev=13.2.51
+}
+
 install_cluster() {
   once kubernetes conda_create kubernetes kubernetes-{server,node,client}="$KUBERNETES_VERSION" \
     etcd=3.4.16 coredns=1.8.4
@@ -134,7 +140,7 @@ main() {
   [[ $apt_only == no ]] || return 0
   for part; do
     case $part in
-      cuda) once cuda create_cuda "$CUDA_VERSION" ;;
+      cuda) install_cuda ;;
       cluster) install_cluster ;;
       mpi-operator) install_mpi_operator ;;
       test) install_test ;;

@@ -9,6 +9,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/forecaster.hpp"
+#include "cli/plan/hpl_checks.hpp"
 #include "cli/plan/report.hpp"
 #include "cli/plan/survey.hpp"
 #include "core/formats/lines.hpp"
@@ -116,6 +117,7 @@ ExitCode plan(const PlanningOptions& options) {
   if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not played");
   report.fleet = chosenFleet(options, spec, notes);
   report.forecast = forecastOf(spec, report.fleet, options.method);
+  checkHplInputs(report.forecast, report.fleet);
   noteTimes(spec, report.forecast, notes);
 
   std::ranges::for_each(notes, printNote);

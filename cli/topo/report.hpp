@@ -9,6 +9,7 @@ struct TopoReport {
   /// Empty without --pick.
   std::vector<int> picked;
   std::vector<RankPlan> ranks;
+  std::vector<std::string> notes;
 };
 
 void printTopo(const TopoReport& report);

@@ -46,6 +46,7 @@ void printTopoAsJson(const TopoReport& report) {
     result["picked"] = report.picked;
     result["linkCost"] = linkCostOf(topology, report.picked);
   }
+  if (!report.notes.empty()) result["notes"] = report.notes;
   printJson(result);
 }
 

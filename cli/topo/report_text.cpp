@@ -64,6 +64,7 @@ void printTopo(const TopoReport& report) {
     console.print();
   }
   printTable(console, planTable(report));
+  for (const auto& note : report.notes) console.print({"note: ", note});
 }
 
 }  // namespace burnin::cli

@@ -7,7 +7,9 @@
 #include "cli/topo/report.hpp"
 #include "core/api/text.hpp"
 #include "core/topology/matrix_reader.hpp"
+#include "machine/gpu/matrix.hpp"
 #include "machine/system/cpus.hpp"
+#include "machine/system/environment.hpp"
 #include "machine/system/files.hpp"
 #include "machine/system/process.hpp"
 #include "machine/system/stop.hpp"
@@ -74,6 +76,15 @@ ExitCode topo(const TopoOptions& options) {
     plan.cpuset.emplace(allowed.begin(), allowed.end());
   }
   TopoReport report{topologyIn(options.file ? readSource(*options.file, kMaxMebibytes) : askNvidiaSmi())};
+  if (!options.file) {
+    const auto sysfs = variableOrEmpty("BURNIN_SYSFS");
+    takeCpusFromSysfs(report.topology, sysfs.empty() ? "/sys" : sysfs);
+  }
+  if (std::ranges::any_of(report.topology.affinities, &GpuAffinity::mayBeCut)) {
+    report.notes.push_back(std::string{"nvidia-smi may have cut the lists of CPUs short; "} +
+                           (plan.cpuset ? "they are continued to the end of the cpuset"
+                                        : "give all of the node's CPUs with --cpuset to continue them"));
+  }
   const auto gpus = chooseGpus(report.topology, options);
   if (options.pick) report.picked = gpus;
   report.ranks = planRanks(report.topology, gpus, plan);

@@ -74,7 +74,7 @@ void addFields(const DcgmReport& report, json& file) {
     object["gpus"] = failure.gpus;
     object["errorId"] = failure.errorId != 0 ? json(failure.errorId) : json();
     object["message"] = failure.message;
-    object["hardware"] = !failure.setup;
+    object["hardware"] = failure.blame == DcgmBlame::Hardware;
   }
 }
 

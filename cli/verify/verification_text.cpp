@@ -145,7 +145,7 @@ void addDetails(const NcclReport& report, const JudgedLog& judged, Details& deta
 
 void addDetails(const DcgmReport& report, const JudgedLog& judged, Details& details) {
   if (report.failures.empty()) addProblem(judged, details);
-  for (const auto& [test, gpus, errorId, message, setup] : report.failures) {
+  for (const auto& [test, gpus, errorId, message, blame] : report.failures) {
     details.push_back({test + " failed", gpus.empty() ? "" : fmt::format(" on GPU {}", fmt::join(gpus, ", ")),
                        errorId != 0 ? fmt::format(", error {}", errorId) : "",
                        message.empty() ? "" : ": " + message});

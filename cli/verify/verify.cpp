@@ -45,6 +45,9 @@ void judge(const NcclReport& report, JudgedLog& judged) {
       })) {
     judged.notes.emplace_back("values were not checked, so corruption would not show; run with -c 1");
   }
+  // Within one host, NCCL names a network that it does not use.
+  if (!report.tcpLine.empty() && report.hosts.size() != 1)
+    judged.notes.push_back("NCCL used TCP, and not RDMA: " + report.tcpLine);
   if (report.testCount > report.tests.size()) {
     judged.notes.push_back(
         fmt::format("only the first {} of {} tests are listed", report.tests.size(), report.testCount));
@@ -53,11 +56,13 @@ void judge(const NcclReport& report, JudgedLog& judged) {
 
 void judge(const DcgmReport& report, JudgedLog& judged) {
   adopt(report, "dcgm", judged);
-  if (report.status == LogStatus::Failed && !report.blamesHardware) {
+  if (report.status == LogStatus::Failed && report.blame != DcgmBlame::Hardware) {
     judged.verdict = Verdict::Inconclusive;
-    judged.notes.emplace_back(
-        "only the set-up is at fault, not the hardware; put it right and run DCGM again");
+    judged.notes.emplace_back(report.blame == DcgmBlame::Setup
+                                  ? "only the set-up is at fault, not the hardware; put it right and run DCGM again"
+                                  : "healthy nodes can fail in this way too; see whether like nodes pass");
   }
+  if (report.status == LogStatus::Passed && report.errorInAPass) judged.verdict = Verdict::Inconclusive;
   for (const auto result : {DcgmResult::Warn, DcgmResult::Skip}) {
     std::string names;
     for (const auto& test : report.tests) {

@@ -2,14 +2,21 @@ add_library(burnin_formats STATIC
   cause.cpp
   cp_bench_log.cpp
   cp_bench_verdict.cpp
+  dcgm_errors.cpp
+  dcgm_json.cpp
   dcgm_log.cpp
+  dcgm_report.cpp
+  dcgm_table.cpp
+  fp64_speed.cpp
   hostfile.cpp
   hpl_dat.cpp
   hpl_log.cpp
   hpl_sizing.cpp
   hpl_summary.cpp
+  json_in_log.cpp
   kernel_log.cpp
   lines.cpp
+  nccl_json.cpp
   nccl_log.cpp
   secrets.cpp
   training_reference.cpp

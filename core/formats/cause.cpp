@@ -28,6 +28,9 @@ constexpr Kind kCuda{"cuda",
 constexpr Kind kNccl{
     "nccl",
     "Run again with NCCL_DEBUG=INFO. Check NCCL_SOCKET_IFNAME, NCCL_IB_HCA and the other hosts' logs."};
+constexpr Kind kNcclLockedMemory{"nccl", "RDMA could not lock memory. Set ulimit -l unlimited, or give the pod IPC_LOCK."};
+constexpr Kind kImex{"nccl", "NVLink between nodes needs an IMEX channel. Give the pod one, or set NCCL_MNNVL_ENABLE=0."};
+constexpr Kind kUnlikeNics{"nccl", "The hosts' NICs are of different link types. Choose one type with NCCL_IB_HCA."};
 constexpr Kind kTimeLimit{
     "time-limit",
     "The scheduler ended the job. Allow more time or less work, and check that it did not hang."};
@@ -75,6 +78,11 @@ constexpr auto kSigns = std::to_array<Sign>({
     {"OOMKilled", kMemory},
     {">>> ", kInput, Quote::Message},
     {"Illegal input", kInput},
+    // Other ranks then print errors of their own, so NCCL's last warning would not do.
+    {"Call to ibv_reg_mr", kNcclLockedMemory, Quote::Sign, true},
+    {"Call to ibv_create_cq", kNcclLockedMemory, Quote::Sign, true},
+    {"Check the IMEX", kImex, Quote::Sign, true},
+    {"is incompatible with the local", kUnlikeNics, Quote::Sign, true},
     {"Test CUDA failure", kCuda, Quote::Quoted},
     {"unhandled cuda error", kCuda},
     {"CUDART Error", kCuda},
@@ -94,6 +102,7 @@ constexpr auto kSigns = std::to_array<Sign>({
     {"error while loading shared libraries", kLaunch},
     {"ssh: ", kLaunch, Quote::Message},
     {"ibv_reg_mr", kLockedMemory, Quote::Sign, true},
+    {"ibv_create_cq", kLockedMemory, Quote::Sign, true},
     {"UCX  ERROR", kUcx, Quote::Message, true},
     {"UCX ERROR", kUcx, Quote::Message, true},
     {"non-zero status: ", kNvshmem, Quote::Message, true},
@@ -180,6 +189,10 @@ constexpr auto kBlames = std::to_array<Blame>({
     {"cuda", "no kernel image", reasons::kDriverMismatch},
     {"cuda", "no CUDA-capable device", reasons::kGpusMissing},
     {"cuda", "invalid device ordinal", reasons::kGpusMissing},
+    {"nccl", "ibv_reg_mr", reasons::kMemoryLockLimited},
+    {"nccl", "ibv_create_cq", reasons::kMemoryLockLimited},
+    {"nccl", "IMEX", reasons::kImexUnavailable},
+    {"nccl", "is incompatible with the local", reasons::kNetworkError},
     {"nccl", "shared memory", reasons::kSharedMemoryTooSmall},
     {"nccl", "/dev/shm", reasons::kSharedMemoryTooSmall},
     {"nccl", "no socket interface", reasons::kLaunchFailed},
@@ -187,6 +200,7 @@ constexpr auto kBlames = std::to_array<Blame>({
     {"nccl", "invalid argument", reasons::kInvalidInput},
     {"nccl", "Duplicate GPU", reasons::kInvalidInput},
     {"ucx", "ibv_reg_mr", reasons::kMemoryLockLimited},
+    {"ucx", "ibv_create_cq", reasons::kMemoryLockLimited},
     {"ucx", "", reasons::kNetworkError},
     {"nvshmem", "", reasons::kNetworkError},
     {"launch", "ssh: ", reasons::kNodeUnreachable},
@@ -221,7 +235,7 @@ void CauseFinder::read(std::string_view line) {
     if (!hasText(line, sign.text) || (sign.text == ">>> " && !hasText(line, " <<<"))) continue;
     if (seen_.contains(rank)) return;
     // NCCL's errors are vague, and its last warning says what happened.
-    const bool explained = sign.kind.name == kNccl.name && hasText(ncclWarning_, "NCCL WARN");
+    const bool explained = sign.kind.hint == kNccl.hint && hasText(ncclWarning_, "NCCL WARN");
     seen_[rank] = explained ? causeInNcclWarning(ncclWarning_) : causeIn(line, sign);
     return;
   }

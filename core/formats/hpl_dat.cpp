@@ -52,7 +52,7 @@ class DatReader {
  public:
   DatReader(const std::vector<DatLine>& lines, size_t first) : lines_(lines), next_(first) {}
 
-  HplDat read(int ranks) {
+  HplDat read(std::optional<int> ofJob) {
     values("output device", 1, 0);
     text_ = "HPL input\nchecked by gpu-burnin\nHPL.out    output file, unused\n6          output device\n";
     const int n = list("N", 1).front();
@@ -60,6 +60,7 @@ class DatReader {
     values("rank mapping", 1, 0);
     const auto ps = values("P", count("grids"), 1);
     const auto qs = values("Q", ps.size(), 1);
+    const int64_t ranks = ofJob ? *ofJob : int64_t{ps.front()} * qs.front();
     for (size_t i = 0; i < ps.size(); ++i) {
       if (int64_t{ps[i]} * qs[i] != ranks) {
         throw std::invalid_argument(
@@ -135,7 +136,7 @@ size_t firstValueLine(const std::vector<DatLine>& lines) {
 
 }  // namespace
 
-HplDat readHplDat(std::string_view text, int ranks) {
+HplDat readHplDat(std::string_view text, std::optional<int> ranks) {
   if (text.size() > kMaxHplDatBytes) throw std::invalid_argument("it is longer than the limit of 8 KiB");
   const auto plain = plainText(text);
   const auto lines = filledLines(plain);

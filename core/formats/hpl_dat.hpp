@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,7 +29,8 @@ struct HplDat {
 };
 
 /// Reads a user's HPL.dat, with any line ends, indentation and blank lines. Throws std::invalid_argument,
-/// with the line, unless it is whole, checks the residual, and has `ranks` in each of its grids.
-HplDat readHplDat(std::string_view text, int ranks);
+/// with the line, unless it is whole, checks the residual, and has `ranks` in each of its grids. Without
+/// `ranks`, the first grid gives them.
+HplDat readHplDat(std::string_view text, std::optional<int> ranks);
 
 }  // namespace burnin

@@ -71,10 +71,7 @@ HplGrid gridFor(int ranks, const std::optional<HplGrid>& chosen) {
     while (ranks % columns != 0) --columns;
     return {ranks / columns, columns};
   }
-  if (chosen->p < 1 || int64_t{chosen->p} * chosen->q != ranks) {
-    throw std::invalid_argument(
-        fmt::format("a grid of {}x{} does not have the job's {} ranks", chosen->p, chosen->q, ranks));
-  }
+  requireRanks(*chosen, ranks);
   return *chosen;
 }
 
@@ -128,6 +125,22 @@ HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choi
   const auto matrixMiB = gpuMatrixMiB(memoryMiB) * (gpus == 1 ? kLoneGpuFactor : 1);
   const auto problem = problemFor(gpus, memoryMiB, matrixMiB, kGpuBlock, choices);
   return choices.n || choices.memoryFraction ? problem : shrinkToFit(problem, memoryMiB);
+}
+
+HplProblem shrinkToTime(HplProblem problem, double peakGflops, double seconds) {
+  // Published runs on H100s reach 61 to 69% of the peak, and those on other models more.
+  constexpr double kShareOfPeak = 0.6;
+  const double operations = kShareOfPeak * peakGflops * 1e9 * problem.p * problem.q * seconds;
+  // A solve takes two thirds of N cubed.
+  const double order = std::cbrt(1.5 * operations);
+  if (order < problem.n) problem.n = std::max(1, static_cast<int>(order) / problem.nb) * problem.nb;
+  return problem;
+}
+
+void requireRanks(const HplGrid& grid, int ranks) {
+  if (grid.p >= 1 && int64_t{grid.p} * grid.q == ranks) return;
+  throw std::invalid_argument(
+      fmt::format("a grid of {}x{} does not have the job's {} ranks", grid.p, grid.q, ranks));
 }
 
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices) {

@@ -27,6 +27,12 @@ struct HplChoices {
 HplProblem sizeHplForGpus(int gpus, uint64_t bytesPerGpu, const HplChoices& choices = {});
 HplProblem sizeHplForCpus(int cpus, uint64_t bytesPerCpu, const HplChoices& choices = {});
 
+/// Lowers N until GPUs with that FP64 peak should solve it in `seconds`, but not below one block.
+HplProblem shrinkToTime(HplProblem problem, double peakGflops, double seconds);
+
+/// Throws std::invalid_argument unless the grid has a place for each rank.
+void requireRanks(const HplGrid& grid, int ranks);
+
 /// HPL-MxP keeps a two-byte copy of the matrix on the GPUs, to which the memory fraction applies, and the
 /// matrix itself in the hosts' memory. Throws as the others do.
 HplProblem sizeHplMxp(int gpus, uint64_t bytesPerGpu, uint64_t hostBytesPerGpu,

@@ -1,9 +1,10 @@
 #include "core/formats/kernel_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/xid.hpp"
 
@@ -11,6 +12,7 @@ namespace burnin {
 namespace {
 
 constexpr uint64_t kOffTheBus = 79;
+constexpr uint64_t kRecoveryRequest = 154;
 constexpr size_t kMaxAddressBytes = 16;
 
 /// The PCI address that `text` starts with, or nothing.
@@ -48,6 +50,20 @@ std::string_view meaningOfSxid(bool fatal) {
   return fatal ? "a fatal NVSwitch error" : "an NVSwitch event that is not marked fatal";
 }
 
+/// What a message of the driver says did not start or is gone, with no Xid; empty for any other message.
+std::string_view troubleIn(std::string_view text) {
+  const auto hasAny = [&](std::initializer_list<std::string_view> phrases) {
+    return std::ranges::any_of(phrases, [&](auto phrase) { return hasText(text, phrase); });
+  };
+  if (hasAny({"RmInitAdapter failed", "rm_init_adapter failed", "probe routine failed", "probe routine was not called",
+              "None of the NVIDIA devices were initialized", "Cannot initialize GSP firmware"}))
+    return "a GPU did not start";
+  if (hasAny({"lost from the bus", "requiring os reboot"})) return "the driver lost a GPU";
+  if (hasAny({"nvlink", "NVLink", "NVLINK", "nvswitch"}) && hasAny({"failed", "Failed"}))
+    return "an NVLink or NVSwitch did not start";
+  return {};
+}
+
 }  // namespace
 
 void KernelLogReader::read(std::string_view line) {
@@ -64,7 +80,16 @@ void KernelLogReader::read(std::string_view line) {
     readDriverMessage(message);
   } else if (hasText(plain, "Xid (PCI:")) {
     readEvent(std::string_view{plain}.substr(plain.find("Xid (PCI:")), false);
+  } else if (hasText(plain, "nvidia-nvswitch") || hasText(plain, "nvidia-nvlink")) {
+    const auto message = std::string_view{plain}.substr(plain.find("nvidia-nv"));
+    // Others may mention these modules, as systemd and dkms do.
+    if (wordsOf(message).front().ends_with(':')) noteDoubt(troubleIn(message), message);
   }
+}
+
+void KernelLogReader::noteDoubt(std::string_view what, std::string_view text) {
+  if (what.empty() || !doubt_.empty()) return;
+  doubt_ = fmt::format("{}: {}", what, head(fmt::format("{}", fmt::join(wordsOf(text), " ")), kQuotedBytes));
 }
 
 void KernelLogReader::readEvent(std::string_view text, bool sxid) {
@@ -77,17 +102,33 @@ void KernelLogReader::readEvent(std::string_view text, bool sxid) {
     sawBrokenEvent_ = true;
     return;
   }
+  const LoggedXid event{*code, std::string{pci}, sxid};
+  if (!sxid && *code == kRecoveryRequest) return readRecoveryAction(event, rest);
   // The harmless ones are "Non-fatal" or "Nonfatal".
   const bool gradesItself = sxid || classOfXid(*code) == XidClass::Nvlink;
   const bool fatal = gradesItself && hasText(rest, " Fatal");
   // A switch's grade comes first, and the further lines of its event have none.
   const bool graded = fatal || hasText(rest, "fatal") || (sxid && wordsOf(rest).size() > 2);
   if (gradesItself && !graded) sawBrokenEvent_ = true;
-  add({*code, std::string{pci}, sxid}, fatal);
+  add({event, fatal || (!sxid && xidBlamesHardware(*code)), sxid ? meaningOfSxid(fatal) : meaningOf(classOfXid(*code))});
+}
+
+/// It reads "GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)".
+void KernelLogReader::readRecoveryAction(const LoggedXid& event, std::string_view text) {
+  const auto digits = textAfter(text, " to 0x");
+  uint64_t code = 0;
+  if (!hasText(digits, " (") || std::from_chars(digits.begin(), digits.end(), code, 16).ec != std::errc{}) {
+    sawBrokenEvent_ = true;
+    return add({event, false, meaningOf(XidClass::Consequence)});
+  }
+  const auto action = recoveryActionOf(code);
+  if (action == RecoveryAction::Unknown || action == RecoveryAction::RecoverImex) noteDoubt(meaningOf(action), event.pci);
+  add({event, action >= RecoveryAction::Reset, meaningOf(action)});
 }
 
 void KernelLogReader::readDriverMessage(std::string_view text) {
   sawDriver_ = true;
+  noteDoubt(troubleIn(text), text);
   linesDue_ = std::max(0, linesDue_ - 1);
   auto pci = addressAt(wordAfter(text, hasText(text, "GPU at ") ? "GPU at " : "GPU "));
   if (hasText(text, "The NVIDIA GPU ") && !pci.empty()) {
@@ -105,18 +146,16 @@ void KernelLogReader::readDriverMessage(std::string_view text) {
     return event.code == kOffTheBus && !event.sxid && !event.implied &&
            (pci.empty() || pci.starts_with(event.pci));
   });
-  if (!known) add({.code = kOffTheBus, .pci = std::string{pci}, .implied = true}, false);
+  if (!known) add({{.code = kOffTheBus, .pci = std::string{pci}, .implied = true}, true, meaningOf(XidClass::OffTheBus)});
 }
 
-void KernelLogReader::add(const LoggedXid& event, bool fatal) {
-  if (++report_.eventCount <= KernelReport::kMaxEvents) report_.events.push_back(event);
-  const bool hardware = fatal || (!event.sxid && xidBlamesHardware(event.code));
-  auto& findings = hardware ? report_.findings : warnings_;
-  if (const auto alike = std::ranges::find(findings, event, &XidFinding::event); alike != findings.end()) {
+void KernelLogReader::add(const XidFinding& finding) {
+  if (++report_.eventCount <= KernelReport::kMaxEvents) report_.events.push_back(finding.event);
+  auto& findings = finding.hardware ? report_.findings : warnings_;
+  if (const auto alike = std::ranges::find(findings, finding.event, &XidFinding::event); alike != findings.end()) {
     ++alike->count;
   } else if (findings.size() < KernelReport::kMaxFindings) {
-    findings.push_back(
-        {event, hardware, event.sxid ? meaningOfSxid(fatal) : meaningOf(classOfXid(event.code))});
+    findings.push_back(finding);
   }
 }
 
@@ -127,6 +166,8 @@ KernelReport KernelLogReader::report() const {
     report.status = LogStatus::Failed;
     report.problem = fmt::format("{} {} on {}: {}", first.event.sxid ? "SXid" : "Xid", first.event.code,
                                  first.event.pci.empty() ? "a GPU" : first.event.pci, first.meaning);
+  } else if (!doubt_.empty()) {
+    report.problem = doubt_;
   } else if (sawBrokenEvent_ || linesDue_ > 0) {
     report.problem = "a message of the NVIDIA driver is cut off";
   } else if (!sawDriver_) {

@@ -53,18 +53,22 @@ class KernelLogReader {
 
   /// Whether any line so far was the kernel's.
   bool recognises() const { return sawKernel_ || sawDriver_; }
-  /// Whether any was an event, or a piece of one.
-  bool sawEvent() const { return report_.eventCount > 0 || sawBrokenEvent_; }
+  /// Whether any was an event, a piece of one, or told of a device that did not start.
+  bool sawEvent() const { return report_.eventCount > 0 || sawBrokenEvent_ || !doubt_.empty(); }
   /// What the lines so far amount to.
   KernelReport report() const;
 
  private:
   void readEvent(std::string_view text, bool sxid);
   void readDriverMessage(std::string_view text);
-  void add(const LoggedXid& event, bool fatal);
+  void readRecoveryAction(const LoggedXid& event, std::string_view text);
+  void add(const XidFinding& finding);
+  void noteDoubt(std::string_view what, std::string_view text);
 
   KernelReport report_;
   std::vector<XidFinding> warnings_;
+  /// The first thing that keeps the log from passing, though it proves no fault of the hardware.
+  std::string doubt_;
   /// The GPU that a message of three lines began with, and how many of them are still to come.
   std::string subject_;
   int linesDue_ = 0;

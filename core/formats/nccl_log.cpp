@@ -36,6 +36,12 @@ bool startsWithHalf(Words words) {
          isDecimal(words[2]) && !isDecimal(words[3]);
 }
 
+/// With -I, each half is followed by three times and their spread. That is a decimal, which wrong values never are.
+bool startsWithIterations(Words words) {
+  return words.size() >= kHalfWords && isDecimal(words[3]) &&
+         std::ranges::all_of(words.first(3), [](auto word) { return numberIn<double>(word).has_value(); });
+}
+
 /// In "-1 20.5 50.00 75" the root looks like a time, and what is left of a bandwidth like wrong values.
 bool mayBeCutAfterRoot(Words words) {
   return numberIn<int64_t>(words[0]) && (words.size() == kHalfWords || !numberIn<double>(words[kHalfWords]));
@@ -59,6 +65,12 @@ bool isError(std::string_view line) {
 }  // namespace
 
 void NcclLogReader::read(std::string_view line) {
+  json_.read(line, {[this](const nlohmann::json& document) { readDocument(document); },
+                    [this](std::string_view why) { noteLostDocument(why); }});
+  readText(line);
+}
+
+void NcclLogReader::readText(std::string_view line) {
   const auto plain = withoutColours(line);
   endsInAverage_ = false;
   // Apart from the rest, since NCCL's log can land in the middle of any line.
@@ -135,6 +147,7 @@ void NcclLogReader::readRow(std::string_view line) {
       --halvesDue;
     }
     rest = rest.subspan(found ? kHalfWords : 1);
+    if (found && startsWithIterations(rest)) rest = rest.subspan(kHalfWords);
   }
   if (current_.stage != Stage::Table) return;
   current_.halvesDue = halvesDue;
@@ -206,6 +219,7 @@ void NcclLogReader::endTest() {
 }
 
 NcclReport NcclLogReader::finish() {
+  if (json_.isInDocument()) noteLostDocument(JsonInLog::kCutOff);
   if (current_.stage != Stage::None || report_.testCount == 0) endTest();
   if (sawError_ && firstGap_.empty()) firstGap_ = "a rank printed an error";
   if (!firstFailure_.empty()) {

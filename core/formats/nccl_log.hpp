@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "core/formats/cause.hpp"
+#include "core/formats/json_in_log.hpp"
 #include "core/formats/log_status.hpp"
 
 namespace burnin {
@@ -52,7 +54,7 @@ struct NcclReport {
   std::string tcpLine;
 };
 
-/// Reads the output of nccl-tests, line by line and in bounded memory. Colours and line prefixes are
+/// Reads the output of nccl-tests, or the JSON of its -J, line by line and in bounded memory. Colours and line prefixes are
 /// ignored. Tests may follow one another.
 class NcclLogReader {
  public:
@@ -61,7 +63,7 @@ class NcclLogReader {
   void noteUnfinishedLine();
 
   /// Whether any line so far was from nccl-tests.
-  bool recognises() const { return recognised_; }
+  bool recognises() const { return recognised_ || json_.recognises(); }
   /// What the lines so far amount to.
   NcclReport report() const;
 
@@ -80,6 +82,11 @@ class NcclLogReader {
     std::string failure;
   };
 
+  static constexpr std::array<std::string_view, 1> kJsonKeys{"nccl_version"};
+
+  void readDocument(const nlohmann::json& document);
+  void noteLostDocument(std::string_view why);
+  void readText(std::string_view line);
   void enter(Stage stage);
   void readRank(std::string_view line);
   void readNetwork(std::string_view line);
@@ -91,6 +98,7 @@ class NcclLogReader {
   void endTest();
   NcclReport finish();
 
+  JsonInLog json_{kJsonKeys};
   Progress current_;
   NcclReport report_;
   CauseFinder causes_;

@@ -1,6 +1,7 @@
 #include "core/formats/xid.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 namespace burnin {
@@ -15,7 +16,7 @@ XidClass classOfXid(uint64_t code) {
   if (among({37, 38, 43, 44, 63, 66, 67, 92, 93, 121, 137})) return XidClass::Ignore;
   if (among({45, 154, 171, 172})) return XidClass::Consequence;
   if (among({48, 64, 95, 140})) return XidClass::Memory;
-  if (among({46, 62, 109, 110, 119, 120, 136, 143, 155, 156, 158})) return XidClass::Reset;
+  if (among({46, 62, 109, 110, 119, 120, 136, 143, 155, 156, 158, 167, 169, 173})) return XidClass::Reset;
   if (code == 74 || (code >= 144 && code <= 150)) return XidClass::Nvlink;
   if (code == 79) return XidClass::OffTheBus;
   if (code == 54) return XidClass::PowerCable;
@@ -65,6 +66,31 @@ bool xidBlamesHardware(uint64_t code) {
     default:
       return false;
   }
+}
+
+RecoveryAction recoveryActionOf(uint64_t code) {
+  using enum RecoveryAction;
+  // 4 drains the GPU before its reset, 6 resets its bus, and 7 reboots the whole system.
+  constexpr std::array kActions{None, Reset, Reboot, DrainPeers, Reset, RecoverImex, Reset, Reboot};
+  return code < kActions.size() ? kActions.at(code) : Unknown;
+}
+
+std::string_view meaningOf(RecoveryAction action) {
+  switch (action) {
+    case RecoveryAction::None:
+      return "the driver asks for no recovery";
+    case RecoveryAction::DrainPeers:
+      return "the driver asks for traffic between GPUs to be drained";
+    case RecoveryAction::RecoverImex:
+      return "the driver asks for its IMEX domain to be recovered";
+    case RecoveryAction::Reset:
+      return "the driver asks for a reset of the GPU";
+    case RecoveryAction::Reboot:
+      return "the driver asks for a reboot of the node";
+    case RecoveryAction::Unknown:
+      break;
+  }
+  return "the driver asks for a recovery action that is not classified";
 }
 
 }  // namespace burnin

@@ -30,4 +30,13 @@ std::string_view meaningOf(XidClass kind);
 /// Whether this code alone is proof of faulty hardware.
 bool xidBlamesHardware(uint64_t code);
 
+/// What the driver asks for after a fault, the mildest first.
+enum class RecoveryAction { None, DrainPeers, RecoverImex, Unknown, Reset, Reboot };
+
+/// Of the number that NVML gives, and that Xid 154 prints.
+RecoveryAction recoveryActionOf(uint64_t code);
+
+/// For people: "the driver asks for a reset of the GPU".
+std::string_view meaningOf(RecoveryAction action);
+
 }  // namespace burnin

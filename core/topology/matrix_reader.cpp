@@ -8,6 +8,7 @@
 
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
+#include "core/topology/cut_lists.hpp"
 
 namespace burnin {
 namespace {
@@ -216,6 +217,7 @@ class MatrixReader {
     columns.resize(3, kUnknown);
     GpuAffinity affinity{.cpus = numbersIn(columns[0], "CPU Affinity")};
     if (!affinity.cpus.empty()) affinity.cpuList = columns[0];
+    affinity.mayBeCut = looksCut(affinity);
     const auto nodes = numbersIn(columns[1], "NUMA Affinity");
     if (!nodes.empty()) affinity.memoryNode = *nodes.begin();
     numbersIn(columns[2], "GPU NUMA ID");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/topology/cut_lists.hpp"
+
 namespace burnin {
 namespace {
 
@@ -14,7 +16,9 @@ bool repeatsAfterAGap(const std::vector<int>& cpus) {
   for (size_t i = 0; i < half; ++i) {
     if (cpus[half + i] - cpus[i] != cpus[half] - cpus[0]) return false;
   }
-  return cpus[half] > cpus[half - 1] + 1;
+  // In 1,3,5,7 the halves are no further apart than any two neighbours.
+  const int usualStep = half > 1 ? cpus[1] - cpus[0] : 1;
+  return cpus[half] > cpus[half - 1] + usualStep;
 }
 
 /// The usable CPUs, and the cores that they are threads of.
@@ -130,8 +134,10 @@ std::optional<int> nearestNic(const Topology& topology, int gpu, const std::vect
 
 }  // namespace
 
-std::vector<RankPlan> planRanks(const Topology& topology, const std::vector<int>& gpus,
+std::vector<RankPlan> planRanks(const Topology& asRead, const std::vector<int>& gpus,
                                 const PlanOptions& options) {
+  const bool hasCpuset = options.cpuset && !options.cpuset->empty();
+  const auto topology = withListsContinued(asRead, hasCpuset ? *options.cpuset->rbegin() : 0);
   const Machine machine(topology, options);
   std::vector<Hand> hands;
   hands.reserve(gpus.size());

@@ -33,7 +33,8 @@ struct RankPlan {
 };
 
 /// A rank for each of `gpus`, in that order. Ranks with the same near CPUs get even, disjoint shares of
-/// their cores. A rank for which the cpuset has no near core left gets far ones.
+/// their cores. A rank for which the cpuset has no near core left gets far ones. A list that may be
+/// cut is continued to the end of the cpuset.
 std::vector<RankPlan> planRanks(const Topology& topology, const std::vector<int>& gpus,
                                 const PlanOptions& options = {});
 

@@ -28,6 +28,8 @@ struct GpuAffinity {
   CpuSet cpus;
   /// The first of its NUMA nodes. On Grace, the later ones are GPU memory.
   std::optional<int> memoryNode;
+  /// `cpus` are evenly spaced and fill their column, which is how nvidia-smi leaves a longer list.
+  bool mayBeCut = false;
 
   bool operator==(const GpuAffinity&) const = default;
 };

@@ -5,10 +5,30 @@
 #include <utility>
 
 #include "core/api/reasons.hpp"
+#include "core/formats/fp64_speed.hpp"
 #include "machine/gpu/nvml.hpp"
 #include "machine/system/detached.hpp"
 
 namespace burnin {
+namespace {
+
+std::optional<double> askFp64Gflops(const Nvml& library, nvml::Device device) {
+  using namespace nvml;
+  std::array<char, kTextBytes + 1> name{};
+  int major = 0;
+  int minor = 0;
+  unsigned cores = 0;
+  unsigned mhz = 0;
+  for (const auto status :
+       {library.call(kName, device, name.data(), kTextBytes), library.call(kCapability, device, &major, &minor),
+        library.call(kCores, device, &cores), library.call(kMaxClock, device, kSmClock, &mhz)}) {
+    if (status != Status::Success) return std::nullopt;
+  }
+  if (cores == 0 || mhz == 0) return std::nullopt;
+  return fp64GflopsOf({name.data(), major * 10 + minor, cores, mhz});
+}
+
+}  // namespace
 
 std::optional<double> lowestKnown(const std::vector<std::optional<double>>& values) {
   std::optional<double> lowest;
@@ -32,7 +52,7 @@ std::vector<Gpu> gpusFromNvml() {
       library.check(nvml::kByIndex.name, status);
       nvml::Memory memory{};
       library.require(nvml::kMemory, device, &memory);
-      auto& gpu = gpus.emplace_back(Gpu{memory.total});
+      auto& gpu = gpus.emplace_back(Gpu{.memoryBytes = memory.total, .fp64Gflops = askFp64Gflops(library, device)});
       if (unsigned milliwatts = 0;
           library.call(nvml::kPowerLimit, device, &milliwatts) == nvml::Status::Success) {
         gpu.powerLimitWatts = milliwatts / 1000.0;

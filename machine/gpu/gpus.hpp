@@ -14,6 +14,8 @@ inline constexpr Duration kNvmlPatience = std::chrono::seconds{90};
 struct Gpu {
   uint64_t memoryBytes = 0;
   std::optional<double> powerLimitWatts;
+  /// Its peak.
+  std::optional<double> fp64Gflops;
 };
 
 std::optional<double> lowestKnown(const std::vector<std::optional<double>>& values);

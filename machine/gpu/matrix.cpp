@@ -1,5 +1,7 @@
 #include "machine/gpu/matrix.hpp"
 
+#include <algorithm>
+
 #include "core/api/text.hpp"
 #include "core/topology/matrix_reader.hpp"
 #include "machine/system/files.hpp"
@@ -26,7 +28,26 @@ std::string outputOf(const Command& command, const Stop& stop, Duration patience
   throw std::runtime_error("it " + process.exitStatus()->describe() + " (" + firstLine + ")");
 }
 
+CpuSet cpusOfNode(const std::string& sysfs, int node) {
+  try {
+    return parseCpus(readFile(sysfs + "/devices/system/node/node" + std::to_string(node) + "/cpulist"));
+  } catch (const std::exception&) {
+    // A sandbox may hide the file, and a node of memory alone has an empty one.
+    return {};
+  }
+}
+
 }  // namespace
+
+void takeCpusFromSysfs(Topology& topology, const std::string& sysfs) {
+  for (auto& affinity : topology.affinities) {
+    if (!affinity.memoryNode || affinity.cpus.empty()) continue;
+    auto cpus = cpusOfNode(sysfs, *affinity.memoryNode);
+    if (!std::ranges::includes(cpus, affinity.cpus)) continue;
+    affinity.cpus = std::move(cpus);
+    affinity.mayBeCut = false;
+  }
+}
 
 MatrixReading readNodeMatrix(const Stop& stop, Duration patience) {
   const auto program = findOnPath("nvidia-smi");

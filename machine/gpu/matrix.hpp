@@ -17,4 +17,7 @@ struct MatrixReading {
 /// For the main thread only. Returns early when `stop` is due.
 MatrixReading readNodeMatrix(const Stop& stop, Duration patience = kMatrixPatience);
 
+/// Replaces each GPU's CPUs with all of its NUMA node's, where sysfs has a list that includes them.
+void takeCpusFromSysfs(Topology& topology, const std::string& sysfs);
+
 }  // namespace burnin

@@ -3,6 +3,7 @@
 #include <array>
 
 /// The part of NVML's binary interface that is used, so that building takes no CUDA toolkit.
+/// tests/unit/worker/nvml_abi_check.cpp holds it against nvml.h.
 namespace burnin::nvml {
 
 using Device = void*;
@@ -39,6 +40,26 @@ struct SramStatus {
   unsigned thresholdExceeded;
 };
 
+struct FabricInfo {
+  std::array<unsigned char, 16> clusterUuid;
+  Status status;
+  unsigned cliqueId;
+  unsigned char state;
+};
+
+struct FabricInfoV2 {
+  unsigned version;
+  std::array<unsigned char, 16> clusterUuid;
+  Status status;
+  unsigned cliqueId;
+  unsigned char state;
+  unsigned healthMask;
+};
+
+struct UnrepairableMemory {
+  unsigned flag;
+};
+
 struct EventData {
   Device device;
   Wide eventType, eventData;
@@ -58,7 +79,16 @@ struct FieldValue {
 
 inline constexpr unsigned kSramStatusVersion = sizeof(SramStatus) | 1U << 24U;
 inline constexpr unsigned kTextBytes = 96;
-inline constexpr unsigned kMaxNvlinks = 18;
+inline constexpr unsigned kMaxNvlinks = 36;
+inline constexpr unsigned kFabricInfoVersion = sizeof(FabricInfoV2) | 2U << 24U;
+inline constexpr unsigned kFabricUnsupported = 0, kFabricNotStarted = 1, kFabricCompleted = 3;
+/// Where the fields of a fabric's health mask start. All but the last have two bits, and are kFabricTrue if they hold.
+inline constexpr unsigned kFabricDegradedShift = 0, kFabricRouteRecoveryShift = 2, kFabricRouteUnhealthyShift = 4,
+                          kFabricTimeoutRecoveryShift = 6, kFabricConfigurationShift = 8;
+inline constexpr unsigned kFabricTrue = 1, kFabricRightlyConfigured = 1;
+inline constexpr unsigned kPassthrough = 1, kVirtualGpu = 2;
+inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30, kFieldRetirementPending = 31,
+                          kFieldLinkCount = 91;
 inline constexpr unsigned kEnabled = 1;
 inline constexpr unsigned kCorrected = 0, kUncorrected = 1;
 inline constexpr unsigned kVolatile = 0, kAggregate = 1;
@@ -72,8 +102,6 @@ inline constexpr unsigned kLinkRecovery = 1, kLinkFlitCrc = 2, kLinkDataCrc = 3;
 inline constexpr unsigned kFieldLinkReceiveErrors = 208, kFieldLinkIntegrityErrors = 211,
                           kFieldLinkRecoveries = 215, kFieldRecoveryAction = 230;
 inline constexpr unsigned kValueUnsigned = 1, kValueUnsignedLong = 2, kValueWide = 3, kValueInt = 5;
-inline constexpr unsigned kActionReset = 1, kActionReboot = 2, kActionDrainPeers = 3,
-                          kActionDrainAndReset = 4;
 
 /// A function that returns a Status. Enumerations are passed as unsigned.
 template <typename... Parameters>
@@ -102,6 +130,15 @@ inline constexpr Function<Device, unsigned*, unsigned*, unsigned*, unsigned*> kR
 inline constexpr Function<Device, int, FieldValue*> kFieldValues{"nvmlDeviceGetFieldValues"};
 inline constexpr Number kPcieWidth{"nvmlDeviceGetCurrPcieLinkWidth"};
 inline constexpr Number kMaxPcieWidth{"nvmlDeviceGetMaxPcieLinkWidth"};
+inline constexpr Number kPcieGeneration{"nvmlDeviceGetCurrPcieLinkGeneration"};
+inline constexpr Number kMaxPcieGeneration{"nvmlDeviceGetMaxPcieLinkGeneration"};
+inline constexpr Number kVirtualization{"nvmlDeviceGetVirtualizationMode"};
+inline constexpr Function<Device, FabricInfoV2*> kFabricInfo{"nvmlDeviceGetGpuFabricInfoV"};
+inline constexpr Function<Device, FabricInfo*> kOldFabricInfo{"nvmlDeviceGetGpuFabricInfo"};
+inline constexpr Function<Device, UnrepairableMemory*> kUnrepairable{"nvmlDeviceGetUnrepairableMemoryFlag_v1"};
+inline constexpr Function<Device, int*, int*> kCapability{"nvmlDeviceGetCudaComputeCapability"};
+inline constexpr Number kCores{"nvmlDeviceGetNumGpuCores"};
+inline constexpr Function<Device, unsigned, unsigned*> kMaxClock{"nvmlDeviceGetMaxClockInfo"};
 inline constexpr Number kPcieReplays{"nvmlDeviceGetPcieReplayCounter"};
 inline constexpr Function<Device, unsigned, unsigned*> kLinkState{"nvmlDeviceGetNvLinkState"};
 inline constexpr Function<Device, unsigned, unsigned*> kLinkRemoteType{"nvmlDeviceGetNvLinkRemoteDeviceType"};

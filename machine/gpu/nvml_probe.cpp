@@ -108,18 +108,25 @@ std::optional<std::vector<Slowdown>> slowdownsOf(Questions& gpu) {
   return slowdowns;
 }
 
-RecoveryAction recoveryOf(Questions& gpu) {
-  switch (gpu.field(kFieldRecoveryAction).value_or(0)) {
-    case kActionReset:
-    case kActionDrainAndReset:
-      return RecoveryAction::Reset;
-    case kActionReboot:
-      return RecoveryAction::Reboot;
-    case kActionDrainPeers:
-      return RecoveryAction::DrainPeers;
-    default:
-      return RecoveryAction::None;
+std::optional<Fabric> fabricOf(Questions& gpu) {
+  FabricInfoV2 info{.version = kFabricInfoVersion};
+  if (!gpu.ask(kFabricInfo, &info)) {
+    const auto old = gpu.get<FabricInfo>(kOldFabricInfo);
+    if (!old) return std::nullopt;
+    info = {.status = old->status, .state = old->state};
   }
+  if (info.state == kFabricUnsupported) return std::nullopt;
+  if (info.state == kFabricNotStarted) return Fabric{Fabric::State::NotStarted};
+  if (info.state != kFabricCompleted) return Fabric{Fabric::State::Joining};
+  // A GPU that has no switch to join completes in this way.
+  if (info.status == Status::NotSupported) return std::nullopt;
+  if (info.status != Status::Success) return Fabric{Fabric::State::Refused};
+  const auto holds = [&](unsigned shift) { return ((info.healthMask >> shift) & 0x3U) == kFabricTrue; };
+  return Fabric{
+      .degraded = holds(kFabricDegradedShift),
+      .badRoutes = holds(kFabricRouteUnhealthyShift),
+      .misconfigured = ((info.healthMask >> kFabricConfigurationShift) & 0xfU) > kFabricRightlyConfigured,
+      .recovering = holds(kFabricRouteRecoveryShift) || holds(kFabricTimeoutRecoveryShift)};
 }
 
 std::optional<uint64_t> sumOf(std::optional<uint64_t> first, std::optional<uint64_t> second) {
@@ -144,33 +151,58 @@ Nvlink activeLink(Questions& gpu, unsigned index) {
   return link;
 }
 
-GpuSnapshot snapshotOf(Questions& gpu) {
-  GpuSnapshot snapshot{.migEnabled = gpu.mode(kMigMode).value_or(false),
-                       .eccEnabled = gpu.mode(kEccMode),
-                       .corrected = gpu.get<Wide>(kEccErrors, kCorrected, kVolatile),
-                       .uncorrected = gpu.get<Wide>(kEccErrors, kUncorrected, kVolatile),
-                       .lifetimeCorrected = gpu.get<Wide>(kEccErrors, kCorrected, kAggregate),
-                       .lifetimeUncorrected = gpu.get<Wide>(kEccErrors, kUncorrected, kAggregate),
-                       .recovery = recoveryOf(gpu),
-                       .maxPcieWidth = gpu.get<unsigned>(kMaxPcieWidth),
-                       .pcieReplays = gpu.get<unsigned>(kPcieReplays),
-                       .powerLimitWatts = gpu.watts(kPowerLimit)};
+std::map<unsigned, Nvlink> nvlinksOf(Questions& gpu) {
+  // A link that the GPU does not have may be answered for as if it were down.
+  const auto count = gpu.field(kFieldLinkCount).value_or(kMaxNvlinks);
+  std::map<unsigned, Nvlink> links;
+  for (unsigned index = 0; index < kMaxNvlinks; ++index) {
+    const auto state = gpu.get<unsigned>(kLinkState, index);
+    if (state == kEnabled) {
+      links[index] = activeLink(gpu, index);
+    } else if (state && index < count) {
+      links[index] = {};
+    }
+  }
+  return links;
+}
+
+void readRepairs(Questions& gpu, GpuSnapshot& snapshot) {
   SramStatus sram{.version = kSramStatusVersion};
   snapshot.sramThresholdExceeded = gpu.ask(kSramStatus, &sram) && sram.thresholdExceeded != 0;
+  snapshot.unrepairableMemory = gpu.get<UnrepairableMemory>(kUnrepairable).value_or(UnrepairableMemory{}).flag != 0;
+  snapshot.retiredPages =
+      gpu.field(kFieldRetiredCorrected).value_or(0) + gpu.field(kFieldRetiredUncorrected).value_or(0);
+  snapshot.remapPending = gpu.field(kFieldRetirementPending).value_or(0) != 0;
 
   unsigned correctable = 0;
   unsigned uncorrectable = 0;
   unsigned pending = 0;
   unsigned failed = 0;
   if (gpu.ask(kRemappedRows, &correctable, &uncorrectable, &pending, &failed)) {
-    snapshot.remapPending = pending != 0;
+    snapshot.remapPending |= pending != 0;
     snapshot.remapFailed = failed != 0;
   }
-  for (unsigned index = 0; index < kMaxNvlinks; ++index) {
-    if (const auto state = gpu.get<unsigned>(kLinkState, index)) {
-      snapshot.nvlinks[index] = *state == kEnabled ? activeLink(gpu, index) : Nvlink{};
-    }
-  }
+}
+
+GpuSnapshot snapshotOf(Questions& gpu) {
+  const auto virtualization = gpu.get<unsigned>(kVirtualization);
+  GpuSnapshot snapshot{.inVirtualMachine = virtualization == kPassthrough || virtualization == kVirtualGpu,
+                       .migEnabled = gpu.mode(kMigMode).value_or(false),
+                       .eccEnabled = gpu.mode(kEccMode),
+                       .corrected = gpu.get<Wide>(kEccErrors, kCorrected, kVolatile),
+                       .uncorrected = gpu.get<Wide>(kEccErrors, kUncorrected, kVolatile),
+                       .lifetimeCorrected = gpu.get<Wide>(kEccErrors, kCorrected, kAggregate),
+                       .lifetimeUncorrected = gpu.get<Wide>(kEccErrors, kUncorrected, kAggregate),
+                       .recovery = recoveryActionOf(gpu.field(kFieldRecoveryAction).value_or(0)),
+                       .maxPcieWidth = gpu.get<unsigned>(kMaxPcieWidth),
+                       .maxPcieGeneration = gpu.get<unsigned>(kMaxPcieGeneration),
+                       .pcieReplays = gpu.get<unsigned>(kPcieReplays),
+                       .powerLimitWatts = gpu.watts(kPowerLimit),
+                       .nvlinks = nvlinksOf(gpu),
+                       .fabric = fabricOf(gpu)};
+  // The lower half is the vendor's.
+  if (const auto pci = gpu.get<PciInfo>(kPciInfo)) snapshot.deviceId = pci->pciDeviceId >> 16U;
+  readRepairs(gpu, snapshot);
   return snapshot;
 }
 
@@ -207,6 +239,7 @@ class NvmlProbe final : public GpuProbe {
 
     Questions gpu(library_, attached.device);
     GpuReading reading{.pcieWidth = gpu.get<unsigned>(kPcieWidth),
+ .pcieGeneration = gpu.get<unsigned>(kPcieGeneration),
                        .powerWatts = gpu.watts(kPowerUsage),
                        .temperatureCelsius = gpu.get<unsigned>(kTemperature, kGpuSensor),
                        .clockMhz = gpu.get<unsigned>(kClock, kSmClock),

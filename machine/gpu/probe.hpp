@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/api/result_document.hpp"
+#include "core/formats/xid.hpp"
 
 namespace burnin {
 
@@ -17,7 +18,16 @@ enum class GpuAccess { Answers, Unreadable, ResetRequired, Unpowered, Lost };
 
 enum class Slowdown { Hardware, HardwareThermal, PowerBrake, SoftwareThermal };
 
-enum class RecoveryAction { None, DrainPeers, Reset, Reboot };
+/// A GPU's place in a fabric of NVSwitches.
+struct Fabric {
+  enum class State { NotStarted, Joining, Refused, Joined };
+
+  State state = State::Joined;
+  bool degraded = false;
+  bool badRoutes = false;
+  bool misconfigured = false;
+  bool recovering = false;
+};
 
 struct Nvlink {
   bool up = false;
@@ -28,6 +38,9 @@ struct Nvlink {
 
 /// What changes rarely, and takes a hundred calls to read.
 struct GpuSnapshot {
+  /// The model's PCI id, such as 0x1eb8 for a T4.
+  std::optional<unsigned> deviceId;
+  bool inVirtualMachine = false;
   bool migEnabled = false;
   std::optional<bool> eccEnabled;
   /// Since the driver was loaded.
@@ -36,18 +49,22 @@ struct GpuSnapshot {
   bool sramThresholdExceeded = false;
   bool remapPending = false;
   bool remapFailed = false;
+  bool unrepairableMemory = false;
+  /// Before Ampere, pages are retired in place of rows being remapped.
+  uint64_t retiredPages = 0;
   RecoveryAction recovery = RecoveryAction::None;
-  std::optional<unsigned> maxPcieWidth;
+  std::optional<unsigned> maxPcieWidth, maxPcieGeneration;
   std::optional<uint64_t> pcieReplays;
   std::optional<double> powerLimitWatts;
   std::map<unsigned, Nvlink> nvlinks;
+  std::optional<Fabric> fabric;
 };
 
 struct GpuReading {
   GpuAccess access = GpuAccess::Answers;
   /// The driver's words, when it is Unreadable.
   std::string error;
-  std::optional<unsigned> busyPercent, pcieWidth;
+  std::optional<unsigned> busyPercent, pcieWidth, pcieGeneration;
   std::optional<double> powerWatts, temperatureCelsius, clockMhz;
   /// Leaves out the normal reasons for a lower clock, such as the power cap.
   std::optional<std::vector<Slowdown>> slowdowns;

@@ -11,7 +11,7 @@ if(BURNIN_CUDA)
   add_library(cuda_on_cpus OBJECT ${backend}/backend.cpp ${backend}/products.cpp ${stand_in}/cublas_lt.cpp
               ${stand_in}/kernels.cpp ${stand_in}/runtime.cpp ${stand_in}/threads.cpp)
   target_include_directories(cuda_on_cpus PRIVATE ${stand_in})
-  target_include_directories(cuda_on_cpus SYSTEM PUBLIC ${CUDA_HEADERS})
+  target_include_directories(cuda_on_cpus SYSTEM PUBLIC ${CUDA_HEADERS} ${CUBLAS_HEADERS})
   target_link_libraries(cuda_on_cpus PRIVATE fmt::fmt-header-only)
   burnin_unit_test(cuda_test SOURCES cuda_test.cpp LIBRARIES cuda_on_cpus burnin_sdc)
 endif()

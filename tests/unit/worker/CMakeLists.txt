@@ -21,3 +21,16 @@ target_compile_definitions(worker_program_test PRIVATE
   WORKER_PROGRAM="$<TARGET_FILE:burnin-worker>" STAND_IN_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_nvml>"
   OLD_NVML_FOLDER="$<TARGET_FILE_DIR:stand_in_old_nvml>")
 add_dependencies(worker_program_test burnin-worker stand_in_nvml stand_in_old_nvml)
+
+find_path(NVML_HEADERS nvml.h NO_DEFAULT_PATH PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+          PATHS ${PROJECT_SOURCE_DIR}/.tools/conda/nvml ${BURNIN_CUDA})
+if(NVML_HEADERS)
+  add_library(nvml_abi_check OBJECT nvml_abi_check.cpp)
+  target_include_directories(nvml_abi_check SYSTEM PRIVATE ${NVML_HEADERS})
+  file(STRINGS ${NVML_HEADERS}/nvml.h unrepairable REGEX UnrepairableMemoryFlag_v1 LIMIT_COUNT 1)
+  if(unrepairable)
+    target_compile_definitions(nvml_abi_check PRIVATE NVML_HAS_UNREPAIRABLE_MEMORY)
+  endif()
+else()
+  message(WARNING "No nvml.h, so our declarations of NVML are not checked; `hack/setup.sh cuda` installs it")
+endif()

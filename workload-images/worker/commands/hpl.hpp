@@ -32,7 +32,10 @@ inline void addHpl(CLI::App& app) {
       ->excludes(n, nb, memory, grid, mxp);
   command.add_option("--script", hpl.script,
                      "What each rank runs; /workspace/hpl.sh or hpl-mxp.sh by default");
-  command.callback([] { runMpiTest(options, [](MpiJob& job) { return runHpl(hpl, job); }); });
+  command.callback([] {
+    hpl.timeout = options.test.timeout.value_or(hpl.timeout);
+    runMpiTest(options, [](MpiJob& job) { return runHpl(hpl, job); });
+  });
 }
 
 }  // namespace burnin::worker

@@ -15,11 +15,16 @@ constexpr int kIsolate = 205;
 
 bool hasRun(const DcgmTest& test) { return test.result != DcgmResult::Skip; }
 
+const char* reasonForBlame(DcgmBlame blame) {
+  if (blame == DcgmBlame::Hardware) return reasons::kDiagnosticFailed;
+  return blame == DcgmBlame::Setup ? reasons::kDcgmMisconfigured : reasons::kDiagnosticUnclear;
+}
+
 std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOptions& options) {
   const auto& report = outcome.report;
   const auto& exit = outcome.run.exit;
   if (outcome.run.endedEarly) return outcome.run.endedEarly;
-  if (report.status == LogStatus::Failed) return {{reasons::kDcgmMisconfigured, report.problem}};
+  if (report.status == LogStatus::Failed) return {{reasonForBlame(report.blame), report.problem}};
 
   const auto ending = fmt::format("dcgmi {}; {}", exit.describe(),
                                   report.problem.empty() ? "no test had failed" : report.problem);
@@ -36,6 +41,8 @@ std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOpt
   }
   if (!exit.succeeded()) return {{reasons::kDcgmUnavailable, ending}};
   if (report.status != LogStatus::Passed) return {{reasons::kNoResult, report.problem}};
+  if (const auto& error = report.errorInAPass)
+    return {{reasonForBlame(std::max(error->blame, DcgmBlame::Unclear)), report.problem}};
   if (!report.testedGpus.empty() && std::ssize(report.testedGpus) < options.devices) {
     return {{reasons::kGpusMissing, fmt::format("DCGM tested {} of the {} GPUs expected",
                                                 report.testedGpus.size(), options.devices)}};
@@ -46,9 +53,9 @@ std::optional<Inconclusive> doubtAbout(const DcgmOutcome& outcome, const DcgmOpt
 std::vector<Finding> findingsIn(const DcgmReport& report) {
   std::vector<Finding> findings;
   for (const auto& failure : report.failures) {
-    Finding finding{.reason = failure.setup ? reasons::kDcgmMisconfigured : reasons::kDiagnosticFailed,
+    Finding finding{.reason = reasonForBlame(failure.blame),
                     .message = failure.describe(),
-                    .severity = failure.setup ? Severity::Warn : Severity::Fail,
+                    .severity = failure.blame == DcgmBlame::Hardware ? Severity::Fail : Severity::Warn,
                     .details = {{"test", failure.test}}};
     if (failure.errorId != 0) finding.details["errorId"] = std::to_string(failure.errorId);
     if (failure.gpus.empty()) findings.push_back(finding);
@@ -86,7 +93,7 @@ ResultDocument judgeDcgm(const DcgmOutcome& outcome, const DcgmOptions& options)
   const auto& report = outcome.report;
   ResultDocument document{
       .verdict = Verdict::Failed, .reason = reasons::kDiagnosticFailed, .message = report.problem};
-  if (!report.blamesHardware) {
+  if (report.blame != DcgmBlame::Hardware) {
     const auto doubt = doubtAbout(outcome, options);
     document = doubt ? doubt->document() : passOf(outcome);
   }

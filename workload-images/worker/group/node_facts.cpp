@@ -14,7 +14,7 @@ NodeFacts examineThisNode(int devices, const Stop& stop) {
   if (devices == 0) return {cpus, hostBytes / cpus, hasRdma, hostBytes};
   std::vector<NodeFacts> byGpu;
   for (const auto& gpu : requireGpus(devices, gpusFromNvml, stop)) {
-    byGpu.push_back({devices, gpu.memoryBytes, hasRdma, hostBytes, gpu.powerLimitWatts});
+    byGpu.push_back({devices, gpu.memoryBytes, hasRdma, hostBytes, gpu.powerLimitWatts, gpu.fp64Gflops});
   }
   return leastOf(byGpu);
 }
@@ -24,7 +24,7 @@ NodeFacts leastOf(const std::vector<NodeFacts>& nodes) {
   for (const auto& node : nodes) {
     least = {std::min(least.ranks, node.ranks), std::min(least.bytesPerRank, node.bytesPerRank),
              least.hasRdma && node.hasRdma, std::min(least.hostBytes, node.hostBytes),
-             lowestKnown({least.powerLimitWatts, node.powerLimitWatts})};
+             lowestKnown({least.powerLimitWatts, node.powerLimitWatts}), lowestKnown({least.fp64Gflops, node.fp64Gflops})};
   }
   return least;
 }
@@ -36,6 +36,7 @@ ResultDocument toDocument(const NodeFacts& facts) {
                                            {"rdma", facts.hasRdma},
                                            {"hostBytes", facts.hostBytes}}};
   if (facts.powerLimitWatts) document.measurements["powerLimitWatts"] = *facts.powerLimitWatts;
+  if (facts.fp64Gflops) document.measurements["fp64Gflops"] = *facts.fp64Gflops;
   return document;
 }
 
@@ -44,6 +45,7 @@ NodeFacts factsIn(const ResultDocument& document) {
   NodeFacts facts{static_cast<int>(values.at("ranks")), static_cast<uint64_t>(values.at("bytesPerRank")),
                   values.at("rdma") > 0, static_cast<uint64_t>(values.at("hostBytes"))};
   if (values.contains("powerLimitWatts")) facts.powerLimitWatts = values.at("powerLimitWatts");
+  if (values.contains("fp64Gflops")) facts.fp64Gflops = values.at("fp64Gflops");
   return facts;
 }
 

@@ -15,8 +15,8 @@ struct NodeFacts {
   bool hasRdma = false;
   /// The memory that the pod may use.
   uint64_t hostBytes = 0;
-  /// The lowest of its GPUs'.
-  std::optional<double> powerLimitWatts;
+  /// Each is the lowest of its GPUs'.
+  std::optional<double> powerLimitWatts, fp64Gflops;
 
   bool operator==(const NodeFacts&) const = default;
 };

@@ -18,6 +18,8 @@ void addSnapshot(GpuHistory& gpu, const GpuSnapshot& snapshot) {
   // These do not heal during a test, but a failing GPU may stop telling of them.
   gpu.snapshot.remapFailed |= earlier.remapFailed;
   gpu.snapshot.sramThresholdExceeded |= earlier.sramThresholdExceeded;
+  gpu.snapshot.unrepairableMemory |= earlier.unrepairableMemory;
+  gpu.snapshot.retiredPages = std::max(earlier.retiredPages, snapshot.retiredPages);
   if (earlier.recovery >= RecoveryAction::Reset)
     gpu.snapshot.recovery = std::max(earlier.recovery, snapshot.recovery);
   gpu.corrected.add(snapshot.corrected);
@@ -67,14 +69,16 @@ void Spells::add(bool holds) {
   if (holds) ++readings;
 }
 
-void PcieWidths::add(unsigned width, bool busy) {
-  raise(widestSeen, {width});
+void PcieFigure::add(std::optional<unsigned> value, bool busy) {
+  // Some virtual machines report 0.
+  if (value.value_or(0) == 0) return;
+  raise(bestSeen, value);
   if (!busy) return;
-  candidateReadings = width == candidate ? candidateReadings + 1 : 1;
-  candidate = width;
+  candidateReadings = value == candidate ? candidateReadings + 1 : 1;
+  candidate = *value;
   if (candidateReadings < kReadingsToSettle) return;
-  settled = width;
-  raise(widestSettled, settled);
+  settled = value;
+  raise(bestSettled, settled);
 }
 
 void GpuHistory::add(const GpuReading& reading) {
@@ -84,8 +88,8 @@ void GpuHistory::add(const GpuReading& reading) {
   if (reading.snapshot) addSnapshot(*this, *reading.snapshot);
 
   const bool busy = reading.busyPercent >= kBusyPercent;
-  // Some virtual machines report a width of 0.
-  if (reading.pcieWidth > 0U) pcie.add(*reading.pcieWidth, busy);
+  pcieWidth.add(reading.pcieWidth, busy);
+  pcieGeneration.add(reading.pcieGeneration, busy);
   if (reading.slowdowns) addSlowdowns(*this, *reading.slowdowns, busy);
   raise(maxPowerWatts, reading.powerWatts);
   raise(maxTemperatureCelsius, reading.temperatureCelsius);
@@ -97,6 +101,10 @@ void GpuHistory::add(const GpuReading& reading) {
 
 size_t GpuHistory::nvlinksUp() const {
   return std::ranges::count_if(nvlinks, [](const auto& link) { return link.second.up; });
+}
+
+bool GpuHistory::hasSwitchedLinks() const {
+  return std::ranges::any_of(nvlinks, [](const auto& link) { return link.second.toSwitch; });
 }
 
 uint64_t GpuHistory::newCorrected() const {

@@ -32,17 +32,18 @@ struct Spells {
   void add(bool holds);
 };
 
-/// An idle PCIe link may narrow to save power, so a width counts once it has held under load.
-struct PcieWidths {
+/// A PCIe link's width or generation. An idle link lowers them to save power, so a value counts once it has held
+/// under load.
+struct PcieFigure {
   static constexpr uint64_t kReadingsToSettle = 5;
 
-  std::optional<unsigned> widestSeen;
-  std::optional<unsigned> widestSettled;
+  std::optional<unsigned> bestSeen;
+  std::optional<unsigned> bestSettled;
   std::optional<unsigned> settled;
   unsigned candidate = 0;
   uint64_t candidateReadings = 0;
 
-  void add(unsigned width, bool busy);
+  void add(std::optional<unsigned> value, bool busy);
 };
 
 struct NvlinkHistory {
@@ -62,7 +63,7 @@ struct GpuHistory {
   /// How often each came.
   std::map<uint64_t, uint64_t> xids;
   Growth corrected, uncorrected, lifetimeCorrected, lifetimeUncorrected, pcieReplays;
-  PcieWidths pcie;
+  PcieFigure pcieWidth, pcieGeneration;
   std::map<unsigned, NvlinkHistory> nvlinks;
 
   /// Of those that told the reasons for the clock: all, those under load, and those with a slowdown.
@@ -74,6 +75,7 @@ struct GpuHistory {
 
   void add(const GpuReading& reading);
   size_t nvlinksUp() const;
+  bool hasSwitchedLinks() const;
   uint64_t newCorrected() const;
   uint64_t newUncorrected() const;
 };
@@ -106,6 +108,8 @@ struct NodeHistory {
   double seconds = 0;
   std::vector<GpuHistory> gpus;
   std::vector<std::string> offTheBus;
+  /// By the address of the GPU in it.
+  std::map<std::string, Slot> slots;
   /// Such as "28 NV18"; empty if the matrix could not be read.
   std::string links;
   std::map<std::string, PortHistory> ports;

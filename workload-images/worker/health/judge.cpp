@@ -26,7 +26,8 @@ DeviceReport reportOf(const GpuHistory& gpu) {
   measureIfAny("maxPowerWatts", gpu.maxPowerWatts);
   measureIfAny("powerLimitWatts", gpu.snapshot.powerLimitWatts);
   measureIfAny("maxTemperatureCelsius", gpu.maxTemperatureCelsius);
-  measureIfAny("pcieWidth", gpu.pcie.settled ? gpu.pcie.settled : gpu.pcie.widestSeen);
+  measureIfAny("pcieWidth", gpu.pcieWidth.settled ? gpu.pcieWidth.settled : gpu.pcieWidth.bestSeen);
+  measureIfAny("pcieGeneration", gpu.pcieGeneration.settled);
   measure("busyClockMhz", gpu.busyClocks > 0, mean(gpu.busyClockSum, gpu.busyClocks));
   measure("slowdownPercent", gpu.readings > 0,
           mean(100 * static_cast<double>(gpu.slowedReadings), gpu.readings));

@@ -36,6 +36,22 @@ class DeviceFindings {
   HealthReport& report_;
 };
 
+/// Whether `holds` for more than half of the node's other GPUs of the same model.
+template <typename Predicate>
+bool mostSiblings(const GpuHistory& gpu, const NodeHistory& node, Predicate holds) {
+  int balance = 0;
+  for (const auto& other : node.gpus) {
+    if (&other != &gpu && other.identity.model == gpu.identity.model) balance += holds(other) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+// The parts of judgeGpu.
+void judgeMemory(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
+void judgePcie(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
+void judgeNvlink(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
+void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
+
 void judgeGpu(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings findings);
 void judgePort(const PortHistory& port, const NodeHistory& node, DeviceFindings findings);
 

@@ -84,7 +84,36 @@ std::map<std::string, PortCounter> countersOf(const fs::path& port) {
   return counters;
 }
 
+std::vector<fs::path> nvidiaGpusIn(const std::string& sysfs) {
+  auto devices = entriesOf(fs::path{sysfs} / "bus/pci/devices");
+  std::erase_if(devices, [](const fs::path& device) {
+    return firstWordOf(device / "vendor") != "0x10de" || !firstWordOf(device / "class").starts_with("0x03");
+  });
+  return devices;
+}
+
+// The file reads like "16.0 GT/s PCIe".
+std::optional<unsigned> generationOf(const fs::path& port) {
+  constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
+  const auto* found = std::ranges::find(kGigatransfers, numberIn<double>(firstWordOf(port / "max_link_speed")).value_or(0));
+  if (found == kGigatransfers.end()) return std::nullopt;
+  return static_cast<unsigned>(found - kGigatransfers.begin()) + 1;
+}
+
 }  // namespace
+
+std::map<std::string, Slot> readSlots(const std::string& sysfs) {
+  std::map<std::string, Slot> slots;
+  for (const auto& device : nvidiaGpusIn(sysfs)) {
+    // The entry is a link into the tree of devices, where its parent is the port.
+    const auto port = device / "..";
+    auto& slot = slots[device.filename()] = {.generation = generationOf(port)};
+    // A port that does not know says 0 or 255.
+    const auto width = numberIn<unsigned>(firstWordOf(port / "max_link_width"));
+    if (width > 0U && width <= 32U) slot.width = width;
+  }
+  return slots;
+}
 
 std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters) {
   std::vector<PortReading> ports;
@@ -110,10 +139,7 @@ std::string verbsDeviceOf(const std::string& sysfs, const std::string& adapter) 
 
 std::vector<std::string> gpusOffTheBus(const std::string& sysfs) {
   std::vector<std::string> addresses;
-  for (const auto& device : entriesOf(fs::path{sysfs} / "bus/pci/devices")) {
-    if (firstWordOf(device / "vendor") != "0x10de" || !firstWordOf(device / "class").starts_with("0x03")) {
-      continue;
-    }
+  for (const auto& device : nvidiaGpusIn(sysfs)) {
     // `vendor` is the kernel's memory, but `config` asks the device. No answer reads as ones, as does a
     // healthy virtual function's vendor.
     std::string vendor(2, '\0');

@@ -46,6 +46,14 @@ std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters);
 /// The name of an adapter's device under /dev/infiniband, such as uverbs0; empty if it has none.
 std::string verbsDeviceOf(const std::string& sysfs, const std::string& adapter);
 
+/// What the port above a card can do; empty where sysfs does not tell.
+struct Slot {
+  std::optional<unsigned> width, generation;
+};
+
+/// Of NVIDIA's GPUs, by their addresses.
+std::map<std::string, Slot> readSlots(const std::string& sysfs);
+
 /// The addresses of NVIDIA GPUs that the kernel found once, and that no longer answer on the PCI bus.
 std::vector<std::string> gpusOffTheBus(const std::string& sysfs);
 

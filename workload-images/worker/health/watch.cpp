@@ -39,7 +39,11 @@ class Watch::Record {
     update([&] { history_.add(ports); });
     if (!thorough || options_.devices == 0) return;
     auto lost = gpusOffTheBus(options_.sysfs);
-    update([&] { history_.offTheBus = std::move(lost); });
+    auto slots = readSlots(options_.sysfs);
+    update([&] {
+      history_.offTheBus = std::move(lost);
+      history_.slots = std::move(slots);
+    });
   }
 
   void readGpus(bool thorough) {

@@ -21,7 +21,12 @@ HplProblem sized(const HplOptions& options, const MpiJob& job) {
   try {
     if (options.mxp)
       return sizeHplMxp(ranks, facts.bytesPerRank, facts.hostBytes / facts.ranks, options.size);
-    return (job.gpusPerNode() > 0 ? sizeHplForGpus : sizeHplForCpus)(ranks, facts.bytesPerRank, options.size);
+    if (job.gpusPerNode() == 0) return sizeHplForCpus(ranks, facts.bytesPerRank, options.size);
+    const auto problem = sizeHplForGpus(ranks, facts.bytesPerRank, options.size);
+    if (options.size.n || options.size.memoryFraction || !facts.fp64Gflops) return problem;
+    // The rest is for starting, warming up and checking, and for a slow node to end and be seen as slow.
+    const auto forSolving = std::chrono::duration<double>{options.timeout} / 3;
+    return shrinkToTime(problem, *facts.fp64Gflops, forSolving.count());
   } catch (const std::invalid_argument& error) {
     throw Inconclusive(reasons::kInvalidSize, error.what());
   }

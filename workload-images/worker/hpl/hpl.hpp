@@ -16,6 +16,8 @@ struct HplOptions {
   std::string sloppyType;
   /// Empty for the one in NVIDIA's image.
   std::string script;
+  /// The test's, which bounds the size that the worker chooses.
+  Duration timeout = std::chrono::hours{1};
 };
 
 ResultDocument runHpl(const HplOptions& options, MpiJob& job);

@@ -142,7 +142,9 @@ std::optional<Inconclusive> refusalIn(std::string_view line) {
 }
 
 void planThisNode(const PlanRequest& request, const fs::path& folder, const Stop& stop) {
-  const PodLayout pod{needsMatrix(request) ? readNodeMatrix(stop) : MatrixReading{}, currentCpus(),
+  auto matrix = needsMatrix(request) ? readNodeMatrix(stop) : MatrixReading{};
+  if (matrix.topology) takeCpusFromSysfs(*matrix.topology, request.sysfs);
+  const PodLayout pod{std::move(matrix), currentCpus(),
                       allowedMemoryNodes(), usablePorts(request.sysfs)};
   stop.throwIfDue();
   fs::create_directories(ranksFolder(folder));

@@ -9,12 +9,11 @@ namespace burnin::sdc {
 using Kind = Ruling::Kind;
 
 void DeviceComparison::add(size_t device, const Case& at, const Outcome& outcome) {
-  // The same software got the same work right, so no other device need be heard.
-  if (outcome.corruption && !outcome.corruption->consistent)
-    rule({Kind::Wrong, device, at, outcome.corruption});
+  if (outcome.isRight()) addWitness(at.kernel);
+  if (outcome.corruption || outcome.unstable) noteWrong(device, at, outcome.corruption);
 
   auto& answers = open_[at];
-  answers.push_back({device, outcome.corruption, outcome.fingerprint, outcome.unstable});
+  answers.push_back({device, outcome});
   if (answers.size() < devices_) return;
   ruleOnCorruption(at, answers);
   extendFingerprint(at, ruleOnFingerprints(at, std::move(answers)));
@@ -29,27 +28,58 @@ void DeviceComparison::close() {
   open_.clear();
 }
 
+void DeviceComparison::addRelapse(size_t device, const Case& at, const Corruption& corruption) {
+  noteWrong(device, at, corruption);
+  rule({Kind::Wrong, device, at, corruption});
+}
+
+std::vector<Ruling> DeviceComparison::rulings() const {
+  auto rulings = rulings_;
+  for (auto& ruling : rulings) {
+    const auto& kernel = kernels_[ruling.at.kernel];
+    if (ruling.blames() && pointsAtSoftware(kernel)) ruling.kind = Kind::Unreliable;
+    if (kernel.distrusted) ruling.kind = ruling.blames() ? Kind::Unreliable : Kind::KnownBug;
+  }
+  return rulings;
+}
+
+bool DeviceComparison::awaits(const Case& at) const {
+  const auto isWrong = [](const Answer& answer) { return answer.outcome.corruption || answer.outcome.unstable; };
+  return std::any_of(open_.lower_bound(at), open_.end(),
+                     [&](const auto& entry) { return std::ranges::any_of(entry.second, isWrong); });
+}
+
+bool DeviceComparison::pointsAtSoftware(const Standing& kernel) const {
+  // One bad device spoils the copies of all its peers.
+  if (!kernel.badLinks.empty()) return commonEndsOf(kernel.badLinks).empty();
+  return kernel.wrongDevices.size() > std::max<size_t>(1, devices_ / 2);
+}
+
+void DeviceComparison::noteWrong(size_t device, const Case& at, const std::optional<Corruption>& corruption) {
+  auto& kernel = kernels_.at(at.kernel);
+  kernel.wrongDevices.insert(device);
+  if (corruption) kernel.badLinks.insert(corruption->links.begin(), corruption->links.end());
+}
+
 void DeviceComparison::ruleOnCorruption(const Case& at, const Answers& answers) {
-  const auto all = [&](auto holds) {
-    return std::ranges::all_of(answers, [&](const Answer& answer) {
-      return answer.corruption && answer.corruption->consistent && holds(*answer.corruption);
-    });
-  };
-  const auto likeTheFirst = [&first = answers.front().corruption](const Corruption& corruption) {
-    return corruption.place == first->place && corruption.actual == first->actual;
-  };
-  const bool software =
-      all(std::mem_fn(&Corruption::widespread)) || (answers.size() > 1 && all(likeTheFirst));
-  for (const auto& answer : answers) {
-    if (answer.corruption)
-      rule({software ? Kind::Unreliable : Kind::Wrong, answer.device, at, answer.corruption});
+  const bool rightElsewhere = std::ranges::any_of(answers, &Outcome::isRight, &Answer::outcome);
+  for (const auto& [device, outcome] : answers) {
+    if (!outcome.corruption) continue;
+    const auto& corruption = *outcome.corruption;
+    bool witnessed = rightElsewhere;
+    // An IOMMU drops whole copies on some paths and none on others, so another path excuses only less.
+    if (!corruption.links.empty())
+      witnessed = !corruption.widespread && (rightElsewhere || outcome.wrong < outcome.checked);
+    if (!corruption.consistent && kernels_[at.kernel].witnessed) witnessed = true;
+    rule({witnessed ? Kind::Wrong : Kind::Unreliable, device, at, corruption});
   }
 }
 
 std::optional<Word> DeviceComparison::ruleOnFingerprints(const Case& at, Answers answers) {
-  std::erase_if(answers, [](const Answer& answer) { return !answer.fingerprint && !answer.unstable; });
+  std::erase_if(answers, [](const Answer& each) { return !each.outcome.fingerprint && !each.outcome.unstable; });
   const auto agree = [](const Answer& left, const Answer& right) {
-    return !left.unstable && !right.unstable && left.fingerprint == right.fingerprint;
+    return !left.outcome.unstable && !right.outcome.unstable &&
+           left.outcome.fingerprint == right.outcome.fingerprint;
   };
   const auto leader = majorityIn(answers, agree);
   if (!leader) {
@@ -61,15 +91,17 @@ std::optional<Word> DeviceComparison::ruleOnFingerprints(const Case& at, Answers
     if (agree(answer, answers[*leader])) majority.push_back(answer.device);
   }
   for (const auto& answer : answers) {
-    if (!agree(answer, answers[*leader])) rule({Kind::Outvoted, answer.device, at, {}, majority});
+    if (agree(answer, answers[*leader])) continue;
+    noteWrong(answer.device, at);
+    rule({Kind::Outvoted, answer.device, at, {}, majority});
   }
-  return answers[*leader].fingerprint;
+  return answers[*leader].outcome.fingerprint;
 }
 
 void DeviceComparison::extendFingerprint(const Case& at, std::optional<Word> agreed) {
-  if (agreed) chain_ = mix(chain_.value_or(0) + *agreed);
+  if (agreed && !kernels_[at.kernel].distrusted) chain_ = mix(chain_.value_or(0) + *agreed);
   const uint64_t done = at.iteration + 1;
-  if (chain_ && at.kernel + 1 == kernels_ && std::has_single_bit(done)) fingerprints_[done] = *chain_;
+  if (chain_ && at.kernel + 1 == kernels_.size() && std::has_single_bit(done)) fingerprints_[done] = *chain_;
 }
 
 void DeviceComparison::rule(Ruling ruling) {

@@ -36,13 +36,17 @@ class Fault : public ForwardingDevice {
   void attach() override {
     ForwardingDevice::attach();
     kernels_ = kernelsOf(*this, kernels_);
+    std::erase_if(kernels_, [](const Kernel& kernel) { return !kernel.knownBug.empty(); });
     if (kernels_.empty()) throw Inconclusive(reasons::kFaultMissed, "no chosen kernel can carry the fault");
   }
+
+  void startFault() override { started_ = true; }
 
  protected:
   const Kernel& target() const { return kernels_.at((seed_ >> 32U) % kernels_.size()); }
 
   Word seed_;
+  bool started_ = false;
 
  private:
   Kernels kernels_;
@@ -65,6 +69,7 @@ class ProductFault : public Fault {
   }
 
   void multiply(const Product& product) override {
+    if (!started_) return Fault::multiply(product);
     if (when_ == When::Always) {
       Fault::multiply(product);
       for (size_t repeat = 0; repeat < product.repeats; ++repeat) strike(product, repeat, {});
@@ -109,7 +114,7 @@ class UnitFault : public Fault {
 
   ProbeResult probe(const ProbeLaunch& launch) override {
     auto result = Fault::probe(launch);
-    if (launch.probe != target().probe) return result;
+    if (!started_ || launch.probe != target().probe) return result;
     if (!unit_) unit_ = result.units.at(seed_ % launch.blocks);
     for (size_t block = 0; block < launch.blocks; ++block) {
       if (result.units[block] != *unit_) continue;
@@ -131,7 +136,7 @@ class MemoryFault : public Fault {
   std::vector<Tally> run(const RowJob& job, size_t rows, size_t groups) override {
     auto tallies = Fault::run(job, rows, groups);
     const auto* write = std::get_if<WritePattern>(&job);
-    if (write == nullptr || std::exchange(struck_, true)) return tallies;
+    if (!started_ || write == nullptr || std::exchange(struck_, true)) return tallies;
     Word* place = write->words + write->first + seed_ % (rows * Pattern::kRowWords);
     Word word = 0;
     copy(&word, place, sizeof word);

@@ -16,7 +16,7 @@ std::vector<std::string> faultNames();
 bool corrupts(const std::string& fault);
 
 /// Puts a fault on a device's data path, where no check knows of it. The seed chooses its place, and the
-/// one of `kernels` that it strikes. It shows in the first iteration.
+/// one of `kernels` that it strikes. It shows in the first iteration after Device::startFault.
 std::unique_ptr<Device> withFault(std::unique_ptr<Device> device, const std::string& fault, Word seed,
                                   const Kernels& kernels);
 

@@ -52,26 +52,43 @@ void addEvidence(Finding& finding, const Corruption& corruption) {
   if (!corruption.extent.empty()) text += "; " + corruption.extent;
 }
 
-/// The device that is an end of every bad copy between peers, if there are several and just one is.
-const DeviceRecord* commonEndOfBadCopies(const Record& record) {
-  std::set<std::set<std::string>> links;
-  for (const auto& ruling : record.rulings) {
-    if (!ruling.corruption) continue;
-    for (const auto& peer : ruling.corruption->peers)
-      links.insert({record.devices[ruling.device].info.name, peer});
+/// Whom a ruling is about. Bad copies accuse the one device that is an end of them all, or else their link.
+DeviceInfo subjectOf(const Record& record, const Ruling& ruling) {
+  if (!ruling.corruption || ruling.corruption->links.empty()) return record.devices.at(ruling.device).info;
+  Links links;
+  for (const auto& each : record.rulings) {
+    if (each.corruption) links.insert(each.corruption->links.begin(), each.corruption->links.end());
   }
-  const auto common = std::ranges::find_if(record.devices, [&](const DeviceRecord& device) {
-    return std::ranges::all_of(links, [&](const auto& ends) { return ends.contains(device.info.name); });
-  });
-  return links.size() > 1 && common != record.devices.end() ? &*common : nullptr;
+  const auto ends = commonEndsOf(links);
+  for (const auto& device : record.devices) {
+    if (ends == std::set{device.info.name}) return device.info;
+  }
+  const auto& [from, to] = *ruling.corruption->links.begin();
+  return {.name = from + '-' + to};
 }
 
-/// Whom a ruling is about. One bad copy between two devices accuses neither in particular.
-DeviceInfo subjectOf(const Record& record, const Ruling& ruling) {
-  const auto& own = record.devices.at(ruling.device).info;
-  if (!ruling.corruption || ruling.corruption->peers.empty()) return own;
-  if (const auto* common = commonEndOfBadCopies(record)) return common->info;
-  return {.name = own.name + '-' + ruling.corruption->peers.front()};
+std::pair<const char*, std::string> reasonAndGistOf(const Ruling& ruling, const Kernel& kernel) {
+  switch (ruling.kind) {
+    case Ruling::Kind::Wrong:
+      return {reasons::kDataCorruption, ""};
+    case Ruling::Kind::Outvoted:
+      return {reasons::kDataCorruption,
+              fmt::format("it differs from {} like devices that agree", ruling.majority.size())};
+    case Ruling::Kind::NoMajority:
+      return {reasons::kNoMajority, "the results differ, and no majority tells which are right"};
+    case Ruling::Kind::KnownBug:
+      return {reasons::kKernelsSkipped, "its results are set aside, as " + kernel.knownBug};
+    case Ruling::Kind::Unreliable:
+      break;
+  }
+  if (kernel.family == Kernel::Family::PeerCopy) {
+    return {reasons::kPeerCopiesBlocked,
+            "copies between GPUs go wrong as they do under an IOMMU or PCIe ACS, so turn those off or set "
+            "iommu=pt"};
+  }
+  return {reasons::kBackendUnreliable, kernel.knownBug.empty()
+                                           ? "too few like devices got it right to rule out the software"
+                                           : "like devices got it right, but " + kernel.knownBug};
 }
 
 /// The median of a measurement over the other devices of the same platform.
@@ -106,17 +123,9 @@ std::optional<Finding> slownessOf(const Record& record, const std::vector<Device
 
 Finding findingOf(const Options& options, const Record& record, const Ruling& ruling) {
   const auto& device = record.devices.at(ruling.device);
-  auto finding = about(subjectOf(record, ruling), reasons::kDataCorruption, "",
-                       ruling.blames() ? Severity::Fail : Severity::Warn);
-  if (ruling.kind == Ruling::Kind::Outvoted) {
-    finding.message = fmt::format("it differs from {} like devices that agree", ruling.majority.size());
-  } else if (ruling.kind == Ruling::Kind::NoMajority) {
-    finding.reason = reasons::kNoMajority;
-    finding.message = "the results differ, and no majority tells which are right";
-  } else if (ruling.kind == Ruling::Kind::Unreliable) {
-    finding.reason = reasons::kBackendUnreliable;
-    finding.message = "no device got it right, which points at the software";
-  }
+  const auto [reason, gist] = reasonAndGistOf(ruling, device.kernels.at(ruling.at.kernel));
+  auto finding =
+      about(subjectOf(record, ruling), reason, gist, ruling.blames() ? Severity::Fail : Severity::Warn);
   if (ruling.corruption) addEvidence(finding, *ruling.corruption);
   return withReplay(std::move(finding), options, device, ruling.at);
 }
@@ -124,7 +133,8 @@ Finding findingOf(const Options& options, const Record& record, const Ruling& ru
 Finding troubleFinding(const Options& options, const DeviceRecord& device) {
   const auto trouble = device.trouble->document();
   auto finding = about(device.info, trouble.reason, trouble.message, Severity::Warn);
-  return device.kernels.empty() ? finding : withReplay(std::move(finding), options, device, device.next);
+  if (device.kernels.empty()) return finding;
+  return withReplay(std::move(finding), options, device, device.heating.value_or(device.next));
 }
 
 std::vector<Finding> warningsOf(const Record& record, const std::vector<DeviceReport>& reports) {
@@ -135,6 +145,10 @@ std::vector<Finding> warningsOf(const Record& record, const std::vector<DeviceRe
     if (!device.refusedKernels.empty()) {
       const auto message =
           fmt::format("its library offers no algorithm for {}", fmt::join(device.refusedKernels, ", "));
+      warnings.push_back(about(device.info, reasons::kKernelsSkipped, message, Severity::Warn));
+    }
+    for (const auto& [kernel, refusal] : device.refusedLaunches) {
+      const auto message = fmt::format("{} would not start: {}", device.kernels[kernel].name, refusal);
       warnings.push_back(about(device.info, reasons::kKernelsSkipped, message, Severity::Warn));
     }
     if (device.unitsReached.value_or(SIZE_MAX) >= device.info.units) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,10 @@ struct Options {
   int devices = 0;
   /// One of faultNames(), or empty.
   std::string fault;
+  /// Whether each kernel is done once before a fault starts, as it always is with `fault`.
+  bool rehearse = false;
+  /// Tells the time for the schedule of the load.
+  std::function<Seconds()> clock = [] { return Seconds{std::chrono::steady_clock::now().time_since_epoch()}; };
 
   uint64_t seedOf(uint64_t iteration) const { return holdSeed ? seed : seed + iteration; }
 };

@@ -2,13 +2,24 @@
 
 #include <algorithm>
 
+#include "workload-images/worker/sdc/model/heat.hpp"
+
 namespace burnin::sdc {
 
+void DeviceRecord::countProducts(const Outcome& outcome) {
+  products += outcome.checked;
+  wrongProducts += outcome.wrong;
+}
+
+void DeviceRecord::addPower(std::optional<double> share, Seconds busy, Seconds idle) {
+  if (!share) return;
+  metered += busy + idle;
+  if (*share >= kFullPower) atFullPower += busy;
+}
+
 void DeviceRecord::add(const Outcome& outcome, bool timed) {
-  if (kernels[next.kernel].isProduct()) {
-    products += outcome.checked;
-    wrongProducts += outcome.wrong;
-  }
+  if (kernels[next.kernel].isProduct()) countProducts(outcome);
+  if (!outcome.refusal.empty()) refusedLaunches[next.kernel] = outcome.refusal;
   for (const auto& rate : outcome.rates) {
     auto& pace = paces[{rate.measurement, rate.path}];
     if (!timed && pace.passes > 0) continue;

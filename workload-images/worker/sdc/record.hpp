@@ -17,11 +17,18 @@ struct DeviceRecord {
   DeviceInfo info;
   std::string platform;
   Kernels kernels;
+  /// Those that its library has no algorithm for. They are not among `kernels`.
   std::vector<std::string> refusedKernels;
+  /// By kernel, why its first launch failed.
+  std::map<size_t, std::string> refusedLaunches;
   double memoryPercent = 0;
 
   /// The case that it is at, or would do next.
   Case next;
+  /// The earlier case that it is repeating for heat, if it is.
+  std::optional<Case> heating;
+  /// The time for which its power was read, and how much of that it spent near its limit.
+  Seconds metered{}, atFullPower{};
   uint64_t products = 0;
   uint64_t wrongProducts = 0;
   /// By measurement and path.
@@ -33,6 +40,9 @@ struct DeviceRecord {
 
   /// Takes the outcome of `next`, and moves on. Only `timed` passes count toward its pace.
   void add(const Outcome& outcome, bool timed);
+  void countProducts(const Outcome& outcome);
+  /// `share` was read after the device had worked for `busy` and rested for `idle`.
+  void addPower(std::optional<double> share, Seconds busy, Seconds idle);
 };
 
 /// All that a verdict is made from.

@@ -41,6 +41,9 @@ Kernels kernelsOf(Device& device, Kernels kernels) {
     if (kernel.family == Family::PeerCopy) return !device.info().copiesToPeers;
     return kernel.isProduct() && device.shapeFor(kernel.precision).depth == 0;
   });
+  for (auto& kernel : kernels) {
+    if (kernel.isProduct()) kernel.knownBug = device.shapeFor(kernel.precision).knownBug;
+  }
   return kernels;
 }
 

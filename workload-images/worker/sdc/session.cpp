@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/api/digest.hpp"
 #include "core/api/reasons.hpp"
 
 namespace burnin::sdc {
@@ -37,9 +36,12 @@ void Session::begin() {
   }
   for (const auto& device : record_.devices) {
     const auto alike = std::ranges::count(record_.devices, device.platform, &DeviceRecord::platform);
-    juries_.try_emplace(device.platform, alike, device.kernels.size());
+    auto& comparison = comparisons_.try_emplace(device.platform, alike, device.kernels.size()).first->second;
+    for (size_t kernel = 0; kernel < device.kernels.size(); ++kernel) {
+      if (!device.kernels[kernel].knownBug.empty()) comparison.distrust(kernel);
+    }
   }
-  start_ = Clock::now();
+  start_ = options_.clock();
 }
 
 void Session::work(size_t device) {
@@ -48,56 +50,87 @@ void Session::work(size_t device) {
 
 void Session::runUntilTheEnd(size_t device) {
   auto& rig = *slots_[device].rig;
-  rig.workspace().device->attach();
+  auto& hardware = *rig.workspace().device;
+  hardware.attach();
+  Runner runner(options_, rig);
+  if (options_.rehearse || !options_.fault.empty()) rehearse(device, runner);
+  hardware.startFault();
+
   const Seconds duration = options_.duration;
-  for (Case at; !rig.kernels().empty() && !cancelled_;) {
+  for (bool open = true; open && runner.hasWork();) {
+    std::unique_lock lock(mutex_);
+    const Case at = record_.devices[device].next;
+    // Whether an error is one device's or the software's shows only when its like have done the same case.
+    const bool isAwaited = comparisonOf(device).awaits(at);
+    lock.unlock();
+
     // However short the run, it has one whole iteration, and that one is as short as can be.
-    const bool first = at.iteration == 0;
-    const Seconds elapsed = Clock::now() - start_;
-    auto turn = first ? Turn{.slice = {}} : turnAt(options_.load, duration, elapsed);
-    // Results can be compared only once all have them, so a device that falls behind repeats less.
-    if (at.iteration + 1 < furthestIteration_) turn.slice = {};
-    if (!first && elapsed + turn.wait >= duration) return;
+    const bool hurries = at.iteration == 0 || isAwaited;
+    const auto began = elapsed();
+    const auto turn = hurries ? Turn{.slice = {}} : turnAt(options_.load, duration, began);
+    if ((cancelled_ && !isAwaited) || (!hurries && began + turn.wait >= duration)) return;
     std::this_thread::sleep_for(turn.wait);
 
-    auto& check = rig.check(at.kernel);
-    auto outcome = check.run({seedOf(rig, at), turn.slice, first});
-    // Repeats share their operands, so an error in those looks like software's until all is done again.
-    if (outcome.corruption && outcome.corruption->consistent) {
-      ++slots_[device].heartbeats;
-      outcome.corruption->consistent = check.run({seedOf(rig, at), turn.slice}).corruption.has_value();
-    }
-    ++slots_[device].heartbeats;
-    const std::scoped_lock lock(mutex_);
-    if (closed_) return;
-    auto& record = record_.devices[device];
-    juries_.at(record.platform).add(device, at, outcome);
-    record.add(outcome, !turn.pulsed || options_.load == Load::Pulsed);
-    record_.elapsed = Clock::now() - start_;
-    at = record.next;
-    furthestIteration_ = std::max<uint64_t>(furthestIteration_, at.iteration);
+    const auto hot = turn.heatPhase ? runner.caseForHeat(*turn.heatPhase) : std::nullopt;
+    open = hot ? heat(device, runner, *hot, turn) : runNextCase(device, runner, at, turn);
+    const auto power = hardware.powerShare();
+    lock.lock();
+    record_.elapsed = elapsed();
+    record_.devices[device].addPower(power, record_.elapsed - began - turn.wait, turn.wait);
   }
+}
+
+/// An injected fault plays a device that goes bad, since one that was never right cannot be blamed alone.
+void Session::rehearse(size_t device, Runner& runner) {
+  for (size_t kernel = 0; kernel < slots_[device].rig->kernels().size(); ++kernel) {
+    if (!runner.run({0, kernel}, {}).isRight()) continue;
+    const std::scoped_lock lock(mutex_);
+    comparisonOf(device).addWitness(kernel);
+  }
+}
+
+bool Session::runNextCase(size_t device, Runner& runner, const Case& at, const Turn& turn) {
+  // Results can be compared only once all have them, so a device that falls behind repeats less.
+  const auto outcome = runner.run(at, at.iteration + 1 < furthestIteration_ ? Seconds{} : turn.slice);
+  const std::scoped_lock lock(mutex_);
+  if (closed_) return false;
+  auto& record = record_.devices[device];
+  comparisonOf(device).add(device, at, outcome);
+  record.add(outcome, !turn.pulsed || options_.load == Load::Pulsed);
+  furthestIteration_ = std::max<uint64_t>(furthestIteration_, record.next.iteration);
+  return true;
+}
+
+bool Session::heat(size_t device, Runner& runner, const Case& at, const Turn& turn) {
+  std::unique_lock lock(mutex_);
+  auto& record = record_.devices[device];
+  record.heating = at;
+  lock.unlock();
+  const auto outcome = runner.heat(at, turn.slice);
+  lock.lock();
+  if (closed_) return false;
+  record.heating.reset();
+  // Its speed is left out: like devices may choose different products, and would then seem to differ.
+  record.countProducts(outcome);
+  if (outcome.corruption) comparisonOf(device).addRelapse(device, at, *outcome.corruption);
+  return true;
 }
 
 void Session::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  for (auto& [platform, comparison] : juries_) comparison.close();
+  for (auto& [platform, comparison] : comparisons_) comparison.close();
 }
 
 std::optional<Corruption> Session::explain(const Ruling& outvoted) {
   const auto sampleOn = [&](size_t device) {
     auto& rig = *slots_[device].rig;
     rig.workspace().device->attach();
-    return rig.check(outvoted.at.kernel).sample(seedOf(rig, outvoted.at));
+    return rig.check(outvoted.at.kernel).sample(seedOf(options_, rig, outvoted.at));
   };
   const auto right = sampleOn(outvoted.majority.front());
   const auto wrong = sampleOn(outvoted.device);
   return slots_[outvoted.device].rig->check(outvoted.at.kernel).compare(right, wrong);
-}
-
-Word Session::seedOf(const Rig& rig, const Case& at) const {
-  return randomWord(options_.seedOf(at.iteration), digest(rig.kernels()[at.kernel].name));
 }
 
 void Session::setTrouble(size_t device, const Inconclusive& trouble) {
@@ -123,7 +156,7 @@ bool Session::hasTrouble() const {
 
 bool Session::blamesADevice() const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(juries_, [](const auto& entry) {
+  return std::ranges::any_of(comparisons_, [](const auto& entry) {
     return std::ranges::any_of(entry.second.rulings(), &Ruling::blames);
   });
 }
@@ -131,7 +164,7 @@ bool Session::blamesADevice() const {
 Record Session::record() const {
   const std::scoped_lock lock(mutex_);
   auto record = record_;
-  for (const auto& [platform, comparison] : juries_) {
+  for (const auto& [platform, comparison] : comparisons_) {
     std::ranges::copy(comparison.rulings(), std::back_inserter(record.rulings));
     record.fingerprints[platform] = comparison.fingerprints();
   }

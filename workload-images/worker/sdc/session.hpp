@@ -6,7 +6,7 @@
 #include "machine/system/stop.hpp"
 #include "workload-images/worker/sdc/options.hpp"
 #include "workload-images/worker/sdc/record.hpp"
-#include "workload-images/worker/sdc/rig.hpp"
+#include "workload-images/worker/sdc/runner.hpp"
 
 namespace burnin::sdc {
 
@@ -28,7 +28,7 @@ class Session {
   /// No device may be working.
   std::optional<Corruption> explain(const Ruling& outvoted);
 
-  /// Lets each device finish the pass that it is in.
+  /// Lets each device finish the pass that it is in, and reach any case that another has got wrong.
   void cancel() { cancelled_ = true; }
   /// Takes no more outcomes, and rules on all that it has.
   void close();
@@ -47,20 +47,26 @@ class Session {
     std::atomic<uint64_t> heartbeats;
   };
 
-  Word seedOf(const Rig& rig, const Case& at) const;
   void runUntilTheEnd(size_t device);
+  void rehearse(size_t device, Runner& runner);
+  /// Each makes one pass, and returns false once the session is closed.
+  bool runNextCase(size_t device, Runner& runner, const Case& at, const Turn& turn);
+  bool heat(size_t device, Runner& runner, const Case& at, const Turn& turn);
+  /// For callers that hold the mutex.
+  DeviceComparison& comparisonOf(size_t device) { return comparisons_.at(record_.devices[device].platform); }
+  Seconds elapsed() const { return options_.clock() - start_; }
   void catchingTrouble(size_t device, const std::function<void()>& stage);
 
   const Options options_;
   std::vector<Slot> slots_;
-  Clock::time_point start_;
+  Seconds start_{};
   std::atomic<bool> cancelled_;
   std::atomic<uint64_t> furthestIteration_;
 
   mutable std::mutex mutex_;
   bool closed_ = false;
   Record record_;
-  std::map<std::string, DeviceComparison> juries_;
+  std::map<std::string, DeviceComparison> comparisons_;
 };
 
 }  // namespace burnin::sdc

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/api/digest.hpp"
 #include "core/api/reasons.hpp"
+#include "core/formats/sdc_names.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
 #include "workload-images/worker/sdc/findings.hpp"
 
@@ -31,6 +33,8 @@ DeviceReport reportOf(const DeviceRecord& device) {
   if (report.measurements.contains("bandwidthMemory")) {
     report.measurements["memoryTestedPercent"] = rounded(device.memoryPercent);
   }
+  if (device.metered > Seconds{})
+    report.measurements["fullPowerPercent"] = rounded(100 * (device.atFullPower / device.metered));
   return report;
 }
 
@@ -51,13 +55,26 @@ std::map<std::string, double> measurementsOf(const Record& record, const std::ve
   return totals;
 }
 
+/// All that decides a node's results but the seed: our build, its platforms, and the kernels that ran on each.
+std::string identityOf(const Record& record, const std::string& build) {
+  std::map<std::string, std::set<size_t>> launched;
+  for (const auto& device : record.devices) {
+    for (size_t kernel = 0; kernel < device.kernels.size(); ++kernel) {
+      if (!device.refusedLaunches.contains(kernel)) launched[device.platform].insert(kernel);
+    }
+  }
+  auto identity = build;
+  for (const auto& [platform, kernels] : launched)
+    identity += fmt::format("\n{} {}", platform, fmt::join(kernels, ","));
+  return identity;
+}
+
 /// The steps that every platform has reached.
 std::optional<Fingerprints> fingerprintsOf(const Options& options, const Record& record,
                                            const std::string& build) {
-  auto identity = fmt::format("{} {} {}", build, options.seed, options.holdSeed);
+  const auto identity = fmt::format("{} {} {}", identityOf(record, build), options.seed, options.holdSeed);
   std::map<uint64_t, std::vector<Word>> byStep;
   for (const auto& [platform, steps] : record.fingerprints) {
-    identity += '\n' + platform;
     for (const auto& [step, hash] : steps) byStep[step].push_back(hash);
   }
   Fingerprints fingerprints{fmt::format("{:016x}", digest(identity))};
@@ -68,10 +85,15 @@ std::optional<Fingerprints> fingerprintsOf(const Options& options, const Record&
   return fingerprints.byStep.empty() ? std::nullopt : std::optional{fingerprints};
 }
 
-/// Failures come first, and among them those that name an SM. Doubts matter only while there is none.
-std::vector<Finding> findingsOfRulings(const Options& options, const Record& record) {
-  auto rulings = record.rulings;
+/// Doubts matter only while there is no failure.
+std::vector<Ruling> decisiveRulings(std::vector<Ruling> rulings) {
+  std::erase_if(rulings, [](const Ruling& ruling) { return ruling.kind == Ruling::Kind::KnownBug; });
   if (std::ranges::any_of(rulings, &Ruling::blames)) std::erase_if(rulings, std::not_fn(&Ruling::blames));
+  return rulings;
+}
+
+/// Those that name an SM come first.
+std::vector<Finding> findingsOf(std::vector<Ruling> rulings, const Options& options, const Record& record) {
   std::ranges::stable_sort(rulings, {}, [](const Ruling& ruling) {
     return std::tuple{!(ruling.corruption && ruling.corruption->unit), ruling.at, ruling.device};
   });
@@ -88,7 +110,7 @@ std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Rec
   if (record.endedEarly) return record.endedEarly;
   if (record.devices.empty()) return Inconclusive(reasons::kNoWork, "the back end offers no device");
   for (const auto& device : record.devices) {
-    if (device.next.iteration > 0) continue;
+    if (device.next.iteration > 0 && device.refusedLaunches.size() < device.kernels.size()) continue;
     return Inconclusive(reasons::kNoWork, device.info.name + " can run none of the chosen kernels");
   }
   if (corrupts(options.fault))
@@ -99,8 +121,10 @@ std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Rec
 /// Precisions that a device lacks are not in its count.
 std::string describePass(const Record& record) {
   size_t kernels = SIZE_MAX;
-  for (const auto& device : record.devices) kernels = std::min(kernels, device.kernels.size());
-  return fmt::format("every result was right; devices: {}, kernels on each: {}", record.devices.size(),
+  for (const auto& device : record.devices)
+    kernels = std::min(kernels, device.kernels.size() - device.refusedLaunches.size());
+  return fmt::format("every result {}was right; devices: {}, kernels on each: {}",
+                     record.rulings.empty() ? "" : "that counts ", record.devices.size(),
                      kernels);
 }
 
@@ -117,10 +141,20 @@ void decide(const Options& options, const Record& record, ResultDocument& docume
   }
 }
 
+/// Whether like devices on other nodes can settle the first finding.
+bool wantsWitness(const ResultDocument& document, const Record& record) {
+  if (document.reason != reasons::kBackendUnreliable) return false;
+  const auto& name = document.findings.front().details.at("kernel");
+  return std::ranges::none_of(record.devices, [&](const DeviceRecord& device) {
+    const auto kernel = std::ranges::find(device.kernels, name, &Kernel::name);
+    return kernel != device.kernels.end() && !kernel->knownBug.empty();
+  });
+}
+
 }  // namespace
 
 ResultDocument verdictOn(const Options& options, const Record& record, const std::string& build) {
-  ResultDocument document{.findings = findingsOfRulings(options, record)};
+  ResultDocument document{.findings = findingsOf(decisiveRulings(record.rulings), options, record)};
   for (const auto& device : record.devices) {
     if (device.trouble) document.findings.push_back(troubleFinding(options, device));
   }
@@ -128,12 +162,18 @@ ResultDocument verdictOn(const Options& options, const Record& record, const std
 
   for (const auto& device : record.devices) document.devices.push_back(reportOf(device));
   document.measurements = measurementsOf(record, document.devices);
+  auto setAside = record.rulings;
+  std::erase_if(setAside, [](const Ruling& ruling) { return ruling.kind != Ruling::Kind::KnownBug; });
+  std::ranges::move(findingsOf(setAside, options, record), std::back_inserter(document.findings));
   std::ranges::move(warningsOf(record, document.devices), std::back_inserter(document.findings));
   if (document.verdict == Verdict::Passed) document.fingerprints = fingerprintsOf(options, record, build);
 
   document.parameters = {{"backend", options.backend}, {"seed", std::to_string(options.seed)}};
   if (!options.fault.empty()) document.parameters["inject"] = options.fault;
   if (!record.devices.empty()) document.parameters["software"] = record.devices.front().info.software;
+  document.parameters[kPlatformParameter] = shortDigest(identityOf(record, build));
+  if (wantsWitness(document, record))
+    document.parameters[kUnwitnessedParameter] = document.findings.front().device;
   return document;
 }
 

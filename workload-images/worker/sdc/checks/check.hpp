@@ -6,6 +6,7 @@
 
 #include "workload-images/worker/sdc/model/catalog.hpp"
 #include "workload-images/worker/sdc/model/device.hpp"
+#include "workload-images/worker/sdc/model/links.hpp"
 #include "workload-images/worker/sdc/model/load.hpp"
 
 namespace burnin::sdc {
@@ -45,8 +46,8 @@ struct Corruption {
   std::string extent;
   /// The SM, where that is known.
   std::optional<unsigned> unit;
-  /// Of copies between devices: the other end of each bad one.
-  std::vector<std::string> peers;
+  /// Of copies between devices: the bad ones.
+  Links links;
   /// No repeat of the work was right. Software that is at fault behaves like that too.
   bool consistent = false;
   /// Too much is wrong to suggest one part of the hardware.
@@ -74,6 +75,10 @@ struct Outcome {
   std::vector<Rate> rates;
   /// How many SMs took part, where that is known.
   std::optional<size_t> units;
+  /// Why the kernel would not start, if so. Nothing was done then.
+  std::string refusal;
+
+  bool isRight() const { return !corruption && !unstable && refusal.empty(); }
 };
 
 class Check {

@@ -136,11 +136,9 @@ class PeerCopyCheck : public PatternCheck {
       const auto read = sweep<ReadPattern>(onDevice, pattern);
       record(read, onDevice, pattern,
              fmt::format("a copy from {} to {} and back", workspace_.info.name, peer), outcome);
-      if (read.strays > 0) outcome.corruption->peers.push_back(peer);
+      if (read.strays > 0) outcome.corruption->links.emplace(workspace_.info.name, peer);
       proveChecker(pass, onDevice, pattern, outcome);
     }
-    // Software would not pick on some of the peers.
-    if (outcome.corruption && outcome.wrong < outcome.checked) outcome.corruption->widespread = false;
     return outcome;
   }
 };

@@ -93,7 +93,9 @@ class ProbeCheck : public Check {
  private:
   ProbeLaunch launchOf(Word seed, unsigned number) const {
     const auto& scale = workspace_.info.scale;
-    return {kernel_.probe, randomWord(seed, number), scale.probeSteps, scale.probeBlocks, number};
+    const unsigned divisor = kernel_.probe == Probe::Fp64 ? scale.fp64Divisor : 1;
+    const unsigned steps = std::max(scale.probeSteps / divisor, std::min(scale.probeSteps, kKnownSteps));
+    return {kernel_.probe, randomWord(seed, number), steps, scale.probeBlocks, number};
   }
 
   void runKnown(Word seed, Outcome& outcome) {

@@ -1,8 +1,11 @@
 # CMake 3.25.1 can neither compile CUDA as C++20 nor find a toolkit of version 12.9.
-set(in_toolkit PATHS ${BURNIN_CUDA}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux ${BURNIN_CUDA} NO_DEFAULT_PATH REQUIRED)
-find_path(CUDA_HEADERS cublasLt.h ${in_toolkit} PATH_SUFFIXES include)
-find_library(CUDA_RUNTIME cudart_static ${in_toolkit} PATH_SUFFIXES lib lib64)
-find_library(CUBLAS_LT cublasLt ${in_toolkit} PATH_SUFFIXES lib lib64)
+set(toolkit ${BURNIN_CUDA}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux ${BURNIN_CUDA})
+find_path(CUDA_HEADERS cuda_runtime_api.h PATHS ${toolkit} PATH_SUFFIXES include NO_DEFAULT_PATH REQUIRED)
+find_library(CUDA_RUNTIME cudart_static PATHS ${toolkit} PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH REQUIRED)
+# Python's packages have the library only under its versioned name.
+set(cublas PATHS ${BURNIN_CUBLAS} ${toolkit} NO_DEFAULT_PATH REQUIRED)
+find_path(CUBLAS_HEADERS cublasLt.h ${cublas} PATH_SUFFIXES include)
+find_library(CUBLAS_LT NAMES cublasLt libcublasLt.so.13 libcublasLt.so.12 NAMES_PER_DIR ${cublas} PATH_SUFFIXES lib lib64)
 
 file(REAL_PATH ${CUBLAS_LT} library)
 string(REGEX MATCH "libcublasLt\\.so\\.[0-9]+" soname ${library})
@@ -33,7 +36,7 @@ add_custom_command(OUTPUT kernels.o
   VERBATIM)
 
 add_library(burnin-sdc-cuda MODULE backend.cpp products.cpp kernels.o)
-target_include_directories(burnin-sdc-cuda SYSTEM PRIVATE ${CUDA_HEADERS})
+target_include_directories(burnin-sdc-cuda SYSTEM PRIVATE ${CUDA_HEADERS} ${CUBLAS_HEADERS})
 target_link_libraries(burnin-sdc-cuda
   PRIVATE ${CUDA_RUNTIME} ${CUBLAS_LT} fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} rt)
 target_link_options(burnin-sdc-cuda PRIVATE -Wl,--no-undefined)

@@ -8,6 +8,7 @@
 
 #include "workload-images/worker/sdc/cuda/kernels.hpp"
 #include "workload-images/worker/sdc/cuda/products.hpp"
+#include "workload-images/worker/sdc/cuda/sizing.hpp"
 #include "workload-images/worker/sdc/cuda/status.hpp"
 
 namespace burnin::sdc {
@@ -15,34 +16,12 @@ namespace {
 
 // As many as an SM holds at once.
 constexpr unsigned kBlocksForEachSm = 8;
-// The rows and columns of an output, which give every SM several tiles.
-constexpr size_t kOrder = 4096;
 static_assert(kOrder <= WeighOutputs::kMostColumns);
 
-struct ProductSize {
-  int leastCapability;
-  /// The faster a precision, the deeper its product must be for the check to cost as little. Just short
-  /// of a power of two, so that rows do not share cache sets.
-  size_t depth;
-};
-
-ProductSize sizeOf(Precision precision) {
-  switch (precision) {
-    case Precision::Fp64:
-    case Precision::Fp32:
-      return {0, 16384 - 128};
-    case Precision::Tf32:
-      return {80, 65536 - 128};
-    case Precision::Fp16:
-      return {0, 131072 - 128};
-    case Precision::Bf16:
-      return {80, 131072 - 128};
-    case Precision::Fp8:
-      return {89, 131072 - 128};
-    case Precision::Int8:
-      break;
-  }
-  return {75, 131072 - 128};
+int leastCapabilityFor(Precision precision) {
+  if (precision == Precision::Fp8) return 89;
+  if (precision == Precision::Tf32 || precision == Precision::Bf16) return 80;
+  return precision == Precision::Int8 ? 75 : 0;
 }
 
 std::string uuidOf(const cudaDeviceProp& properties) {
@@ -66,10 +45,14 @@ class Gpu : public Device {
   Gpu(int index, int count, std::string software)
       : index_(index), count_(count), software_(std::move(software)) {
     require(cudaGetDeviceProperties(&properties_, index), "describing a GPU");
+    int ratio = 0;
+    require(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index),
+            "asking for a GPU's FP64 speed");
+    size_ = {static_cast<unsigned>(properties_.multiProcessorCount), static_cast<unsigned>(ratio)};
   }
 
   DeviceInfo info() const override {
-    const auto units = static_cast<unsigned>(properties_.multiProcessorCount);
+    const auto units = size_.units;
     return {.name = fmt::format("gpu{}", index_),
             .model = properties_.name,
             .uuid = uuidOf(properties_),
@@ -86,7 +69,8 @@ class Gpu : public Device {
                       // Kernels are loaded at their first use.
                       .reserveBytes = size_t{256} << 20U,
                       // An integrated GPU's memory is the host's.
-                      .memoryPercent = properties_.integrated != 0 ? 50 : 94}};
+                      .memoryPercent = properties_.integrated != 0 ? 50 : 94,
+ .fp64Divisor = fp64DivisorOf(size_)}};
   }
 
   void attach() override {
@@ -100,10 +84,22 @@ class Gpu : public Device {
   }
 
   Shape shapeFor(Precision precision) override {
-    const auto [leastCapability, depth] = sizeOf(precision);
-    if (properties_.major * 10 + properties_.minor < leastCapability) return {};
-    const auto algorithm = products_->algorithmFor(precision, {kOrder, kOrder, depth});
-    return algorithm ? Shape{kOrder, kOrder, depth, *algorithm} : Shape{.refused = true};
+    if (properties_.major * 10 + properties_.minor < leastCapabilityFor(precision)) return {};
+    const auto shapes = products_->withAlgorithms(precision, {kOrder, kOrder, depthOf(precision, size_)}, 1);
+    return shapes.empty() ? Shape{.refused = true} : shapes.front();
+  }
+
+  std::vector<Shape> otherShapesFor(Precision precision) override {
+    const size_t depth = depthOf(precision, size_);
+    // As many of the usual 128 x 256 tiles as fill every SM in each wave.
+    const size_t rowsForAllUnits = size_t{64} * size_.units;
+    std::vector<Shape> shapes;
+    for (const auto& size : {Shape{kOrder, kOrder, depth}, Shape{4096, 4096, 4096}, Shape{8192, 8192, 8192},
+                             Shape{rowsForAllUnits, 4096, 16384}}) {
+      std::ranges::move(products_->withAlgorithms(precision, size, Products::kMostChoices),
+                        std::back_inserter(shapes));
+    }
+    return shapes;
   }
 
   size_t freeBytes() override {
@@ -199,6 +195,7 @@ class Gpu : public Device {
   int count_;
   std::string software_;
   cudaDeviceProp properties_{};
+  GpuSize size_;
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   std::optional<Products> products_;
   Buffer scratch_;

@@ -100,7 +100,7 @@ void launchRows(cudaStream_t stream, const RowJob& job, size_t rows, size_t grou
   const auto launch = [&](auto rowJob) {
     return cudaLaunchKernelEx(&config, runRows<decltype(rowJob)>, rowJob, rows, groups, tallies);
   };
-  require(std::visit(launch, job), "launching a kernel");
+  requireLaunch(std::visit(launch, job), stream, "launching a kernel");
 }
 
 void launchProbe(cudaStream_t stream, const ProbeLaunch& launch, size_t sharedBytes, Word* words,
@@ -109,12 +109,12 @@ void launchProbe(cudaStream_t stream, const ProbeLaunch& launch, size_t sharedBy
   const auto kernel = kernelOf(launch.probe);
   if (launch.probe == Probe::SharedMemory) {
     config.dynamicSmemBytes = sharedBytes;
-    require(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+    requireLaunch(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
                                  cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)),
-            "reserving shared memory");
+stream, "reserving shared memory");
   }
   const auto slots = static_cast<unsigned>(sharedBytes / (kBlockLanes * sizeof(Word)));
-  require(cudaLaunchKernelEx(&config, kernel, launch, slots, words, units), "launching a probe");
+  requireLaunch(cudaLaunchKernelEx(&config, kernel, launch, slots, words, units), stream, "launching a probe");
 }
 
 }  // namespace burnin::sdc

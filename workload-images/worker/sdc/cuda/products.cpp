@@ -2,9 +2,12 @@
 
 #include <cublasLt.h>
 
+#include <array>
 #include <map>
 #include <stdexcept>
 #include <tuple>
+
+#include "workload-images/worker/sdc/cuda/status.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -76,7 +79,7 @@ struct Plan {
         output(layoutOf(types.output, shape.columns, shape.rows)) {
     set(CUBLASLT_MATMUL_DESC_TRANSA, int32_t{CUBLAS_OP_T});
     if (precision == Precision::Fp8) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t{0});
-    chooseAlgorithm(library);
+    findAlgorithms(library);
   }
 
   template <typename Value>
@@ -85,8 +88,8 @@ struct Plan {
             "describing a product");
   }
 
-  /// The library's first choice, never the fastest in a trial: like GPUs must choose alike.
-  void chooseAlgorithm(cublasLtHandle_t library) {
+  /// Tests take the library's first choice, never the fastest in a trial: like GPUs must choose alike.
+  void findAlgorithms(cublasLtHandle_t library) {
     const auto preference = make(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
     const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
       require(cublasLtMatmulPreferenceSetAttribute(preference.get(), attribute, &value, sizeof value),
@@ -96,14 +99,14 @@ struct Plan {
     // A split sum is then added up in a second pass, in a fixed order.
     prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
 
-    cublasLtMatmulHeuristicResult_t choice{};
+    std::array<cublasLtMatmulHeuristicResult_t, Products::kMostChoices> choices{};
     int found = 0;
     const auto status =
         cublasLtMatmulAlgoGetHeuristic(library, operation.get(), b.get(), a.get(), output.get(), output.get(),
-                                       preference.get(), 1, &choice, &found);
+                                       preference.get(), Products::kMostChoices, choices.data(), &found);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) return;
     require(status, "choosing an algorithm");
-    if (found > 0) algorithm = choice.algo;
+    for (const auto& choice : std::span{choices}.first(found)) algorithms.push_back(choice.algo);
   }
 
   Types types;
@@ -111,8 +114,33 @@ struct Plan {
   Owned<cublasLtMatrixLayout_t> a;
   Owned<cublasLtMatrixLayout_t> b;
   Owned<cublasLtMatrixLayout_t> output;
-  std::optional<cublasLtMatmulAlgo_t> algorithm;
+  std::vector<cublasLtMatmulAlgo_t> algorithms;
 };
+
+std::string describeAlgorithm(const cublasLtMatmulAlgo_t& algorithm) {
+  std::string description;
+  const auto describe = [&](cublasLtMatmulAlgoConfigAttributes_t attribute, auto value) {
+    size_t written = 0;
+    require(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, attribute, &value, sizeof value, &written),
+            "asking about an algorithm");
+    description += std::to_string(value) + '.';
+  };
+  for (const auto attribute : {CUBLASLT_ALGO_CONFIG_ID, CUBLASLT_ALGO_CONFIG_TILE_ID,
+                               CUBLASLT_ALGO_CONFIG_STAGES_ID, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
+                               CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION}) {
+    describe(attribute, uint32_t{});
+  }
+  describe(CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID, uint16_t{});
+  describe(CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID, uint16_t{});
+  return description;
+}
+
+/// From CUDA's release notes (CUB-8874), which name no first version and no shapes.
+std::string knownBugIn(Precision precision) {
+  constexpr size_t kCuda13 = 130000;
+  if (precision != Precision::Int8 || cublasLtGetVersion() > kCuda13) return {};
+  return "cuBLASLt before CUDA 13.0 Update 1 can get INT8 products wrong";
+}
 
 }  // namespace
 
@@ -132,38 +160,31 @@ Products::Products(cudaStream_t stream, Buffer workspace) : state_(new State{str
 
 Products::~Products() = default;
 
-std::optional<std::string> Products::algorithmFor(Precision precision, const Shape& shape) {
-  const auto& algorithm = state_->planFor(precision, shape).algorithm;
-  if (!algorithm) return std::nullopt;
-  std::string description;
-  const auto describe = [&](cublasLtMatmulAlgoConfigAttributes_t attribute, auto value) {
-    size_t written = 0;
-    require(cublasLtMatmulAlgoConfigGetAttribute(&*algorithm, attribute, &value, sizeof value, &written),
-            "asking about an algorithm");
-    description += std::to_string(value) + '.';
-  };
-  for (const auto attribute : {CUBLASLT_ALGO_CONFIG_ID, CUBLASLT_ALGO_CONFIG_TILE_ID,
-                               CUBLASLT_ALGO_CONFIG_STAGES_ID, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
-                               CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION}) {
-    describe(attribute, uint32_t{});
+std::vector<Shape> Products::withAlgorithms(Precision precision, const Shape& size, unsigned most) {
+  const auto& algorithms = state_->planFor(precision, size).algorithms;
+  std::vector<Shape> shapes;
+  for (unsigned choice = 0; choice < most && choice < algorithms.size(); ++choice) {
+    auto& shape = shapes.emplace_back(size);
+    shape.algorithm = describeAlgorithm(algorithms[choice]);
+    shape.knownBug = knownBugIn(precision);
+    shape.choice = choice;
   }
-  describe(CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID, uint16_t{});
-  describe(CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID, uint16_t{});
-  return description;
+  return shapes;
 }
 
 void Products::launch(const Product& product) {
   static constexpr Word kZeroInAnyType = 0;
   const auto& plan = state_->planFor(product.precision, product.shape);
-  if (!plan.algorithm) throw std::runtime_error("cuBLASLt has no algorithm for the product");
+  const auto& algorithm = plan.algorithms.at(product.shape.choice);
   for (size_t repeat = 0; repeat < product.repeats; ++repeat) {
     auto* output = product.outputs + repeat * product.outputBytes();
-    require(
+    const auto status =
         cublasLtMatmul(state_->library.get(), plan.operation.get(), oneIn(formatOf(product.precision).output),
                        product.b, plan.b.get(), product.a, plan.a.get(), &kZeroInAnyType, output,
-                       plan.output.get(), output, plan.output.get(), &*plan.algorithm,
-                       state_->workspace.get(), kWorkspaceBytes, state_->stream),
-        "launching a product");
+                       plan.output.get(), output, plan.output.get(), &algorithm,
+                       state_->workspace.get(), kWorkspaceBytes, state_->stream);
+    if (status != CUBLAS_STATUS_SUCCESS)
+      refuseLaunch(state_->stream, "launching a product", cublasLtGetStatusString(status));
   }
 }
 

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
-#include <optional>
 
 #include "workload-images/worker/sdc/model/device.hpp"
 
@@ -14,14 +13,15 @@ class Products {
  public:
   /// As NVIDIA recommends for Hopper and later.
   static constexpr size_t kWorkspaceBytes = size_t{32} << 20U;
+  static constexpr unsigned kMostChoices = 8;
 
   Products(cudaStream_t stream, Buffer workspace);
   ~Products();
 
-  /// Describes the algorithm that the library has for it, if any.
-  std::optional<std::string> algorithmFor(Precision precision, const Shape& shape);
+  /// `size` with each of the library's first `most` algorithms for it; empty if it has none.
+  std::vector<Shape> withAlgorithms(Precision precision, const Shape& size, unsigned most);
 
-  /// Queues all the repeats on the stream.
+  /// Queues all the repeats on the stream. Throws LaunchRefused.
   void launch(const Product& product);
 
   static std::string libraryVersion();

@@ -18,6 +18,8 @@ struct Kernel {
   std::string measurement;
   Precision precision = Precision::Fp64;
   Probe probe = Probe::Fp32;
+  /// Its shape's, once it belongs to a device. Such a kernel blames nobody.
+  std::string knownBug;
 
   bool isProduct() const { return family == Family::KnownProduct || family == Family::AgreedProduct; }
 };

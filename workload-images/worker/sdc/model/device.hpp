@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,6 +26,10 @@ struct Shape {
   std::string algorithm;
   /// An empty shape of a precision that the device should have, but its library does not offer.
   bool refused = false;
+  /// What the library's makers say that it gets wrong in such products, if anything.
+  std::string knownBug;
+  /// Which of the library's algorithms computes it, counted from its favourite.
+  unsigned choice = 0;
 
   size_t elements() const { return rows * columns; }
   double operations() const { return 2.0 * static_cast<double>(elements()) * static_cast<double>(depth); }
@@ -62,6 +68,8 @@ struct Scale {
   size_t reserveBytes = 0;
   /// The part of its free memory that is tested by default; with zero, only what the products need.
   int memoryPercent = 0;
+  /// By how much the FP64 probe is shortened, for a GPU with few FP64 units.
+  unsigned fp64Divisor = 1;
 };
 
 struct DeviceInfo {
@@ -82,6 +90,12 @@ struct DeviceInfo {
 
 using Buffer = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
+/// The library or the driver would not start some work, and the device is none the worse for it.
+class LaunchRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// One GPU or CPU. A back end only computes: it never learns what the answer should be.
 /// Calls return when their work is done, and throw std::exception if it cannot be.
 class Device {
@@ -95,6 +109,9 @@ class Device {
 
   /// Empty if it lacks the precision.
   virtual Shape shapeFor(Precision precision) = 0;
+
+  /// Other shapes and algorithms that its library offers, for benchmarks to find the fastest.
+  virtual std::vector<Shape> otherShapesFor(Precision /*precision*/) { return {}; }
 
   virtual size_t freeBytes() = 0;
   /// The host may reach it only through `copy`.
@@ -111,6 +128,11 @@ class Device {
   /// Runs `groups * rows` rows, and returns a tally for each group.
   virtual std::vector<Tally> run(const RowJob& job, size_t rows, size_t groups) = 0;
   virtual ProbeResult probe(const ProbeLaunch& launch) = 0;
+
+  /// Its power draw as a share of its limit, where that can be measured.
+  virtual std::optional<double> powerShare() { return std::nullopt; }
+  /// An injected fault spoils nothing until this is called.
+  virtual void startFault() {}
 };
 
 using Devices = std::vector<std::unique_ptr<Device>>;

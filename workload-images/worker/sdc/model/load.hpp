@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 namespace burnin::sdc {
 
@@ -15,6 +16,8 @@ struct Turn {
   Seconds wait{};
   Seconds slice = kSteadySlice;
   bool pulsed = false;
+  /// Set while the hottest product is repeated: the number of that phase, from 0.
+  std::optional<size_t> heatPhase;
 };
 
 /// It follows from the time alone, so that all devices start and stop their pulses together.

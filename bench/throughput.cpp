@@ -4,15 +4,13 @@
 #include <future>
 
 #include "bench/bench.hpp"
-#include "machine/gpu/power_meter.hpp"
+#include "bench/fastest.hpp"
 #include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/forwarding_device.hpp"
 #include "workload-images/worker/sdc/rig.hpp"
 
 namespace burnin::sdc {
 namespace {
-
-constexpr double kLeastPowerShare = 0.95;
 
 /// Remembers the latest product, so that the plain loop can have its very operands.
 class Remembering : public ForwardingDevice {
@@ -31,11 +29,6 @@ class Contestant {
     auto remembering = std::make_unique<Remembering>(std::move(device));
     device_ = remembering.get();
     rig_.emplace(std::move(remembering), kernelsNamed({}), std::nullopt, peers);
-    try {
-      if (!rig_->info().uuid.empty()) meter_.emplace(rig_->info().uuid);
-    } catch (const std::runtime_error& error) {
-      fmt::print(stderr, "the power of {} is not measured: {}\n", rig_->info().name, error.what());
-    }
   }
 
   const Rig& rig() const { return *rig_; }
@@ -43,6 +36,9 @@ class Contestant {
   struct Score {
     Rate checked;
     Rate plain;
+    /// Of the library's fastest shape and algorithm; nothing where it offers only ours.
+    Rate best;
+    Shape bestShape;
     /// Of the limit, as a mean over the ends of the checked turns.
     double powerShare = 0;
   };
@@ -51,18 +47,25 @@ class Contestant {
     device_->attach();
     Score score;
     const Seconds turn{options.turnSeconds};
+    const auto precision = rig_->kernels()[kernel].precision;
+    const bool hasOthers = !device_->otherShapesFor(precision).empty();
+    if (!fastest_.contains(precision)) fastest_[precision] = fastestShape(rig_->workspace(), precision);
+    score.bestShape = fastest_[precision];
     runChecked(kernel);
     for (unsigned round = 1; round <= options.rounds; ++round) {
       while (score.checked.time < round * turn) add(score.checked, timeOf([&] { runChecked(kernel); }));
-      const auto power = meter_ ? meter_->read() : std::nullopt;
-      if (power) score.powerShare += power->drawWatts / power->limitWatts / options.rounds;
-      while (score.plain.time < round * turn)
-        add(score.plain, timeOf([&] { device_->multiply(device_->latest); }));
+      score.powerShare += device_->powerShare().value_or(0) / options.rounds;
+      runPlain(device_->latest, round * turn, score.plain);
+      if (hasOthers) runPlain(plainProduct(rig_->workspace(), precision, score.bestShape), round * turn, score.best);
     }
     return score;
   }
 
  private:
+  void runPlain(const Product& product, Seconds until, Rate& rate) {
+    while (rate.time < until) add(rate, timeOf([&] { device_->multiply(product); }));
+  }
+
   void runChecked(size_t kernel) {
     const auto outcome = rig_->check(kernel).run({++seed_, kSteadySlice});
     if (outcome.wrong > 0 || outcome.unstable)
@@ -76,15 +79,15 @@ class Contestant {
 
   Remembering* device_;
   std::optional<Rig> rig_;
-  std::optional<PowerMeter> meter_;
+  std::map<Precision, Shape> fastest_;
   Word seed_ = 0;
 };
 
-double gigasOf(const Rate& rate) { return rate.amount / rate.time.count() / 1e9; }
+double gigasOf(const Rate& rate) { return rate.amount > 0 ? rate.amount / rate.time.count() / 1e9 : 0; }
 
 }  // namespace
 
-bool benchmarkLoad(const LoadOptions& options) {
+bool benchmarkThroughput(const LoadOptions& options) {
   auto devices = openBackend(options.backend).devices;
   std::vector<std::unique_ptr<Contestant>> contestants;
   for (auto& device : devices)
@@ -96,10 +99,9 @@ bool benchmarkLoad(const LoadOptions& options) {
   fmt::print("{} × {}; {}. The mean of a device:\n\n", contestants.size(), rig.info().model,
              rig.info().software);
   fmt::print("| Kernel | Plain loop, GFLOPS | Checked, GFLOPS | Ratio |{}\n|---|---|---|---|{}\n",
-             onGpus ? " Of the power limit |" : "", onGpus ? "---|" : "");
+             onGpus ? " Best, GFLOPS | At | Of the best | Of the power limit |" : "", onGpus ? "---|---|---|---|" : "");
 
   bool met = true;
-  double hottest = 0;
   for (size_t kernel = 0; kernel < rig.kernels().size(); ++kernel) {
     if (!rig.kernels()[kernel].isProduct()) continue;
     std::vector<std::future<Contestant::Score>> scores;
@@ -110,20 +112,28 @@ bool benchmarkLoad(const LoadOptions& options) {
     }
     double plain = 0;
     double checked = 0;
+    double best = 0;
     double power = 0;
+    Shape shape;
     for (auto& future : scores) {
       const auto score = future.get();
       plain += gigasOf(score.plain) / count;
       checked += gigasOf(score.checked) / count;
+      best += std::max(gigasOf(score.best), gigasOf(score.plain)) / count;
+      shape = score.bestShape;
       power += score.powerShare / count;
     }
-    fmt::print("| `{}` | {:.1f} | {:.1f} | {:.1f}% |{}\n", rig.kernels()[kernel].name, plain, checked,
-               100 * checked / plain, onGpus ? fmt::format(" {:.1f}% |", 100 * power) : "");
+    fmt::print("| `{}` | {:.1f} | {:.1f} | {:.1f}% |", rig.kernels()[kernel].name, plain, checked,
+               100 * checked / plain);
+    if (onGpus) {
+      fmt::print(" {:.1f} | {}×{}×{}, algorithm {} | {:.1f}% | {:.1f}% |", best, shape.rows, shape.columns,
+                 shape.depth, shape.choice, 100 * checked / best, 100 * power);
+    }
+    fmt::print("\n");
     std::fflush(stdout);
-    met = met && checked >= (onGpus ? 0.95 : 0.9) * plain;
-    hottest = std::max(hottest, power);
+    met = met && checked >= (onGpus ? 0.95 : 0.9) * best;
   }
-  return met && (!onGpus || hottest >= kLeastPowerShare);
+  return met;
 }
 
 }  // namespace burnin::sdc
