@@ -15,7 +15,8 @@ struct Trial {
   RivalEvidence rivals;
 };
 
-/// One device alone, which no sibling helps: a rehearsal, and one iteration. The run is not told of the fault.
+/// One device alone, which no sibling helps: a rehearsal, and one iteration. The run is not told of the
+/// fault.
 Trial runTrial(const DetectionOptions& options, const std::string& fault, uint64_t seed) {
   Trial trial;
   auto backend = openBackend(options.backend);

@@ -38,7 +38,11 @@ Product plainProduct(Workspace& workspace, Precision precision, const Shape& sha
   write(0, shape.rows);
   write(layout.b, shape.columns);
   const size_t fitting = (workspace.arena.size() - layout.outputs) / layout.outputBytes;
-  return {precision, shape, arena, arena + layout.b, arena + layout.outputs,
+  return {precision,
+          shape,
+          arena,
+          arena + layout.b,
+          arena + layout.outputs,
           std::min(fitting, workspace.info.scale.mostRepeats)};
 }
 

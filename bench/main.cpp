@@ -26,7 +26,8 @@ int main(int argc, char** argv) {
   detect.add_flag("--small", detection.small, "Shrink the work of each trial");
 
   LoadOptions load;
-  auto& measure = addBenchmark("load", "Power, and checked products beside the library at its best", load.backend);
+  auto& measure =
+      addBenchmark("load", "Power, and checked products beside the library at its best", load.backend);
   measure.add_option("--rounds", load.rounds, "Turns that each side gets")->check(CLI::Range(1, 1000));
   measure.add_option("--turn-seconds", load.turnSeconds, "Length of a turn")->check(CLI::Range(0.01, 600.0));
   measure.add_option("--run-seconds", load.runSeconds, "Length of the run whose power is measured, on GPUs")

@@ -53,10 +53,14 @@ class Contestant {
     score.bestShape = fastest_[precision];
     runChecked(kernel);
     for (unsigned round = 1; round <= options.rounds; ++round) {
-      while (score.checked.time < round * turn) add(score.checked, timeOf([&] { runChecked(kernel); }));
+      // At least once, as the best shape's operands have taken the place of ours.
+      do {
+        add(score.checked, timeOf([&] { runChecked(kernel); }));
+      } while (score.checked.time < round * turn);
       score.powerShare += device_->powerShare().value_or(0) / options.rounds;
       runPlain(device_->latest, round * turn, score.plain);
-      if (hasOthers) runPlain(plainProduct(rig_->workspace(), precision, score.bestShape), round * turn, score.best);
+      if (hasOthers)
+        runPlain(plainProduct(rig_->workspace(), precision, score.bestShape), round * turn, score.best);
     }
     return score;
   }
@@ -99,7 +103,8 @@ bool benchmarkThroughput(const LoadOptions& options) {
   fmt::print("{} × {}; {}. The mean of a device:\n\n", contestants.size(), rig.info().model,
              rig.info().software);
   fmt::print("| Kernel | Plain loop, GFLOPS | Checked, GFLOPS | Ratio |{}\n|---|---|---|---|{}\n",
-             onGpus ? " Best, GFLOPS | At | Of the best | Of the power limit |" : "", onGpus ? "---|---|---|---|" : "");
+             onGpus ? " Best, GFLOPS | At | Of the best | Of the power limit |" : "",
+             onGpus ? "---|---|---|---|" : "");
 
   bool met = true;
   for (size_t kernel = 0; kernel < rig.kernels().size(); ++kernel) {

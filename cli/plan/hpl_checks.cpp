@@ -38,9 +38,11 @@ void checkHplInputs(const Forecast& forecast, const Fleet& fleet) {
     try {
       checkAsTheWorkerWould(round, model.gpus);
     } catch (const std::invalid_argument& error) {
-      throw UsageError(printable(fmt::format(
-          "test {} on {} of {}: {}{}", round.test->name, counted(round.groupSize, "node"), model.model, error.what(),
-          fleet.source == Fleet::Source::Example ? "; the nodes are made up, and --gpus sets their GPUs" : "")));
+      throw UsageError(printable(fmt::format("test {} on {} of {}: {}{}", round.test->name,
+                                             counted(round.groupSize, "node"), model.model, error.what(),
+                                             fleet.source == Fleet::Source::Example
+                                                 ? "; the nodes are made up, and --gpus sets their GPUs"
+                                                 : "")));
     }
   }
 }

@@ -58,9 +58,10 @@ void judge(const DcgmReport& report, JudgedLog& judged) {
   adopt(report, "dcgm", judged);
   if (report.status == LogStatus::Failed && report.blame != DcgmBlame::Hardware) {
     judged.verdict = Verdict::Inconclusive;
-    judged.notes.emplace_back(report.blame == DcgmBlame::Setup
-                                  ? "only the set-up is at fault, not the hardware; put it right and run DCGM again"
-                                  : "healthy nodes can fail in this way too; see whether like nodes pass");
+    judged.notes.emplace_back(
+        report.blame == DcgmBlame::Setup
+            ? "only the set-up is at fault, not the hardware; put it right and run DCGM again"
+            : "healthy nodes can fail in this way too; see whether like nodes pass");
   }
   if (report.status == LogStatus::Passed && report.errorInAPass) judged.verdict = Verdict::Inconclusive;
   for (const auto result : {DcgmResult::Warn, DcgmResult::Skip}) {

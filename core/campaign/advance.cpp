@@ -14,10 +14,10 @@
 #include "core/campaign/judge/agreement.hpp"
 #include "core/campaign/judge/crashes.hpp"
 #include "core/campaign/judge/domains.hpp"
+#include "core/campaign/judge/kernel_proofs.hpp"
 #include "core/campaign/judge/known_devices.hpp"
 #include "core/campaign/judge/outages.hpp"
 #include "core/campaign/judge/review.hpp"
-#include "core/campaign/judge/witnesses.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
@@ -93,7 +93,7 @@ void judge(const Context& context, const CampaignNodes& members, const std::vect
       if (!member->status().inquiry) member->next = nextTaskOf(context, *member);
     }
   }
-  hearWitnesses(context, members);
+  applyKernelProofs(context, members);
 }
 
 CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {

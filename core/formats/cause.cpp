@@ -28,9 +28,12 @@ constexpr Kind kCuda{"cuda",
 constexpr Kind kNccl{
     "nccl",
     "Run again with NCCL_DEBUG=INFO. Check NCCL_SOCKET_IFNAME, NCCL_IB_HCA and the other hosts' logs."};
-constexpr Kind kNcclLockedMemory{"nccl", "RDMA could not lock memory. Set ulimit -l unlimited, or give the pod IPC_LOCK."};
-constexpr Kind kImex{"nccl", "NVLink between nodes needs an IMEX channel. Give the pod one, or set NCCL_MNNVL_ENABLE=0."};
-constexpr Kind kUnlikeNics{"nccl", "The hosts' NICs are of different link types. Choose one type with NCCL_IB_HCA."};
+constexpr Kind kNcclLockedMemory{
+    "nccl", "RDMA could not lock memory. Set ulimit -l unlimited, or give the pod IPC_LOCK."};
+constexpr Kind kImex{
+    "nccl", "NVLink between nodes needs an IMEX channel. Give the pod one, or set NCCL_MNNVL_ENABLE=0."};
+constexpr Kind kUnlikeNics{"nccl",
+                           "The hosts' NICs are of different link types. Choose one type with NCCL_IB_HCA."};
 constexpr Kind kTimeLimit{
     "time-limit",
     "The scheduler ended the job. Allow more time or less work, and check that it did not hang."};

@@ -14,18 +14,19 @@ namespace {
 constexpr int64_t kXidError = 101;
 
 constexpr std::array kHardwareErrors{
-    4,  7,  8,  52,  57,  58,  79,  80,  81,  83,  103, 105, 106, 111, 118, 132,  // memory, and wrong results
+    4,  7,  8,   52,  57,  58,  79,  80,  81,  83, 103, 105, 106, 111, 118, 132,  // memory, and wrong results
     3,  98, 104, 107, 120,                                                        // PCIe
-    13, 15, 70, 71, 109, 115, 116, 119, 121,                                      // NVLink and NVSwitch
+    13, 15, 70,  71,  109, 115, 116, 119, 121,                                    // NVLink and NVSwitch
     9,  95, 125, 126, 128};  // the InfoROM, the extended diagnostic, and a reset or reboot
 
-constexpr std::array kSetupErrors{
-    18, 20, 21, 22, 23, 24, 25, 26, 28, 29, 47, 48, 55, 60, 61, 68, 72, 74, 78, 82, 117,  // settings and the image
-    19, 27, 32, 37, 44, 49, 53, 54, 59, 64, 65, 66, 67, 69, 75, 76, 77, 97, 129, 130,     // software and DCGM itself
-    56, 73,                                                                               // memory in use
-    89, 90, 91, 92, 93, 94, 96, 124,                                                      // programs that it starts
-    108, 112, 122, 123,                                                                   // Fabric Manager and IMEX
-    113, 114};  // copies over PCIe, which an IOMMU or ACS breaks
+constexpr std::array kSetupErrors{18,  20,  21,  22,  23, 24, 25, 26,  28,  29,  47,
+                                  48,  55,  60,  61,  68, 72, 74, 78,  82,  117,  // settings and the image
+                                  19,  27,  32,  37,  44, 49, 53, 54,  59,  64,  65,
+                                  66,  67,  69,  75,  76, 77, 97, 129, 130,  // software and DCGM itself
+                                  56,  73,                                   // memory in use
+                                  89,  90,  91,  92,  93, 94, 96, 124,       // programs that it starts
+                                  108, 112, 122, 123,                        // Fabric Manager and IMEX
+                                  113, 114};  // copies over PCIe, which an IOMMU or ACS breaks
 
 struct Wording {
   std::string_view words;
@@ -81,7 +82,8 @@ constexpr auto kSetupTests =
 }  // namespace
 
 int64_t dcgmErrorIn(std::string_view message) {
-  const auto* known = std::ranges::find_if(kWordings, [&](const Wording& each) { return hasText(message, each.words); });
+  const auto* known =
+      std::ranges::find_if(kWordings, [&](const Wording& each) { return hasText(message, each.words); });
   return known == kWordings.end() ? 0 : known->errorId;
 }
 

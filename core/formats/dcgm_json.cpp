@@ -13,7 +13,8 @@ using nlohmann::json;
 
 std::set<int64_t> gpusOf(const json& result) {
   std::set<int64_t> gpus;
-  if (const auto group = textOf(fieldOf(result, "entity_group")); !group.empty() && group != "GPU") return gpus;
+  if (const auto group = textOf(fieldOf(result, "entity_group")); !group.empty() && group != "GPU")
+    return gpus;
   for (const auto* key : {"entity_id", "gpu_id", "gpu_ids"}) {
     // A plain value iterates as a list of itself.
     for (const auto& item : fieldOf(result, key)) {
@@ -45,7 +46,8 @@ void addTest(const json& test, bool software, DcgmReport& report) {
   DcgmTestOutput output{textOf(fieldOf(test, "name")), software};
   const auto read = [&](const json& result) {
     auto entry = entryOf(result);
-    if (!entry) report.noteGap(fmt::format("DCGM's test '{}' has a result without a known status", output.name));
+    if (!entry)
+      report.noteGap(fmt::format("DCGM's test '{}' has a result without a known status", output.name));
     return entry;
   };
   for (const auto& result : fieldOf(test, "results")) {
@@ -58,7 +60,8 @@ void addTest(const json& test, bool software, DcgmReport& report) {
 }  // namespace
 
 void addDcgmDocument(const json& document, DcgmReport& report) {
-  const auto& root = fieldOf(document, document.contains(kDcgmRootKeys[0]) ? kDcgmRootKeys[0] : kDcgmRootKeys[1]);
+  const auto& root =
+      fieldOf(document, document.contains(kDcgmRootKeys[0]) ? kDcgmRootKeys[0] : kDcgmRootKeys[1]);
   for (const auto* part : {&root, &document, &fieldOf(document, "metadata")}) {
     if (report.version.empty()) report.version = textOf(fieldOf(*part, "version"));
     const auto error = textOf(fieldOf(*part, "runtime_error"), kQuotedBytes);

@@ -27,7 +27,8 @@ DcgmReport DcgmLogReader::report() const {
     report.noteGap("DCGM ran no test");
   if (!report.problem.empty()) return report;
   report.status = LogStatus::Passed;
-  if (const auto& error = report.errorInAPass) report.problem = error->test + " passed, but says: " + error->message;
+  if (const auto& error = report.errorInAPass)
+    report.problem = error->test + " passed, but says: " + error->message;
   return report;
 }
 

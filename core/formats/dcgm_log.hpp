@@ -6,8 +6,8 @@
 
 namespace burnin {
 
-/// Reads what `dcgmi diag` prints, as JSON or as a table, in bounded memory. Colours, line prefixes and the text
-/// around it are ignored. Several runs add up.
+/// Reads what `dcgmi diag` prints, as JSON or as a table, in bounded memory. Colours, line prefixes and the
+/// text around it are ignored. Several runs add up.
 class DcgmLogReader {
  public:
   void read(std::string_view line);

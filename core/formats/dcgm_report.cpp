@@ -46,7 +46,8 @@ void addFailures(const DcgmTestOutput& test, DcgmReport& report) {
     // An error that belongs to no GPU is only in the summary, and leaves each GPU a bare Fail.
     add(entry, entry.messages.empty() ? summary.messages : entry.messages);
   }
-  if (summary.result == DcgmResult::Fail && !(anyFailed && summary.messages.empty())) add(summary, summary.messages);
+  if (summary.result == DcgmResult::Fail && !(anyFailed && summary.messages.empty()))
+    add(summary, summary.messages);
 }
 
 void addEntry(const DcgmTestOutput& test, const DcgmEntry& entry, DcgmReport& report) {
@@ -101,7 +102,8 @@ void addDcgmTest(const DcgmTestOutput& test, DcgmReport& report) {
   for (const auto& entry : entries) addEntry(test, entry, report);
 
   const auto worst = std::ranges::max(entries, {}, &DcgmEntry::result).result;
-  if (const auto known = std::ranges::find(report.tests, test.name, &DcgmTest::name); known != report.tests.end()) {
+  if (const auto known = std::ranges::find(report.tests, test.name, &DcgmTest::name);
+      known != report.tests.end()) {
     known->result = std::max(known->result, worst);
   } else if (report.tests.size() < DcgmReport::kMaxEntries) {
     report.tests.push_back({test.name, worst, test.software});

@@ -55,7 +55,8 @@ struct DcgmReport {
   /// Of the results that failed.
   std::set<int64_t> errorIds;
   std::vector<DcgmFailure> failures;
-  /// The first error that a test of the hardware printed although it passed. It did not do all of its work then.
+  /// The first error that a test of the hardware printed although it passed. It did not do all of its work
+  /// then.
   std::optional<DcgmFailure> errorInAPass;
   /// Why the status is not Passed, or else `errorInAPass`, for a person.
   std::string problem;

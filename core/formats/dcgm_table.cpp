@@ -1,5 +1,5 @@
-// DCGM 3 prints "Pass - GPUs: 0, 1" and "Fail - GPU: 2" for a test, and then all its warnings. DCGM 4 prints the
-// test's own result, and then "GPU2: Fail" and "Warning: GPU2" for each.
+// DCGM 3 prints "Pass - GPUs: 0, 1" and "Fail - GPU: 2" for a test, and then all its warnings. DCGM 4 prints
+// the test's own result, and then "GPU2: Fail" and "Warning: GPU2" for each.
 
 #include "core/formats/dcgm_table.hpp"
 
@@ -77,7 +77,8 @@ void DcgmTableReader::readRow(std::string_view name, std::string_view cell, Dcgm
   } else if (name.starts_with("Warning") || name == "Error") {
     continues_ = Continues::Nothing;
     if (!test_ || warnings_.size() >= DcgmReport::kMaxEntries) return;
-    warnings_.emplace_back(gpuAtStartOf(hasText(name, ": ") ? textAfter(name, ": ") : text), head(piece, kQuotedBytes));
+    warnings_.emplace_back(gpuAtStartOf(hasText(name, ": ") ? textAfter(name, ": ") : text),
+                           head(piece, kQuotedBytes));
     continues_ = Continues::Warning;
   } else if (name == "Info" || name.starts_with("Info: ")) {
     continues_ = Continues::Nothing;
@@ -101,9 +102,11 @@ bool DcgmTableReader::readResult(std::string_view text) {
   }
   DcgmEntry entry;
   const auto colon = text.find(": ");
-  if (const auto ofSome = dcgmResultNamed(std::string{text.substr(0, text.find(" - "))}); ofSome && hasText(text, " - ")) {
+  if (const auto ofSome = dcgmResultNamed(std::string{text.substr(0, text.find(" - "))});
+      ofSome && hasText(text, " - ")) {
     entry = {*ofSome, gpusInList(std::string{textAfter(text, ":")})};
-  } else if (const auto ofOne = dcgmResultNamed(std::string{textAfter(text, ": ")}); ofOne && colon + 1 == text.find(' ')) {
+  } else if (const auto ofOne = dcgmResultNamed(std::string{textAfter(text, ": ")});
+             ofOne && colon + 1 == text.find(' ')) {
     entry = {*ofOne};
     if (const auto gpu = gpuAtStartOf(text)) entry.gpus = {*gpu};
   } else {
@@ -123,7 +126,8 @@ void DcgmTableReader::endTest(DcgmReport& report) {
   for (const auto& [gpu, text] : warnings_) {
     const auto isOwner = [&, id = gpu](const DcgmEntry& entry) { return id && entry.gpus.contains(*id); };
     auto owner = std::ranges::find_if(entries, isOwner);
-    if (owner == entries.end() && !test_->summary) owner = std::ranges::max_element(entries, {}, &DcgmEntry::result);
+    if (owner == entries.end() && !test_->summary)
+      owner = std::ranges::max_element(entries, {}, &DcgmEntry::result);
     auto* entry = owner != entries.end() ? &*owner : (test_->summary ? &*test_->summary : nullptr);
     if (entry != nullptr) entry->messages.push_back({.text = head(withoutSpaces(text), kQuotedBytes)});
   }

@@ -4,7 +4,8 @@
 
 namespace burnin {
 
-/// Reads the table that `dcgmi diag` prints without -j, of DCGM 2 to 4, and adds each test to a report as it ends.
+/// Reads the table that `dcgmi diag` prints without -j, of DCGM 2 to 4, and adds each test to a report as it
+/// ends.
 class DcgmTableReader {
  public:
   void read(std::string_view line, DcgmReport& report);

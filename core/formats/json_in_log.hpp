@@ -9,8 +9,8 @@
 
 namespace burnin {
 
-/// Finds one tool's JSON documents in a log, in bounded memory. Colours, line prefixes and the text around them are
-/// ignored.
+/// Finds one tool's JSON documents in a log, in bounded memory. Colours, line prefixes and the text around
+/// them are ignored.
 class JsonInLog {
  public:
   /// Not counting white space between tokens.

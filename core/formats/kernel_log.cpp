@@ -55,8 +55,9 @@ std::string_view troubleIn(std::string_view text) {
   const auto hasAny = [&](std::initializer_list<std::string_view> phrases) {
     return std::ranges::any_of(phrases, [&](auto phrase) { return hasText(text, phrase); });
   };
-  if (hasAny({"RmInitAdapter failed", "rm_init_adapter failed", "probe routine failed", "probe routine was not called",
-              "None of the NVIDIA devices were initialized", "Cannot initialize GSP firmware"}))
+  if (hasAny({"RmInitAdapter failed", "rm_init_adapter failed", "probe routine failed",
+              "probe routine was not called", "None of the NVIDIA devices were initialized",
+              "Cannot initialize GSP firmware"}))
     return "a GPU did not start";
   if (hasAny({"lost from the bus", "requiring os reboot"})) return "the driver lost a GPU";
   if (hasAny({"nvlink", "NVLink", "NVLINK", "nvswitch"}) && hasAny({"failed", "Failed"}))
@@ -110,7 +111,8 @@ void KernelLogReader::readEvent(std::string_view text, bool sxid) {
   // A switch's grade comes first, and the further lines of its event have none.
   const bool graded = fatal || hasText(rest, "fatal") || (sxid && wordsOf(rest).size() > 2);
   if (gradesItself && !graded) sawBrokenEvent_ = true;
-  add({event, fatal || (!sxid && xidBlamesHardware(*code)), sxid ? meaningOfSxid(fatal) : meaningOf(classOfXid(*code))});
+  add({event, fatal || (!sxid && xidBlamesHardware(*code)),
+       sxid ? meaningOfSxid(fatal) : meaningOf(classOfXid(*code))});
 }
 
 /// It reads "GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)".
@@ -122,7 +124,8 @@ void KernelLogReader::readRecoveryAction(const LoggedXid& event, std::string_vie
     return add({event, false, meaningOf(XidClass::Consequence)});
   }
   const auto action = recoveryActionOf(code);
-  if (action == RecoveryAction::Unknown || action == RecoveryAction::RecoverImex) noteDoubt(meaningOf(action), event.pci);
+  if (action == RecoveryAction::Unknown || action == RecoveryAction::RecoverImex)
+    noteDoubt(meaningOf(action), event.pci);
   add({event, action >= RecoveryAction::Reset, meaningOf(action)});
 }
 
@@ -146,13 +149,17 @@ void KernelLogReader::readDriverMessage(std::string_view text) {
     return event.code == kOffTheBus && !event.sxid && !event.implied &&
            (pci.empty() || pci.starts_with(event.pci));
   });
-  if (!known) add({{.code = kOffTheBus, .pci = std::string{pci}, .implied = true}, true, meaningOf(XidClass::OffTheBus)});
+  if (!known)
+    add({{.code = kOffTheBus, .pci = std::string{pci}, .implied = true},
+         true,
+         meaningOf(XidClass::OffTheBus)});
 }
 
 void KernelLogReader::add(const XidFinding& finding) {
   if (++report_.eventCount <= KernelReport::kMaxEvents) report_.events.push_back(finding.event);
   auto& findings = finding.hardware ? report_.findings : warnings_;
-  if (const auto alike = std::ranges::find(findings, finding.event, &XidFinding::event); alike != findings.end()) {
+  if (const auto alike = std::ranges::find(findings, finding.event, &XidFinding::event);
+      alike != findings.end()) {
     ++alike->count;
   } else if (findings.size() < KernelReport::kMaxFindings) {
     findings.push_back(finding);

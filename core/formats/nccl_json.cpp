@@ -39,8 +39,11 @@ void NcclLogReader::readDocument(const nlohmann::json& document) {
   };
   if (const auto& bounds = fieldOf(document, "out_of_bounds"); bounds.is_object())
     readWrongCount(": " + textOf(fieldOf(bounds, "count")) + verdictOf(bounds));
-  if (const auto& average = fieldOf(document, "average_bus_bandwidth"); average.is_object())
-    readAverage(": " + textOf(fieldOf(average, "bandwidth")) + verdictOf(average));
+  // The first versions with -J misspell it.
+  for (const std::string word : {"bandwidth", "bandwidith"}) {
+    if (const auto& average = fieldOf(document, "average_bus_" + word); average.is_object())
+      readAverage(": " + textOf(fieldOf(average, word)) + verdictOf(average));
+  }
   for (const auto& error : fieldOf(document, "errors")) {
     if (const auto text = textOf(error, kQuotedBytes); !text.empty()) causes_.read("NCCL WARN " + text);
   }

@@ -36,7 +36,8 @@ bool startsWithHalf(Words words) {
          isDecimal(words[2]) && !isDecimal(words[3]);
 }
 
-/// With -I, each half is followed by three times and their spread. That is a decimal, which wrong values never are.
+/// With -I, each half is followed by three times and their spread. That is a decimal, which wrong values
+/// never are.
 bool startsWithIterations(Words words) {
   return words.size() >= kHalfWords && isDecimal(words[3]) &&
          std::ranges::all_of(words.first(3), [](auto word) { return numberIn<double>(word).has_value(); });

@@ -54,8 +54,8 @@ struct NcclReport {
   std::string tcpLine;
 };
 
-/// Reads the output of nccl-tests, or the JSON of its -J, line by line and in bounded memory. Colours and line prefixes are
-/// ignored. Tests may follow one another.
+/// Reads the output of nccl-tests, or the JSON of its -J, line by line and in bounded memory. Colours and
+/// line prefixes are ignored. Tests may follow one another.
 class NcclLogReader {
  public:
   void read(std::string_view line);

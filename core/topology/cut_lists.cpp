@@ -12,20 +12,23 @@ std::optional<int> strideOf(const CpuSet& cpus) {
 }
 
 bool looksCut(const GpuAffinity& affinity) {
-  // The longest that was seen cut. A longer one comes from a driver that prints them whole.
+  // Both fit 0,2,4,6,8,10, so either may be the rule by which nvidia-smi cuts a list of larger numbers.
+  constexpr size_t kMostNumbers = 6;
   constexpr size_t kColumnWidth = 12;
   const int stride = strideOf(affinity.cpus).value_or(1);
   if (stride == 1 || affinity.cpus.size() < 3) return false;
   const auto width = affinity.cpuList.size();
   const auto next = "," + std::to_string(*affinity.cpus.rbegin() + stride);
-  return width <= kColumnWidth && width + next.size() > kColumnWidth;
+  return affinity.cpus.size() == kMostNumbers ||
+         (width <= kColumnWidth && width + next.size() > kColumnWidth);
 }
 
 Topology withListsContinued(Topology topology, int highestCpu) {
   for (auto& affinity : topology.affinities) {
     const auto stride = strideOf(affinity.cpus);
     if (!affinity.mayBeCut || !stride) continue;
-    for (int cpu = *affinity.cpus.rbegin() + *stride; cpu <= highestCpu; cpu += *stride) affinity.cpus.insert(cpu);
+    for (int cpu = *affinity.cpus.rbegin() + *stride; cpu <= highestCpu; cpu += *stride)
+      affinity.cpus.insert(cpu);
   }
   return topology;
 }

@@ -20,8 +20,9 @@ std::optional<double> askFp64Gflops(const Nvml& library, nvml::Device device) {
   unsigned cores = 0;
   unsigned mhz = 0;
   for (const auto status :
-       {library.call(kName, device, name.data(), kTextBytes), library.call(kCapability, device, &major, &minor),
-        library.call(kCores, device, &cores), library.call(kMaxClock, device, kSmClock, &mhz)}) {
+       {library.call(kName, device, name.data(), kTextBytes),
+        library.call(kCapability, device, &major, &minor), library.call(kCores, device, &cores),
+        library.call(kMaxClock, device, kSmClock, &mhz)}) {
     if (status != Status::Success) return std::nullopt;
   }
   if (cores == 0 || mhz == 0) return std::nullopt;
@@ -52,7 +53,8 @@ std::vector<Gpu> gpusFromNvml() {
       library.check(nvml::kByIndex.name, status);
       nvml::Memory memory{};
       library.require(nvml::kMemory, device, &memory);
-      auto& gpu = gpus.emplace_back(Gpu{.memoryBytes = memory.total, .fp64Gflops = askFp64Gflops(library, device)});
+      auto& gpu =
+          gpus.emplace_back(Gpu{.memoryBytes = memory.total, .fp64Gflops = askFp64Gflops(library, device)});
       if (unsigned milliwatts = 0;
           library.call(nvml::kPowerLimit, device, &milliwatts) == nvml::Status::Success) {
         gpu.powerLimitWatts = milliwatts / 1000.0;

@@ -82,13 +82,15 @@ inline constexpr unsigned kTextBytes = 96;
 inline constexpr unsigned kMaxNvlinks = 36;
 inline constexpr unsigned kFabricInfoVersion = sizeof(FabricInfoV2) | 2U << 24U;
 inline constexpr unsigned kFabricUnsupported = 0, kFabricNotStarted = 1, kFabricCompleted = 3;
-/// Where the fields of a fabric's health mask start. All but the last have two bits, and are kFabricTrue if they hold.
-inline constexpr unsigned kFabricDegradedShift = 0, kFabricRouteRecoveryShift = 2, kFabricRouteUnhealthyShift = 4,
-                          kFabricTimeoutRecoveryShift = 6, kFabricConfigurationShift = 8;
+/// Where the fields of a fabric's health mask start. All but the last have two bits, and are kFabricTrue if
+/// they hold.
+inline constexpr unsigned kFabricDegradedShift = 0, kFabricRouteRecoveryShift = 2,
+                          kFabricRouteUnhealthyShift = 4, kFabricTimeoutRecoveryShift = 6,
+                          kFabricConfigurationShift = 8;
 inline constexpr unsigned kFabricTrue = 1, kFabricRightlyConfigured = 1;
 inline constexpr unsigned kPassthrough = 1, kVirtualGpu = 2;
-inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30, kFieldRetirementPending = 31,
-                          kFieldLinkCount = 91;
+inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30,
+                          kFieldRetirementPending = 31, kFieldLinkCount = 91;
 inline constexpr unsigned kEnabled = 1;
 inline constexpr unsigned kCorrected = 0, kUncorrected = 1;
 inline constexpr unsigned kVolatile = 0, kAggregate = 1;
@@ -135,7 +137,8 @@ inline constexpr Number kMaxPcieGeneration{"nvmlDeviceGetMaxPcieLinkGeneration"}
 inline constexpr Number kVirtualization{"nvmlDeviceGetVirtualizationMode"};
 inline constexpr Function<Device, FabricInfoV2*> kFabricInfo{"nvmlDeviceGetGpuFabricInfoV"};
 inline constexpr Function<Device, FabricInfo*> kOldFabricInfo{"nvmlDeviceGetGpuFabricInfo"};
-inline constexpr Function<Device, UnrepairableMemory*> kUnrepairable{"nvmlDeviceGetUnrepairableMemoryFlag_v1"};
+inline constexpr Function<Device, UnrepairableMemory*> kUnrepairable{
+    "nvmlDeviceGetUnrepairableMemoryFlag_v1"};
 inline constexpr Function<Device, int*, int*> kCapability{"nvmlDeviceGetCudaComputeCapability"};
 inline constexpr Number kCores{"nvmlDeviceGetNumGpuCores"};
 inline constexpr Function<Device, unsigned, unsigned*> kMaxClock{"nvmlDeviceGetMaxClockInfo"};

@@ -169,7 +169,8 @@ std::map<unsigned, Nvlink> nvlinksOf(Questions& gpu) {
 void readRepairs(Questions& gpu, GpuSnapshot& snapshot) {
   SramStatus sram{.version = kSramStatusVersion};
   snapshot.sramThresholdExceeded = gpu.ask(kSramStatus, &sram) && sram.thresholdExceeded != 0;
-  snapshot.unrepairableMemory = gpu.get<UnrepairableMemory>(kUnrepairable).value_or(UnrepairableMemory{}).flag != 0;
+  snapshot.unrepairableMemory =
+      gpu.get<UnrepairableMemory>(kUnrepairable).value_or(UnrepairableMemory{}).flag != 0;
   snapshot.retiredPages =
       gpu.field(kFieldRetiredCorrected).value_or(0) + gpu.field(kFieldRetiredUncorrected).value_or(0);
   snapshot.remapPending = gpu.field(kFieldRetirementPending).value_or(0) != 0;
@@ -239,7 +240,7 @@ class NvmlProbe final : public GpuProbe {
 
     Questions gpu(library_, attached.device);
     GpuReading reading{.pcieWidth = gpu.get<unsigned>(kPcieWidth),
- .pcieGeneration = gpu.get<unsigned>(kPcieGeneration),
+                       .pcieGeneration = gpu.get<unsigned>(kPcieGeneration),
                        .powerWatts = gpu.watts(kPowerUsage),
                        .temperatureCelsius = gpu.get<unsigned>(kTemperature, kGpuSensor),
                        .clockMhz = gpu.get<unsigned>(kClock, kSmClock),

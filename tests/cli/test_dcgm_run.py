@@ -48,6 +48,8 @@ def blamed(document):
         (report(memory=("Pass", "Fail"), error=4), "exit 226", "Failed/DiagnosticFailed"),
         (report(memory=("Pass", "Fail"), error=4), "kill -SEGV $$", "Failed/DiagnosticFailed"),
         (report(software="Fail", error=29), "exit 226", "Inconclusive/DcgmMisconfigured"),
+        (report(memory=("Pass", "Fail"), error=46), "exit 226", "Inconclusive/DiagnosticUnclear"),
+        (report(memory=("Pass", "Fail"), error=56).replace("Fail", "Pass"), "", "Inconclusive/DcgmMisconfigured"),
         (report("Skip", ("Skip", "Skip")), "", "Inconclusive/NothingTested"),
         (report("Pass", ("Skip", "Skip")), "", "Inconclusive/NothingTested"),
         (report(memory=("Pass",)), "", "Inconclusive/GpusMissing"),

@@ -1,6 +1,7 @@
 import csv
 import os
 from collections import defaultdict
+from pathlib import Path
 from statistics import mean, median
 
 import pytest
@@ -140,7 +141,7 @@ def test_a_wrong_option_is_named(flags, cause):
 
 
 def test_without_a_file_nvidia_smi_is_asked_and_the_plan_keeps_to_this_process(tmp_path):
-    env = {"PATH": str(tmp_path)}
+    env = {"PATH": str(tmp_path), "BURNIN_SYSFS": str(tmp_path)}
     assert "nvidia-smi is not on PATH" in refusal("topo", env=env)
 
     program = tmp_path / "nvidia-smi"
@@ -151,6 +152,31 @@ def test_without_a_file_nvidia_smi_is_asked_and_the_plan_keeps_to_this_process(t
     program.write_text(f"#!/bin/sh\n[ \"$*\" = 'topo -m' ] && printf %s '{MATRIX}'\n")
     cpu = min(os.sched_getaffinity(0))
     assert answer("topo", env=env, preexec_fn=lambda: os.sched_setaffinity(0, {cpu})) == topo("--cpuset", cpu)
+
+
+INTERLEAVED = "GPU0 GPU1 CPU Affinity NUMA Affinity\nGPU0 X SYS 0,2,4,6,8,10 0\nGPU1 SYS X 1,3,5,7,9,11 1\n"
+
+
+def test_a_cut_list_in_a_file_is_continued_through_the_cpuset_and_always_noted() -> None:
+    node = topo("--cpuset", "0-15", text=INTERLEAVED)
+    assert [rank["cpus"] for rank in node["ranks"]] == ["0,2,4,6,8,10,12,14", "1,3,5,7,9,11,13,15"]
+    assert "may have cut" in node["notes"][0]
+    assert "with --cpuset" in text_of("topo", "-", stdin=INTERLEAVED)
+    assert "notes" not in topo(text=INTERLEAVED.replace(",10", ",10,12").replace(",11", ",11,13"))
+
+
+def test_on_a_node_the_whole_lists_come_from_sysfs(tmp_path: Path) -> None:
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\nprintf %s '{INTERLEAVED}'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    lists = ["0,2,4,6,8,10,13", "1,3,5,7,9,11-12"]
+    for number, cpus in enumerate(lists):
+        (tmp_path / f"devices/system/node/node{number}").mkdir(parents=True)
+        (tmp_path / f"devices/system/node/node{number}/cpulist").write_text(cpus + "\n")
+
+    node = answer("topo", "--cpuset", "0-13", env={"PATH": str(tmp_path), "BURNIN_SYSFS": str(tmp_path)})
+
+    assert [rank["cpus"] for rank in node["ranks"]] == lists
+    assert "notes" not in node
 
 
 def test_real_matrices_give_their_expected_answers():

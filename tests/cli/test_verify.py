@@ -4,6 +4,8 @@ import gzip
 import json
 import os
 import subprocess
+from collections.abc import Callable
+from typing import Any
 
 import pytest
 
@@ -20,6 +22,12 @@ NCCL = """\
 # Out of bounds values : 0 OK
 # Avg bus bandwidth    : 75.75
 #
+"""
+DCGM_TABLE = """\
+| Diagnostic | Result                       |
+| GPU Memory | Fail - GPU: 1                |
+| Warning    | GPU 1 had a memory mismatch  |
++------------+------------------------------+
 """
 XID = "[  10.000001] NVRM: Xid (PCI:0000:1b:00): 48, pid=1, name=a, An uncorrectable error\n"
 
@@ -124,6 +132,9 @@ def test_samples_of_other_kinds_are_unknown(verify, samples):
         (dcgm("Pass"), "dcgm", "passed", 0),
         (dcgm("Fail", 58), "dcgm", "failed", 1),
         (dcgm("Fail", 29), "dcgm", "failed", 3),
+        (dcgm("Fail", 999), "dcgm", "failed", 3),
+        (dcgm("Pass", 56), "dcgm", "passed", 3),
+        (DCGM_TABLE, "dcgm", "failed", 1),
         (XID, "xid", "failed", 1),
         (XID.replace("48", "13"), "xid", "passed", 0),
         ("[    5.000001] NVRM: loading NVIDIA UNIX Kernel Module\n", "xid", "passed", 0),
@@ -186,6 +197,15 @@ def test_a_pass_says_what_limits_it(entries):
 def test_each_tool_in_a_file_is_judged(entries):
     found = [(entry["kind"], entry["verdict"]) for entry in entries(dcgm("Pass") + hpl() + NCCL + XID)]
     assert found == [("hpl", "Passed"), ("nccl", "Passed"), ("dcgm", "Passed"), ("xid", "Failed")]
+    assert [entry["verdict"] for entry in entries(DCGM_TABLE + NCCL)] == ["Passed", "Failed"]
+    assert [entry["verdict"] for entry in entries(NCCL + "NVRM: RmInitAdapter failed!\n")] == ["Passed", "Inconclusive"]
+
+
+def test_tcp_is_noted_only_between_hosts(entries: Callable[[str], list[dict[str, Any]]]) -> None:
+    tcp = "gpu-a:1:1 [0] NCCL INFO Using network Socket\n"
+    second = "#  Rank  1 Group  0 Pid 12 on gpu-b device  0 [0x07] Some GPU\n  1024"
+    assert entries(tcp + NCCL)[0]["notes"] == []
+    assert "TCP" in entries(tcp + NCCL.replace("  1024", second))[0]["notes"][0]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "core/formats/fp64_speed.hpp"
 #include "core/formats/lines.hpp"
 
 namespace burnin {
@@ -73,6 +74,28 @@ TEST(HplSizing, LeavesRoomForTheFullestGpuOfAnyGrid) {
     const auto problem = sizeHplForGpus(*rc::gen::inRange(1, 4097), memoryMiB * kMiB);
     RC_ASSERT(hplMiBPerGpu(problem) <= static_cast<double>(memoryMiB));
   }));
+}
+
+TEST(HplSizing, KnowsWhichGpusAreSlowInFp64) {
+  const std::vector<std::pair<GpuModel, double>> published{
+      {{"NVIDIA H100 80GB HBM3", 90, 16896, 1980}, 67000},
+      {{"NVIDIA A100-SXM4-80GB", 80, 6912, 1410}, 19500},
+      {{"Tesla V100-SXM2-32GB", 70, 5120, 1530}, 7800},
+      {{"NVIDIA H800", 90, 16896, 1980}, 1000},
+      {{"NVIDIA L40S", 89, 18176, 2520}, 1400},
+      {{"NVIDIA B300 SXM6 AC", 103, 18944, 2032}, 1250}};
+  for (const auto& [gpu, gflops] : published)
+    EXPECT_NEAR(fp64GflopsOf(gpu), gflops, 0.06 * gflops) << gpu.name;
+}
+
+TEST(HplSizing, ShrinksOnlyAProblemThatWouldTakeTooLong) {
+  const auto onH100s = sizeHplForGpus(8, 81559 * kMiB);
+  EXPECT_EQ(shrinkToTime(onH100s, 67000, 1200), onH100s);
+  const auto onB300s = shrinkToTime({485376, 1024, 4, 2}, 1250, 1200);
+  const double secondsAtPeak = 2.0 / 3 * std::pow(onB300s.n, 3) / (8 * 1250e9);
+  EXPECT_NEAR(secondsAtPeak, 0.6 * 1200, 15);
+  EXPECT_EQ(onB300s.n % 1024, 0);
+  EXPECT_EQ(shrinkToTime(onH100s, 1, 0.001).n, 1024);
 }
 
 TEST(HplSizing, KeepsCpuRunsModest) {

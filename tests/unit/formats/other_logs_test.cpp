@@ -82,6 +82,56 @@ TEST(NcclLog, NeverPassesALogCutAtAnyByte) {
   expectNoCutPasses<NcclLogReader>(announced("alltoall_perf", kNccl), "concluded");
 }
 
+TEST(NcclLog, TakesNoTimeOfAnIterationForWrongValues) {
+  const std::string row =
+      "8 2 float sum -1 99000.1 1.00 2.00 0 98000.1 99900.2 99900.2 0.41 100300 3.00 4.00 0 99000.5 100700 "
+      "100700 0.41\n";
+  const auto report = readNccl(kNcclStart + row + kNcclEnd);
+  EXPECT_EQ(report.status, LogStatus::Passed);
+  EXPECT_EQ(report.main.peakBusBandwidth.value_or(0), 4);
+  EXPECT_EQ(readNccl(kNcclStart + replaced(row, "4.00 0", "4.00 7") + kNcclEnd).status, LogStatus::Failed);
+}
+
+const std::string kNcclJson =
+    R"({"args":["/bin/alltoall_perf"],"nccl_version":22703,"config":{"devices":[{"rank":0,"hostname":"gpu-a"},)"
+    R"({"rank":1,"hostname":"gpu-b"}]},"results":[{"size":8,"out_of_place":{"bus_bw":2.5,"nwrong":0.000000},)"
+    R"("in_place":{"bus_bw":3.5,"nwrong":null}}],"out_of_bounds":{"count":0,"okay":"true"},)"
+    R"("average_bus_bandwidth":{"bandwidth":3.0,"okay":"unchecked"},"errors":[""]})";
+
+TEST(NcclLog, ReadsTheJsonOfEveryVersion) {
+  const auto misspelt = replaced(kNcclJson, R"(bandwidth":{"bandwidth)", R"(bandwidith":{"bandwidith)");
+  for (const auto& log : {kNcclJson, misspelt}) {
+    const auto report = readNccl(log);
+    EXPECT_EQ(report.status, LogStatus::Passed) << report.problem;
+    EXPECT_EQ(report.main.name, "alltoall_perf");
+    EXPECT_EQ(report.main.ranks.value_or(0), 2);
+    EXPECT_EQ(report.main.avgBusBandwidth.value_or(0), 3);
+    EXPECT_EQ(report.main.peakBusBandwidth.value_or(0), 3.5);
+  }
+  for (const auto& [right, wrong] :
+       {std::pair{"0.000000", "128.000000"}, {"true", "false"}, {"unchecked", "false"}})
+    EXPECT_EQ(readNccl(replaced(kNcclJson, right, wrong)).status, LogStatus::Failed) << wrong;
+  expectNoCutPasses<NcclLogReader>(kNcclJson, "}");
+}
+
+TEST(NcclLog, ErrorsOfTheSetUpAreNoCrashes) {
+  const std::string consequences =
+      "b:2:2 [0] misc/socket.cc:49 NCCL WARN socketProgress: Connection closed by remote peer\n"
+      "a: Test NCCL failure common.cu:9 'unhandled system error'\n";
+  for (const auto& [warning, reason] :
+       {std::pair{"Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory", "MemoryLockLimited"},
+        {"Call to ibv_create_cq failed with error Cannot allocate memory", "MemoryLockLimited"},
+        {"MNNVL (cliqueSize 8) is available but not working on this system. Check the IMEX channel "
+         "configuration",
+         "ImexUnavailable"},
+        {"MNNVL is available but not working on this system. Check the IMEX configuration",
+         "ImexUnavailable"}}) {
+    const auto report =
+        readNccl(kNcclStart + "a:1:1 [0] init.cc:9 NCCL WARN " + warning + "\n" + consequences);
+    EXPECT_EQ(reasonOf(report.cause.value()), reason) << warning;
+  }
+}
+
 TEST(NcclLog, NeverPassesARealLogThatIsCut) {
   expectNoCutOfSamplePasses<NcclLogReader>("nccl/allreduce-old-layout-8gpu.log", "68.4048\n");
 }
@@ -112,12 +162,71 @@ TEST(DcgmLog, GivesTheSameResultHoweverItWasSaved) {
   }));
 }
 
-TEST(DcgmLog, TellsTheSetUpFromTheHardware) {
+TEST(DcgmLog, BlamesTheHardwareOnlyForErrorsThatAreKnownToMeanIt) {
+  using enum DcgmBlame;
+  const auto saying = [](int errorId, const std::string& message) {
+    return replaced(failure(errorId), "why", message);
+  };
   const std::string unnumbered = R"({"gpu_id": 0, "status": "Fail", "warnings": "why"})";
-  EXPECT_FALSE(readDcgm(dcgm("software", failure(29))).blamesHardware);
-  EXPECT_FALSE(readDcgm(dcgm("Persistence Mode", unnumbered)).blamesHardware);
-  EXPECT_TRUE(readDcgm(dcgm("software", failure(29) + "," + failure(80))).blamesHardware);
-  EXPECT_TRUE(readDcgm(dcgm("Inforom", unnumbered)).blamesHardware);
+  const std::vector<std::tuple<std::string, std::string, DcgmBlame>> cases{
+      {"software", failure(29), Setup},
+      {"Persistence Mode", unnumbered, Setup},
+      {"software", failure(29) + "," + failure(80), Hardware},
+      {"Inforom", unnumbered, Hardware},
+      {"memory", unnumbered, Unclear},
+      {"pcie", failure(46), Unclear},
+      {"memory", failure(999), Unclear},
+      {"memory", saying(101, "Detected XID 45 for GPU 0"), Unclear},
+      {"memory", saying(101, "Detected XID 79 for GPU 0"), Hardware},
+      {"nvbandwidth", saying(38, "The memory copy utilization is too high"), Setup},
+      {"memory", saying(51, "cuCtxCreate: device is busy or unavailable"), Setup},
+      {"memory", saying(51, "cuMemcpy: uncorrectable ECC error encountered"), Hardware}};
+  for (const auto& [test, results, blame] : cases)
+    EXPECT_EQ(readDcgm(dcgm(test, results)).blame, blame) << results;
+  for (const int software : {19, 20, 27, 32, 37, 44, 49, 51, 53,  54,  56,  59,  64,  65, 66,
+                             67, 69, 77, 78, 92, 93, 94, 97, 112, 117, 122, 124, 129, 130})
+    EXPECT_NE(readDcgm(dcgm("memory", failure(software))).blame, Hardware) << software;
+}
+
+TEST(DcgmLog, ABareFailureTakesItsErrorFromTheSummary) {
+  const auto withSummary = [](int errorId) {
+    const auto summary = replaced(failure(errorId), R"("gpu_ids": "1, 3", )", "");
+    return readDcgm(replaced(dcgm("software", R"({"entity_id": 2, "status": "Fail"})"), R"("results")",
+                             R"("test_summary": )" + summary + R"(, "results")"));
+  };
+  EXPECT_EQ(withSummary(112).blame, DcgmBlame::Setup);
+  EXPECT_EQ(withSummary(112).failedGpus, std::set<int64_t>{2});
+  EXPECT_EQ(withSummary(112).failures.size(), 1);
+  EXPECT_EQ(withSummary(80).blame, DcgmBlame::Hardware);
+}
+
+std::string dcgmTable(const std::string& rows) {
+  const std::string rule = "+---------------------------+------------------------------------------------+\n";
+  return rule +
+         "| Diagnostic | Result |\n+======+======+\n|-----  Metadata  ----+-----|\n| DCGM Version | 4.2.3 "
+         "|\n" +
+         "+-----  Hardware  ----------+------------------------------------------------+\n" + rows + rule;
+}
+
+TEST(DcgmLog, ReadsTheTableOfEachVersionHoweverItWasSaved) {
+  // The warning is cut within the words that tell its kind.
+  const std::string warning = " | GPU 2 gave up in its second round with a memo  |\n|  | ry mismatch |\n";
+  const auto third = "| memory | Pass - GPUs: 0, 1 |\n|  | Fail - GPU: 2 |\n| Warning" + warning;
+  const auto fourth = "| memory | Fail |\n|  | GPU0: Pass |\n|  | GPU2: Fail |\n| Warning: GPU2" + warning;
+  EXPECT_TRUE(rc::check([&] {
+    const auto report =
+        readDcgm(savedAnyhow(dcgmTable(*rc::gen::element(third, fourth) + "| pcie | Pass |\n")));
+    RC_ASSERT(report.status == LogStatus::Failed);
+    RC_ASSERT(report.blame == DcgmBlame::Hardware);
+    RC_ASSERT(report.failedGpus == std::set<int64_t>{2});
+    RC_ASSERT(report.version == "4.2.3");
+    RC_ASSERT(report.tests.size() == 2U);
+  }));
+}
+
+TEST(DcgmLog, NeverPassesATableThatIsCutOrHasAnUnknownResult) {
+  expectNoCutPasses<DcgmLogReader>(dcgmTable("| memory | Pass - All |\n"), "-+");
+  EXPECT_EQ(readDcgm(dcgmTable("| memory | Pass - All |\n| pcie | Hmm |\n")).status, LogStatus::Incomplete);
 }
 
 TEST(DcgmLog, AddsUpDocuments) {
@@ -179,6 +288,32 @@ TEST(KernelLog, FailsOnlyOnEventsThatBlameTheHardware) {
     EXPECT_EQ(readKernel(log).status, LogStatus::Passed) << log;
   }
   EXPECT_EQ(readKernel("[    0.000000] Linux version 6.8\n").status, LogStatus::Incomplete);
+}
+
+TEST(KernelLog, JudgesARecoveryActionByWhatItAsksFor) {
+  using enum LogStatus;
+  const std::array statuses{Passed, Failed, Failed, Passed, Failed, Incomplete, Failed, Failed, Incomplete};
+  for (size_t action = 0; action < statuses.size(); ++action) {
+    const auto log =
+        xid(154, "GPU recovery action changed from 0x1 (Old) to 0x" + std::to_string(action) + " (New)");
+    EXPECT_EQ(readKernel(log).status, statuses.at(action)) << action;
+  }
+  EXPECT_EQ(readKernel(xid(154, "GPU recovery action changed from 0x0 (None) to 0")).status, Incomplete);
+}
+
+TEST(KernelLog, NeverPassesAGpuOrAnNvlinkThatDidNotStart) {
+  const std::string loaded = "NVRM: loading NVIDIA UNIX Kernel Module\n";
+  for (const auto* line :
+       {"NVRM: GPU 0000:3d:00.0: RmInitAdapter failed! (0x1:0x2:3)\n",
+        "NVRM: The NVIDIA probe routine failed for 1 device(s).\n",
+        "NVRM: knvlinkTrain: Failed to train a link\n", "nvidia-nvswitch2: Failed to start\n"}) {
+    const auto report = readKernel(loaded + line);
+    EXPECT_EQ(report.status, LogStatus::Incomplete) << line;
+    EXPECT_THAT(report.problem, HasSubstr("did not start"));
+  }
+  const std::string harmless =
+      "nvidia-nvlink: Nvlink Core is being initialized\nsystemd: nvidia-nvswitch.service failed\n";
+  EXPECT_EQ(readKernel(loaded + harmless).status, LogStatus::Passed);
 }
 
 TEST(KernelLog, CountsALostGpuOnce) {

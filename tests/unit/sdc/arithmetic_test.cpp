@@ -5,8 +5,9 @@
 
 #include "tests/fixtures/cuda/arithmetic.hpp"
 #include "workload-images/worker/sdc/checks/known_answer.hpp"
+#include "workload-images/worker/sdc/cuda/sizing.hpp"
 #include "workload-images/worker/sdc/kernels/on_host.hpp"
-#include "workload-images/worker/sdc/model/load.hpp"
+#include "workload-images/worker/sdc/model/heat.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -218,12 +219,56 @@ TEST(Probes, ExchangeAmongAllLanesAndShufflesStayInTheirWarp) {
   }
 }
 
-TEST(Load, IsSteadyForThreeQuartersOfEachMinuteAndThenPulses) {
+TEST(Load, HeatsForMostOfADefaultRunInUnbrokenPhasesOfOverAMinute) {
+  std::map<size_t, std::vector<int>> phases;
+  for (int second = 0; second < 600; ++second) {
+    const auto turn = turnAt(Load::Mixed, Seconds{600}, Seconds{second + 0.5});
+    if (turn.heatPhase && !turn.pulsed) phases[*turn.heatPhase].push_back(second);
+  }
+  ASSERT_EQ(phases.size(), 5);
+  for (const auto& [phase, seconds] : phases) {
+    EXPECT_EQ(seconds.size(), 72);
+    EXPECT_EQ(seconds.back() - seconds.front(), 71);
+  }
+  EXPECT_EQ(turnAt(Load::Mixed, Seconds{10}, Seconds{5}).heatPhase, 0);
+}
+
+TEST(Load, ProductsThatAllReachThePowerLimitTakeTurnsAndACoolerOneGetsNone) {
+  const std::map<size_t, double> power{{3, 0.99}, {5, 0.8}, {7, 1}};
+  HeatChoice choice({3, 5, 7});
+  for (const auto& [kernel, share] : power) {
+    // The meter still shows the kernel before.
+    choice.add(Seconds{1}, 2);
+    ASSERT_EQ(choice.kernelFor(0), kernel);
+    choice.add(Seconds{1}, share);
+  }
+  EXPECT_EQ((std::array{choice.kernelFor(0), choice.kernelFor(1), choice.kernelFor(2)}),
+            (std::array<size_t, 3>{3, 7, 3}));
+}
+
+TEST(Load, NoProductOfASmallGpuTakesMuchLongerThanATurn) {
+  struct Model {
+    GpuSize size;
+    double fp64Tflops, fp32Tflops;
+  };
+  // An H100, an L40S, an L4, a T4 and a B300, with their makers' figures.
+  for (const auto& [size, fp64, fp32] :
+       {Model{{132, 2}, 67, 67}, Model{{142, 64}, 1.4, 91}, Model{{58, 64}, 0.47, 30},
+        Model{{40, 32}, 0.25, 8.1}, Model{{148, 64}, 1.25, 75}}) {
+    for (const auto& [precision, tflops] : {std::pair{Precision::Fp64, fp64}, {Precision::Fp32, fp32}}) {
+      const Shape shape{kOrder, kOrder, depthOf(precision, size)};
+      EXPECT_LT(3 * shape.operations() / (tflops * 1e12), kSteadySlice.count()) << size.units;
+    }
+  }
+  EXPECT_EQ(depthOf(Precision::Fp64, {132, 2}), 16256);
+}
+
+TEST(Load, PulsesAtTheEndOfEachCycle) {
   const auto at = [](Load load, double elapsed) { return turnAt(load, Seconds{600}, Seconds{elapsed}); };
-  EXPECT_FALSE(at(Load::Mixed, 44).pulsed);
-  EXPECT_TRUE(at(Load::Mixed, 46).pulsed);
-  EXPECT_FALSE(at(Load::Mixed, 61).pulsed);
-  EXPECT_FALSE(at(Load::Steady, 46).pulsed);
+  EXPECT_FALSE(at(Load::Mixed, 101).pulsed);
+  EXPECT_TRUE(at(Load::Mixed, 103).pulsed);
+  EXPECT_FALSE(at(Load::Mixed, 121).pulsed);
+  EXPECT_FALSE(at(Load::Steady, 103).pulsed);
   EXPECT_TRUE(turnAt(Load::Mixed, Seconds{4}, Seconds{3.5}).pulsed);
 
   // Whenever devices ask in a pause, they start together; in a pulse, they stop together.

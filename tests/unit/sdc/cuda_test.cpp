@@ -105,6 +105,51 @@ TEST(Cuda, NamesTheGpuThatAllBadCopiesShareAndNotThoseThatSentThem) {
   }
 }
 
+TEST(Cuda, CopiesThatAreDroppedBetweenGroupsNameTheSettingAndNoGpu) {
+  const Gpu far{.peerGroup = 1};
+  for (const auto& gpus :
+       std::vector<std::vector<Gpu>>{{{}, {}, {}, {}, far, far, far, far}, {{}, {}, {}, far}, {{}, far}}) {
+    const auto document = runOn(gpus, {.kernels = {"copy-peer"}});
+    EXPECT_EQ(document.verdict, Verdict::Inconclusive) << gpus.size();
+    EXPECT_EQ(document.reason, "PeerCopiesBlocked");
+    EXPECT_THAT(document.message, HasSubstr("IOMMU or PCIe ACS"));
+    EXPECT_FALSE(document.parameters.contains("unwitnessed"));
+  }
+}
+
+TEST(Cuda, AKernelWhoseFirstLaunchIsRefusedIsSkippedWithAWarning) {
+  const auto document = runOn({{}, {.refusesFp8 = true}}, {.kernels = {"known-fp8", "known-fp16"}});
+  EXPECT_EQ(document.verdict, Verdict::Passed) << document.message;
+  EXPECT_TRUE(document.devices.at(1).measurements.contains("gflopsKnownFp16"));
+  ASSERT_EQ(document.findings.size(), 1);
+  EXPECT_EQ(document.findings[0].device, "gpu1");
+  EXPECT_EQ(document.findings[0].reason, "KernelsSkipped");
+  EXPECT_THAT(document.findings[0].message, HasSubstr("known-fp8 would not start"));
+
+  EXPECT_EQ(runOn({{.refusesFp8 = true}}, {.kernels = {"known-fp8"}}).reason, "NoWork");
+}
+
+TEST(Cuda, Int8BlamesNoGpuUnderALibraryThatPredatesItsFix) {
+  const Gpu wrong{.wrongInt8 = true};
+  const auto under = [](size_t version, const std::vector<Gpu>& gpus,
+                        std::vector<std::string> kernels = {"known-int8", "known-fp16"}) {
+    const auto usual = std::exchange(stand_in::libraryVersion, version);
+    auto document = runOn(gpus, {.kernels = std::move(kernels)});
+    stand_in::libraryVersion = usual;
+    return document;
+  };
+  const auto allWrong = under(120901, {wrong, wrong});
+  EXPECT_EQ(allWrong.verdict, Verdict::Passed);
+  EXPECT_EQ(allWrong.findings.at(0).reason, "KernelsSkipped");
+  EXPECT_THAT(allWrong.findings.at(0).message, HasSubstr("13.0 Update 1"));
+  EXPECT_EQ(under(120901, {wrong, wrong}, {"known-int8"}).verdict, Verdict::Inconclusive);
+
+  const auto oneWrong = under(130000, {wrong, {}, {}});
+  EXPECT_EQ(oneWrong.reason, "BackendUnreliable");
+  EXPECT_FALSE(oneWrong.parameters.contains("unwitnessed"));
+  EXPECT_EQ(under(130002, {wrong, {}, {}}).reason, "DataCorruption");
+}
+
 TEST(Cuda, WarnsOfSmsThatGotNoWork) {
   const auto document = runOn({{.usableUnits = 3}}, {.kernels = {"integer"}});
   EXPECT_EQ(document.verdict, Verdict::Passed);

@@ -44,24 +44,41 @@ TEST(DeviceComparison, ADeviceThatNeverRepeatsItselfIsBlamedOnlyIfMostOthersDo) 
   EXPECT_EQ(rulingsOn({hashing(1), hashing(1), unstable}), "..O");
 }
 
-TEST(DeviceComparison, TellsBrokenSoftwareFromBrokenHardware) {
-  EXPECT_EQ(rulingsOn({wrongAt("a", true), {}}), "W.");
+TEST(DeviceComparison, BlamesOnlyWhereALikeDeviceGotTheCaseRight) {
+  const auto wrong = wrongAt("a", true);
+  const auto oddRepeat = wrongAt("b", false);
+  EXPECT_EQ(rulingsOn({wrong, {}}), "W.");
   EXPECT_EQ(rulingsOn({wrongAt("a", true, true), {}}), "W.");
-  EXPECT_EQ(rulingsOn({wrongAt("a", true), wrongAt("b", true)}), "WW");
-  EXPECT_EQ(rulingsOn({wrongAt("a", true), wrongAt("a", true)}), "UU");
-  EXPECT_EQ(rulingsOn({wrongAt("a", true, true), wrongAt("b", true, true)}), "UU");
-  EXPECT_EQ(rulingsOn({wrongAt("a", true)}), "W");
-  EXPECT_EQ(rulingsOn({wrongAt("a", true, true)}), "U");
-  EXPECT_EQ(rulingsOn({wrongAt("a", false, true)}), "W");
+  EXPECT_EQ(rulingsOn({oddRepeat, wrong, {}, {}}), "WW..");
+  EXPECT_EQ(rulingsOn({wrong, wrongAt("b", true)}), "UU");
+  EXPECT_EQ(rulingsOn({wrong}), "U");
+  EXPECT_EQ(rulingsOn({oddRepeat}), "U");
+  EXPECT_EQ(rulingsOn(std::vector(8, oddRepeat)), "UUUUUUUU");
+  EXPECT_EQ(rulingsOn({wrong}, 7), "U");
+  EXPECT_EQ(rulingsOn({wrong, {.refusal = "not supported"}}), "U.");
+  EXPECT_EQ(rulingsOn({wrong, oddRepeat, wrong, {}}), "UUU.");
 }
 
-TEST(DeviceComparison, NeedsNoOtherDeviceForAnErrorThatComesAndGoes) {
-  DeviceComparison comparison(8, 1);
-  comparison.add(3, {}, wrongAt("a", true));
+TEST(DeviceComparison, AnEarlierRightPassBearsOutOnlyAnErrorThatComesAndGoes) {
+  for (const bool consistent : {false, true}) {
+    DeviceComparison comparison(1, 2);
+    comparison.add(0, {0, 0}, {});
+    comparison.add(0, {0, 1}, wrongAt("of another kernel", consistent));
+    comparison.add(0, {1, 0}, wrongAt("a", consistent));
+    ASSERT_EQ(comparison.rulings().size(), 2);
+    EXPECT_FALSE(comparison.rulings()[0].blames());
+    EXPECT_EQ(comparison.rulings()[1].blames(), !consistent);
+  }
+}
+
+TEST(DeviceComparison, WaitsForTheOthersToReachAWrongCase) {
+  DeviceComparison comparison(2, 1);
+  comparison.add(0, {0, 0}, {});
+  EXPECT_FALSE(comparison.awaits({0, 0}));
+  comparison.add(0, {1, 0}, wrongAt("a", false));
+  EXPECT_TRUE(comparison.awaits({0, 0}));
+  EXPECT_FALSE(comparison.awaits({2, 0}));
   EXPECT_TRUE(comparison.rulings().empty());
-  comparison.add(4, {}, wrongAt("a", false));
-  ASSERT_EQ(comparison.rulings().size(), 1);
-  EXPECT_EQ(comparison.rulings()[0].device, 4);
 }
 
 std::map<uint64_t, Word> fingerprintsOf(uint64_t orderSeed, uint64_t oddIteration) {

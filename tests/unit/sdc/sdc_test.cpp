@@ -48,7 +48,10 @@ class Hooked : public SmallDevice {
     return result;
   }
 
+  std::optional<double> powerShare() override { return power; }
+
   std::string model = "usual";
+  std::optional<double> power;
   std::function<void(const Product&)> afterMultiply = [](const auto&...) {};
   std::function<void(const RowJob&, std::vector<Tally>&)> afterRun = [](const auto&...) {};
   std::function<void(const ProbeLaunch&, ProbeResult&)> afterProbe = [](const auto&...) {};
@@ -87,6 +90,15 @@ class Sdc : public testing::Test {
     return run();
   }
 
+  /// A steady run of ten minutes, by a clock that only the test moves.
+  void useOwnClock(std::vector<std::string> kernels) {
+    options_.duration = 10min;
+    options_.load = Load::Steady;
+    options_.kernels = std::move(kernels);
+    options_.clock = [this] { return Seconds{seconds_}; };
+  }
+
+  std::atomic<int> seconds_;
   Options options_{.backend = "cpu", .duration = 1ms, .seed = 7};
   Backend backend_;
   Stop stop_;
@@ -222,14 +234,116 @@ TEST_F(Sdc, ALibraryThatWritesNothingTaintsNobody) {
   }
 }
 
-TEST_F(Sdc, ALoneDeviceThatSpoilsAWholeOperandOnceHasFailed) {
-  addDevices(1)[0]->afterRun = [struck = false](const RowJob& job, auto&) mutable {
-    const auto* write = std::get_if<WriteSequence>(&job);
-    if (write != nullptr && !std::exchange(struck, true)) write->words[50] = bitsAs<Word>(12345.0);
+TEST_F(Sdc, ALoneDeviceThatSpoilsAWholeOperandOnceHasFailedIfItWasRightBefore) {
+  useOwnClock({"known-fp64"});
+  // A pass writes two sequences.
+  for (const auto& [struck, reason] : {std::pair{3, "DataCorruption"}, {1, "BackendUnreliable"}}) {
+    seconds_ = 0;
+    addDevices(1)[0]->afterRun = [this, left = struck](const RowJob& job, auto&) mutable {
+      const auto* write = std::get_if<WriteSequence>(&job);
+      if (write == nullptr || --left != 0) return;
+      write->words[50] = bitsAs<Word>(12345.0);
+      seconds_ = 600;
+    };
+    const auto document = run();
+    EXPECT_EQ(document.reason, reason);
+    EXPECT_THAT(document.message, HasSubstr("wrong rows: 24"));
+  }
+}
+
+/// As a library's bug would, it strikes by the data: in every product but those like the first.
+std::function<bool(const Product&)> laterData() {
+  return [first = std::vector<std::byte>{}](const Product& product) mutable {
+    const auto* bytes = static_cast<const std::byte*>(product.b);
+    const std::vector data(bytes, bytes + 256);
+    if (first.empty()) first = data;
+    return data != first;
+  };
+}
+
+TEST_F(Sdc, ADeviceThatIsACaseAheadAtTheEndIsBlamedOnlyIfTheOthersThenGetItRight) {
+  useOwnClock({"known-fp64"});
+  for (const bool othersErr : {true, false}) {
+    seconds_ = 0;
+    for (bool isFirst = true; auto* device : addDevices(8)) {
+      device->afterMultiply = [this, isFirst, othersErr, isLater = laterData()](const Product& product) {
+        if (!isFirst) seconds_.wait(0);
+        if (!isLater(product) || !(isFirst || othersErr)) return;
+        flipInEveryOutput(product);
+        seconds_ = 600;
+        seconds_.notify_all();
+      };
+      isFirst = false;
+    }
+    const auto document = run();
+    EXPECT_EQ(document.reason, othersErr ? "BackendUnreliable" : "DataCorruption");
+    EXPECT_EQ(blamed(document), othersErr ? std::set<std::string>{} : std::set<std::string>{"dev0"});
+  }
+}
+
+TEST_F(Sdc, OneOddRepeatOnEveryDeviceBlamesNoneThoughAllWereRightBefore) {
+  for (const auto* kernel : {"known-fp64", "agree-fp64"}) {
+    useOwnClock({kernel});
+    seconds_ = 0;
+    for (auto* device : addDevices(8)) {
+      device->afterMultiply = [this, isLater = laterData()](const Product& product) {
+        if (!isLater(product)) return;
+        product.outputs[0] ^= std::byte{0x10};
+        seconds_ = 600;
+      };
+    }
+    const auto document = run();
+    EXPECT_EQ(document.verdict, Verdict::Inconclusive) << kernel;
+    EXPECT_EQ(document.reason, "BackendUnreliable") << kernel;
+    EXPECT_TRUE(blamed(document).empty());
+  }
+}
+
+TEST_F(Sdc, ADeviceWithNoWitnessIsLeftToLikeNodes) {
+  options_.kernels = {"known-fp64"};
+  const auto healthy = runOn(1).parameters;
+  addDevices(1)[0]->afterMultiply = flipInEveryOutput;
+  const auto document = run();
+  EXPECT_EQ(document.verdict, Verdict::Inconclusive);
+  EXPECT_EQ(document.parameters.at("unwitnessed"), "dev0");
+  EXPECT_EQ(document.parameters.at("platform"), healthy.at("platform"));
+  EXPECT_FALSE(healthy.contains("unwitnessed"));
+  addDevices(1)[0]->model = "other";
+  EXPECT_NE(run().parameters.at("platform"), healthy.at("platform"));
+}
+
+TEST_F(Sdc, MostOfARunGoesToTheProductThatDrawsTheMostPower) {
+  useOwnClock({"known-fp64", "agree-fp64", "known-fp32", "agree-fp32"});
+  for (const auto hottest : {Precision::Fp64, Precision::Fp32}) {
+    seconds_ = 0;
+    auto* device = addDevices(1)[0];
+    device->afterMultiply = [this, device, hottest](const Product& product) {
+      ++seconds_;
+      device->power = product.precision == hottest ? 0.95 : 0.9;
+    };
+    const auto document = run();
+    ASSERT_EQ(document.verdict, Verdict::Passed) << document.message;
+    // The phases of heat take 60%, and that precision has half of the rest.
+    EXPECT_NEAR(document.devices.at(0).measurements.at("fullPowerPercent"), 80, 1);
+  }
+}
+
+TEST_F(Sdc, ALoneDeviceThatRoundsDifferentlyOnceItIsHotHasFailed) {
+  useOwnClock({"agree-fp64"});
+  addDevices(1)[0]->afterMultiply = [this](const Product& product) {
+    if (++seconds_ == 90) flipInEveryOutput(product);
   };
   const auto document = run();
-  EXPECT_EQ(document.reason, "DataCorruption");
-  EXPECT_THAT(document.message, HasSubstr("wrong rows: 24"));
+  EXPECT_EQ(blamed(document), std::set<std::string>{"dev0"});
+  EXPECT_THAT(document.message, HasSubstr("an output that it had computed before"));
+}
+
+TEST_F(Sdc, ALaunchThatIsRefusedAfterItsKernelHasRunEndsTheTest) {
+  useOwnClock({"known-fp64"});
+  addDevices(1)[0]->afterMultiply = [this](const Product&) {
+    if (++seconds_ == 2) throw LaunchRefused("no");
+  };
+  EXPECT_EQ(run().reason, "BackendError");
 }
 
 TEST_F(Sdc, AVerdictDoesNotWaitForADeviceThatCannotBeClosed) {
@@ -268,7 +382,8 @@ TEST_F(Sdc, AHungDeviceEndsTheRunAndIsNamed) {
 }
 
 TEST_F(Sdc, AWrongAnswerOutranksAnotherDevicesError) {
-  const auto devices = addDevices(2);
+  const auto devices = addDevices(3);
+  options_.kernels = {"known-fp64"};
   devices[0]->afterMultiply = [](const Product&) { throw std::runtime_error("it fell off the bus"); };
   devices[1]->afterMultiply = flipInEveryOutput;
   const auto document = run();

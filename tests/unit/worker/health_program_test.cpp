@@ -80,6 +80,7 @@ TEST_F(WorkerHealth, HealthyGpusPassWithTheirIdentitiesInPciOrder) {
                             {"maxPowerWatts", 71.5},
                             {"maxTemperatureCelsius", 61},
                             {"nvlinksUp", 4},
+                            {"pcieGeneration", 5},
                             {"pcieReplays", 0},
                             {"pcieWidth", 16},
                             {"powerLimitWatts", 700},
@@ -121,6 +122,19 @@ TEST_F(WorkerHealth, StandingFaultsAreReadFromTheDriver) {
       {"optional=16", {"gpu1 Fail ResetRequired"}},
       {"status=8", {"gpu1 Fail PowerCable"}},
       {"recovery=1", {"gpu1 Fail ResetRequired"}},
+      {"recovery=6", {"gpu1 Fail ResetRequired"}},
+      {"recovery=7", {"gpu1 Fail ResetRequired"}},
+      {"unrepairable", {"gpu1 Fail MemoryFault"}},
+      {"retiredCorrected=60,retiredUncorrected=3", {"gpu1 Fail RetiredPages"}},
+      {"retiredCorrected=5", {}},
+      {"retirementPending", {"gpu1 Warn RowRemapPending"}},
+      {"everCorrected=3000000000", {"gpu1 Fail CorrectedEccStorm"}},
+      {"gen=1,busy=100", {"gpu1 Fail PcieDegraded"}},
+      {"gen=1", {}},
+      {"fabric=3,fabricHealth=0x1aa", {}},
+      {"fabric=3,fabricStatus=3", {}},
+      {"fabric=3,fabricHealth=0x4", {"gpu1 Warn FabricDegraded"}},
+      {"id=0x1eb8,reasons=0x48", {"gpu1 Warn ThermalSlowdown"}},
       {"recovery=3", {"gpu1 Warn PeerDrainRequested"}},
       {"remapFailed", {"gpu1 Fail RowRemapFailed"}},
       {"remapPending", {"gpu1 Warn RowRemapPending"}},
@@ -131,7 +145,7 @@ TEST_F(WorkerHealth, StandingFaultsAreReadFromTheDriver) {
       {"reasons=0x48", {"gpu1 Fail ThermalSlowdown"}},
       {"reasons=0x8", {"gpu1 Fail HardwareSlowdown"}},
       {"width=8", {"gpu1 Warn PcieNarrow"}},
-      {"width=8,busy=100", {"gpu1 Fail PcieDegraded"}},
+      {"width=8,busy=100,remote=2", {"gpu1 Fail PcieDegraded"}},
       {"linksUp=0", {"gpu1 Fail NvlinkDown"}},
       {"linksUp=0,mig", {}},
       {"limit=500000", {"gpu1 Warn PowerLimitLow"}},
@@ -147,10 +161,66 @@ TEST_F(WorkerHealth, StandingFaultsAreReadFromTheDriver) {
   }
 }
 
+TEST_F(WorkerHealth, ACauseThatMayLieOutsideTheNodeNeitherPassesNorFailsIt) {
+  for (const auto& [gpu, reason] : {std::pair{"fabric=1", "FabricNotReady"},
+                                    {"fabric=2", "FabricNotReady"},
+                                    {"fabric=3,fabricStatus=999", "FabricNotReady"},
+                                    {"fabric=3,fabricHealth=0x1", "FabricDegraded"},
+                                    {"fabric=3,fabricHealth=0x10", "FabricDegraded"},
+                                    {"fabric=3,fabricHealth=0x400", "FabricDegraded"},
+                                    {"links=18,linksUp=14,remote=2", "NvlinkDown"},
+                                    {"links=36,linksUp=35,remote=2", "NvlinkDown"},
+                                    {"recovery=5", "ImexUnavailable"},
+                                    {"recovery=8", "ResetRequired"},
+                                    {"gen=1,busy=100", "PcieDegraded"},
+                                    {"everCorrected=3000000000", "CorrectedEccStorm"}}) {
+    setGpus(std::string{gpu} + " " + gpu);
+    const auto document = startTest("health --devices 2").document();
+    EXPECT_EQ(document.verdict, Verdict::Inconclusive) << gpu;
+    EXPECT_EQ(document.reason, reason) << gpu;
+  }
+}
+
+TEST_F(WorkerHealth, DirectLinksMayDifferInAVirtualMachineAndBeDownOnAll) {
+  for (const auto& [gpus, verdict] :
+       {std::pair{"vm,linksUp=2 vm vm", Verdict::Passed},
+        {"linksUp=2 81559 81559", Verdict::Failed},
+        {"vm,remote=2,linksUp=2 vm,remote=2 vm,remote=2", Verdict::Failed},
+        {"links=18,linksUp=12 links=18,linksUp=12 links=18,linksUp=12", Verdict::Passed}}) {
+    setGpus(gpus);
+    EXPECT_EQ(startTest("health --devices 3").document().verdict, verdict) << gpus;
+  }
+}
+
+TEST_F(WorkerHealth, ALinkIsHeldToWhatThePortAboveItCanDo) {
+  const std::string port = "devices/pci0000:00/0000:00:02.0/";
+  setSysfs(port + "0000:02:00.0/vendor", "0x10de");
+  setSysfs(port + "0000:02:00.0/class", "0x030200");
+  std::filesystem::create_directories(file("sys/bus/pci/devices"));
+  std::filesystem::create_directory_symlink("../../../" + port + "0000:02:00.0",
+                                            file("sys/bus/pci/devices/0000:02:00.0"));
+  const auto in = [&](const char* width, const char* speed, const std::string& gpu) {
+    setSysfs(port + "max_link_width", width);
+    setSysfs(port + "max_link_speed", speed + std::string{" GT/s PCIe"});
+    setGpus("busy=100 busy=100," + gpu);
+    return findingsOf(startTest("health --devices 2").document());
+  };
+  EXPECT_THAT(in("8", "32.0", "width=8"), ElementsAre("gpu1 Warn PcieNarrow"));
+  EXPECT_THAT(in("4", "32.0", "width=4"), ElementsAre("gpu1 Warn PcieNarrow"));
+  EXPECT_THAT(in("8", "32.0", "width=4"), ElementsAre("gpu1 Fail PcieDegraded"));
+  EXPECT_THAT(in("16", "32.0", "width=8"), ElementsAre("gpu1 Fail PcieDegraded"));
+  EXPECT_THAT(in("16", "32.0", "width=8,vm"), ElementsAre("gpu1 Warn PcieNarrow"));
+  EXPECT_THAT(in("255", "32.0", "width=8"), ElementsAre("gpu1 Warn PcieNarrow"));
+  EXPECT_THAT(in("16", "8.0", "gen=3"), IsEmpty());
+  EXPECT_THAT(in("16", "32.0", "gen=3"), ElementsAre("gpu1 Fail PcieDegraded"));
+}
+
 TEST_F(WorkerHealth, AnOldDriverIsJudgedByWhatItHas) {
   environment_["LD_LIBRARY_PATH"] = OLD_NVML_FOLDER;
   setGpus("81559,sram 81559,reasons=0x80");
   EXPECT_THAT(findingsOf(startTest("health --devices 2").document()), ElementsAre("gpu1 Fail PowerBrake"));
+  setGpus("fabric=1");
+  EXPECT_EQ(startTest("health --devices 1").document().reason, "FabricNotReady");
 }
 
 TEST_F(WorkerHealth, GpusThatCannotBeSeenAreNotBlamed) {
@@ -212,10 +282,15 @@ TEST_F(WorkerHealth, SdcOnCudaKeepsItsOwnReasonUnlessAGpuIsLost) {
 
 TEST_F(WorkerHealth, FaultsThatAppearUnderATestAreFound) {
   const std::vector<std::pair<std::string, Names>> cases{
-      {"xid=13+45+13", {"gpu1 Warn XidSeen"}},         {"xid=48", {"gpu1 Fail MemoryFault"}},
-      {"uncorrected=1", {"gpu1 Fail UncorrectedEcc"}}, {"corrected=500", {"gpu1 Warn CorrectedEcc"}},
-      {"replays=500", {"gpu1 Warn PcieReplays"}},      {"linksUp=3", {"gpu1 Fail NvlinkDown"}},
-      {"linkErrors=5", {"gpu1 Warn NvlinkErrors"}},    {"nvlink5,linkErrors=5", {"gpu1 Warn NvlinkErrors"}}};
+      {"xid=13+45+13", {"gpu1 Warn XidSeen"}},
+      {"corrected=2000000", {"gpu1 Fail CorrectedEccStorm"}},
+      {"xid=48", {"gpu1 Fail MemoryFault"}},
+      {"uncorrected=1", {"gpu1 Fail UncorrectedEcc"}},
+      {"corrected=500", {"gpu1 Warn CorrectedEcc"}},
+      {"replays=500", {"gpu1 Warn PcieReplays"}},
+      {"linksUp=3", {"gpu1 Fail NvlinkDown"}},
+      {"linkErrors=5", {"gpu1 Warn NvlinkErrors"}},
+      {"nvlink5,linkErrors=5", {"gpu1 Warn NvlinkErrors"}}};
   for (const auto& [gpu, findings] : cases) {
     const auto document = during(becoming(gpu));
     EXPECT_EQ(findingsOf(document), findings) << gpu;

@@ -63,6 +63,14 @@ Change width(unsigned lanes, unsigned busy = 100) {
   };
 }
 
+Change generation(unsigned number, unsigned busy = 100) {
+  return [=](GpuReading& reading) {
+    reading.pcieGeneration = number;
+    reading.snapshot->maxPcieGeneration = 5;
+    reading.busyPercent = busy;
+  };
+}
+
 Change links(unsigned up, bool toSwitch = false) {
   return [=](GpuReading& reading) {
     for (auto& [index, link] : reading.snapshot->nvlinks) link = {index < up, index < up && toSwitch};
@@ -135,7 +143,18 @@ TEST(Health, GpusAreJudgedByTheirReadingsAndTheirSiblings) {
       {"PCIe is slow to widen", {{{9, width(8)}, {9}}, kHealthy}, ""},
       {"PCIe dips", {{{9}, {4, width(8)}}, kHealthy}, ""},
       {"PCIe narrows under load", {{{9}, {5, width(8)}}}, "gpu0 Fail PcieDegraded"},
-      {"PCIe narrow beside siblings", {{{5, width(8)}}, kHealthy, kHealthy}, "gpu0 Fail PcieDegraded"},
+      {"PCIe narrow in an unknown slot", {{{5, width(8)}}, kHealthy, kHealthy}, "gpu0 Warn PcieNarrow"},
+      {"PCIe at Gen1 when idle", {{{9, generation(1, 0)}}, {{9, generation(5)}}}, ""},
+      {"PCIe at Gen1 beside siblings",
+       {{{9, generation(1)}}, {{9, generation(5)}}},
+       "gpu0 Fail PcieDegraded"},
+      {"PCIe falls to Gen1", {{{9, generation(5)}, {9, generation(1)}}}, "gpu0 Fail PcieDegraded"},
+      {"PCIe at Gen4 in an unknown slot",
+       {{{9, generation(4)}}, {{9, generation(5)}}},
+       "gpu0 Warn PcieNarrow"},
+      {"unrepairable memory, told once",
+       {{{1, [](GpuReading& r) { r.snapshot->unrepairableMemory = true; }}, {1}}},
+       "gpu0 Fail MemoryFault"},
       {"PCIe narrow and idle", {{{9, width(8, 0)}}, kHealthy}, "gpu0 Warn PcieNarrow"},
       {"PCIe narrow on all",
        {{{9, width(8)}}, {{9, width(8)}}},
@@ -176,6 +195,25 @@ TEST(Health, ARealFaultComesBeforeADrillsEvenInTheSummary) {
   EXPECT_EQ(withHealth(drill, judgeHealth(nodeOf({kHealthy}))).reason, "DataCorruption");
 }
 
+TEST(Health, OnlyThePassiveCardsThatDcgmExcusesMayStayAtTheirThermalCap) {
+  const auto findings = [](unsigned id, Slowdown kind) {
+    auto node = nodeOf({{{600, slowed(kind)}}});
+    node.gpus[0].snapshot.deviceId = id;
+    return findingsOf(judgeHealth(node).findings);
+  };
+  for (const unsigned id : {0x1eb8, 0x1e78, 0x1e30, 0x1df6})
+    EXPECT_EQ(findings(id, Slowdown::SoftwareThermal), "gpu0 Warn ThermalSlowdown") << id;
+  EXPECT_EQ(findings(0x1df6, Slowdown::HardwareThermal), "gpu0 Fail ThermalSlowdown");
+  EXPECT_EQ(findings(0x2330, Slowdown::SoftwareThermal), "gpu0 Fail ThermalSlowdown");
+}
+
+TEST(Health, AnH800HasFewerLinksToItsSwitchesByDesign) {
+  auto node = nodeOf({{{2, links(2, true)}}});
+  EXPECT_EQ(findingsOf(judgeHealth(node).findings), "gpu0 Warn NvlinkDown");
+  node.gpus[0].identity.model = "NVIDIA H800";
+  EXPECT_EQ(findingsOf(judgeHealth(node).findings), "");
+}
+
 TEST(Health, AnotherModelIsNoSibling) {
   auto node = nodeOf({{{2, links(2)}}, kHealthy, kHealthy});
   node.gpus[0].identity.model = "A40";
@@ -192,11 +230,12 @@ TEST(Health, OnlyXidsOfTheHardwareFailANode) {
     if (!findings.empty() && findings[0].severity == Severity::Fail)
       failing[findings[0].reason].push_back(code);
   }
-  const decltype(failing) expected{{"GpuLost", {79}},
-                                   {"PowerCable", {54}},
-                                   {"NvlinkFault", {74}},
-                                   {"MemoryFault", {48, 64, 95, 140}},
-                                   {"GpuFault", {46, 62, 110, 119, 120, 136, 143, 155, 156, 158}}};
+  const decltype(failing) expected{
+      {"GpuLost", {79}},
+      {"PowerCable", {54}},
+      {"NvlinkFault", {74}},
+      {"MemoryFault", {48, 64, 95, 140}},
+      {"GpuFault", {46, 62, 110, 119, 120, 136, 143, 155, 156, 158, 167, 169, 173}}};
   EXPECT_EQ(failing, expected);
 }
 

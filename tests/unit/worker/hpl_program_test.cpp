@@ -143,6 +143,15 @@ TEST_F(WorkerRanks, TheUsersSizesDatAndOptionsReachTheTools) {
   EXPECT_THAT(hplWithDat("\r\n" + dat).output(), HasSubstr(readHplDat(dat, 2).text));
 }
 
+TEST_F(WorkerRanks, GpusThatAreSlowInFp64GetAProblemThatFitsTheTimeout) {
+  const auto solves = [](int n) { return HasSubstr(formatHplDat({n, 1024, 2, 1})); };
+  EXPECT_THAT(hpl().output(), solves(132096));
+  // One has the speed of a B300, 1.27 TFLOPS.
+  setGpus("81559 81559,major=10,minor=3,cores=20480");
+  EXPECT_THAT(hpl("--timeout 30m").output(), solves(110592));
+  EXPECT_THAT(hpl("--timeout 30m --problem-size 132096").output(), solves(132096));
+}
+
 TEST_F(WorkerRanks, WrongSettingsEndBeforeAnythingRuns) {
   for (const auto& [run, reason] : {std::pair{&hpl("--grid 2x2"), "InvalidSize"},
                                     {&hplWithDat(formatHplDat({777, 7, 2, 2})), "InvalidInput"},

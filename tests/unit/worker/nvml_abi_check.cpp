@@ -1,4 +1,5 @@
-// Compiles only if our declarations of NVML agree with NVIDIA's header. The stand-in shares ours, and cannot tell.
+// Compiles only if our declarations of NVML agree with NVIDIA's header. The stand-in shares ours, and cannot
+// tell.
 
 #include <nvml.h>
 
@@ -13,7 +14,8 @@
 
 namespace burnin::nvml {
 
-/// Whether an argument is passed alike. Handles are opaque, and what any other pointer leads to must be as large.
+/// Whether an argument is passed alike. Handles are opaque, and what any other pointer leads to must be as
+/// large.
 template <typename Ours, typename Theirs>
 constexpr bool isPassedAlike() {
   if constexpr (std::is_same_v<Ours, void*>) {
@@ -30,14 +32,16 @@ constexpr bool isPassedAlike() {
 }
 
 template <typename... Ours, typename... Theirs>
-constexpr bool isCalledAlike(Function<Ours...> /*ours*/, std::type_identity<nvmlReturn_t(Theirs...)> /*theirs*/) {
+constexpr bool isCalledAlike(Function<Ours...> /*ours*/,
+                             std::type_identity<nvmlReturn_t(Theirs...)> /*theirs*/) {
   return (isPassedAlike<Ours, Theirs>() && ...);
 }
 
-#define SAME_FUNCTION(ours, theirs) \
-  static_assert(std::string_view{(ours).name} == #theirs && isCalledAlike(ours, std::type_identity<decltype(theirs)>{}))
+#define SAME_FUNCTION(ours, theirs)                         \
+  static_assert(std::string_view{(ours).name} == #theirs && \
+                isCalledAlike(ours, std::type_identity<decltype(theirs)>{}))
 #define SAME_VALUE(ours, theirs) static_assert(static_cast<Wide>(ours) == static_cast<Wide>(theirs))
-#define SAME_FIELD(Ours, ours, Theirs, theirs) \
+#define SAME_FIELD(Ours, ours, Theirs, theirs)                                                        \
   static_assert(sizeof(Ours) == sizeof(Theirs) && offsetof(Ours, ours) == offsetof(Theirs, theirs) && \
                 sizeof(Ours::ours) == sizeof(Theirs::theirs))
 

@@ -22,9 +22,12 @@ NodeFacts examineThisNode(int devices, const Stop& stop) {
 NodeFacts leastOf(const std::vector<NodeFacts>& nodes) {
   auto least = nodes.at(0);
   for (const auto& node : nodes) {
-    least = {std::min(least.ranks, node.ranks), std::min(least.bytesPerRank, node.bytesPerRank),
-             least.hasRdma && node.hasRdma, std::min(least.hostBytes, node.hostBytes),
-             lowestKnown({least.powerLimitWatts, node.powerLimitWatts}), lowestKnown({least.fp64Gflops, node.fp64Gflops})};
+    least = {std::min(least.ranks, node.ranks),
+             std::min(least.bytesPerRank, node.bytesPerRank),
+             least.hasRdma && node.hasRdma,
+             std::min(least.hostBytes, node.hostBytes),
+             lowestKnown({least.powerLimitWatts, node.powerLimitWatts}),
+             lowestKnown({least.fp64Gflops, node.fp64Gflops})};
   }
   return least;
 }

@@ -38,7 +38,7 @@ bool isSustained(const GpuHistory& gpu, Slowdown kind, const Spells& spells) {
 bool isByDesign(const GpuHistory& gpu, Slowdown kind) {
   constexpr unsigned kT4 = 0x1eb8, kPassiveRtx = 0x1e78, kRtx6000 = 0x1e30, kV100s = 0x1df6;
   const auto id = gpu.snapshot.deviceId;
-  return id == kT4 || id == kPassiveRtx || (id == kRtx6000 && kind != Slowdown::PowerBrake) ||
+  return id == kT4 || id == kPassiveRtx || id == kRtx6000 ||
          (id == kV100s && kind == Slowdown::SoftwareThermal);
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 void judgeAccess(const GpuHistory& gpu, DeviceFindings& findings) {
   auto recovery = gpu.snapshot.recovery;
-  if (gpu.worstAccess == GpuAccess::ResetRequired && recovery < RecoveryAction::Reset) recovery = RecoveryAction::Reset;
+  if (gpu.worstAccess == GpuAccess::ResetRequired && recovery < RecoveryAction::Reset)
+    recovery = RecoveryAction::Reset;
   const std::string request{meaningOf(recovery)};
   if (gpu.worstAccess == GpuAccess::Lost) {
     findings.fail(reasons::kGpuLost, "the driver has lost the GPU");

@@ -32,8 +32,8 @@ struct Spells {
   void add(bool holds);
 };
 
-/// A PCIe link's width or generation. An idle link lowers them to save power, so a value counts once it has held
-/// under load.
+/// A PCIe link's width or generation. An idle link lowers them to save power, so a value counts once it has
+/// held under load.
 struct PcieFigure {
   static constexpr uint64_t kReadingsToSettle = 5;
 

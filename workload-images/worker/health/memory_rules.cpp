@@ -34,18 +34,22 @@ void judgeCorrected(const GpuHistory& gpu, const NodeHistory& node, DeviceFindin
   if (mostSiblings(gpu, node, hasFew)) {
     findings.fail(reasons::kCorrectedEccStorm, storm + ", while its siblings have next to none");
   } else {
-    findings.doubt(reasons::kCorrectedEccStorm, storm + ", and no siblings show that the counter can be trusted");
+    findings.doubt(reasons::kCorrectedEccStorm,
+                   storm + ", and no siblings show that the counter can be trusted");
   }
 }
 
 void judgeRepairs(const GpuSnapshot& gpu, DeviceFindings& findings) {
   if (gpu.remapFailed) findings.fail(reasons::kRowRemapFailed, "a faulty memory row could not be replaced");
-  if (gpu.unrepairableMemory) findings.fail(reasons::kMemoryFault, "the driver says that its memory cannot be repaired");
+  if (gpu.unrepairableMemory)
+    findings.fail(reasons::kMemoryFault, "the driver says that its memory cannot be repaired");
   if (gpu.retiredPages >= kMostRetiredPages)
-    findings.fail(reasons::kRetiredPages, fmt::format("{} pages of its memory are retired", gpu.retiredPages));
+    findings.fail(reasons::kRetiredPages,
+                  fmt::format("{} pages of its memory are retired", gpu.retiredPages));
   if (gpu.sramThresholdExceeded)
     findings.fail(reasons::kSramThresholdExceeded, "uncorrected SRAM errors have passed NVIDIA's threshold");
-  if (gpu.remapPending) findings.warn(reasons::kRowRemapPending, "a memory row or page is replaced at the next reset");
+  if (gpu.remapPending)
+    findings.warn(reasons::kRowRemapPending, "a memory row or page is replaced at the next reset");
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 bool lacksItsSiblingsLinks(const GpuHistory& gpu, const NodeHistory& node) {
   if (gpu.nvlinks.empty()) return false;
   const auto up = gpu.nvlinksUp();
-  // On a board with switches, all have the same. Direct links differ rightly on a card with no bridge, and in a
-  // virtual machine that has only some GPUs of a mesh.
+  // On a board with switches, all have the same. Direct links differ rightly on a card with no bridge, and in
+  // a virtual machine that has only some GPUs of a mesh.
   const bool directLinksCount = up > 0 && !gpu.snapshot.inVirtualMachine;
   return mostSiblings(gpu, node, [&](const GpuHistory& other) {
     return other.nvlinksUp() > up && (directLinksCount || other.hasSwitchedLinks());
@@ -70,7 +70,8 @@ void judgeFabric(const Fabric& fabric, DeviceFindings& findings) {
   }
   if (fabric.degraded) findings.doubt(reasons::kFabricDegraded, "the NVLink fabric's bandwidth is degraded");
   if (fabric.badRoutes) findings.doubt(reasons::kFabricDegraded, "the NVLink fabric has unhealthy routes");
-  if (fabric.misconfigured) findings.doubt(reasons::kFabricDegraded, "the NVLink fabric is wrongly configured");
+  if (fabric.misconfigured)
+    findings.doubt(reasons::kFabricDegraded, "the NVLink fabric is wrongly configured");
   if (fabric.recovering) findings.warn(reasons::kFabricDegraded, "the NVLink fabric is recovering");
 }
 

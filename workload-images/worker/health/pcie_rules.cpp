@@ -53,8 +53,8 @@ void judgePcieGeneration(const GpuHistory& gpu, const NodeHistory& node, DeviceF
   if (!pcie.settled || *pcie.settled >= possible) return;
   const auto generation = *pcie.settled;
   const auto message = fmt::format("the PCIe link is at Gen{} of Gen{} under load", generation, possible);
-  const bool siblingsFaster =
-      mostSiblings(gpu, node, [&](const GpuHistory& other) { return other.pcieGeneration.bestSeen > generation; });
+  const bool siblingsFaster = mostSiblings(
+      gpu, node, [&](const GpuHistory& other) { return other.pcieGeneration.bestSeen > generation; });
   // No slot for a GPU is built for Gen1, which is where a link ends up when its training fails.
   const bool lowest = generation == 1;
   if (siblingsFaster && (lowest || slotAllowsMore(gpu, slot, generation))) {

@@ -95,7 +95,8 @@ std::vector<fs::path> nvidiaGpusIn(const std::string& sysfs) {
 // The file reads like "16.0 GT/s PCIe".
 std::optional<unsigned> generationOf(const fs::path& port) {
   constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
-  const auto* found = std::ranges::find(kGigatransfers, numberIn<double>(firstWordOf(port / "max_link_speed")).value_or(0));
+  const auto* found =
+      std::ranges::find(kGigatransfers, numberIn<double>(firstWordOf(port / "max_link_speed")).value_or(0));
   if (found == kGigatransfers.end()) return std::nullopt;
   return static_cast<unsigned>(found - kGigatransfers.begin()) + 1;
 }

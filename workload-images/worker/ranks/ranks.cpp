@@ -144,8 +144,7 @@ std::optional<Inconclusive> refusalIn(std::string_view line) {
 void planThisNode(const PlanRequest& request, const fs::path& folder, const Stop& stop) {
   auto matrix = needsMatrix(request) ? readNodeMatrix(stop) : MatrixReading{};
   if (matrix.topology) takeCpusFromSysfs(*matrix.topology, request.sysfs);
-  const PodLayout pod{std::move(matrix), currentCpus(),
-                      allowedMemoryNodes(), usablePorts(request.sysfs)};
+  const PodLayout pod{std::move(matrix), currentCpus(), allowedMemoryNodes(), usablePorts(request.sysfs)};
   stop.throwIfDue();
   fs::create_directories(ranksFolder(folder));
   replaceFile(planFile(folder), formatPlan(planNode(request, pod)));

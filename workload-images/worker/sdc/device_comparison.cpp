@@ -44,7 +44,9 @@ std::vector<Ruling> DeviceComparison::rulings() const {
 }
 
 bool DeviceComparison::awaits(const Case& at) const {
-  const auto isWrong = [](const Answer& answer) { return answer.outcome.corruption || answer.outcome.unstable; };
+  const auto isWrong = [](const Answer& answer) {
+    return answer.outcome.corruption || answer.outcome.unstable;
+  };
   return std::any_of(open_.lower_bound(at), open_.end(),
                      [&](const auto& entry) { return std::ranges::any_of(entry.second, isWrong); });
 }
@@ -76,7 +78,8 @@ void DeviceComparison::ruleOnCorruption(const Case& at, const Answers& answers) 
 }
 
 std::optional<Word> DeviceComparison::ruleOnFingerprints(const Case& at, Answers answers) {
-  std::erase_if(answers, [](const Answer& each) { return !each.outcome.fingerprint && !each.outcome.unstable; });
+  std::erase_if(answers,
+                [](const Answer& each) { return !each.outcome.fingerprint && !each.outcome.unstable; });
   const auto agree = [](const Answer& left, const Answer& right) {
     return !left.outcome.unstable && !right.outcome.unstable &&
            left.outcome.fingerprint == right.outcome.fingerprint;

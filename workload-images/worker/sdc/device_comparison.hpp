@@ -40,8 +40,9 @@ struct Ruling {
 
 /// Weighs the outcomes of like devices against each other. Each goes at its own pace, in the same order.
 ///
-/// Blame needs a witness. An error that every repeat shows needs a device that did the same case rightly, and one
-/// that comes and goes needs any right pass of its kernel. A kernel that most devices get wrong blames none.
+/// Blame needs a witness. An error that every repeat shows needs a device that did the same case rightly, and
+/// one that comes and goes needs any right pass of its kernel. A kernel that most devices get wrong blames
+/// none.
 class DeviceComparison {
  public:
   DeviceComparison(size_t devices, size_t kernels) : devices_(devices), kernels_(kernels) {}

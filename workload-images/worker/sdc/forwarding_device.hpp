@@ -12,7 +12,9 @@ class ForwardingDevice : public Device {
   DeviceInfo info() const override { return inner_->info(); }
   void attach() override { inner_->attach(); }
   Shape shapeFor(Precision precision) override { return inner_->shapeFor(precision); }
-  std::vector<Shape> otherShapesFor(Precision precision) override { return inner_->otherShapesFor(precision); }
+  std::vector<Shape> otherShapesFor(Precision precision) override {
+    return inner_->otherShapesFor(precision);
+  }
   std::optional<double> powerShare() override { return inner_->powerShare(); }
   void startFault() override { inner_->startFault(); }
   size_t freeBytes() override { return inner_->freeBytes(); }

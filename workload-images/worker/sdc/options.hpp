@@ -29,7 +29,9 @@ struct Options {
   /// Whether each kernel is done once before a fault starts, as it always is with `fault`.
   bool rehearse = false;
   /// Tells the time for the schedule of the load.
-  std::function<Seconds()> clock = [] { return Seconds{std::chrono::steady_clock::now().time_since_epoch()}; };
+  std::function<Seconds()> clock = [] {
+    return Seconds{std::chrono::steady_clock::now().time_since_epoch()};
+  };
 
   uint64_t seedOf(uint64_t iteration) const { return holdSeed ? seed : seed + iteration; }
 };

@@ -55,7 +55,8 @@ std::map<std::string, double> measurementsOf(const Record& record, const std::ve
   return totals;
 }
 
-/// All that decides a node's results but the seed: our build, its platforms, and the kernels that ran on each.
+/// All that decides a node's results but the seed: our build, its platforms, and the kernels that ran on
+/// each.
 std::string identityOf(const Record& record, const std::string& build) {
   std::map<std::string, std::set<size_t>> launched;
   for (const auto& device : record.devices) {
@@ -113,6 +114,12 @@ std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Rec
     if (device.next.iteration > 0 && device.refusedLaunches.size() < device.kernels.size()) continue;
     return Inconclusive(reasons::kNoWork, device.info.name + " can run none of the chosen kernels");
   }
+  const auto isSuspect = [](const Kernel& kernel) { return !kernel.knownBug.empty(); };
+  for (const auto& ruling : record.rulings) {
+    const auto& kernels = record.devices.at(ruling.device).kernels;
+    if (std::ranges::all_of(kernels, isSuspect))
+      return Inconclusive(reasons::kNoWork, "no chosen kernel counts, as " + kernels.front().knownBug);
+  }
   if (corrupts(options.fault))
     return Inconclusive(reasons::kFaultMissed, "the injected fault went unnoticed");
   return std::nullopt;
@@ -124,8 +131,7 @@ std::string describePass(const Record& record) {
   for (const auto& device : record.devices)
     kernels = std::min(kernels, device.kernels.size() - device.refusedLaunches.size());
   return fmt::format("every result {}was right; devices: {}, kernels on each: {}",
-                     record.rulings.empty() ? "" : "that counts ", record.devices.size(),
-                     kernels);
+                     record.rulings.empty() ? "" : "that counts ", record.devices.size(), kernels);
 }
 
 void decide(const Options& options, const Record& record, ResultDocument& document) {

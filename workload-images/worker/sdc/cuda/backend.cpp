@@ -70,7 +70,7 @@ class Gpu : public Device {
                       .reserveBytes = size_t{256} << 20U,
                       // An integrated GPU's memory is the host's.
                       .memoryPercent = properties_.integrated != 0 ? 50 : 94,
- .fp64Divisor = fp64DivisorOf(size_)}};
+                      .fp64Divisor = fp64DivisorOf(size_)}};
   }
 
   void attach() override {

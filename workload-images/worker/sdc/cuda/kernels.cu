@@ -109,12 +109,14 @@ void launchProbe(cudaStream_t stream, const ProbeLaunch& launch, size_t sharedBy
   const auto kernel = kernelOf(launch.probe);
   if (launch.probe == Probe::SharedMemory) {
     config.dynamicSmemBytes = sharedBytes;
-    requireLaunch(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                 cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)),
-stream, "reserving shared memory");
+    requireLaunch(
+        cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                             cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)),
+        stream, "reserving shared memory");
   }
   const auto slots = static_cast<unsigned>(sharedBytes / (kBlockLanes * sizeof(Word)));
-  requireLaunch(cudaLaunchKernelEx(&config, kernel, launch, slots, words, units), stream, "launching a probe");
+  requireLaunch(cudaLaunchKernelEx(&config, kernel, launch, slots, words, units), stream,
+                "launching a probe");
 }
 
 }  // namespace burnin::sdc

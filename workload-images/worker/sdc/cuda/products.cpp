@@ -178,11 +178,10 @@ void Products::launch(const Product& product) {
   const auto& algorithm = plan.algorithms.at(product.shape.choice);
   for (size_t repeat = 0; repeat < product.repeats; ++repeat) {
     auto* output = product.outputs + repeat * product.outputBytes();
-    const auto status =
-        cublasLtMatmul(state_->library.get(), plan.operation.get(), oneIn(formatOf(product.precision).output),
-                       product.b, plan.b.get(), product.a, plan.a.get(), &kZeroInAnyType, output,
-                       plan.output.get(), output, plan.output.get(), &algorithm,
-                       state_->workspace.get(), kWorkspaceBytes, state_->stream);
+    const auto status = cublasLtMatmul(
+        state_->library.get(), plan.operation.get(), oneIn(formatOf(product.precision).output), product.b,
+        plan.b.get(), product.a, plan.a.get(), &kZeroInAnyType, output, plan.output.get(), output,
+        plan.output.get(), &algorithm, state_->workspace.get(), kWorkspaceBytes, state_->stream);
     if (status != CUBLAS_STATUS_SUCCESS)
       refuseLaunch(state_->stream, "launching a product", cublasLtGetStatusString(status));
   }

@@ -5,7 +5,8 @@
 
 #include "workload-images/worker/sdc/kernels/format.hpp"
 
-/// How much work suits a GPU. It follows from the model alone, never from a timing: like GPUs must do like work.
+/// How much work suits a GPU. It follows from the model alone, never from a timing: like GPUs must do like
+/// work.
 namespace burnin::sdc {
 
 struct GpuSize {
@@ -19,8 +20,8 @@ inline constexpr size_t kOrder = 4096;
 
 constexpr unsigned fp64DivisorOf(const GpuSize& gpu) { return std::max(1U, gpu.fp64Ratio / 4); }
 
-/// The faster a precision, the deeper its product must be for the check to cost as little. The slower a GPU, the
-/// shallower it must be for three repeats to fit a turn.
+/// The faster a precision, the deeper its product must be for the check to cost as little. The slower a GPU,
+/// the shallower it must be for three repeats to fit a turn.
 constexpr size_t depthOf(Precision precision, const GpuSize& gpu) {
   constexpr unsigned kUnitsOfAnA100 = 108;
   size_t depth = 131072;

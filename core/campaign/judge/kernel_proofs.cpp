@@ -1,4 +1,4 @@
-#include "core/campaign/judge/witnesses.hpp"
+#include "core/campaign/judge/kernel_proofs.hpp"
 
 #include <fmt/core.h>
 
@@ -16,7 +16,9 @@ std::string parameterOf(const StepTally& tally, const char* name) {
 }
 
 /// The parameter outlasts a failure, so that failing one node does not change the count for the next.
-bool wasUnwitnessed(const StepTally& tally) { return !parameterOf(tally, sdc::kUnwitnessedParameter).empty(); }
+bool wasUnwitnessed(const StepTally& tally) {
+  return !parameterOf(tally, sdc::kUnwitnessedParameter).empty();
+}
 
 /// Of the nodes with one platform.
 struct Testimony {
@@ -57,7 +59,7 @@ void applyTestimony(const Context& context, CampaignNode& member, size_t index, 
 
 }  // namespace
 
-void hearWitnesses(const Context& context, const CampaignNodes& members) {
+void applyKernelProofs(const Context& context, const CampaignNodes& members) {
   std::map<std::tuple<int, int, std::string>, Testimony> testimonies;
   for (auto* member : members) {
     for (size_t i = 0; i < member->status().runs.size() && !member->status().verdict; ++i) {

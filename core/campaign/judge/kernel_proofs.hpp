@@ -6,6 +6,6 @@
 namespace burnin {
 
 /// Fails such a node, or holds back its verdict while reports are due that could. Follows `nextTaskOf`.
-void hearWitnesses(const Context& context, const CampaignNodes& members);
+void applyKernelProofs(const Context& context, const CampaignNodes& members);
 
 }  // namespace burnin
