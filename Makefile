@@ -92,7 +92,7 @@ asan tsan fuzz:
 	hack/sanitize.sh $@
 
 gpu-headers:
-	@hack/gpu-check.sh headers
+	@hack/setup.sh build
 
 gpu-check:
 	@hack/gpu-check.sh

@@ -140,6 +140,7 @@ main() {
   [[ $apt_only == no ]] || return 0
   for part; do
     case $part in
+      build) gather_headers "$ROOT/.gpu-headers" ;;
       cuda) install_cuda ;;
       cluster) install_cluster ;;
       mpi-operator) install_mpi_operator ;;

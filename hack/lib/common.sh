@@ -43,4 +43,7 @@ retry_for() {
   done
 }
 
+# gather_headers FOLDER: copies the worker's header-only dependencies, for a machine that cannot install them.
+gather_headers() { mkdir -p "$1" && cp -rLu /usr/include/{CLI,fmt,nlohmann,xxhash.h} "$1"; }
+
 project_version() { sed -n 's/^project(.* VERSION \([0-9.]*\).*/\1/p' "$ROOT/CMakeLists.txt"; }
