@@ -16,9 +16,7 @@ bool repeatsAfterAGap(const std::vector<int>& cpus) {
   for (size_t i = 0; i < half; ++i) {
     if (cpus[half + i] - cpus[i] != cpus[half] - cpus[0]) return false;
   }
-  // In 1,3,5,7 the halves are no further apart than any two neighbours.
-  const int usualStep = half > 1 ? cpus[1] - cpus[0] : 1;
-  return cpus[half] > cpus[half - 1] + usualStep;
+  return cpus[half] > cpus[half - 1] + 1;
 }
 
 /// The usable CPUs, and the cores that they are threads of.
@@ -30,7 +28,8 @@ class Machine {
       const std::vector cpus(affinity.cpus.begin(), affinity.cpus.end());
       if (!options.cpuset) usable_.insert(cpus.begin(), cpus.end());
       if (cpus.empty() || cpus.size() % 2 != 0) continue;
-      if (!options.twoThreadsPerCore.value_or(repeatsAfterAGap(cpus))) continue;
+      // The halves of a cut list are not those of the whole.
+      if (!options.twoThreadsPerCore.value_or(!affinity.mayBeCut && repeatsAfterAGap(cpus))) continue;
       const auto half = cpus.size() / 2;
       for (size_t i = 0; i < half; ++i) firstThreads.emplace(cpus[half + i], cpus[i]);
     }

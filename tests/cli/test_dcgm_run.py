@@ -49,7 +49,11 @@ def blamed(document):
         (report(memory=("Pass", "Fail"), error=4), "kill -SEGV $$", "Failed/DiagnosticFailed"),
         (report(software="Fail", error=29), "exit 226", "Inconclusive/DcgmMisconfigured"),
         (report(memory=("Pass", "Fail"), error=46), "exit 226", "Inconclusive/DiagnosticUnclear"),
-        (report(memory=("Pass", "Fail"), error=56).replace("Fail", "Pass"), "", "Inconclusive/DcgmMisconfigured"),
+        (
+            report(memory=("Pass", "Fail"), error=56).replace("Fail", "Pass"),
+            "",
+            "Inconclusive/DcgmMisconfigured",
+        ),
         (report("Skip", ("Skip", "Skip")), "", "Inconclusive/NothingTested"),
         (report("Pass", ("Skip", "Skip")), "", "Inconclusive/NothingTested"),
         (report(memory=("Pass",)), "", "Inconclusive/GpusMissing"),
@@ -118,6 +122,9 @@ def test_real_logs_get_their_verdicts(burnin):
 
         if expected["errorIds"] == [29]:  # Persistence mode is off.
             assert (verdict_of(document), blamed(document)) == ("Inconclusive/DcgmMisconfigured", []), log
-        else:
-            assert document["verdict"] == ("Passed" if passed else "Failed"), log
-            assert blamed(document) == [f"gpu{index}" for index in expected["failedGpus"]], log
+        elif passed:
+            assert document["verdict"] == "Passed", log
+        else:  # Too slow, which only like nodes can judge.
+            assert (verdict_of(document), blamed(document)) == ("Inconclusive/DiagnosticUnclear", []), log
+            named = [each["device"] for each in document["findings"] if each["reason"] == "DiagnosticUnclear"]
+            assert named == [f"gpu{index}" for index in expected["failedGpus"]], log

@@ -22,7 +22,8 @@ PROGRAMS = {
     "cuda/bin/nvcc": "",
     "bin/nvidia-smi": "case $1 in --list-gpus) echo 'GPU 0' ;; *compute_cap) echo 9.0 ;; esac",
     "bin/cmake": 'echo "$*" >>"$HOME/cmake"; case "$*" in *"$BREAK"*) exit 1 ;; esac',
-    "bin/timeout": 'case "$*" in *"$HANG"*) exit 124 ;; *bench.training*) exit ;; esac; exec /usr/bin/timeout "$@"',
+    "bin/timeout": 'case "$*" in *"$HANG"*) exit 124 ;; *bench.training*) exit ;; esac\n'
+    'exec /usr/bin/timeout "$@"',
 }
 
 
@@ -45,7 +46,9 @@ class Machine:
         folders = {"BUILD": "build", "CUDA_HOME": "cuda", "HEADERS": "headers", "OUT": "out", "HOME": ""}
         env = {name: str(self.folder / folder) for name, folder in folders.items()}
         env |= {"PATH": f"{self.folder}/bin:{os.environ['PATH']}", "BREAK": "never", "HANG": "never"}
-        done = subprocess.run([ROOT / "hack/gpu-check.sh"], env=env | settings, capture_output=True, timeout=600)
+        done = subprocess.run(
+            [ROOT / "hack/gpu-check.sh"], env=env | settings, capture_output=True, timeout=600
+        )
         (archive,) = (self.folder / "out").iterdir()
         with tarfile.open(archive) as files:
             assert files.getnames()[0] == "SUMMARY.md"
@@ -86,7 +89,11 @@ def test_neither_a_failure_nor_a_hang_stops_the_rest(machine: Machine) -> None:
 def test_training_is_still_tried_when_the_cuda_back_end_does_not_build(machine: Machine) -> None:
     assert machine.check(BREAK="-DBURNIN_CUBLAS") == 1
 
-    assert [machine.rows[name] for name in ("build", "build-without-cuda", "train-GPT")] == ["FAILED", "ok", "ok"]
+    assert [machine.rows[name] for name in ("build", "build-without-cuda", "train-GPT")] == [
+        "FAILED",
+        "ok",
+        "ok",
+    ]
 
 
 def test_what_had_no_time_is_no_pass(machine: Machine) -> None:

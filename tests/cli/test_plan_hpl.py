@@ -27,7 +27,9 @@ def plan(folder: Path, gpus: int, **test: Any) -> tuple[int, str]:
         (8, {"devices": {"count": 2}}, "the job's 2 ranks"),
     ],
 )
-def test_a_grid_must_fit_every_round(tmp_path: Path, gpus: int, more: dict[str, Any], refusal: str | None) -> None:
+def test_a_grid_must_fit_every_round(
+    tmp_path: Path, gpus: int, more: dict[str, Any], refusal: str | None
+) -> None:
     code, errors = plan(tmp_path, gpus, hpl={"grid": {"p": 4, "q": 2}}, **more)
 
     assert code == (2 if refusal else 0), errors

@@ -198,7 +198,10 @@ def test_each_tool_in_a_file_is_judged(entries):
     found = [(entry["kind"], entry["verdict"]) for entry in entries(dcgm("Pass") + hpl() + NCCL + XID)]
     assert found == [("hpl", "Passed"), ("nccl", "Passed"), ("dcgm", "Passed"), ("xid", "Failed")]
     assert [entry["verdict"] for entry in entries(DCGM_TABLE + NCCL)] == ["Passed", "Failed"]
-    assert [entry["verdict"] for entry in entries(NCCL + "NVRM: RmInitAdapter failed!\n")] == ["Passed", "Inconclusive"]
+    assert [entry["verdict"] for entry in entries(NCCL + "NVRM: RmInitAdapter failed!\n")] == [
+        "Passed",
+        "Inconclusive",
+    ]
 
 
 def test_tcp_is_noted_only_between_hosts(entries: Callable[[str], list[dict[str, Any]]]) -> None:

@@ -225,7 +225,7 @@ TEST(DcgmLog, ReadsTheTableOfEachVersionHoweverItWasSaved) {
 }
 
 TEST(DcgmLog, NeverPassesATableThatIsCutOrHasAnUnknownResult) {
-  expectNoCutPasses<DcgmLogReader>(dcgmTable("| memory | Pass - All |\n"), "-+");
+  expectNoCutPasses<DcgmLogReader>(dcgmTable("| memory | Pass - All |\n"), "\n+---------------------------+");
   EXPECT_EQ(readDcgm(dcgmTable("| memory | Pass - All |\n| pcie | Hmm |\n")).status, LogStatus::Incomplete);
 }
 

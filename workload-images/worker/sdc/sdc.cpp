@@ -126,6 +126,8 @@ class Run {
       nextLine += kBetweenProgressLines;
       listener_.onProgress(progressOf(options_, session_->record()));
     }
+    if (endedEarly_) return;
+    for (Stage catchingUp(session_, &Session::catchUp); catchingUp.goesOn(options_) && !mustStop();) continue;
   }
 
   /// Only the first of each device, as it takes a while. The verdict stands without it.

@@ -19,6 +19,7 @@ void Session::prepare(size_t device) {
     auto& slot = slots_[device];
     slot.rig = std::make_unique<Rig>(std::move(slot.unprepared), kernelsNamed(options_.kernels),
                                      options_.memoryPercent, size() - 1);
+    slot.runner.emplace(options_, *slot.rig);
     slot.rig->workspace().heartbeat = [&slot] { ++slot.heartbeats; };
     const std::scoped_lock lock(mutex_);
     auto& record = record_.devices[device];
@@ -48,33 +49,47 @@ void Session::work(size_t device) {
   catchingTrouble(device, [&] { runUntilTheEnd(device); });
 }
 
+void Session::catchUp(size_t device) {
+  // A hung device's thread may still be at work.
+  if (const std::scoped_lock lock(mutex_); record_.devices[device].trouble) return;
+  catchingTrouble(device, [&] {
+    auto& slot = slots_[device];
+    while (true) {
+      const auto [at, isAwaited] = nextCaseOf(device);
+      if (!isAwaited) return;
+      slot.rig->workspace().device->attach();
+      if (!runNextCase(device, *slot.runner, at, {.slice = {}})) return;
+    }
+  });
+}
+
+std::pair<Case, bool> Session::nextCaseOf(size_t device) {
+  const std::scoped_lock lock(mutex_);
+  const Case next = record_.devices[device].next;
+  return {next, comparisonOf(device).awaits(next)};
+}
+
 void Session::runUntilTheEnd(size_t device) {
-  auto& rig = *slots_[device].rig;
-  auto& hardware = *rig.workspace().device;
+  auto& hardware = *slots_[device].rig->workspace().device;
+  auto& runner = *slots_[device].runner;
   hardware.attach();
-  Runner runner(options_, rig);
   if (options_.rehearse || !options_.fault.empty()) rehearse(device, runner);
   hardware.startFault();
 
   const Seconds duration = options_.duration;
-  for (bool open = true; open && runner.hasWork();) {
-    std::unique_lock lock(mutex_);
-    const Case at = record_.devices[device].next;
-    // Whether an error is one device's or the software's shows only when its like have done the same case.
-    const bool isAwaited = comparisonOf(device).awaits(at);
-    lock.unlock();
-
+  for (bool open = true; open && runner.hasWork() && !cancelled_;) {
+    const auto [at, isAwaited] = nextCaseOf(device);
     // However short the run, it has one whole iteration, and that one is as short as can be.
-    const bool hurries = at.iteration == 0 || isAwaited;
+    const bool first = at.iteration == 0;
     const auto began = elapsed();
-    const auto turn = hurries ? Turn{.slice = {}} : turnAt(options_.load, duration, began);
-    if ((cancelled_ && !isAwaited) || (!hurries && began + turn.wait >= duration)) return;
+    const auto turn = first || isAwaited ? Turn{.slice = {}} : turnAt(options_.load, duration, began);
+    if (!first && began + turn.wait >= duration) return;
     std::this_thread::sleep_for(turn.wait);
 
     const auto hot = turn.heatPhase ? runner.caseForHeat(*turn.heatPhase) : std::nullopt;
     open = hot ? heat(device, runner, *hot, turn) : runNextCase(device, runner, at, turn);
     const auto power = hardware.powerShare();
-    lock.lock();
+    const std::scoped_lock lock(mutex_);
     record_.elapsed = elapsed();
     record_.devices[device].addPower(power, record_.elapsed - began - turn.wait, turn.wait);
   }

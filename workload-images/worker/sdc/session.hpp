@@ -13,7 +13,7 @@ namespace burnin::sdc {
 /// What the devices' threads share with the one that watches them. Each of them owns it in part, so that
 /// a hung device can be left behind.
 ///
-/// All devices are prepared before any works. What either stage throws becomes the device's `trouble`.
+/// All devices are prepared before any works. What a stage throws becomes the device's `trouble`.
 class Session {
  public:
   Session(Options options, Devices devices);
@@ -21,14 +21,17 @@ class Session {
   size_t size() const { return slots_.size(); }
 
   void prepare(size_t device);
-  /// Once, between the stages.
+  /// Once, before any works.
   void begin();
   void work(size_t device);
+  /// After all have worked: goes on to the last case that another device got wrong. Only then does it show
+  /// whether that error is one device's or the software's.
+  void catchUp(size_t device);
   /// Finds where an outvoted device differs, by doing the work again on it and on one of the majority.
   /// No device may be working.
   std::optional<Corruption> explain(const Ruling& outvoted);
 
-  /// Lets each device finish the pass that it is in, and reach any case that another has got wrong.
+  /// Lets each device finish the pass that it is in.
   void cancel() { cancelled_ = true; }
   /// Takes no more outcomes, and rules on all that it has.
   void close();
@@ -44,9 +47,12 @@ class Session {
   struct Slot {
     std::unique_ptr<Device> unprepared;
     std::unique_ptr<Rig> rig;
+    std::optional<Runner> runner;
     std::atomic<uint64_t> heartbeats;
   };
 
+  /// A device's next case, and whether a wrong result of another device waits for it.
+  std::pair<Case, bool> nextCaseOf(size_t device);
   void runUntilTheEnd(size_t device);
   void rehearse(size_t device, Runner& runner);
   /// Each makes one pass, and returns false once the session is closed.
