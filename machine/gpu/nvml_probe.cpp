@@ -151,9 +151,19 @@ Nvlink activeLink(Questions& gpu, unsigned index) {
   return link;
 }
 
+/// A link that the GPU does not have may be answered for as if it were down, and NVML's own count may leave
+/// out those that are. So the count is at least that of the largest GPU of its generation.
+uint64_t linkCountOf(Questions& gpu) {
+  int major = 0;
+  int minor = 0;
+  if (!gpu.ask(kCapability, &major, &minor)) return kMaxNvlinks;
+  uint64_t ofGeneration = 18;
+  if (major < 9) ofGeneration = major == 8 ? 12 : 6;
+  return std::max(ofGeneration, gpu.field(kFieldLinkCount).value_or(0));
+}
+
 std::map<unsigned, Nvlink> nvlinksOf(Questions& gpu) {
-  // A link that the GPU does not have may be answered for as if it were down.
-  const auto count = gpu.field(kFieldLinkCount).value_or(kMaxNvlinks);
+  const auto count = linkCountOf(gpu);
   std::map<unsigned, Nvlink> links;
   for (unsigned index = 0; index < kMaxNvlinks; ++index) {
     const auto state = gpu.get<unsigned>(kLinkState, index);

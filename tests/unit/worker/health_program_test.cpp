@@ -148,6 +148,7 @@ TEST_F(WorkerHealth, StandingFaultsAreReadFromTheDriver) {
       {"width=8,busy=100,remote=2", {"gpu1 Fail PcieDegraded"}},
       {"linksUp=0", {"gpu1 Fail NvlinkDown"}},
       {"linksUp=0,mig", {}},
+
       {"limit=500000", {"gpu1 Warn PowerLimitLow"}},
       {"xid=79,replays=999,everCorrected=999,linkErrors=9,reasons=0x117", {}},
       {"optional=3,remapFailed,sram,reasons=0x88", {}},
@@ -169,6 +170,7 @@ TEST_F(WorkerHealth, ACauseThatMayLieOutsideTheNodeNeitherPassesNorFailsIt) {
                                     {"fabric=3,fabricHealth=0x10", "FabricDegraded"},
                                     {"fabric=3,fabricHealth=0x400", "FabricDegraded"},
                                     {"links=18,linksUp=14,remote=2", "NvlinkDown"},
+                                    {"links=18,linksUp=14,remote=2,linkCount=14", "NvlinkDown"},
                                     {"links=36,linksUp=35,remote=2", "NvlinkDown"},
                                     {"recovery=5", "ImexUnavailable"},
                                     {"recovery=8", "ResetRequired"},
@@ -190,6 +192,11 @@ TEST_F(WorkerHealth, DirectLinksMayDifferInAVirtualMachineAndBeDownOnAll) {
     setGpus(gpus);
     EXPECT_EQ(startTest("health --devices 3").document().verdict, verdict) << gpus;
   }
+}
+
+TEST_F(WorkerHealth, LinksThatAnA100DoesNotHaveAreNotDown) {
+  setGpus("major=8,remote=2,links=18,linksUp=12,linkCount=12");
+  EXPECT_EQ(startTest("health --devices 1").document().verdict, Verdict::Passed);
 }
 
 TEST_F(WorkerHealth, ALinkIsHeldToWhatThePortAboveItCanDo) {

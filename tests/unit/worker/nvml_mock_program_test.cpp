@@ -28,7 +28,7 @@ class NvidiasMock : public WorkerProgram {
   std::string verdictOn(const std::string& all, const std::string& second, const std::string& links) {
     writeFile(file("profile.yaml"), fmt::format(R"(version: "1.0"
 system: {{driver_version: 580.95.05}}
-device_defaults: {{name: Profiled, utilization: {{gpu: 100}}, {}}}
+device_defaults: {{name: Profiled, compute_capability: {{major: 9}}, utilization: {{gpu: 100}}, {}}}
 devices:
   - {{index: 0, uuid: GPU-0, pci: {{bus_id: "0000:10:00.0"}}}}
   - {{index: 1, uuid: GPU-1, pci: {{bus_id: "0000:11:00.0"}}, {}}}
