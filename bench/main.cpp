@@ -35,9 +35,10 @@ int main(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    if (detect.parsed()) return benchmarkDetection(detection) ? 0 : 1;
-    const bool hot = load.backend != "cuda" || benchmarkPower(load);
-    return benchmarkThroughput(load) && hot ? 0 : 1;
+    const bool hot = detect.parsed() || load.backend != "cuda" || benchmarkPower(load);
+    if ((detect.parsed() ? benchmarkDetection(detection) : benchmarkThroughput(load)) && hot) return 0;
+    std::cerr << "\nA target was missed.\n";
+    return 1;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {

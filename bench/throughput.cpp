@@ -59,8 +59,12 @@ class Contestant {
       } while (score.checked.time < round * turn);
       score.powerShare += device_->powerShare().value_or(0) / options.rounds;
       runPlain(device_->latest, round * turn, score.plain);
-      if (hasOthers)
-        runPlain(plainProduct(rig_->workspace(), precision, score.bestShape), round * turn, score.best);
+      if (!hasOthers) continue;
+      auto best = plainProduct(rig_->workspace(), precision, score.bestShape);
+      // About as long as one of our passes.
+      const double fitting = score.plain.amount * (kSteadySlice / score.plain.time) / best.shape.operations();
+      best.repeats = std::clamp<size_t>(static_cast<size_t>(fitting), 1, best.repeats);
+      runPlain(best, round * turn, score.best);
     }
     return score;
   }

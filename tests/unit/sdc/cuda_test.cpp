@@ -69,6 +69,20 @@ TEST(Cuda, LeavesOutThePrecisionsThatAGpuOrItsLibraryLacks) {
   EXPECT_EQ(document.findings[0].message, "its library offers no algorithm for known-int8");
 }
 
+TEST(Cuda, SizesItsWorkToTheGpuAndOffersTheBenchmarkOtherShapes) {
+  stand_in::install({{.capability = 90}, {.capability = 89}});
+  Devices gpus;
+  burninOpenDevices(gpus, 0);
+  EXPECT_EQ(gpus[0]->info().scale.fp64Divisor, 1);
+  EXPECT_EQ(gpus[1]->info().scale.fp64Divisor, 16);
+  gpus[0]->attach();
+  const auto own = gpus[0]->shapeFor(Precision::Fp16);
+  const auto others = gpus[0]->otherShapesFor(Precision::Fp16);
+  ASSERT_GE(others.size(), 4);
+  EXPECT_EQ(others.front().depth, own.depth);
+  EXPECT_EQ(others.front().algorithm, own.algorithm);
+}
+
 TEST(Cuda, CatchesEveryCorruptingFaultOnALoneGpu) {
   uint64_t seed = 0;
   for (const auto& fault : faultNames()) {

@@ -60,15 +60,18 @@ TEST_F(NvidiasMock, EachOfItsOwnMachinesIsHealthy) {
   }
 }
 
-/// 18 links to a switch, of which the first `up` are.
-std::string switchLinks(int up) {
-  std::string links;
-  for (int link = 0; link < 18; ++link) {
-    links += fmt::format(
-        R"({{link: {}, state: {}, remote_device_type: switch, remote_pci_bus_id: "0000:05:00.0"}},)", link,
-        link < up ? "active" : "inactive");
+/// Each GPU has 18 links to a switch, of which so many are up.
+std::string switchLinks(const std::array<int, 3>& up) {
+  std::string text = "device_links: [";
+  for (size_t gpu = 0; gpu < up.size(); ++gpu) {
+    text += fmt::format("{{index: {}, links: [", gpu);
+    for (int link = 0; link < 18; ++link) {
+      text += fmt::format("{{link: {}, state: {}, remote_device_type: switch}},", link,
+                          link < up.at(gpu) ? "active" : "inactive");
+    }
+    text += "]},";
   }
-  return "links: [" + links + "]";
+  return text + "]";
 }
 
 TEST_F(NvidiasMock, FaultsGetTheVerdictsThatTheyGetFromTheStandIn) {
@@ -77,9 +80,8 @@ TEST_F(NvidiasMock, FaultsGetTheVerdictsThatTheyGetFromTheStandIn) {
   };
   const std::string hot = "clocks_throttle_reasons: {hw_slowdown: true, hw_thermal_slowdown: true}";
   const std::string ecc = "ecc: {mode_current: enabled";
-  const auto oneWithFewerLinks = switchLinks(18) + ", device_links: [{index: 1, " + switchLinks(14) + "}]";
   const std::vector<Case> cases{
-      {"Passed", "fabric: {state: completed}", "", switchLinks(18)},
+      {"Passed", "fabric: {state: completed}", "", switchLinks({18, 18, 18})},
       {"Passed", "pci: {device_id: 0x1EB810DE}", hot},
       {"Failed ThermalSlowdown gpu1", "", hot},
       {"Failed PowerBrake gpu1", "", "clocks_throttle_reasons: {hw_power_brake_slowdown: true}"},
@@ -88,8 +90,8 @@ TEST_F(NvidiasMock, FaultsGetTheVerdictsThatTheyGetFromTheStandIn) {
       {"Failed SramThresholdExceeded gpu1", "", ecc + ", sram: {threshold_exceeded: true}}"},
       {"Failed CorrectedEccStorm gpu1", ecc + "}",
        ecc + ", errors: {aggregate: {single_bit: {total: 3000000000}}}}"},
-      {"Failed NvlinkDown gpu1", "", "", oneWithFewerLinks},
-      {"Inconclusive NvlinkDown", "", "", switchLinks(14)},
+      {"Failed NvlinkDown gpu1", "", "", switchLinks({18, 14, 18})},
+      {"Inconclusive NvlinkDown", "", "", switchLinks({14, 14, 14})},
       {"Inconclusive FabricNotReady", "fabric: {state: not_started}"},
       {"Inconclusive FabricNotReady", "fabric: {state: in_progress}"},
       {"Inconclusive FabricDegraded", "fabric: {health: {degraded_bandwidth: true}}"},

@@ -51,7 +51,7 @@ void judgeLinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& 
                                                     gpu.nvlinksUp(), gpu.nvlinks.size()));
   } else if (lacksLinksToSwitches(gpu)) {
     findings.doubt(reasons::kNvlinkDown,
-                   fmt::format("{} of {} NVLinks to the switches are up, and its siblings have no more",
+                   fmt::format("{} of {} NVLinks to the switches are up, and most siblings have no more",
                                gpu.nvlinksUp(), gpu.nvlinks.size()));
   }
   if (recoveries > 0 || errors > 0) {
