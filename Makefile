@@ -74,7 +74,7 @@ bench:
 	$(CONFIGURE) -DBURNIN_BENCH=ON
 	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets burnin-worker
 	build/bin/burnin-bench load --backend cpu
-	build/bin/burnin-bench detection --backend cpu
+	build/bin/burnin-bench detection --backend cpu --small
 	PYTHONPATH=workload-images/training .tools/conda/torch/bin/python -m bench.training overhead detection stopping
 	$(MAKE) bench-scale bench-faults
 	build/bin/burnin-fleets
