@@ -5,6 +5,7 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/advance.hpp"
+#include "core/campaign/apply/limit_changes.hpp"
 #include "core/campaign/apply/suspect_tests.hpp"
 #include "core/campaign/apply/sweep.hpp"
 #include "core/campaign/apply/withheld.hpp"
@@ -61,7 +62,7 @@ std::optional<Action> updateFinalizer(const Context& context) {
 bool goesOn(const Campaign& campaign) {
   const auto& status = campaign.status;
   return campaign.spec && status.started && !status.completed && !campaign.meta.deleted &&
-         !standsStill(campaign);
+         !standsStill(campaign) && campaign.spec->limits == status.limits && !hasPendingLimits(status);
 }
 
 }  // namespace
@@ -79,6 +80,9 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
                           now,      *campaign, campaign->spec ? *campaign->spec : kUnreadableSpec};
     if (auto action = updateFinalizer(context)) {
       actions.push_back(std::move(*action));
+    } else if (auto status = statusAfterLimitChange(*campaign, now);
+               status && !(observed.leaving && campaign->status.completed)) {
+      actions.push_back({.change = SetCampaignStatus{campaign->meta, std::move(*status)}, .urgent = true});
     } else if (!campaign->status.completed) {
       advance(context, taken, budget, actions);
     }
@@ -100,6 +104,13 @@ Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time no
   }
   add(actions, budget.write());
   return actions;
+}
+
+ByName<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now) {
+  const Index index{observed};
+  const Timeouts timeouts;
+  campaign.status.limitChanges = {{.time = now, .finished = now}};
+  return judgedWithoutRuns({observed, index, timeouts, now, campaign, *campaign.spec});
 }
 
 }  // namespace burnin

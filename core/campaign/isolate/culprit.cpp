@@ -7,14 +7,17 @@
 
 #include "core/api/reasons.hpp"
 #include "core/campaign/isolate/proofs.hpp"
+#include "core/campaign/isolate/sides.hpp"
 #include "core/campaign/isolate/standing.hpp"
 #include "core/campaign/model/progress.hpp"
+#include "core/campaign/rules/chance.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin {
 namespace {
 
 constexpr size_t kFailuresAmongPasses = 4;
+constexpr size_t kFailuresAfterPasses = 3;
 
 using Names = std::vector<std::string>;
 using Trials = std::vector<Trial>;
@@ -44,9 +47,25 @@ class CulpritCheck {
 
   /// The partner in each trial that shows it; none if they do not.
   Names witnesses() const {
+    auto names = fewestWitnesses();
+    return names.size() < kFailuresAfterPasses && mayBeFlukes() ? Names{} : names;
+  }
+
+ private:
+  /// Healthy nodes crash or dip now and then, and one that has passed in groups has had many chances to do so
+  /// three times in a row.
+  bool mayBeFlukes() const {
+    return inquiry_.failure.symptom != Symptom::Wrong &&
+           std::ranges::count(inquiry_.trials, Symptom::Wrong, &Trial::symptom) == 0 &&
+           hasProof(suspect_.status(), context_.test(inquiry_.step));
+  }
+
+  Names fewestWitnesses() const {
     const auto standing = standingOf(context_, inquiry_);
     if (standing.accusers.empty()) return {};
-    if (standing.passes > 0) return comesAndGoes(standing) ? standing.accusers : Names{};
+    if (standing.passes > 0)
+      return comesAndGoes(standing) && !Sides{context_, suspect_}.mayBeSplit() ? standing.accusers : Names{};
+    if (!untriedNeighbours(context_, suspect_).empty()) return {};
 
     Trials failures;
     std::ranges::copy_if(inquiry_.trials, std::back_inserter(failures), [&](const Trial& trial) {
@@ -58,7 +77,6 @@ class CulpritCheck {
     return inquiry_.trials.size() >= kTrialsBeforeHindsight ? inHindsight() : Names{};
   }
 
- private:
   bool isAloneInFailing() const {
     return std::ranges::all_of(
         context_.index.resultsByCampaign[context_.campaign.meta.uid], [&](const Result* other) {
@@ -130,7 +148,7 @@ class CulpritCheck {
 
   /// Failures with outsiders may be an uplink's, for a node that has passed only within its domain.
   Names withoutUplinks(Names accusers) const {
-    for (const auto& key : context_.spec.failureDomains) {
+    for (const auto& key : context_.failureDomains()) {
       const auto isOutside = [&](const std::string& name) {
         const auto* node = findByName(context_.observed.nodes, name);
         return node == nullptr || node->labels.find(key).value_or("") != suspect_.domain(key);
@@ -146,6 +164,10 @@ class CulpritCheck {
   /// Bad links fail with the same few partners every time. A fault of its own that comes and goes does not.
   bool comesAndGoes(const Standing& standing) const {
     const auto accusers = withoutUplinks(standing.accusers);
+    // Healthy pairs crash or dip now and then, too.
+    if (!isWrongItself(context_, inquiry_) &&
+        !isBeyondChance({standing.passes, static_cast<int>(accusers.size())}, {}))
+      return false;
     const auto partners = distinct(accusers);
     const auto alsoPassedWith = std::ranges::count_if(partners, [&](const std::string& partner) {
       return std::ranges::any_of(inquiry_.trials, [&](const Trial& trial) {

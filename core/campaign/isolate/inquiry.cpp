@@ -8,6 +8,7 @@
 #include "core/api/reasons.hpp"
 #include "core/campaign/isolate/culprit.hpp"
 #include "core/campaign/isolate/proofs.hpp"
+#include "core/campaign/isolate/sides.hpp"
 #include "core/campaign/isolate/standing.hpp"
 #include "core/campaign/isolate/trials.hpp"
 #include "core/campaign/model/progress.hpp"
@@ -17,9 +18,6 @@ namespace burnin {
 namespace {
 
 using Stage = Inquiry::Stage;
-
-// While no culprit is known, so that one that strikes half of its runs slips through once in 64 times.
-constexpr int kPassesUnexplained = 6;
 
 bool isInFirstHalf(const Inquiry& inquiry) { return inquiry.seat < inquiry.groupSize / 2; }
 
@@ -70,8 +68,11 @@ class Case {
     const auto standing = standingOf(context_, inquiry);
     if (inquiry.stage == Stage::Halves) halving_.insert(inquiry.group);
     if (inquiry.stage != Stage::Pairs) return;
-    allClean_ = allClean_ && standing.isClean();
-    allTried_ = allTried_ && standing.streak >= kPassesUnexplained;
+    allClean_ = allClean_ && standing.isClean() && standing.wrongWith.empty();
+    shortestStreak_ = std::min(shortestStreak_, standing.streak);
+    // A first crash or slow run is most likely a fluke, which one round of pairs and a replay show.
+    if (inquiry.recurred || standing.blind > 0 || inquiry.failure.symptom == Symptom::Wrong)
+      passesNeeded_ = kPassesUnexplained;
   }
 
   void noteGroup(int size) { smallest_ = std::min(smallest_, size); }
@@ -122,13 +123,15 @@ class Case {
     if (hasFailedOftenEnough(inquiry, standing) &&
         (failInHindsight(context_, member) || awaitsAPartnersProof(inquiry)))
       return;
+    if (const Sides sides{context_, member}; sides.isSplit())
+      return shareFault(context_, member, sides.fault());
     if (!standing.isClean()) return send(member, NextTask::Kind::Trial, Purpose::Trial);
     if (const auto* trial = badLinkOf(inquiry, standing)) return settleLink(member, *trial);
     if (!standing.wrongWith.empty()) return settleWrongTrial(member, standing.wrongWith);
     if (explained_) return release(member);
     if (!allClean_) return;
-    if (standing.streak < kPassesUnexplained) return send(member, NextTask::Kind::Trial, Purpose::Trial);
-    if (!allTried_) return;
+    if (standing.streak < passesNeeded_) return send(member, NextTask::Kind::Trial, Purpose::Trial);
+    if (shortestStreak_ < passesNeeded_) return;
     if (isWhole) return send(member, NextTask::Kind::Replay, Purpose::Replay);
 
     const auto* why = "it passes in pairs, but its group cannot be formed again";
@@ -242,7 +245,8 @@ class Case {
   int smallest_ = INT_MAX;
   bool explained_ = false;
   bool allClean_ = true;
-  bool allTried_ = true;
+  int shortestStreak_ = INT_MAX;
+  int passesNeeded_ = 1;
 };
 
 }  // namespace
