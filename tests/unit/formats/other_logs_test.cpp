@@ -127,7 +127,7 @@ TEST(NcclLog, ErrorsOfTheSetUpAreNoCrashes) {
         {"MNNVL is available but not working on this system. Check the IMEX configuration",
          "ImexUnavailable"}}) {
     const auto report =
-        readNccl(kNcclStart + "a:1:1 [0] init.cc:9 NCCL WARN " + warning + "\n" + consequences);
+        readNccl((kNcclStart + "a:1:1 [0] init.cc:9 NCCL WARN " + warning + "\n").append(consequences));
     EXPECT_EQ(reasonOf(report.cause.value()), reason) << warning;
   }
 }

@@ -100,6 +100,7 @@ SAME_FIELD(FabricInfoV2, version, nvmlGpuFabricInfo_v2_t, version);
 SAME_FIELD(FabricInfoV2, status, nvmlGpuFabricInfo_v2_t, status);
 SAME_FIELD(FabricInfoV2, state, nvmlGpuFabricInfo_v2_t, state);
 SAME_FIELD(FabricInfoV2, healthMask, nvmlGpuFabricInfo_v2_t, healthMask);
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the field is a handle.
 SAME_FIELD(EventData, device, nvmlEventData_t, device);
 SAME_FIELD(EventData, eventType, nvmlEventData_t, eventType);
 SAME_FIELD(EventData, eventData, nvmlEventData_t, eventData);
