@@ -44,6 +44,10 @@ retry_for() {
 }
 
 # gather_headers FOLDER: copies the worker's header-only dependencies, for a machine that cannot install them.
-gather_headers() { mkdir -p "$1" && cp -rLu /usr/include/{CLI,fmt,nlohmann,xxhash.h} "$1"; }
+gather_headers() {
+  local headers=(/usr/include/{CLI,fmt,nlohmann,xxhash.h})
+  # All or none, since a part would look like the whole.
+  ls -d "${headers[@]}" >/dev/null && mkdir -p "$1" && cp -rLu "${headers[@]}" "$1"
+}
 
 project_version() { sed -n 's/^project(.* VERSION \([0-9.]*\).*/\1/p' "$ROOT/CMakeLists.txt"; }
