@@ -74,7 +74,7 @@ bench:
 	$(CONFIGURE) -DBURNIN_BENCH=ON
 	cmake --build build --parallel $(JOBS) --target burnin-bench burnin-fleets burnin-worker
 	build/bin/burnin-bench load --backend cpu
-	build/bin/burnin-bench detection --backend cpu
+	build/bin/burnin-bench detection --backend cpu --small
 	PYTHONPATH=workload-images/training .tools/conda/torch/bin/python -m bench.training overhead detection stopping
 	$(MAKE) bench-scale bench-faults
 	build/bin/burnin-fleets
@@ -92,7 +92,7 @@ asan tsan fuzz:
 	hack/sanitize.sh $@
 
 gpu-headers:
-	@hack/gpu-check.sh headers
+	@hack/setup.sh build
 
 gpu-check:
 	@hack/gpu-check.sh

@@ -17,6 +17,7 @@
 #include "core/campaign/judge/domains.hpp"
 #include "core/campaign/judge/doubts.hpp"
 #include "core/campaign/judge/group_review.hpp"
+#include "core/campaign/judge/kernel_proofs.hpp"
 #include "core/campaign/judge/known_devices.hpp"
 #include "core/campaign/judge/mending.hpp"
 #include "core/campaign/judge/outages.hpp"
@@ -99,6 +100,7 @@ void judge(const Context& context, const CampaignNodes& members, const std::vect
         member->next = nextTaskOf(context, *member);
     }
   }
+  applyKernelProofs(context, members);
 }
 
 /// The same for a finished campaign whose limits have changed.

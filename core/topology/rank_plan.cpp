@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/topology/cut_lists.hpp"
+
 namespace burnin {
 namespace {
 
@@ -26,7 +28,8 @@ class Machine {
       const std::vector cpus(affinity.cpus.begin(), affinity.cpus.end());
       if (!options.cpuset) usable_.insert(cpus.begin(), cpus.end());
       if (cpus.empty() || cpus.size() % 2 != 0) continue;
-      if (!options.twoThreadsPerCore.value_or(repeatsAfterAGap(cpus))) continue;
+      // The halves of a cut list are not those of the whole.
+      if (!options.twoThreadsPerCore.value_or(!affinity.mayBeCut && repeatsAfterAGap(cpus))) continue;
       const auto half = cpus.size() / 2;
       for (size_t i = 0; i < half; ++i) firstThreads.emplace(cpus[half + i], cpus[i]);
     }
@@ -130,8 +133,10 @@ std::optional<int> nearestNic(const Topology& topology, int gpu, const std::vect
 
 }  // namespace
 
-std::vector<RankPlan> planRanks(const Topology& topology, const std::vector<int>& gpus,
+std::vector<RankPlan> planRanks(const Topology& asRead, const std::vector<int>& gpus,
                                 const PlanOptions& options) {
+  const bool hasCpuset = options.cpuset && !options.cpuset->empty();
+  const auto topology = withListsContinued(asRead, hasCpuset ? *options.cpuset->rbegin() : 0);
   const Machine machine(topology, options);
   std::vector<Hand> hands;
   hands.reserve(gpus.size());
