@@ -61,7 +61,7 @@ def assert_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, rel
     assert {"key": entry["key"], "byStep": entry["byStep"]} == trained
 
 
-# One test, since the garbage collector remembers that an owner's UID is gone, and would undo a second restore.
+# One test, since the garbage collector remembers that an owner is gone, and would undo a second restore.
 def test_it_opens_whole_and_its_campaigns_end(api, stored, fleet, start_operator, receiver, release, cli):
     assert_the_crds_prune_nothing_and_the_cli_reads_it_all(api, stored, cli, release)
     fleet.behave = Kubelets(api, release)
