@@ -61,7 +61,7 @@ def constant(path: tuple[str, ...], value: Any) -> str:
 
 
 def image_row(key: str, image: Any, version: str) -> str:
-    flag = "--" + re.sub("[A-Z]", lambda capital: "-" + capital[0].lower(), key) + "-image"
+    flag = "--" + re.sub("([A-Z])", r"-\1", key).lower() + "-image"
     name = "/".join(filter(None, [image["registry"], image["repository"]])) + ":" + (image["tag"] or version)
     return f'    {{"{key}", "{flag}", "{name}"}},'
 

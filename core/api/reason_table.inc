@@ -42,6 +42,7 @@ REASON(GroupFailed, Inconclusive, Hardware, None, "its group failed, and there w
 REASON(PartnerFailed, Inconclusive, Hardware, Excuse, "its group's run was lost to another node's fault")
 REASON(PairFault, Inconclusive, Hardware, None, "it fails with one other node, and both pass with others")
 REASON(NetworkSplit, Inconclusive, Hardware, None, "it always passes with some nodes and always fails with others, as across a bad uplink")
+REASON(NodeOrUplink, Inconclusive, Hardware, None, "it fails with every partner, but all of them lie beyond an uplink that no pass has crossed")
 REASON(GroupFault, Inconclusive, Hardware, None, "its group fails, though the nodes pass in pairs")
 REASON(DomainFault, Inconclusive, Hardware, None, "it shares a fault with its rack, another failure domain or much of the fleet")
 REASON(FabricNotReady, Inconclusive, Hardware, None, "a GPU has not joined its NVLink fabric")

@@ -230,6 +230,8 @@ bool failIfShown(const Context& context, CampaignNode& suspect, const Failure& f
 }  // namespace
 
 bool failIfCulprit(const Context& context, CampaignNode& suspect, const Failure& last) {
+  // One wrong answer may be the partner's, and would rule out the shared cause of its other failures.
+  if (last.symptom == Symptom::Wrong && mayBeCutOff(context, suspect)) return false;
   return failIfShown(context, suspect, last, "the last");
 }
 

@@ -56,8 +56,8 @@ std::optional<std::string> deadDomainOf(const Context& context, const CampaignNo
   return std::nullopt;
 }
 
-/// Says so if every partner that it failed with would have counted, but for the way to it.
-std::string whyUntold(const Context& context, const CampaignNode& member) {
+/// The fault, if every partner that it failed with would have counted, but for the way to it.
+std::optional<SharedFault> nodeOrUplinkFault(const Context& context, const CampaignNode& member) {
   const auto& inquiry = *member.status().inquiry;
   for (const auto& key : context.failureDomains()) {
     const auto failedWithGoodOutsider = [&](const Trial& trial) {
@@ -68,12 +68,14 @@ std::string whyUntold(const Context& context, const CampaignNode& member) {
              hasProof(*theirs, context.test(inquiry.step));
     };
     if (inquiry.trials.empty() || !std::ranges::all_of(inquiry.trials, failedWithGoodOutsider)) continue;
-    return fmt::format(
-        "it has run only with nodes outside {}={}, and no pass shows that the way to them works, "
-        "so the fault is its own or an uplink's",
-        key, member.domain(key));
+    const auto message = fmt::format(
+        "{} has run only with nodes outside {}={}, and no pass shows that the way to them works, so the "
+        "fault is its own "
+        "or an uplink's: {}",
+        member.name(), key, member.domain(key), inquiry.failure.cause.message);
+    return SharedFault{.id = member.name(), .cause = {reasons::kNodeOrUplink, message}};
   }
-  return "there are too few proven partners to tell whose fault it is";
+  return std::nullopt;
 }
 
 }  // namespace
@@ -104,8 +106,10 @@ void giveUpOnSuspects(const Context& context, const CampaignNodes& members) {
                                        member.status().inquiry->failure.cause.message);
       shareFault(context, member,
                  {.id = *domain, .cause = {reasons::kDomainFault, message}, .domain = *domain});
+    } else if (auto fault = nodeOrUplinkFault(context, member)) {
+      shareFault(context, member, std::move(*fault));
     } else {
-      abandonInquiry(context, member, whyUntold(context, member));
+      abandonInquiry(context, member, "there are too few proven partners to tell whose fault it is");
     }
   }
 }

@@ -373,7 +373,7 @@ TEST_F(Isolation, ANodeThatOnlyOneUplinkCanReachIsNotToldFromThatUplink) {
   addNode("n5").labels.add("rack", "r1");
   failWith({"n5"}, kCrashed);
   run(R"("groups": {"sizes": [2]})", kRacks);
-  EXPECT_THAT(quarantined(), IsEmpty());
+  expectOnlyFinding("NodeOrUplink");
   EXPECT_THAT(result("n5").cause.message, HasSubstr("only with nodes outside rack=r1"));
 }
 
