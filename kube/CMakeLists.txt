@@ -12,5 +12,8 @@ target_link_libraries(burnin_kube
 # The comparisons of RapidJSON's own iterators are ambiguous in C++20.
 target_compile_definitions(burnin_kube
   PRIVATE BURNIN_VERSION="${PROJECT_VERSION}" RAPIDJSON_NOMEMBERITERATORCLASS)
+# RapidJSON 1.1.0 has a template that cannot compile, though nothing uses it, and Clang 19 notices.
+set_source_files_properties(document.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing>)
 # Every request passes through it.
 target_compile_options(burnin_kube PRIVATE -O2)

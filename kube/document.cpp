@@ -72,7 +72,8 @@ void Element::forEachField(const std::function<void(std::string_view, const Elem
 class Document::Tree : public rapidjson::Document {
  public:
   /// Numbers come as text, since RapidJSON's own conversion misreads those at the ends of a double's range.
-  bool RawNumber(const char* text, unsigned length, bool /*copy*/) {  // NOLINT(readability-identifier-naming)
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the reader is a template of this class.
+  bool RawNumber(const char* text, unsigned length, bool /*copy*/) {
     int64_t whole = 0;
     const auto [end, error] = std::from_chars(text, text + length, whole);
     if (error == std::errc{} && end == text + length) return Int64(whole);

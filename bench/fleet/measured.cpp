@@ -38,12 +38,14 @@ std::vector<Row> rowsOf(const std::filesystem::path& path) {
 
 double MeasuredFleet::lastingFigureOf(const MeasuredNode& node) const {
   std::vector<double> medians;
+  medians.reserve(node.size());
   for (const auto& [gpu, runs] : node) medians.push_back(medianOf(runs));
   return higherIsWorse() ? std::ranges::max(medians) : std::ranges::min(medians);
 }
 
 double MeasuredFleet::usualFigure() const {
   std::vector<double> figures;
+  figures.reserve(nodes.size());
   for (const auto& [name, node] : nodes) figures.push_back(lastingFigureOf(node));
   return medianOf(figures);
 }

@@ -266,6 +266,23 @@ class Chronicler {
     }
   }
 
+  /// Returns their UUIDs.
+  std::vector<std::string> blameDevices(const Quarantine& before, bool corrupted) {
+    std::set<std::string> blamed;
+    for (const auto& [uuid, reason] : facts_.faults) {
+      if (facts_.drill) break;
+      noteBadDevice(uuid, reason);
+      if (!(before.needsReplacement || corrupted) || reasons::isCorruption(reason)) blamed.insert(uuid);
+    }
+    if (corrupted && blamed.empty()) {
+      for (const auto& device : whole_.devices) {
+        if (!device.removed) blamed.insert(device.uuid);
+      }
+    }
+    if (before.needsReplacement || !corrupted) blamed.insert(before.blamed.begin(), before.blamed.end());
+    return {blamed.begin(), blamed.end()};
+  }
+
   /// A second failure adds to the first, so that no retest has less to prove.
   void quarantine(const ResultEntry& entry) {
     const auto before = record_.quarantine && !record_.quarantine->drill ? *record_.quarantine : Quarantine{};
@@ -285,19 +302,7 @@ class Chronicler {
       next.schedule = entry.schedule;
       next.test = entry.failedTest;
     }
-    std::set<std::string> blamed;
-    for (const auto& [uuid, reason] : facts_.faults) {
-      if (facts_.drill) break;
-      noteBadDevice(uuid, reason);
-      if (!next.needsReplacement || reasons::isCorruption(reason)) blamed.insert(uuid);
-    }
-    if (corrupted && blamed.empty()) {
-      for (const auto& device : whole_.devices) {
-        if (!device.removed) blamed.insert(device.uuid);
-      }
-    }
-    if (before.needsReplacement || !corrupted) blamed.insert(before.blamed.begin(), before.blamed.end());
-    next.blamed.assign(blamed.begin(), blamed.end());
+    next.blamed = blameDevices(before, corrupted);
     record_.verdict = Verdict::Failed;
     record_.cause = next.cause;
     record_.quarantine = std::make_shared<const Quarantine>(std::move(next));

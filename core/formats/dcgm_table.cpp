@@ -33,6 +33,12 @@ std::optional<std::pair<std::string_view, std::string_view>> cellsOf(std::string
   return {{withoutSpaces(parts[2]), parts[1].substr(parts[1].starts_with(' ') ? 1 : 0)}};
 }
 
+bool isCategoryRow(std::string_view line) {
+  const auto name = wordAfter(line, "-----  ");
+  return hasText(line, "-+-") &&
+         (name == "Deployment" || name == "Integration" || name == "Hardware" || name == "Stress");
+}
+
 std::optional<int64_t> gpuAtStartOf(std::string_view text) {
   if (!text.starts_with("GPU")) return std::nullopt;
   text = withoutSpaces(text.substr(3));
@@ -42,9 +48,19 @@ std::optional<int64_t> gpuAtStartOf(std::string_view text) {
 }  // namespace
 
 void DcgmTableReader::read(std::string_view line, DcgmReport& report) {
-  if (!inTable_ && !hasText(line, "Diagnostic")) return;
+  if (hasText(line, "Unable to complete diagnostic") || hasText(line, "Unable to connect to host engine")) {
+    recognised_ = true;
+    return report.noteGap("dcgmi says: " +
+                          std::string{head(withoutSpaces(withoutColours(line)), kQuotedBytes)});
+  }
+  if (!inTable_ && !hasText(line, "Diagnostic") && !hasText(line, "-----  ") && !hasText(line, " - GPU"))
+    return;
   const auto plain = withoutColours(line);
   const auto cells = cellsOf(plain);
+  if (!inTable_ && (isCategoryRow(plain) || (cells && cells->second.starts_with("Fail - GPU")))) {
+    report.noteGap("DCGM's table lacks its start");
+    recognised_ = inTable_ = true;
+  }
   if (cells && cells->first == "Diagnostic" && withoutSpaces(cells->second) == "Result") {
     finish(report);
     recognised_ = inTable_ = true;

@@ -57,7 +57,7 @@ std::string_view troubleIn(std::string_view text) {
   };
   if (hasAny({"RmInitAdapter failed", "rm_init_adapter failed", "probe routine failed",
               "probe routine was not called", "None of the NVIDIA devices were initialized",
-              "Cannot initialize GSP firmware"}))
+              "Cannot initialize GSP firmware", "No NVIDIA ", "PCI I/O region", "will ignore"}))
     return "a GPU did not start";
   if (hasAny({"lost from the bus", "requiring os reboot"})) return "the driver lost a GPU";
   if (hasAny({"nvlink", "NVLink", "NVLINK", "nvswitch"}) && hasAny({"failed", "Failed"}))

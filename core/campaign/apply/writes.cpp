@@ -106,11 +106,13 @@ void writeNodes(const Context& context, const CampaignNodes& members, Capacity c
         markNode(*member.node, {Grounds::Reservation::Take, &context.campaign, &context.spec}, context.now));
     actions.back().urgent = urgent;
   };
+  const auto retract = [&](const CampaignNode& member) {
+    if (member.isFailedOnlyForThis()) add(actions, handBack(context, member));
+  };
   for (const auto* member : members) {
     const auto& stored = member->result->status;
     if (awaitsRetraction(context, *member)) {
-      if (stored.verdict != Verdict::Failed && member->isFailedOnlyForThis())
-        add(actions, handBack(context, *member));
+      if (stored.verdict != Verdict::Failed) retract(*member);
     } else if (stored.needsReservation) {
       // This runs nothing and ends in the verdict, so it does not wait for room.
       if (member->claim == Claim::Free && member->status().needsReservation) take(*member, true);
@@ -118,7 +120,7 @@ void writeNodes(const Context& context, const CampaignNodes& members, Capacity c
       add(actions, handBackIfDue(context, *member, budget, handovers));
     } else if (member->status().withheld == Withheld::SuspectTest &&
                stored.withheld == Withheld::SuspectTest) {
-      if (member->isFailedOnlyForThis()) add(actions, handBack(context, *member));
+      retract(*member);
     } else if (member->wanted && capacity.has(member->node)) {
       take(*member, false);
     }

@@ -48,7 +48,7 @@ std::vector<std::string> untriedNeighbours(const Context& context, const Campaig
            (!status.verdict || (status.verdict != Verdict::Failed && isThrough(context, status)));
   };
   std::vector<std::string> names;
-  const auto addFirstOf = [&](auto begin, auto end) {
+  const auto addFirstOf = [&](const auto& begin, const auto& end) {
     const auto found = std::find_if(begin, end, couldRun);
     if (found == end) return;
     const auto& name = (*found)->spec.node;

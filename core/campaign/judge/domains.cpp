@@ -131,47 +131,76 @@ void excuse(const Context& context, CampaignNode& member, const std::string& dom
   member.edit().sharedFaults.push_back({idOf(failed, domain), cause, failed.test, domain});
 }
 
+struct Sharing {
+  /// Empty for no one domain.
+  std::optional<std::string> in;
+  /// Whether nodes that have yet to report could make it shared.
+  bool isOpen = false;
+};
+
+class Pollster {
+ public:
+  Pollster(const Context& context, const CampaignNodes& members) : context_(context), members_(members) {
+    for (const auto& key : context.failureDomains()) {
+      for (auto* member : members) byDomain_[{key, member->domain(key)}].push_back(member);
+    }
+  }
+
+  Sharing sharingOf(const CampaignNode& suspect) {
+    // A labelled domain says more, also one that may yet explain it.
+    auto sharing = byLabels(suspect);
+    return sharing.in || sharing.isOpen || !mayBeSharedWithoutLabel(failedStepOf(suspect))
+               ? sharing
+               : withoutLabels(suspect);
+  }
+
+ private:
+  Sharing byLabels(const CampaignNode& suspect) const {
+    Sharing sharing;
+    for (const auto& key : context_.failureDomains()) {
+      if (suspect.domain(key).empty()) continue;
+      const auto domain = fmt::format("{}={}", key, suspect.domain(key));
+      const auto poll = pollOf(context_, byDomain_.at({key, suspect.domain(key)}), suspect, domain);
+      if (areMostAlike(poll.alike, poll.nodes)) return {domain};
+      sharing.isOpen = sharing.isOpen || areMostAlike(poll.alike + poll.undecided, poll.nodes);
+    }
+    return sharing;
+  }
+
+  Sharing withoutLabels(const CampaignNode& suspect) {
+    const auto& failed = failedStepOf(suspect);
+    // Only between nodes does it matter who is asking.
+    const auto [entry, isNew] = ofFleet_.try_emplace({failed.step, failed.lap, failed.cause.reason});
+    if (isNew || failed.groupSize > 1) entry->second = pollOf(context_, members_, suspect, "");
+    const auto poll = entry->second;
+    const auto isShared = [&](int more) {
+      return poll.alike - poll.withBadLinks + more >= fewestWithoutLabel(poll.nodes) ||
+             (poll.withBadLinks > 0 && areMostAlike(poll.alike + more, poll.nodes));
+    };
+    const bool isUnplaced = failed.groupSize > 1 && !hasDomain(context_, suspect);
+    const auto row = isUnplaced ? rowOf(context_, members_, suspect) : Poll{};
+    if (isShared(0) || row.alike >= kFewestAlike || (isUnplaced && isSplit(members_, failed))) return {""};
+    return {.isOpen = isShared(poll.undecided) || row.alike + row.undecided >= kFewestAlike};
+  }
+
+  const Context& context_;
+  const CampaignNodes& members_;
+  std::map<std::pair<std::string_view, std::string_view>, CampaignNodes> byDomain_;
+  std::map<std::tuple<int, int, std::string>, Poll> ofFleet_;
+};
+
 }  // namespace
 
 void settleDomains(const Context& context, const CampaignNodes& members) {
   const auto suspects =
       select(members, [](const CampaignNode& member) { return awaitsDomain(member.status()); });
   if (suspects.empty()) return;
-  std::map<std::pair<std::string_view, std::string_view>, CampaignNodes> byDomain;
-  for (const auto& key : context.failureDomains()) {
-    for (auto* member : members) byDomain[{key, member->domain(key)}].push_back(member);
-  }
-  std::map<std::tuple<int, int, std::string>, Poll> ofFleet;
+  Pollster pollster{context, members};
   for (auto* member : suspects) {
-    std::optional<std::string> sharedIn;
-    bool mayBeShared = false;
-    for (const auto& key : context.failureDomains()) {
-      if (member->domain(key).empty()) continue;
-      const auto domain = fmt::format("{}={}", key, member->domain(key));
-      const auto poll = pollOf(context, byDomain.at({key, member->domain(key)}), *member, domain);
-      if (areMostAlike(poll.alike, poll.nodes) && !sharedIn) sharedIn = domain;
-      mayBeShared = mayBeShared || areMostAlike(poll.alike + poll.undecided, poll.nodes);
-    }
-    if (!sharedIn && mayBeSharedWithoutLabel(failedStepOf(*member))) {
-      const auto& failed = failedStepOf(*member);
-      // Only between nodes does it matter who is asking.
-      const auto [entry, isNew] = ofFleet.try_emplace({failed.step, failed.lap, failed.cause.reason});
-      if (isNew || failed.groupSize > 1) entry->second = pollOf(context, members, *member, "");
-      const auto poll = entry->second;
-      const bool isUnplaced = failed.groupSize > 1 && !hasDomain(context, *member);
-      const auto row = isUnplaced ? rowOf(context, members, *member) : Poll{};
-      const auto isShared = [&](int more) {
-        return poll.alike - poll.withBadLinks + more >= fewestWithoutLabel(poll.nodes) ||
-               (poll.withBadLinks > 0 && areMostAlike(poll.alike + more, poll.nodes));
-      };
-      // A labelled domain that may yet explain it says more.
-      const bool isOfNetwork = row.alike >= kFewestAlike || (isUnplaced && isSplit(members, failed));
-      if ((isShared(0) || isOfNetwork) && !mayBeShared) sharedIn = "";
-      mayBeShared = mayBeShared || isShared(poll.undecided) || row.alike + row.undecided >= kFewestAlike;
-    }
-    if (sharedIn) {
-      excuse(context, *member, *sharedIn);
-    } else if (!mayBeShared) {
+    const auto sharing = pollster.sharingOf(*member);
+    if (sharing.in) {
+      excuse(context, *member, *sharing.in);
+    } else if (!sharing.isOpen) {
       failNode(context, *member, causeOfFailure(member->status(), failedStepOf(*member)));
     }
   }

@@ -84,6 +84,7 @@ const Peers::Comparison& Peers::comparisonFor(const CampaignNode& member, const 
   std::erase_if(comparison.fromRecords, [&](const PastSpeed* speed) { return isOdd(speed->powerLimit); });
 
   std::vector<Samples> fleet;
+  fleet.reserve(comparison.fromRecords.size() + reports_.size());
   std::vector<Samples> aboutToRepeat;
   for (const auto* speed : comparison.fromRecords)
     fleet.push_back({.values = {&speed->value, 1}, .isSummary = true});

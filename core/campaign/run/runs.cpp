@@ -151,6 +151,22 @@ void excuseOutage(const CampaignNodes& group, Ending& ending) {
   outcome.message = (*down)->name() + " went down during the run";
 }
 
+void noteProgress(const Context& context, const CampaignNodes& group, const RunEvidence& evidence,
+                  bool isHeldUp) {
+  for (auto* member : group) {
+    if (!isHeldUp) member->stopWaiting();
+    if (!member->status().current->started && allContainersStarted(evidence))
+      member->edit().current->started = context.now;
+  }
+}
+
+void waitInQueue(const Context& context, const CampaignNodes& group, const std::vector<std::string>& nodes,
+                 QuotaQueue::Place place, Actions& actions) {
+  if (place == QuotaQueue::Place::Out) return giveUp(group);
+  for (auto* member : group) member->waitFor(reasons::causeOf(reasons::kAwaitingQuota), context.now);
+  if (place == QuotaQueue::Place::Front) actions.push_back({workloadFor(context, group, nodes)});
+}
+
 void followRun(const Context& context, CampaignNodes group, bool stopping, QuotaQueue& queue,
                Actions& actions) {
   const auto& run = *group.front()->result->status.current;
@@ -180,23 +196,14 @@ void followRun(const Context& context, CampaignNodes group, bool stopping, Quota
   const bool isFinal = ending && ending->timeout == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
   const auto place = queue.placeOf(evidence, group.front()->result->status);
-  if (place != QuotaQueue::Place::None) {
-    if (mustStop || place == QuotaQueue::Place::Out) return giveUp(group);
-    for (auto* member : group) member->waitFor(reasons::causeOf(reasons::kAwaitingQuota), context.now);
-    if (place == QuotaQueue::Place::Front) actions.push_back({workloadFor(context, group, nodes)});
-    return;
-  }
+  if (place != QuotaQueue::Place::None)
+    return mustStop ? giveUp(group) : waitInQueue(context, group, nodes, place, actions);
   if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
   if (ending && (isFinal || mustStop || hasOutlasted(context, group, *ending))) {
     return endRun(context, group, evidence, *ending);
   }
 
-  for (auto* member : group) {
-    if (!ending) member->stopWaiting();
-    if (!member->status().current->started && allContainersStarted(evidence)) {
-      member->edit().current->started = context.now;
-    }
-  }
+  noteProgress(context, group, evidence, ending.has_value());
   if ((evidence.job == nullptr && evidence.pods.empty()) || queue.shouldProbe(evidence)) {
     actions.push_back({workloadFor(context, group, nodes)});
   }

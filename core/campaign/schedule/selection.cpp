@@ -62,8 +62,9 @@ std::optional<WarningCount> nodesLeftOut(const Context& context) {
       continue;
     }
     if (!leftOut) {
-      leftOut = {{reasons::kNodeLeftOut, fmt::format("{}: it matches the selector, but shows no sign of {}",
-                                                     name, choice.resource)}};
+      leftOut = WarningCount{
+          .cause = {reasons::kNodeLeftOut, fmt::format("{}: it matches the selector, but shows no sign of {}",
+                                                       name, choice.resource)}};
     }
     ++leftOut->nodeCount;
   }

@@ -1,3 +1,4 @@
+#include "core/api/campaign_json.hpp"
 #include "tests/unit/core/tended_fleet.hpp"
 
 namespace burnin::testing {

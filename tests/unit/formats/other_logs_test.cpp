@@ -229,6 +229,25 @@ TEST(DcgmLog, NeverPassesATableThatIsCutOrHasAnUnknownResult) {
   EXPECT_EQ(readDcgm(dcgmTable("| memory | Pass - All |\n| pcie | Hmm |\n")).status, LogStatus::Incomplete);
 }
 
+TEST(DcgmLog, NeverPassesARunThatDiedLostItsStartOrSkippedTheHardware) {
+  const auto passing = dcgmTable("| memory | Pass - All |\n");
+  const std::string category = "+-----  Hardware  ----------+----------+\n";
+  for (const auto& [text, problem] : std::vector<std::pair<std::string, std::string>>{
+           {passing + "Error: Unable to complete diagnostic for group 2. Return: (-11) Timeout.\n",
+            "Timeout"},
+           {"Error: Unable to connect to host engine. Host engine connection invalid.\n" + passing,
+            "host engine"},
+           {category + "| memory | Pass - All |\n+---------------------------+\n" + passing,
+            "lacks its start"},
+           {dcgmTable("+-----  Deployment  --------+---+\n| software | Pass |\n" + category +
+                      "| memory | Skip - All |\n"),
+            "skipped every test of the hardware"}}) {
+    const auto report = readDcgm(text);
+    EXPECT_EQ(report.status, LogStatus::Incomplete) << text;
+    EXPECT_THAT(report.problem, HasSubstr(problem));
+  }
+}
+
 TEST(DcgmLog, AddsUpDocuments) {
   const auto report = readDcgm(dcgm("pcie", failure(30)) + dcgm("pcie", kPass));
   ASSERT_EQ(report.tests.size(), 1);
@@ -305,7 +324,8 @@ TEST(KernelLog, NeverPassesAGpuOrAnNvlinkThatDidNotStart) {
   const std::string loaded = "NVRM: loading NVIDIA UNIX Kernel Module\n";
   for (const auto* line :
        {"NVRM: GPU 0000:3d:00.0: RmInitAdapter failed! (0x1:0x2:3)\n",
-        "NVRM: The NVIDIA probe routine failed for 1 device(s).\n",
+        "NVRM: The NVIDIA probe routine failed for 1 device(s).\n", "NVRM: No NVIDIA GPU found.\n",
+        "NVRM: This PCI I/O region assigned to your NVIDIA device is invalid:\n",
         "NVRM: knvlinkTrain: Failed to train a link\n", "nvidia-nvswitch2: Failed to start\n"}) {
     const auto report = readKernel(loaded + line);
     EXPECT_EQ(report.status, LogStatus::Incomplete) << line;

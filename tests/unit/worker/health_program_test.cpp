@@ -175,11 +175,22 @@ TEST_F(WorkerHealth, ACauseThatMayLieOutsideTheNodeNeitherPassesNorFailsIt) {
                                     {"recovery=5", "ImexUnavailable"},
                                     {"recovery=8", "ResetRequired"},
                                     {"gen=1,busy=100", "PcieDegraded"},
+                                    {"width=4,busy=100,remote=2", "PcieDegraded"},
                                     {"everCorrected=3000000000", "CorrectedEccStorm"}}) {
     setGpus(std::string{gpu} + " " + gpu);
     const auto document = startTest("health --devices 2").document();
     EXPECT_EQ(document.verdict, Verdict::Inconclusive) << gpu;
     EXPECT_EQ(document.reason, reason) << gpu;
+  }
+}
+
+TEST_F(WorkerHealth, ABoardWhoseGpusHaveMostlyLostAllLinksDoesNotPass) {
+  for (const auto& [gpus, verdict] :
+       {std::pair{"remote=2 linksUp=0 linksUp=0 linksUp=0", Verdict::Inconclusive},
+        {"sxm,linksUp=0 sxm,linksUp=0 sxm,linksUp=0 sxm,linksUp=0", Verdict::Inconclusive},
+        {"linksUp=0 linksUp=0 linksUp=0 linksUp=0", Verdict::Passed}}) {
+    setGpus(gpus);
+    EXPECT_EQ(startTest("health --devices 4").document().verdict, verdict) << gpus;
   }
 }
 

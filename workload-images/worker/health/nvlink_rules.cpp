@@ -8,6 +8,8 @@
 namespace burnin::worker {
 namespace {
 
+constexpr int kSmallestBoard = 4;
+
 bool lacksItsSiblingsLinks(const GpuHistory& gpu, const NodeHistory& node) {
   if (gpu.nvlinks.empty()) return false;
   const auto up = gpu.nvlinksUp();
@@ -19,10 +21,22 @@ bool lacksItsSiblingsLinks(const GpuHistory& gpu, const NodeHistory& node) {
   });
 }
 
+/// A link tells where it leads only while it is up. A whole board of SXM modules on bare metal is always
+/// linked.
+bool shouldReachOthers(const GpuHistory& gpu, const NodeHistory& node) {
+  const auto isSibling = [&](const GpuHistory& other) { return other.identity.model == gpu.identity.model; };
+  return std::ranges::any_of(
+             node.gpus,
+             [&](const GpuHistory& other) { return isSibling(other) && other.hasSwitchedLinks(); }) ||
+         (gpu.nvlinksUp() == 0 && !gpu.snapshot.inVirtualMachine &&
+          gpu.identity.model.find("SXM") != std::string::npos &&
+          std::ranges::count_if(node.gpus, isSibling) >= kSmallestBoard);
+}
+
 /// Boards with switches wire every link, but the A800 and H800 are sold with some turned off.
-bool lacksLinksToSwitches(const GpuHistory& gpu) {
-  return gpu.hasSwitchedLinks() && gpu.nvlinksUp() < gpu.nvlinks.size() &&
-         gpu.identity.model.find("800") == std::string::npos;
+bool lacksLinksOfItsBoard(const GpuHistory& gpu, const NodeHistory& node) {
+  const bool hasFewerByDesign = gpu.identity.model.find("800") != std::string::npos && gpu.nvlinksUp() > 0;
+  return gpu.nvlinksUp() < gpu.nvlinks.size() && !hasFewerByDesign && shouldReachOthers(gpu, node);
 }
 
 /// The switch is then the suspect, and it may serve a whole rack.
@@ -49,10 +63,10 @@ void judgeLinks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& 
   } else if (lacksItsSiblingsLinks(gpu, node)) {
     findings.fail(reasons::kNvlinkDown, fmt::format("{} of {} NVLinks are up, fewer than its siblings have",
                                                     gpu.nvlinksUp(), gpu.nvlinks.size()));
-  } else if (lacksLinksToSwitches(gpu)) {
+  } else if (lacksLinksOfItsBoard(gpu, node)) {
     findings.doubt(reasons::kNvlinkDown,
-                   fmt::format("{} of {} NVLinks to the switches are up, and most siblings have no more",
-                               gpu.nvlinksUp(), gpu.nvlinks.size()));
+                   fmt::format("{} of {} NVLinks are up, and most siblings have no more", gpu.nvlinksUp(),
+                               gpu.nvlinks.size()));
   }
   if (recoveries > 0 || errors > 0) {
     findings.warn(reasons::kNvlinkErrors,

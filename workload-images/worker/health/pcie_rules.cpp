@@ -9,6 +9,8 @@ namespace burnin::worker {
 namespace {
 
 constexpr double kReplaysPerMinute = 8;
+/// A riser may halve a slot by design.
+constexpr unsigned kFewLanes = 4;
 
 /// A virtual machine's ports are made up.
 Slot slotOf(const GpuHistory& gpu, const NodeHistory& node) {
@@ -36,6 +38,10 @@ void judgePcieWidth(const GpuHistory& gpu, const NodeHistory& node, DeviceFindin
     findings.fail(
         reasons::kPcieDegraded,
         fmt::format("the PCIe link is x{} of x{} under load, unlike its siblings'", width, possible));
+  } else if (pcie.settled && width <= kFewLanes && width < possible && slotAllowsMore(gpu, slot, width)) {
+    findings.doubt(reasons::kPcieDegraded,
+                   fmt::format("the PCIe link is x{} of x{} under load, and most siblings' are no wider",
+                               width, possible));
   } else if (width < possible) {
     findings.warn(reasons::kPcieNarrow,
                   fmt::format("the PCIe link is x{} of x{}, which may be {}", width, possible,

@@ -107,10 +107,20 @@ std::vector<Finding> findingsOf(std::vector<Ruling> rulings, const Options& opti
   return findings;
 }
 
+bool wasRefusedEveryProduct(const DeviceRecord& device) {
+  const auto isProduct = [&](const auto& refused) {
+    const auto family = device.kernels.at(refused.first).family;
+    return family == Kernel::Family::KnownProduct || family == Kernel::Family::AgreedProduct;
+  };
+  return device.products == 0 && std::ranges::any_of(device.refusedLaunches, isProduct);
+}
+
 std::optional<Inconclusive> reasonToDoubtAPass(const Options& options, const Record& record) {
   if (record.endedEarly) return record.endedEarly;
   if (record.devices.empty()) return Inconclusive(reasons::kNoWork, "the back end offers no device");
   for (const auto& device : record.devices) {
+    if (wasRefusedEveryProduct(device))
+      return Inconclusive(reasons::kNoWork, device.info.name + " can run none of the chosen matrix products");
     if (device.next.iteration > 0 && device.refusedLaunches.size() < device.kernels.size()) continue;
     return Inconclusive(reasons::kNoWork, device.info.name + " can run none of the chosen kernels");
   }
@@ -157,6 +167,15 @@ bool wantsWitness(const ResultDocument& document, const Record& record) {
   });
 }
 
+uint64_t firstWrongIteration(const Finding& finding, const Record& record) {
+  uint64_t first = UINT64_MAX;
+  for (const auto& ruling : record.rulings) {
+    if (record.devices.at(ruling.device).kernels.at(ruling.at.kernel).name == finding.details.at("kernel"))
+      first = std::min(first, ruling.at.iteration);
+  }
+  return first;
+}
+
 }  // namespace
 
 ResultDocument verdictOn(const Options& options, const Record& record, const std::string& build) {
@@ -178,8 +197,13 @@ ResultDocument verdictOn(const Options& options, const Record& record, const std
   if (!options.fault.empty()) document.parameters["inject"] = options.fault;
   if (!record.devices.empty()) document.parameters["software"] = record.devices.front().info.software;
   document.parameters[kPlatformParameter] = shortDigest(identityOf(record, build));
-  if (wantsWitness(document, record))
+  if (wantsWitness(document, record)) {
     document.parameters[kUnwitnessedParameter] = document.findings.front().device;
+    document.parameters[kIterationParameter] =
+        std::to_string(firstWrongIteration(document.findings.front(), record));
+  }
+  if (!setAside.empty())
+    document.parameters[kSetAsideParameter] = record.devices.at(setAside.front().device).info.name;
   return document;
 }
 
