@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct Options {
   size_t nodes = 30'000;
-  unsigned firstSeed = 1'000'000;
+  unsigned firstSeed = 2'000'000;
   unsigned threads = std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::string> parts;
   fs::path data = "../shared/fleets";

@@ -117,8 +117,10 @@ class Case {
   void advanceInPairs(CampaignNode& member, bool isWhole) const {
     const auto& inquiry = *member.status().inquiry;
     const auto standing = standingOf(context_, inquiry);
-    if (explained_ && inquiry.groupSize == 2 && standing.accusers.empty() && standing.wrongWith.empty() &&
-        standing.blindlyWrongWith.empty())
+    // A slow pair has had its turn, and may have held two slow nodes.
+    const bool hasTurnToCome = inquiry.failure.symptom != Symptom::Slow;
+    if (explained_ && hasTurnToCome && inquiry.groupSize == 2 && standing.accusers.empty() &&
+        standing.wrongWith.empty() && standing.blindlyWrongWith.empty())
       return clear(member);
     if (hasFailedOftenEnough(inquiry, standing) &&
         (failInHindsight(context_, member) || awaitsAPartnersProof(inquiry)))

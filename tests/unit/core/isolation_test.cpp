@@ -43,6 +43,18 @@ TEST_F(Isolation, TwoRoundsFindTheCulpritOfALargeGroup) {
   EXPECT_EQ(status().summary[Verdict::Passed], 47);
 }
 
+TEST_F(Isolation, OneSlowNodeOfAPairDoesNotClearTheOther) {
+  addRacks(1, 22);
+  Names slow;
+  groupReport = [&](const Names& nodes) {
+    if (runs.size() == 11) slow = nodes;
+    return measuring(std::ranges::find_first_of(nodes, slow) != nodes.end() ? 80 : 100);
+  };
+  run(R"("groups": {"sizes": [2]})", fmt::format(R"({}, "concurrency": {{"maxNodes": 2}})", kRacks));
+  ASSERT_EQ(slow.size(), 2);
+  for (const auto& node : slow) EXPECT_NE(result(node).verdict, Verdict::Passed) << node;
+}
+
 TEST_F(Isolation, ASuspectWaitsForRoomUnderACap) {
   addNodes(31);
   failWith({"n2"}, kCrashed);
