@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "bench/fleet/judges.hpp"
+#include "core/api/limit.hpp"
 #include "core/api/statistics.hpp"
 
 namespace burnin::fleet {
@@ -9,8 +10,6 @@ namespace {
 
 using Group = std::vector<int>;
 using Kind = RunResult::Kind;
-
-constexpr double kLimit = 0.05;
 
 /// Runs the campaign's rounds on the nodes of one model. Like the operator, it repeats what the harness
 /// loses.
@@ -59,7 +58,8 @@ class Rounds {
 
   bool passes(const Group& group, const RunResult& first) {
     const auto isGood = [&](const RunResult& result) {
-      return result.kind == Kind::Finished && result.speed >= (1 - kLimit) * medianOf(recent(group.size()));
+      return result.kind == Kind::Finished &&
+             result.speed >= (1 - kUsualLimit) * medianOf(recent(group.size()));
     };
     const bool passed = isGood(first) || (first.kind == Kind::Finished && isGood(attempt(group)));
     if (passed && group.size() > 1) proven_ = group;

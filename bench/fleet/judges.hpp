@@ -36,7 +36,7 @@ bool isWarnedOfSpeed(const ResultStatus& status);
 /// The operator's own decisions. With `trace`, prints every run and verdict.
 Judgement runCampaign(World world, bool trace = false);
 
-/// Every node of a run that fails, or that trails the median by 5% twice.
+/// Every node of a run that fails, or that trails the median by the usual limit twice.
 Judgement blameWholeGroups(World world);
 
 /// Halves such a group until a pair is left, and tries each of the two with a node that has passed.
