@@ -67,6 +67,14 @@ void judge(const DcgmReport& report, JudgedLog& judged) {
             : "healthy nodes can fail in this way too; see whether like nodes pass");
   }
   if (report.status == LogStatus::Passed && report.errorInAPass) judged.verdict = Verdict::Inconclusive;
+  const auto isSkippedOrSoftware = [](const DcgmTest& test) {
+    return test.software || test.result == DcgmResult::Skip;
+  };
+  if (judged.verdict == Verdict::Passed && std::ranges::all_of(report.tests, isSkippedOrSoftware) &&
+      !std::ranges::all_of(report.tests, &DcgmTest::software)) {
+    judged.verdict = Verdict::Inconclusive;
+    judged.problem = "DCGM skipped every test of the hardware";
+  }
   for (const auto result : {DcgmResult::Warn, DcgmResult::Skip}) {
     std::string names;
     for (const auto& test : report.tests) {

@@ -25,12 +25,6 @@ DcgmReport DcgmLogReader::report() const {
   if (json_.isInDocument()) noteLoss(JsonInLog::kCutOff, report);
   if (std::ranges::all_of(report.tests, [](const DcgmTest& test) { return test.result == DcgmResult::Skip; }))
     report.noteGap("DCGM ran no test");
-  const auto isSkippedOrSoftware = [](const DcgmTest& test) {
-    return test.software || test.result == DcgmResult::Skip;
-  };
-  if (std::ranges::all_of(report.tests, isSkippedOrSoftware) &&
-      !std::ranges::all_of(report.tests, &DcgmTest::software))
-    report.noteGap("DCGM skipped every test of the hardware");
   if (!report.problem.empty()) return report;
   report.status = LogStatus::Passed;
   if (const auto& error = report.errorInAPass)

@@ -169,6 +169,20 @@ def test_hpl_jobs_are_summed_up_by_configuration(verify):
     assert verify({}, "runs", "--slow-factor", "1.2")[0] == 3
 
 
+def test_a_dcgm_run_that_skipped_all_of_the_hardware_does_not_pass(verify):
+    def category(name, test, status):
+        return {"category": name, "tests": [{"name": test, "results": [{"entity_id": 0, "status": status}]}]}
+
+    def code_of(*categories):
+        return verify(
+            {"log": json.dumps({"DCGM Diagnostic": {"test_categories": categories}}, indent=2)}, "log"
+        )[0]
+
+    software = category("Deployment", "software", "Pass")
+    assert code_of(software) == 0
+    assert code_of(software, category("Hardware", "memory", "Skip")) == 3
+
+
 def test_hpl_speeds_are_judged_as_a_campaign_would(verify):
     def judged(*logs):
         files = {f"{i}.out": "".join(hpl(5.4e6 / each, each) for each in log) for i, log in enumerate(logs)}
