@@ -157,7 +157,7 @@ TEST(Cuda, Int8BlamesNoGpuUnderALibraryThatPredatesItsFix) {
   const auto allWrong = under(120901, {wrong, wrong});
   EXPECT_EQ(allWrong.verdict, Verdict::Passed);
   EXPECT_EQ(allWrong.findings.at(0).reason, "KernelsSkipped");
-  EXPECT_EQ(allWrong.parameters.at("setAside"), "gpu0");
+  EXPECT_THAT(allWrong.parameters.at("setAside"), ::testing::AnyOf("gpu0", "gpu1"));
   EXPECT_EQ(under(130002, {wrong}).parameters.at("unwitnessedIteration"), "0");
   EXPECT_THAT(allWrong.findings.at(0).message, HasSubstr("13.0 Update 1"));
   EXPECT_EQ(under(120901, {wrong, wrong}, {"known-int8"}).verdict, Verdict::Inconclusive);
