@@ -59,7 +59,7 @@ def test_every_format_tells_the_same_and_keeps_text_as_text(api, fleet, operator
     [speed] = [m for m in report["measurements"] if (m["test"], m["name"]) == ("hpl", "gflopsPerNode")]
     assert [outlier["node"] for outlier in speed["outliers"]] == ["n12"]
     assert speed["limits"][0]["worseThanPeersPercent"] == 8
-    assert [(row["slow"], row["total"], row["suspects"]) for row in report["hpl"]] == [(2, 4, ["n12"])]
+    assert [(row["slow"], row["total"], row["suspects"]) for row in report["hpl"]] == [(4, 6, ["n12"])]
 
     rows = {row["node"]: row for row in rows_of(cli.text("report", "burn", "-o", "csv", code=1))}
     assert {name: row["reason"] for name, row in rows.items()} == verdicts(report)

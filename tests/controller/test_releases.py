@@ -96,6 +96,9 @@ def test_it_opens_whole_and_its_campaigns_end(api, stored, fleet, start_operator
     operator.let_it_think()
     for each in stored:
         if each["metadata"]["name"].startswith(("weekly", "trained", "done-done1", "done0", "done1")):
+            # All that a finished campaign gains is a note of its limits, by which to tell a later change.
+            if each["kind"] == "BurnInCampaign":
+                each["status"]["limits"] = ""
             assert as_served(api, each) == each
     fleet.on(done1=Kubelets(api, release).says("sdc"))
     retest = api.retest("done1").removeprefix("Started: ")
