@@ -41,37 +41,44 @@ std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNod
   return last;
 }
 
+/// The campaigns in a row, this one included, in which the node has hung in that kind of test.
+int hangsInARow(const Context& context, const CampaignNode& member, const Doubt* doubt, std::string_view test) {
+  if (doubt == nullptr || doubt->test != kindOfTest(context.spec, test) ||
+      reasons::about(doubt->reason).kind != reasons::Class::Hang)
+    return 1;
+  const bool isCounted =
+      member.result->status.inDoubt && !awaitsRecording(context.observed, context.campaign, *member.result);
+  return doubt->count + (isCounted ? 0 : 1);
+}
+
 }  // namespace
 
 void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNode& member) {
   const auto& status = member.status();
-  if (status.verdict != Verdict::Inconclusive || !member.edited() || status.inDoubt ||
-      member.node == nullptr ||
-      (member.result->status.verdict == Verdict::Inconclusive && context.mayRun())) {
-    return;
-  }
-  const auto own = ownTroubleOf(status);
+  if (status.verdict != Verdict::Inconclusive || member.node == nullptr) return;
+  const bool isFresh = member.edited() && !status.inDoubt &&
+                       (member.result->status.verdict != Verdict::Inconclusive || !context.mayRun());
+  const auto own = isFresh || status.inDoubt ? ownTroubleOf(status) : std::nullopt;
   if (!own) return;
   if (reasons::about(own->cause.reason).kind == reasons::Class::Slow) {
-    member.edit().inDoubt = true;
+    if (isFresh) member.edit().inDoubt = true;
     return;
   }
-  const auto passed =
-      context.mayRun() ? lastPassOfLikeNode(context, members, member, own->test) : std::nullopt;
-  if (!passed) return;
   const auto* record = recordOf(context.observed, *member.node);
   const auto* doubt = record != nullptr ? record->doubt.get() : nullptr;
-  const bool isAgain = doubt != nullptr && doubt->test == kindOfTest(context.spec, own->test) &&
-                       reasons::about(doubt->reason).kind == reasons::Class::Hang;
-  if (!isAgain || doubt->count + 1 < kDoubtsToFail || *passed <= doubt->since) {
-    member.edit().inDoubt = true;
-    return;
-  }
+  const int hangs = hangsInARow(context, member, doubt, own->test);
+  // The last hang is weighed for as long as the campaign runs, since a like node may pass after it.
+  if (!context.mayRun() || (!isFresh && hangs < kDoubtsToFail)) return;
+  const auto passed = lastPassOfLikeNode(context, members, member, own->test);
+  if (!passed) return;
+  const bool fails = hangs >= kDoubtsToFail && *passed > doubt->since;
+  if (status.inDoubt == fails) member.edit().inDoubt = !fails;
+  if (!fails) return;
   const Finding finding{
       .reason = reasons::kDidNotFinish,
       .message = fmt::format(
           "it hung or crashed in {} campaigns in a row, while like nodes passed; the last ended with {}: {}",
-          doubt->count + 1, own->cause.reason, own->cause.message)};
+          hangs, own->cause.reason, own->cause.message)};
   if (own->test.empty()) return failNode(context, member, {finding.reason, finding.message});
   failStep(context, member, editTally(member, own->test, 1), finding);
 }

@@ -74,6 +74,17 @@ TEST_F(AcrossCampaigns, ANodeThatHangsNoLongerStandsAsPassedUntilItPassesAgain) 
   EXPECT_FALSE(record("n5").contains("doubt"));
 }
 
+TEST_F(AcrossCampaigns, TheThirdHangFailsANodeWhetherItEndsBeforeOrAfterItsPeersPass) {
+  troubles["n0"] = troubles["n9"] = {.reason = "NvmlHung"};
+  const auto oneByOne = fmt::format(R"("concurrency": {{"maxNodes": 1}}, {})", kHpl);
+  campaign("second", oneByOne);
+  campaign("third", oneByOne);
+  EXPECT_THAT(quarantined(), IsEmpty());
+  campaign("fourth", oneByOne);
+  EXPECT_THAT(quarantined(), ElementsAre("n0", "n9"));
+  EXPECT_THAT(result("n0", "fourth").cause.message, HasSubstr("in 3 campaigns in a row"));
+}
+
 TEST_F(AcrossCampaigns, AToolThatHangsEverywhereFailsNobody) {
   for (const auto& [name, node] : observed.nodes) troubles[name] = {.reason = "TimedOut"};
   checkOneAtATime();
