@@ -6,7 +6,7 @@ export REGISTRY BUILDER BASE
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: build build-cuda build-tests images push demo demo-down format lint \
-	test test-unit test-cli test-training test-controller test-cluster bench bench-scale bench-faults \
+	test test-unit test-cli test-training test-controller test-cluster test-vm bench bench-scale bench-faults \
 	asan tsan fuzz gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
@@ -67,6 +67,11 @@ test-cluster: build-tests
 	hack/images.sh operator worker-cuda training-cpu
 	hack/images.sh --tests
 	.tools/bin/pytest tests/cluster
+
+# Real verbs and sysfs, in a virtual machine.
+test-vm: build-tests
+	@hack/setup.sh test vm
+	.tools/bin/pytest tests/vm
 
 # The fleets come last, since a missed target there ends it.
 bench:

@@ -1,7 +1,7 @@
 # What the worker links must need nothing at run time: it is copied into other people's images.
 file(GLOB document_sources
-  api/digest.cpp api/duration.cpp api/reasons.cpp api/result_document.cpp api/result_summary.cpp
-  api/statistics.cpp api/text.cpp)
+  api/digest.cpp api/duration.cpp api/inventory.cpp api/reasons.cpp api/result_document.cpp
+  api/result_summary.cpp api/statistics.cpp api/text.cpp)
 add_library(burnin_document STATIC ${document_sources})
 target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only)
 

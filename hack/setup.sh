@@ -23,7 +23,7 @@ declare -A DEBIAN_PACKAGES=(
     nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
     libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev rapidjson-dev
     liburiparser-dev libcctz-dev tzdata libcpprest-dev libarchive-dev
-    libssl-dev zlib1g-dev dropbear-bin iproute2 openssl"
+    libssl-dev zlib1g-dev dropbear-bin iproute2 openssl fio stressapptest"
   [cuda]="ca-certificates curl jq"
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
@@ -33,6 +33,7 @@ declare -A DEBIAN_PACKAGES=(
   [lint]="ca-certificates curl clang-format-19 git jq shellcheck"
   [packages]="ca-certificates curl dpkg-dev file"
   [sanitizers]="clang-19 libclang-rt-19-dev llvm-19"
+  [vm]="busybox-static cpio ibverbs-providers iproute2 kmod perftest qemu-system-x86 xz-utils"
   [push]="ca-certificates skopeo"
 )
 

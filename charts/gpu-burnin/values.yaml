@@ -13,6 +13,7 @@ images:
   hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
   dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
+  tools: {registry: "", repository: gpu-burnin/tools, tag: ""}
   training: {registry: "", repository: gpu-burnin/training, tag: ""}
   trainingCpu: {registry: "", repository: gpu-burnin/training-cpu, tag: ""}
 

@@ -20,6 +20,9 @@ inline constexpr const char* kOnFailure = "Taint";
 inline constexpr const char* kLauncher = "Auto";
 inline constexpr const char* kDrillFault = "bitflip";
 inline constexpr int kPodRdmaCount = 1;
+inline constexpr Duration kHostDuration = std::chrono::minutes{10};
+inline constexpr int kHostMemoryPercent = 80;
+inline constexpr Duration kRdmaSoak = std::chrono::minutes{1};
 inline constexpr Duration kSdcDuration = std::chrono::minutes{10};
 inline constexpr bool kHplPin = true;
 inline constexpr bool kNcclRails = true;
@@ -66,6 +69,7 @@ inline constexpr auto kImages = std::to_array<Image>({
     {"hpl", "--hpl-image", "nvcr.io/nvidia/hpc-benchmarks:25.04"},
     {"hplCpu", "--hpl-cpu-image", "gpu-burnin/hpl-cpu:0.1.0"},
     {"dcgm", "--dcgm-image", "nvcr.io/nvidia/cloud-native/dcgm:4.4.2-1-ubuntu22.04"},
+    {"tools", "--tools-image", "gpu-burnin/tools:0.1.0"},
     {"training", "--training-image", "gpu-burnin/training:0.1.0"},
     {"trainingCpu", "--training-cpu-image", "gpu-burnin/training-cpu:0.1.0"},
 });

@@ -32,6 +32,8 @@ enum class Handling {
   Trust,
   /// It ends by itself when the node becomes testable.
   Unready,
+  /// The node has nothing for the test to work on, so the test is left out, and the sign-off says so.
+  Skip,
 };
 
 struct Reason {
@@ -63,6 +65,7 @@ inline bool isTransient(std::string_view name) { return about(name).handling == 
 inline bool isExcused(std::string_view name) { return about(name).handling == Handling::Excuse; }
 inline bool mayBeEnvironmental(std::string_view name) { return about(name).handling == Handling::Domain; }
 inline bool isCorruption(std::string_view name) { return about(name).handling == Handling::Replace; }
+inline bool isSkip(std::string_view name) { return about(name).handling == Handling::Skip; }
 inline bool isUnready(std::string_view name) { return about(name).handling == Handling::Unready; }
 
 }  // namespace burnin::reasons

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "core/api/digest.hpp"
+#include "core/api/inventory_json.hpp"
 #include "core/api/statistics.hpp"
 #include "core/api/text.hpp"
 
@@ -31,10 +32,13 @@ constexpr size_t kMaxDetailBytes = 2048;
 constexpr size_t kMaxKeyBytes = 64;
 constexpr size_t kMaxSteps = 20;
 constexpr size_t kHashDigits = 16;
-constexpr size_t kMaxTraits = 4;
+constexpr size_t kMaxTraits = 6;
 constexpr size_t kMaxTraitBytes = 80;
 constexpr size_t kMaxRanges = 8;
 constexpr size_t kMaxGpuTags = 32;
+constexpr size_t kMaxPartGroups = 128;
+constexpr size_t kMaxParts = 256;
+constexpr size_t kMaxPartValues = 64;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw std::invalid_argument(std::string{problem});
@@ -170,7 +174,7 @@ Fingerprints fingerprintsFrom(const json& object) {
 
 std::map<std::string, std::string> traitsFrom(const json& owner) {
   auto traits = field<std::map<std::string, std::string>>(owner, "traits");
-  require(traits.size() <= kMaxTraits, "it has more than 4 traits");
+  require(traits.size() <= kMaxTraits, "it has more than 6 traits");
   for (const auto& [name, value] : traits) {
     require(isWord(name), "a trait's name is not one word of at most 63 letters and digits");
     require(value.size() <= kMaxTraitBytes, "a trait is longer than 80 bytes");
@@ -200,7 +204,43 @@ std::map<std::string, DeviceRange> rangesFrom(const json& owner) {
   return ranges;
 }
 
+Parts partsFrom(const json& object) {
+  Parts parts{field<std::string>(object, "kind"), field<std::vector<std::string>>(object, "names"),
+              field<std::map<std::string, std::string>>(object, "values")};
+  require(isWord(parts.kind), "'kind' is not one word of at most 63 letters and digits");
+  require(parts.names.size() <= kMaxParts, "it has more than 256 names");
+  for (const auto& name : parts.names) require(name.size() <= kMaxKeyBytes, "a name is longer than 64 bytes");
+  require(parts.values.size() <= kMaxPartValues, "it has more than 64 values");
+  for (const auto& [name, value] : parts.values) {
+    require(isWord(name), "a value's name is not one word of at most 63 letters and digits");
+    // A byte that is not UTF-8 takes three once it is replaced.
+    require(value.size() <= 3 * kMaxInventoryValueBytes, "a value is longer than 240 bytes");
+  }
+  return parts;
+}
+
+/// A GUID is what a technician finds on the card and in the switch.
+std::string labelOf(const DeviceReport& device) {
+  const bool hasGuid = std::ranges::count(device.uuid, ':') == 3;
+  return hasGuid ? fmt::format("{} (GUID {})", device.name, device.uuid) : device.name;
+}
+
 }  // namespace
+
+json inventoryJson(const Inventory& inventory) {
+  auto list = json::array();
+  for (const auto& [kind, names, values] : inventory) {
+    auto& object = list.emplace_back(json{{"kind", kind}});
+    if (!names.empty()) object["names"] = names;
+    if (!values.empty()) object["values"] = values;
+  }
+  return list;
+}
+
+Inventory readInventory(const json& list) {
+  return list.is_null() ? Inventory{}
+                        : listFrom({{"inventory", list}}, "inventory", kMaxPartGroups, partsFrom);
+}
 
 std::string formatDocument(const ResultDocument& document) {
   json object{{"schema", kSchema},
@@ -217,6 +257,7 @@ std::string formatDocument(const ResultDocument& document) {
     object["ranges"][name] = PackedRange{range.lowestDevice, range.lowest, range.highestDevice,
                                          range.highest,      range.median, range.devices};
   }
+  if (!document.inventory.empty()) object["inventory"] = inventoryJson(document.inventory);
   if (!document.log.empty()) object["log"] = document.log;
   if (document.abridged) object["abridged"] = true;
   if (!document.gpus.empty()) object["gpus"] = document.gpus;
@@ -238,6 +279,7 @@ ResultDocument parseDocument(std::string_view text) {
                           .devices = listFrom(object, "devices", kMaxDevices, deviceFrom),
                           .traits = traitsFrom(object),
                           .ranges = rangesFrom(object),
+                          .inventory = readInventory(field<json>(object, "inventory")),
                           .log = field<std::string>(object, "log"),
                           .abridged = field<bool>(object, "abridged"),
                           .gpus = gpuTagsFrom(object)};
@@ -254,7 +296,7 @@ void addRanges(ResultDocument& document, const std::vector<std::string>& measure
     for (const auto& device : document.devices) {
       const auto found = device.measurements.find(name);
       if (found == device.measurements.end()) continue;
-      figures.emplace_back(found->second, device.name);
+      figures.emplace_back(found->second, labelOf(device));
       values.push_back(found->second);
     }
     if (figures.empty()) continue;
@@ -292,6 +334,8 @@ std::string_view unitOf(std::string_view measurement) {
   if (measurement.ends_with("Watts")) return "W";
   if (measurement.ends_with("Celsius")) return "°C";
   if (measurement.ends_with("Mhz")) return "MHz";
+  if (measurement.ends_with("Us")) return "µs";
+  if (measurement.ends_with("Ns")) return "ns";
   if (measurement == "seconds") return "s";
   if (measurement == "stepTimeMs" || measurement == "computeTimeMs") return "ms";
   if (measurement == "samplesPerSecond") return "samples/s";

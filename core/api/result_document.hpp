@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/api/inventory.hpp"
 #include "core/api/verdict.hpp"
 
 namespace burnin {
@@ -77,10 +78,12 @@ struct ResultDocument {
   std::vector<Finding> findings;
   std::vector<DeviceReport> devices;
   std::optional<Fingerprints> fingerprints;
-  /// What like nodes should have in common, such as `powerLimit` and `links`: up to 4, of 80 bytes each.
+  /// What like nodes should have in common, such as `powerLimit` and `links`: up to 6, of 80 bytes each.
   std::map<std::string, std::string> traits;
   /// Of the devices' measurements that limits apply to, since a summary has no room for all.
   std::map<std::string, DeviceRange> ranges;
+  /// A summary may have only its amounts.
+  Inventory inventory;
   /// The end of the tool's output.
   std::string log;
   /// Set in a summary that left something out.

@@ -35,6 +35,10 @@ bool shortenLog(ResultDocument& document) {
   return true;
 }
 
+bool dropInventoryTexts(ResultDocument& document) {
+  return std::exchange(document.inventory, amountsOf(document.inventory)) != document.inventory;
+}
+
 bool dropLaterFindings(ResultDocument& document) {
   if (document.findings.size() <= 1) return false;
   document.findings.resize(document.findings.size() * 3 / 4);
@@ -66,16 +70,18 @@ bool shortenFinding(ResultDocument& document) {
 using Cut = bool (*)(ResultDocument&);
 
 /// What is least missed goes first.
-constexpr std::array<Cut, 12> kCuts{
+constexpr std::array<Cut, 14> kCuts{
     dropDeviceMeasurements,
     dropDevices,
     shortenLog,
+    dropInventoryTexts,
     dropLaterFindings,
     [](ResultDocument& document) { return shorten(document.message, kShortMessageBytes); },
     dropRepeatedFacts,
     [](ResultDocument& document) { return drop(document.parameters); },
     dropLesserDetails,
     [](ResultDocument& document) { return shorten(document.message, 0); },
+    [](ResultDocument& document) { return drop(document.inventory); },
     shortenFinding,
     [](ResultDocument& document) { return drop(document.findings); },
     [](ResultDocument& document) { return drop(document.gpus); }};

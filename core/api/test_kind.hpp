@@ -45,6 +45,10 @@ struct Invocation {
   bool administersGpus = false;
   /// It reads its node's name from BURNIN_NODE.
   bool needsNodeName = false;
+  /// It writes to TMPDIR.
+  bool needsScratch = false;
+  /// It needs the RDMA adapters on a single node too.
+  bool testsAdapters = false;
   /// One of the operator's namespace. If it exists, its files are in /burnin-config.
   std::string configMap;
 

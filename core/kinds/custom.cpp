@@ -33,6 +33,10 @@ class Custom final : public TestKind {
       const auto how = kTakeNames.at(static_cast<size_t>(take));
       flags_.insert(flags_.end(), {"--measure", fmt::format("{}:{}:{}", name, how, pattern)});
     }
+    for (const auto& value : member(settings, "values")) {
+      flags_.insert(flags_.end(), {"--value", field<std::string>(value, "name") + ":" +
+                                                  field<std::string>(value, "pattern")});
+    }
     if (!usesMpi_) return;
     flags_.emplace_back("--mpi");
     addLaunchFlags(flags_, settings.at("mpi"), defaults::kCustomMpiPin);

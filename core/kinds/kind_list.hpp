@@ -18,6 +18,8 @@ KindReader readNccl;
 KindReader readDcgm;
 KindReader readTraining;
 KindReader readCustom;
+KindReader readHost;
+KindReader readRdma;
 
 inline constexpr auto kKinds = std::to_array<std::pair<const char*, KindReader*>>({
     {"health", readHealth},
@@ -27,6 +29,8 @@ inline constexpr auto kKinds = std::to_array<std::pair<const char*, KindReader*>
     {"dcgm", readDcgm},
     {"training", readTraining},
     {"custom", readCustom},
+    {"host", readHost},
+    {"rdma", readRdma},
 });
 
 }  // namespace burnin

@@ -27,16 +27,20 @@ class Sdc final : public TestKind {
   Duration usualDuration(int /*groupSize*/) const override { return duration_ + 20s; }
 
   bool canInject(std::string_view fault) const override {
-    return fault != "weight-flip" && fault != "stray-flip";
+    return fault != "weight-flip" && fault != "stray-flip" && !fault.starts_with("host-");
   }
 
-  /// One kernel for each of the FP64 units, the tensor cores and the memory.
+  /// One kernel for each of the FP64 units, the tensor cores, the memory and the link to the host.
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
     // A short run times too few products, and CPUs are shared.
     if (hardware.devices == 0 || backend_ == "cpu" || duration_ < 1min) return {};
-    return {{.measurement = "gflopsKnownFp64", .worseThanPeers = kUsualLimit},
-            {.measurement = "gflopsAgreeBf16", .worseThanPeers = kUsualLimit},
-            {.measurement = "bandwidthMemory", .worseThanPeers = kUsualLimit}};
+    return {
+        {.measurement = "gflopsKnownFp64", .worseThanPeers = kUsualLimit},
+        {.measurement = "gflopsAgreeBf16", .worseThanPeers = kUsualLimit},
+        {.measurement = "bandwidthMemory", .worseThanPeers = kUsualLimit},
+        // GPUs share their way to the host, so copies vary more. A link at half its speed is far past this.
+        {.measurement = "bandwidthToHost", .worseThanPeers = 0.25},
+        {.measurement = "bandwidthFromHost", .worseThanPeers = 0.25}};
   }
 
   Invocation invocation(const RunInputs& inputs) const override {

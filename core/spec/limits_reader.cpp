@@ -23,7 +23,8 @@ Limit readLimit(const json& object) {
     limit.worseThanPeers = std::stod(*percentage) / 100;
   }
   const auto unit = unitOf(limit.measurement);
-  const std::string usuallyWorse = unit == "s" || unit == "ms" || unit == "°C" ? "Higher" : "Lower";
+  const std::string usuallyWorse =
+      unit == "s" || unit == "ms" || unit == "µs" || unit == "ns" || unit == "°C" ? "Higher" : "Lower";
   limit.higherIsWorse = field(object, "worseIs", usuallyWorse) == "Higher";
   return limit;
 }

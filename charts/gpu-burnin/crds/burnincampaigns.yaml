@@ -52,14 +52,16 @@ spec:
                   message: give profile or tests
                 - rule: >-
                     !has(self.tests) || self.tests.all(t, has(self.profile) != (has(t.health) || has(t.sdc) ||
-                    has(t.hpl) || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom)))
+                    has(t.hpl) || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom) ||
+                    has(t.host) || has(t.rdma)))
                   fieldPath: .tests
                   message: beside a profile, a test has only its name and its limits; without one, each needs its kind
                 - rule: >-
                     !has(self.profile) || !has(self.tests) || self.tests.all(t, t.name in ['health', 'sdc', 'hpl', 'nccl'] ||
-                    (self.profile == 'acceptance' && t.name in ['hpl-ladder', 'health-after']))
+                    (self.profile != 'soak' && t.name in ['host', 'rdma']) ||
+                    (self.profile == 'acceptance' && t.name in ['screen', 'host-long', 'training', 'hpl-ladder', 'rdma-pairs', 'health-after']))
                   fieldPath: .tests
-                  message: a profile's tests are health, sdc, hpl and nccl, and for acceptance hpl-ladder and health-after
+                  message: the profile has no test of that name; `burnin plan` lists its tests
                 - rule: >-
                     has(self.profile) || !has(self.tests) || !has(oldSelf.tests) ||
                     (size(self.tests) == size(oldSelf.tests) &&
@@ -73,23 +75,34 @@ spec:
                     (has(self.tests[i].dcgm) ? has(oldSelf.tests[i].dcgm) && self.tests[i].dcgm == oldSelf.tests[i].dcgm : !has(oldSelf.tests[i].dcgm)) &&
                     (has(self.tests[i].training) ? has(oldSelf.tests[i].training) && self.tests[i].training == oldSelf.tests[i].training : !has(oldSelf.tests[i].training)) &&
                     (has(self.tests[i].custom) ? has(oldSelf.tests[i].custom) && self.tests[i].custom == oldSelf.tests[i].custom : !has(oldSelf.tests[i].custom)) &&
+                    (has(self.tests[i].host) ? has(oldSelf.tests[i].host) && self.tests[i].host == oldSelf.tests[i].host : !has(oldSelf.tests[i].host)) &&
+                    (has(self.tests[i].rdma) ? has(oldSelf.tests[i].rdma) && self.tests[i].rdma == oldSelf.tests[i].rdma : !has(oldSelf.tests[i].rdma)) &&
                     (has(self.tests[i].devices) ? has(oldSelf.tests[i].devices) && self.tests[i].devices == oldSelf.tests[i].devices : !has(oldSelf.tests[i].devices)) &&
                     (has(self.tests[i].groups) ? has(oldSelf.tests[i].groups) && self.tests[i].groups == oldSelf.tests[i].groups : !has(oldSelf.tests[i].groups)) &&
                     (has(self.tests[i].timeout) ? has(oldSelf.tests[i].timeout) && self.tests[i].timeout == oldSelf.tests[i].timeout : !has(oldSelf.tests[i].timeout)) &&
                     (has(self.tests[i].pod) ? has(oldSelf.tests[i].pod) && self.tests[i].pod == oldSelf.tests[i].pod : !has(oldSelf.tests[i].pod)))))
                   fieldPath: .tests
                   message: only their limits can be changed; create a new campaign
-                - rule: "!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc) || has(t.training))"
+                - rule: >-
+                    !has(self.drill) || has(self.profile) || !has(self.tests) ||
+                    self.tests.exists(t, has(t.sdc) || has(t.training) || has(t.host))
                   fieldPath: .drill
-                  message: a drill needs an sdc or training test to inject its fault into
+                  message: a drill needs an sdc, training or host test to inject its fault into
+                - rule: >-
+                    !has(self.drill) || !(self.drill.fault in ['host-memory', 'host-disk']) ||
+                    (has(self.profile) && self.profile != 'soak') || (has(self.tests) && self.tests.exists(t, has(t.host)))
+                  fieldPath: .drill.fault
+                  message: only a host test can inject it
                 - rule: >-
                     !has(self.drill) || !(self.drill.fault in ['weight-flip', 'stray-flip']) ||
+                    (has(self.profile) && self.profile == 'acceptance') ||
                     (has(self.tests) && self.tests.exists(t, has(t.training)))
                   fieldPath: .drill.fault
                   message: only a training test can inject it
                 - rule: >-
                     !has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc)) ||
-                    self.drill.fault in ['bitflip', 'weight-flip', 'stray-flip', 'nan', 'slow']
+                    self.drill.fault in ['host-memory', 'host-disk'] || (self.tests.exists(t, has(t.training)) &&
+                    self.drill.fault in ['bitflip', 'weight-flip', 'stray-flip', 'nan', 'slow'])
                   fieldPath: .drill.fault
                   message: only an sdc test can inject it
                 - rule: >-
@@ -168,6 +181,8 @@ spec:
                         (!has(self.max) || self.max == oldSelf.max) &&
                         has(self.expectedDevices) == has(oldSelf.expectedDevices) &&
                         (!has(self.expectedDevices) || self.expectedDevices == oldSelf.expectedDevices) &&
+                        has(self.expect) == has(oldSelf.expect) &&
+                        (!has(self.expect) || self.expect == oldSelf.expect) &&
                         has(self.include) == has(oldSelf.include) &&
                         (!has(self.include) || self.include == oldSelf.include) &&
                         has(self.gateTaint) == has(oldSelf.gateTaint) &&
@@ -252,6 +267,34 @@ spec:
                       type: integer
                       minimum: 1
                       maximum: 1024
+                    expect:
+                      description: >-
+                        What the delivery note says, which then counts instead of the peers and the node's past. An
+                        amount is the least that a node may have, and a text must be equal. A node that differs does
+                        not pass.
+                      type: object
+                      properties:
+                        node:
+                          description: Such as memory (GiB, or 2Ti), cores, bios, board, cpu, kernel, iommu and driver.
+                          <<: &expected
+                            type: object
+                            maxProperties: 16
+                            additionalProperties: {x-kubernetes-int-or-string: true}
+                        numa:
+                          description: Their count.
+                          <<: *expected
+                        gpu:
+                          description: Such as vbios, ecc and pcieWidth, of every GPU or of `count` of them.
+                          <<: *expected
+                        adapter:
+                          description: Such as firmware, rate (Gb/s) and portsUp, of every adapter or of `count` of them.
+                          <<: *expected
+                        disk:
+                          description: Such as model and size (GB, or 3.84T), of every disk or of `count` of them.
+                          <<: *expected
+                        custom:
+                          description: The values of custom tests.
+                          <<: *expected
                     include:
                       description: Also test nodes in these states. Otherwise they are Untested.
                       type: array
@@ -412,8 +455,8 @@ spec:
                   x-kubernetes-validations: *immutable
                 drill:
                   description: >-
-                    Injects a fault into one node's sdc or training test, to rehearse alerts. The node is tainted
-                    as for a real fault, and marked as a drill.
+                    Injects a fault into one node's sdc, training or host test, to rehearse alerts. The node is
+                    tainted as for a real fault, and marked as a drill.
                   type: object
                   required: [node]
                   properties:
@@ -424,12 +467,13 @@ spec:
                       description: >-
                         What to inject. bitflip flips one bit of one result. slow corrupts nothing, and fails
                         a node only where a limit catches it. training takes those two, nan, and two of its own:
-                        weight-flip, and stray-flip, which strikes a gradient between fingerprints.
+                        weight-flip, and stray-flip, which strikes a gradient between fingerprints. host takes
+                        host-memory and host-disk.
                       type: string
                       default: bitflip
                       maxLength: 16
                       enum: [bitflip, repeating, nan, lost-write, swap, cancelling, one-unit, value-dependent, memory, slow,
-                             weight-flip, stray-flip]
+                             weight-flip, stray-flip, host-memory, host-disk]
                 pod:
                   description: Additions to the pods of every test.
                   <<: &pod
@@ -539,7 +583,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       rdma:
                         description: >-
-                          For hpl, nccl, training and custom: the nodes must have working RDMA, which is checked before the
+                          For hpl, nccl, rdma, training and custom: the nodes must have working RDMA, which is checked before the
                           run. Between nodes, nccl is Inconclusive if it falls back to TCP.
                         type: object
                         properties:
@@ -556,22 +600,27 @@ spec:
                             default: 1
                             minimum: 0
                             maximum: 1024
+                      kernelLog:
+                        description: >-
+                          Lets the health watch read the kernel's log, for earlier Xids, SXids, machine checks and
+                          adapters' errors. The test then runs as root with SYSLOG.
+                        type: boolean
                       lockMemory:
                         description: >-
-                          For hpl, nccl, training and custom: runs as root with IPC_LOCK, and checks before the run that
+                          For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK, and checks before the run that
                           memory can be locked. The default is true with rdma. With false, rdma needs a container
                           runtime that lifts the limit on locked memory.
                         type: boolean
                       sharedMemory:
                         description: >-
-                          For hpl, nccl, training and custom: the size of /dev/shm, such as 16Gi, which is checked before the
+                          For hpl, nccl, rdma, training and custom: the size of /dev/shm, such as 16Gi, which is checked before the
                           run. By default only the pod's memory bounds it.
                         type: string
                         maxLength: 16
                         pattern: ^[1-9][0-9]{0,6}[MG]i?$
                       hostNetwork:
                         description: >-
-                          For hpl, nccl, training and custom: uses the nodes' own network. A group then needs port 2222 to
+                          For hpl, nccl, rdma, training and custom: uses the nodes' own network. A group then needs port 2222 to
                           be free on each node, which is checked before the run.
                         type: boolean
                 tests:
@@ -590,19 +639,25 @@ spec:
                     x-kubernetes-validations:
                       - rule: >-
                           [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
-                          has(self.training), has(self.custom)].exists_one(given, given) ||
+                          has(self.training), has(self.custom), has(self.host), has(self.rdma)].exists_one(given, given) ||
                           (has(self.limits) && !has(self.iterations) && !has(self.timeout) && !has(self.pod) &&
                           !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm) ||
-                          has(self.training) || has(self.custom)))
+                          has(self.training) || has(self.custom) || has(self.host) || has(self.rdma)))
                         message: >-
-                          give exactly one of health, sdc, hpl, nccl, dcgm, training and custom; for the defaults,
-                          write hpl: {}
+                          give exactly one of health, host, sdc, hpl, nccl, rdma, dcgm, training and custom; for the
+                          defaults, write hpl: {}
                       - rule: >-
-                          !has(self.groups) || has(self.hpl) || has(self.nccl) ||
+                          !has(self.groups) || has(self.hpl) || has(self.nccl) || has(self.rdma) ||
                           (has(self.custom) && has(self.custom.mpi)) ||
                           (has(self.training) && self.training.mode == 'Distributed')
                         fieldPath: .groups
-                        message: only hpl, nccl, custom with mpi and Distributed training run on groups of nodes
+                        message: only hpl, nccl, rdma, custom with mpi and Distributed training run on groups of nodes
+                      - rule: "!has(self.rdma) || !has(self.groups) || !has(self.groups.sizes) || self.groups.sizes.all(n, n <= 2)"
+                        fieldPath: .groups
+                        message: rdma runs on single nodes and on pairs
+                      - rule: "!has(self.host) || !has(self.timeout) || duration(self.timeout) > duration(self.host.duration)"
+                        fieldPath: .timeout
+                        message: it must be longer than host.duration
                       - rule: "!has(self.devices) || has(self.hpl) || has(self.nccl) || has(self.custom)"
                         fieldPath: .devices
                         message: only hpl, nccl and custom run on part of a node
@@ -611,10 +666,10 @@ spec:
                         message: hpl.affinity.gpus already says which GPUs to use
                       - rule: >-
                           !has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.training) || has(self.custom) ||
-                          !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
+                          has(self.rdma) || !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
                           has(self.pod.hostNetwork))
                         fieldPath: .pod
-                        message: only hpl, nccl, training and custom take rdma, lockMemory, sharedMemory and hostNetwork
+                        message: only hpl, nccl, rdma, training and custom take rdma, lockMemory, sharedMemory and hostNetwork
                       - rule: >-
                           !has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(self.sdc.duration)
                         fieldPath: .timeout
@@ -637,8 +692,52 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       health:
                         description: >-
-                          Reads the state of the node's GPUs and network ports, without load. It has no settings.
+                          Reads the node's inventory and the state of its GPUs and network ports, without load. It has
+                          no settings.
                         type: object
+                      host:
+                        description: >-
+                          Stresses the host's memory with every value checked, measures each NUMA node's bandwidth and
+                          latency, and writes and verifies a file of its own.
+                        type: object
+                        properties:
+                          image:
+                            description: An image with stressapptest and fio. The default is the chart's.
+                            <<: &image
+                              type: string
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          duration:
+                            description: How long the whole test takes.
+                            default: 10m
+                            <<: *duration
+                          memoryPercent:
+                            description: How much of the memory that is free, on the node and for the pod, it covers.
+                            type: integer
+                            default: 80
+                            minimum: 1
+                            maximum: 95
+                          folders:
+                            description: >-
+                              Where to write, such as the mountPath of a volume for each disk. The default is the pod's
+                              scratch space.
+                            type: array
+                            minItems: 1
+                            maxItems: 32
+                            items: {type: string, maxLength: 256, pattern: ^/}
+                      rdma:
+                        description: >-
+                          Runs perftest on each RDMA adapter: in loopback on single nodes, and on each rail in pairs.
+                          It is skipped on nodes without an adapter.
+                        type: object
+                        properties:
+                          image:
+                            description: An image with perftest and Open MPI 4. The default is the chart's.
+                            <<: *image
+                          soak:
+                            description: In pairs, how long all links then carry traffic while flaps and errors are counted.
+                            default: 1m
+                            <<: *duration
                       sdc:
                         description: >-
                           Looks for silent data corruption, with work whose answers are known and work on which
@@ -699,10 +798,7 @@ spec:
                         properties:
                           image:
                             description: An image with mpirun and /workspace/hpl.sh. The default is the chart's.
-                            <<: &image
-                              type: string
-                              maxLength: 512
-                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            <<: *image
                           variant:
                             description: HPL, the default, works in FP64. MxP works in mixed precision, on GPUs only.
                             type: string
@@ -954,8 +1050,8 @@ spec:
                         type: object
                         required: [command]
                         x-kubernetes-validations:
-                          - rule: has(self.pass) || has(self.measurements)
-                            message: give pass or measurements, since an exit code alone proves nothing
+                          - rule: has(self.pass) || has(self.measurements) || has(self.values)
+                            message: give pass, measurements or values, since an exit code alone proves nothing
                         properties:
                           image:
                             description: Any image. The default is the chart's image for HPL.
@@ -1021,6 +1117,28 @@ spec:
                                   description: What to make of several matches. The default is the last.
                                   type: string
                                   enum: [Last, Min, Max, Mean, Sum]
+                          values:
+                            description: >-
+                              Texts to take from the output into the node's inventory, such as the BMC's firmware. A
+                              pass needs each of them to be there.
+                            type: array
+                            minItems: 1
+                            maxItems: 16
+                            x-kubernetes-validations:
+                              - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                                message: each value needs a name of its own
+                            items:
+                              type: object
+                              required: [name, pattern]
+                              properties:
+                                name:
+                                  description: Its name in the inventory, such as bmcFirmware.
+                                  type: string
+                                  maxLength: 32
+                                  pattern: ^[a-z][A-Za-z0-9]*$
+                                pattern:
+                                  description: Its first group, in parentheses, is the text.
+                                  <<: *pattern
                       devices:
                         description: >-
                           Runs hpl, nccl or custom on only some of each node's GPUs. The pod still asks for all.
@@ -1129,7 +1247,8 @@ spec:
                           Inconclusive. The default is 5m for health; 1h for hpl, nccl and custom; 10m, 30m, 2h
                           or 6h for dcgm, by level; and for sdc 5m more than its duration and any hangTimeout. For
                           hpl it grows from about 200 nodes a job on. For training it is 15m, and twice the duration
-                          or 10s for each step.
+                          or 10s for each step. For host it is 10m more than its duration, and for rdma 20m more than
+                          its soak.
                         <<: *duration
                       pod:
                         description: Additions to this test's pods, on top of spec.pod.

@@ -42,7 +42,8 @@ std::optional<Time> lastPassOfLikeNode(const Context& context, const CampaignNod
 }
 
 /// The campaigns in a row, this one included, in which the node has hung in that kind of test.
-int hangsInARow(const Context& context, const CampaignNode& member, const Doubt* doubt, std::string_view test) {
+int hangsInARow(const Context& context, const CampaignNode& member, const Doubt* doubt,
+                std::string_view test) {
   if (doubt == nullptr || doubt->test != kindOfTest(context.spec, test) ||
       reasons::about(doubt->reason).kind != reasons::Class::Hang)
     return 1;
