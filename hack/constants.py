@@ -41,8 +41,8 @@ def capitalised(word: str) -> str:
 
 
 def defaults_in(schema: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if "default" in schema:
-        yield path, schema["default"]
+    # What a profile may give is written as an example, which the API server does not fill in.
+    yield from ((path, schema[key]) for key in ("default", "example") if key in schema)
     for name, child in schema.get("items", schema).get("properties", {}).items():
         yield from defaults_in(child, path if name == "tests" else (*path, name))
 

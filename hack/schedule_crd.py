@@ -31,7 +31,7 @@ def template_schema() -> Any:
     campaigns = yaml.safe_load((CRDS / "burnincampaigns.yaml").read_text(encoding="utf-8"))
     schema = made_changeable(spec_schema(campaigns))
     # The schedule decides these.
-    for name in ("suspend", "yield", "retest"):
+    for name in ("suspend", "stop", "yield", "retest"):
         del schema["properties"][name]
     nodes = schema["properties"]["nodes"]
     nodes["description"] = "Which nodes the schedule looks after."

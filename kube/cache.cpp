@@ -1,6 +1,8 @@
 #include "kube/cache.hpp"
 
+#include <utility>
 #include "core/api/names.hpp"
+#include "core/campaign/model/index.hpp"
 #include "kube/clock.hpp"
 #include "kube/decode.hpp"
 #include "kube/document.hpp"
@@ -34,6 +36,8 @@ class Cache::Feed : public Sink {
 
   Collection collection;
   bool synced = false;
+  /// Where to note whether an optional collection is served, if that matters.
+  bool* isServed = nullptr;
   std::atomic<bool> isBroken = false;
 };
 
@@ -54,6 +58,7 @@ class Cache::TypedFeed final : public Feed {
     auto decoded = decode(object);
     const std::scoped_lock lock{cache_.mutex_};
     store_.listed(keyOf(object), versionOf(object), std::move(decoded));
+    noteChange();
   }
 
   void endList(uint64_t version) override {
@@ -77,20 +82,20 @@ class Cache::TypedFeed final : public Feed {
       cache_.pressing_ = true;
       cache_.pressingChanges_.notify_all();
     }
-    if (store_.watched(key, versionOf(object), std::move(decoded))) cache_.notify();
+    if (store_.watched(key, versionOf(object), std::move(decoded))) notify();
   }
 
   uint64_t written(const Element& object) override {
     auto decoded = decode(object);
     const std::scoped_lock lock{cache_.mutex_};
-    if (store_.written(keyOf(object), versionOf(object), std::move(decoded))) cache_.notify();
+    if (store_.written(keyOf(object), versionOf(object), std::move(decoded))) notify();
     return versionOf(object);
   }
 
  private:
   static std::string keyOf(const Element& object) {
     const auto metadata = object["metadata"];
-    if constexpr (std::is_same_v<T, Pod> || std::is_same_v<T, DaemonSet>)
+    if constexpr (std::is_same_v<T, Pod> || std::is_same_v<T, DaemonSet> || std::is_same_v<T, DeviceClaim>)
       return metadata["namespace"].text() + "/" + metadata["name"].text();
     return metadata["name"].text();
   }
@@ -116,10 +121,20 @@ class Cache::TypedFeed final : public Feed {
     }
   }
 
-  void setServed(bool served) {
-    if (collection.optional) cache_.observed_.mpiJobsServed = served;
-    synced = true;
+  void noteChange() {
+    if (std::is_same_v<T, GpuSlice> || (std::is_same_v<T, Node> && !cache_.observed_.slices.empty()))
+      cache_.hasNewSlices_ = true;
+  }
+
+  void notify() {
+    noteChange();
     cache_.notify();
+  }
+
+  void setServed(bool served) {
+    if (isServed != nullptr) *isServed = served;
+    synced = true;
+    notify();
   }
 
   Cache& cache_;
@@ -146,6 +161,13 @@ Cache::Cache(std::string ourNamespace) : namespace_(std::move(ourNamespace)) {
   add(Resource::Records, {.path = paths::kRecords, .pageSize = 20}, observed_.records, decodeRecord);
   add(Resource::Schedules, {paths::kSchedules}, observed_.schedules, decodeSchedule);
   add(Resource::GpuStack, {paths::kAllDaemonSets}, observed_.gpuStack, decodeGpuStack);
+  add(Resource::Services, {paths::services(namespace_), ours}, observed_.services, decodeJob);
+  add(Resource::ComputeDomains, {paths::computeDomains(namespace_), ours, true}, observed_.computeDomains,
+      decodeJob);
+  add(Resource::Slices, {.path = paths::kSlices, .optional = true}, observed_.slices, decodeSlice);
+  add(Resource::Claims, {.path = paths::kAllClaims, .optional = true}, observed_.claims, decodeClaim);
+  feeds_.at(Resource::MpiJobs)->isServed = &observed_.mpiJobsServed;
+  feeds_.at(Resource::ComputeDomains)->isServed = &observed_.computeDomainsServed;
 }
 
 Cache::~Cache() = default;
@@ -193,20 +215,36 @@ void Cache::logRead(const std::string& podUid, std::optional<ResultDocument> doc
   notify();
 }
 
+void Cache::podsTried(const std::string& campaignUid, std::string refusal) {
+  const std::scoped_lock lock{mutex_};
+  auto earlier = std::exchange(observed_.admissions, {{campaignUid, std::move(refusal)}});
+  for (const auto& [name, campaign] : observed_.campaigns) {
+    if (!campaign.status.completed) observed_.admissions.insert(earlier.extract(campaign.meta.uid));
+  }
+  notify();
+}
+
 void Cache::notify() {
   changed_ = true;
   changes_.notify_all();
 }
 
-void Cache::deleting(WorkloadKind kind, const Meta& object) {
+void Cache::countNewSlices() {
+  if (std::exchange(hasNewSlices_, false)) countSlices(observed_.nodes, observed_.slices);
+}
+
+void Cache::deleting(Resource resource, const Meta& object) {
   const auto mark = [&](auto& objects, const std::string& key) {
     const auto found = objects.find(key);
     if (found == objects.end() || found->second.meta.version != object.version) return;
     found->second.meta.deleted = now();
   };
   const std::scoped_lock lock{mutex_};
-  if (kind == WorkloadKind::Pod) return mark(observed_.pods, namespace_ + "/" + object.name);
-  mark(kind == WorkloadKind::Job ? observed_.jobs : observed_.mpiJobs, object.name);
+  if (resource == Resource::Pods) mark(observed_.pods, namespace_ + "/" + object.name);
+  if (resource == Resource::Jobs) mark(observed_.jobs, object.name);
+  if (resource == Resource::MpiJobs) mark(observed_.mpiJobs, object.name);
+  if (resource == Resource::Services) mark(observed_.services, object.name);
+  if (resource == Resource::ComputeDomains) mark(observed_.computeDomains, object.name);
 }
 
 }  // namespace burnin::kube

@@ -9,7 +9,22 @@
 
 namespace burnin::kube {
 
-enum class Resource { Campaigns, Results, Nodes, Pods, Jobs, MpiJobs, Ledgers, Records, Schedules, GpuStack };
+enum class Resource {
+  Campaigns,
+  Results,
+  Nodes,
+  Pods,
+  Jobs,
+  MpiJobs,
+  Ledgers,
+  Records,
+  Schedules,
+  GpuStack,
+  Services,
+  ComputeDomains,
+  Slices,
+  Claims
+};
 
 constexpr Resource resourceOf(WorkloadKind kind) {
   if (kind == WorkloadKind::Pod) return Resource::Pods;
@@ -44,6 +59,7 @@ class Cache {
   template <typename Use>
   auto with(const Use& use) {
     const std::scoped_lock lock{mutex_};
+    countNewSlices();
     return use(observed_);
   }
 
@@ -51,10 +67,13 @@ class Cache {
   uint64_t written(Resource resource, const std::string& reply);
 
   /// Notes a deletion that the watch has yet to show.
-  void deleting(WorkloadKind kind, const Meta& object);
+  void deleting(Resource resource, const Meta& object);
 
   /// Answers for a pod's log.
   void logRead(const std::string& podUid, std::optional<ResultDocument> document);
+
+  /// Answers a TryPods.
+  void podsTried(const std::string& campaignUid, std::string refusal);
 
   const Tally& lists() const { return lists_; }
 
@@ -63,13 +82,16 @@ class Cache {
   template <typename T>
   class TypedFeed;
 
-  /// Needs the lock.
+  /// These two need the lock.
   void notify();
+  void countNewSlices();
 
   std::string namespace_;
   mutable std::mutex mutex_;
   std::condition_variable_any changes_;
   bool changed_ = false;
+  /// Whether a node or a slice has changed since they were last put together.
+  bool hasNewSlices_ = false;
   std::condition_variable_any pressingChanges_;
   std::atomic<bool> pressing_ = false;
   Observed observed_;

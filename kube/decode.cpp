@@ -9,7 +9,8 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/api/result_json.hpp"
-#include "core/campaign/model/gpu_stack.hpp"
+#include "core/campaign/model/platforms.hpp"
+#include "core/campaign/model/vendors.hpp"
 #include "core/fleet/record_json.hpp"
 #include "core/spec/campaign_reader.hpp"
 #include "core/spec/schedule_reader.hpp"
@@ -63,16 +64,31 @@ Element conditionOf(const Element& object, std::string_view type) {
   return found;
 }
 
-std::vector<std::string> devicesOf(const Element& spec) {
+/// A claim that is made from a template has its name in the pod's status.
+std::string claimNamed(const Element& object, const Element& entry) {
+  auto name = entry["resourceClaimName"].text();
+  object["status"]["resourceClaimStatuses"].forEachItem([&](const Element& made) {
+    if (made["name"].view() == entry["name"].view()) name = made["resourceClaimName"].text();
+  });
+  return kDeviceClaim + object["metadata"]["namespace"].text() + "/" + name;
+}
+
+std::vector<std::string> devicesOf(const Element& object) {
+  constexpr int kMostUnits = 64;
+  const auto spec = object["spec"];
   std::vector<std::string> devices;
   for (const auto* list : {"initContainers", "containers"}) {
     spec[list].forEachItem([&](const Element& container) {
       container["resources"]["limits"].forEachField([&](std::string_view name, const Element& quantity) {
-        if (isExtendedResource(name) && countOf(quantity) > 0) devices.emplace_back(name);
+        // Of GPUs, one is as many as all.
+        const int units = std::min(countOf(quantity), isGpuResource(name) ? 1 : kMostUnits);
+        if (isExtendedResource(name))
+          devices.insert(devices.end(), static_cast<size_t>(units), std::string{name});
       });
     });
   }
-  spec["resourceClaims"].forEachItem([&](const Element& /*claim*/) { devices.emplace_back(kDeviceClaim); });
+  spec["resourceClaims"].forEachItem(
+      [&](const Element& entry) { devices.push_back(claimNamed(object, entry)); });
   return devices;
 }
 
@@ -96,7 +112,8 @@ std::optional<Cause> troubleOf(const Element& object) {
     return {{reason == "Evicted" ? reasons::kEvicted : reasons::kPodFailed, reason + ": " + message}};
   }
   if (const auto scheduled = conditionOf(object, "PodScheduled"); scheduled["status"].view() == "False") {
-    return {{reasons::kUnschedulable, scheduled["message"].text()}};
+    const bool isGated = scheduled["reason"].view() == "SchedulingGated";
+    return {{isGated ? reasons::kQueued : reasons::kUnschedulable, scheduled["message"].text()}};
   }
   std::optional<Cause> trouble;
   for (const bool isInit : {true, false}) {
@@ -158,7 +175,8 @@ Result decodeResult(const Element& object) {
       value.forEachItem([&](const Element& entry) {
         if (!entry["device"]) parts["status"]["measurements"].push_back(entry.copy());
       });
-    } else if (name != "findings" && name != "devices" && name != "logExcerpt" && name != "pairs") {
+    } else if (name != "findings" && name != "devices" && name != "logExcerpt" && name != "pairs" &&
+               name != "outputs") {
       parts["status"][std::string{name}] = value.copy();
     }
   });
@@ -180,10 +198,12 @@ Node decodeNode(const Element& object) {
       [&](std::string_view key, const Element& value) { node.labels.add(key, value.view()); });
   node.labels.shrink();
   object["spec"]["taints"].forEachItem([&](const Element& taint) {
-    node.taints.push_back(
-        {taint["key"].text(), taint["value"].text(), taint["effect"].text(), taint["timeAdded"].text()});
+    node.taints.push_back(Taint::stored(
+        {taint["key"].text(), taint["value"].text(), taint["effect"].text(), taint["timeAdded"].text()}));
   });
   object["status"]["allocatable"].forEachField([&](std::string_view name, const Element& quantity) {
+    if (const int pages = saturated(amountOf(quantity) / (1 << 20)); name == kHugePages && pages > 0)
+      node.devices.push_back({kHugePages, pages, pages});
     if (!isExtendedResource(name)) return;
     node.devices.push_back(
         {std::string{name}, countOf(object["status"]["capacity"][name]), countOf(quantity)});
@@ -201,7 +221,38 @@ Job decodeJob(const Element& object) {
   if (const auto failed = conditionOf(object, "Failed"); failed["status"].view() == "True") {
     job.failure = failed["reason"].text() + ": " + failed["message"].text();
   }
+  job.suspended = object["spec"]["suspend"].isTrue() || object["spec"]["runPolicy"]["suspend"].isTrue();
   return job;
+}
+
+std::optional<GpuSlice> decodeSlice(const Element& object) {
+  const auto spec = object["spec"];
+  if (spec["driver"].view() != kGpuDriver || spec["nodeName"].view().empty()) return std::nullopt;
+  GpuSlice slice{decodeMeta(object), spec["nodeName"].text(), spec["pool"]["generation"].integer()};
+  spec["devices"].forEachItem([&](const Element& device) {
+    const auto attribute = [&](const char* name) { return device["attributes"][name]["string"].view(); };
+    // One that draws on counters is only made when it is claimed.
+    if (attribute("type") == "mig" && !device["consumesCounters"]) ++slice.migDevices;
+    if (attribute("type") != "gpu") return;
+    bool isTainted = false;
+    device["taints"].forEachItem(
+        [&](const Element& taint) { isTainted = isTainted || taint["effect"].view() != "None"; });
+    ++slice.gpus;
+    slice.usable += isTainted ? 0 : 1;
+    // As GPU Feature Discovery spells it.
+    slice.product = attribute("productName");
+    std::ranges::replace(slice.product, ' ', '-');
+  });
+  return slice;
+}
+
+DeviceClaim decodeClaim(const Element& object) {
+  const auto allocation = object["status"]["allocation"];
+  DeviceClaim claim{decodeMeta(object), !allocation};
+  allocation["devices"]["results"].forEachItem([&](const Element& result) {
+    if (result["driver"].view().starts_with("gpu.") && !result["adminAccess"].isTrue()) claim.usesGpus = true;
+  });
+  return claim;
 }
 
 Ledger decodeLedger(const Element& object) {
@@ -241,7 +292,7 @@ Schedule decodeSchedule(const Element& object) {
 
 std::optional<DaemonSet> decodeGpuStack(const Element& object) {
   DaemonSet set{decodeMeta(object)};
-  if (!isOfGpuStack(set.meta.name)) return std::nullopt;
+  if (neighbourNamed(set.meta.name) == nullptr) return std::nullopt;
   set.meta.name = object["metadata"]["namespace"].text() + "/" + set.meta.name;
   object["spec"]["template"]["spec"]["tolerations"].forEachItem([&](const Element& toleration) {
     const bool takesAnyValue = toleration["operator"].view() == "Exists";
@@ -260,7 +311,7 @@ std::optional<Pod> decodePod(const Element& object, std::string_view ourNamespac
   if (metadata["namespace"].view() == ourNamespace) pod.run = labels[names::kRunLabel].text();
 
   if (pod.run.empty()) {
-    pod.devices = devicesOf(object["spec"]);
+    pod.devices = devicesOf(object);
     if (pod.finished || pod.node.empty() || pod.devices.empty()) return std::nullopt;
     pod.meta = decodeMeta(object);
     pod.meta.name = metadata["namespace"].text() + "/" + pod.meta.name;

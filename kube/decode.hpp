@@ -18,8 +18,12 @@ Job decodeJob(const Element& object);
 Ledger decodeLedger(const Element& object);
 NodeRecord decodeRecord(const Element& object);
 Schedule decodeSchedule(const Element& object);
+DeviceClaim decodeClaim(const Element& object);
 
-/// Nothing for a DaemonSet that has no part in offering GPUs.
+/// Nothing for a ResourceSlice of other devices than a node's GPUs.
+std::optional<GpuSlice> decodeSlice(const Element& object);
+
+/// Nothing for a DaemonSet that has no part in offering GPUs or adapters.
 std::optional<DaemonSet> decodeGpuStack(const Element& object);
 
 /// Nothing for a pod that is neither ours nor holding a node's devices.

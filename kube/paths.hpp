@@ -12,6 +12,8 @@ inline constexpr const char* kResults = "/apis/gpuburnin.io/v1alpha1/burninresul
 inline constexpr const char* kRecords = "/apis/gpuburnin.io/v1alpha1/burninnodes";
 inline constexpr const char* kSchedules = "/apis/gpuburnin.io/v1alpha1/burninschedules";
 inline constexpr const char* kAllDaemonSets = "/apis/apps/v1/daemonsets";
+inline constexpr const char* kSlices = "/apis/resource.k8s.io/v1/resourceslices";
+inline constexpr const char* kAllClaims = "/apis/resource.k8s.io/v1/resourceclaims";
 inline constexpr const char* kNodes = "/api/v1/nodes";
 inline constexpr const char* kAllPods = "/api/v1/pods";
 /// Events about cluster-scoped objects have to be in this namespace.
@@ -20,6 +22,14 @@ inline constexpr const char* kEvents = "/apis/events.k8s.io/v1/namespaces/defaul
 inline std::string configMaps(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/configmaps"; }
 inline std::string secrets(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/secrets"; }
 inline std::string services(const std::string& ns) { return "/api/v1/namespaces/" + ns + "/services"; }
+
+inline std::string claimTemplates(const std::string& ns) {
+  return "/apis/resource.k8s.io/v1/namespaces/" + ns + "/resourceclaimtemplates";
+}
+
+inline std::string computeDomains(const std::string& ns) {
+  return "/apis/resource.nvidia.com/v1beta1/namespaces/" + ns + "/computedomains";
+}
 
 inline std::string scale(const std::string& ns, const std::string& deployment) {
   return "/apis/apps/v1/namespaces/" + ns + "/deployments/" + deployment + "/scale";

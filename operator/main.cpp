@@ -64,6 +64,7 @@ class Operator {
     cache_.with([&](Observed& observed) {
       observed.quarantineBudget = options.quarantineBudget;
       observed.keepsRecords = true;
+      observed.triesPods = true;
       observed.announces = !options.webhook.url.empty();
       observed.leaving = !options.uninstall.empty();
     });

@@ -80,6 +80,10 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                  "For every workload; best one that never preempts");
   app.add_option("--check-priority-class", workloads.checkPriorityClass,
                  "For campaigns that yield; it must be below that of other people's pods");
+  app.add_option("--service-account", workloads.serviceAccount,
+                 "For every workload. Default: the namespace's");
+  app.add_flag("--autoscaler-taints", workloads.prefixesTaints,
+               "Give our taints the prefix that cluster-autoscaler leaves out of its templates");
   addDuration(app, "--start-grace", options.timeouts.start,
               "How long a pod may be refused, unschedulable or without its image");
   addDuration(app, "--device-grace", options.timeouts.devices, "How long a node may offer too few devices");

@@ -7,6 +7,7 @@
 #include "core/api/names.hpp"
 #include "core/api/result_json.hpp"
 #include "core/campaign/model/vendors.hpp"
+#include "workloads/claims.hpp"
 #include "workloads/network.hpp"
 #include "workloads/pod_template.hpp"
 #include "workloads/ssh_key.hpp"
@@ -31,7 +32,7 @@ class Builder {
   Builder(const CreateWorkload& workload, const Settings& settings)
       : workload_(workload),
         settings_(settings),
-        test_(*workload.spec->step(workload.run.step).test),
+        test_(workload.test()),
         inputs_(workload.inputs),
         invocation_(test_.kind->invocation(inputs_)) {
     if (invocation_.runsUsersCommand && inputs_.devices > 0 &&
@@ -40,7 +41,7 @@ class Builder {
     }
   }
 
-  Manifests pod() const { return {.workload = asPod(podRunning({testArguments({})}))}; }
+  Manifests pod() const { return {.workload = asWorkload("v1", "Pod", podRunning({testArguments({})}))}; }
 
   Manifests job() const {
     const auto& name = workload_.run.name;
@@ -61,7 +62,7 @@ class Builder {
     const json serviceSpec{
         {"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{names::kRunLabel, name}}}};
     return {
-        .workload = object("batch/v1", "Job", {{"spec", jobSpec}}),
+        .workload = asWorkload("batch/v1", "Job", {{"spec", jobSpec}}),
         .samplePods = {asPod(pod)},
         .service = object("v1", "Service", {{"spec", serviceSpec}}),
         .secret = object("v1", "Secret", {{"immutable", true}, {"stringData", {{"id_rsa", newSshKey()}}}})};
@@ -71,6 +72,8 @@ class Builder {
     json spec{{"slotsPerWorker", std::max(1, workload_.inputs.devices)},
               {"sshAuthMountPath", kSshFolder},
               {"runPolicy", {{"cleanPodPolicy", "None"}, {"backoffLimit", 0}}}};
+    // The default counts the launcher too, which is made only once the workers are ready.
+    spec["runPolicy"]["schedulingPolicy"]["minAvailable"] = workload_.nodes.size();
     auto& roles = spec["mpiReplicaSpecs"];
     if (workload_.nodes.size() == 1) {
       // Any other launcher has its GPUs hidden from it.
@@ -81,9 +84,19 @@ class Builder {
       roles["Launcher"] = replicas(1, mpiLauncher());
       roles["Worker"] = replicas(workload_.nodes.size(), mpiWorker());
     }
-    Manifests manifests{.workload = object("kubeflow.org/v2beta1", "MPIJob", {{"spec", spec}})};
+    Manifests manifests{.workload = asWorkload("kubeflow.org/v2beta1", "MPIJob", {{"spec", spec}})};
     for (const auto& role : roles) manifests.samplePods.push_back(asPod(role.at("template")));
     return manifests;
+  }
+
+  void addClaimSources(Manifests& manifests) const {
+    if (claimsGpus(workload_)) {
+      manifests.claimTemplate = object("resource.k8s.io/v1", "ResourceClaimTemplate",
+                                       {{"spec", gpuTemplateSpec(workload_)}}, gpuTemplateName(workload_));
+    }
+    if (workload_.attachments.hasComputeDomain)
+      manifests.computeDomain =
+          object("resource.nvidia.com/v1beta1", "ComputeDomain", {{"spec", computeDomainSpec(workload_)}});
   }
 
  private:
@@ -116,7 +129,7 @@ class Builder {
         podRunning({reporting({"node", "--devices", std::to_string(inputs_.devices), "--ssh-key", kSshKey})});
     pod["metadata"]["labels"][names::kRoleLabel] = names::kNodeRole;
     pod["spec"]["containers"][0]["readinessProbe"] = {
-        {"tcpSocket", {{"port", kSshPort}}}, {"periodSeconds", 2}, {"timeoutSeconds", 5}};
+        {"tcpSocket", {{"port", sshPortOf(workload_)}}}, {"periodSeconds", 2}, {"timeoutSeconds", 5}};
     return pod;
   }
 
@@ -130,12 +143,19 @@ class Builder {
 
   std::string asPod(json pod) const { return object("v1", "Pod", std::move(pod)); }
 
-  std::string object(const char* apiVersion, const char* kind, json body) const {
+  std::string asWorkload(const char* apiVersion, const char* kind, json body) const {
+    if (!test_.asks.queue.empty()) body["metadata"]["labels"][names::kQueueLabel] = test_.asks.queue;
+    return object(apiVersion, kind, std::move(body));
+  }
+
+  /// It is the run's, unless it has a name of its own.
+  std::string object(const char* apiVersion, const char* kind, json body,
+                     const std::string& name = "") const {
     body["apiVersion"] = apiVersion;
     body["kind"] = kind;
     auto& metadata = body["metadata"];
-    metadata["name"] = workload_.run.name;
-    metadata["labels"].update(runLabels(workload_));
+    metadata["name"] = name.empty() ? workload_.run.name : name;
+    if (name.empty()) metadata["labels"].update(runLabels(workload_));
     metadata["labels"][names::kManagedByLabel] = names::kManager;
     metadata["ownerReferences"] =
         json::array({ownedByCampaign(workload_.campaign.name, workload_.campaign.uid)});
@@ -154,8 +174,27 @@ class Builder {
 
 Manifests manifestsFor(const CreateWorkload& workload, const Settings& settings) {
   const Builder builder{workload, settings};
-  if (workload.run.kind == WorkloadKind::Pod) return builder.pod();
-  return workload.run.kind == WorkloadKind::Job ? builder.job() : builder.mpiJob();
+  const auto kind = workload.run.kind;
+  auto manifests = kind == WorkloadKind::Pod   ? builder.pod()
+                   : kind == WorkloadKind::Job ? builder.job()
+                                               : builder.mpiJob();
+  builder.addClaimSources(manifests);
+  return manifests;
+}
+
+std::string samplePodOf(const CreateWorkload& workload, const Settings& settings) {
+  auto manifests = manifestsFor(workload, settings);
+  return manifests.samplePods.empty() ? std::move(manifests.workload)
+                                      : std::move(manifests.samplePods.back());
+}
+
+std::string fixForPodSecurity(std::string_view refusal, const std::string& ns) {
+  if (refusal.find("violates PodSecurity") != std::string_view::npos)
+    return "run: kubectl label --overwrite namespace " + ns +
+           " pod-security.kubernetes.io/enforce=privileged";
+  if (refusal.find("security context constraint") != std::string_view::npos)
+    return "upgrade the chart with --set openshift=true, which gives the tests their SCC";
+  return "";
 }
 
 }  // namespace burnin::workloads

@@ -1,60 +1,85 @@
 #include "workloads/network.hpp"
 
-#include "core/api/defaults.hpp"
+#include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
+#include "core/campaign/model/platforms.hpp"
 
 namespace burnin::workloads {
+namespace {
+
+constexpr int kUsualSshPort = 2222;
+// Below the ranges of NodePorts and of outgoing connections.
+constexpr int kLowestHostPort = 20000;
+constexpr int kHostPorts = 10000;
+
+void addArguments(nlohmann::json& container, std::initializer_list<std::string> words) {
+  for (const auto& word : words) container["args"].push_back(word);
+}
+
+/// How much of the fabric the run has to use.
+void demandFabric(nlohmann::json& container, const CreateWorkload& workload) {
+  const auto& asks = workload.test().asks;
+  if (workload.attachments.hasRdma) addArguments(container, {"--needs-rdma"});
+  if (asks.rdmaCount) addArguments(container, {"--fabric", asks.wantsTcp() ? "none" : "some"});
+  if (const auto nvlink = workload.attachments.nvlink; nvlink != Nvlink::Absent)
+    addArguments(container, {"--nvlink", nvlink == Nvlink::Required ? "require" : "off"});
+}
+
+void askForAdapters(nlohmann::json& resources, const Attachments& attachments) {
+  for (const auto* bound : {"limits", "requests"}) {
+    for (const auto& [name, count] : attachments.adapters) resources[bound][name] = count;
+  }
+  if (attachments.hugeMebibytes == 0 || resources["limits"].contains(kHugePages)) return;
+  for (const auto* bound : {"limits", "requests"})
+    resources[bound][kHugePages] = std::to_string(attachments.hugeMebibytes) + "Mi";
+  // The API server takes huge pages only beside CPUs or memory.
+  if (!resources["limits"].contains("memory")) resources["requests"].emplace("memory", "1Mi");
+}
+
+}  // namespace
+
+int sshPortOf(const CreateWorkload& workload) {
+  if (!workload.test().asks.hostNetwork) return kUsualSshPort;
+  return kLowestHostPort + static_cast<int>(digest(workload.run.name) % kHostPorts);
+}
 
 void addCapability(nlohmann::json& container, const char* name) {
   auto& added = container["securityContext"]["capabilities"]["add"];
   if (std::find(added.begin(), added.end(), name) == added.end()) added.push_back(name);
 }
 
-NetworkSettings::NetworkSettings(const std::vector<std::string>& podSettings) {
-  auto pod = nlohmann::json::object();
-  for (const auto& settings : podSettings) pod.update(nlohmann::json::parse(settings));
-  if (pod.contains("rdma")) rdmaCount_ = field(pod.at("rdma"), "count", defaults::kPodRdmaCount);
-  rdmaResource_ = field<std::string>(member(pod, "rdma"), "resource");
-  locksMemory_ = field(pod, "lockMemory", rdmaCount_ > 0);
-  sharedMemory_ = field<std::string>(pod, "sharedMemory");
-  hostNetwork_ = field<bool>(pod, "hostNetwork");
-}
-
-nlohmann::json NetworkSettings::sharedMemory() const {
+nlohmann::json sharedMemoryFor(const PodAsks& asks) {
   nlohmann::json emptyDir{{"medium", "Memory"}};
-  if (!sharedMemory_.empty()) emptyDir["sizeLimit"] = sharedMemory_;
+  if (!asks.sharedMemory.empty()) emptyDir["sizeLimit"] = asks.sharedMemory;
   return emptyDir;
 }
 
-void NetworkSettings::applyTo(nlohmann::json& podSpec, bool occupiesNode, bool inGroup) const {
+void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, const PodRole& role) {
   auto& container = podSpec["containers"][0];
-  const auto addArguments = [&](std::initializer_list<std::string> words) {
-    for (const auto& word : words) container["args"].push_back(word);
-  };
-  if (rdmaCount_ > 0) addArguments({"--needs-rdma"});
+  const auto& asks = workload.test().asks;
+  const auto& attachments = workload.attachments;
+  const bool hasOwnPort = asks.hostNetwork && workload.nodes.size() > 1;
+  const auto port = sshPortOf(workload);
+  demandFabric(container, workload);
+  if (hasOwnPort) addArguments(container, {"--ssh-port", std::to_string(port)});
   // A launcher runs no rank. In the node's network, Open MPI would take the worker beside it for its own
   // host, and start that worker's ranks in the launcher's pod.
-  if (!occupiesNode) return;
+  if (!role.occupiesNode) return;
 
-  if (rdmaCount_ > 0 && !rdmaResource_.empty()) {
-    for (const auto* bound : {"limits", "requests"})
-      container["resources"][bound][rdmaResource_] = rdmaCount_;
-  }
-  if (locksMemory_) {
+  if (!attachments.adapters.empty()) askForAdapters(container["resources"], attachments);
+  const bool locksMemory = asks.locksMemory.value_or(attachments.hasRdma);
+  if (locksMemory) {
     // Kubernetes gives no other user its capabilities.
     container["securityContext"].emplace("runAsUser", 0);
     addCapability(container, "IPC_LOCK");
   }
-  if (locksMemory_ || rdmaCount_ > 0) addArguments({"--needs-locked-memory"});
-  if (!sharedMemory_.empty()) addArguments({"--needs-shared-memory", sharedMemory_});
-  if (!hostNetwork_) return;
+  if (locksMemory || attachments.hasRdma) addArguments(container, {"--needs-locked-memory"});
+  if (!asks.sharedMemory.empty()) addArguments(container, {"--needs-shared-memory", asks.sharedMemory});
+  if (!asks.hostNetwork) return;
   podSpec["hostNetwork"] = true;
   // Otherwise the pod gets the node's resolver, which knows none of the group's names.
   podSpec["dnsPolicy"] = "ClusterFirstWithHostNet";
-  if (!inGroup) return;
-  // So that the scheduler waits for another pod that has the port.
-  container["ports"].push_back({{"containerPort", kSshPort}, {"hostPort", kSshPort}});
-  addArguments({"--needs-port", std::to_string(kSshPort)});
+  if (hasOwnPort) addArguments(container, {"--needs-port", std::to_string(port)});
 }
 
 }  // namespace burnin::workloads

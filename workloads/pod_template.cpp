@@ -2,6 +2,8 @@
 
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/model/platforms.hpp"
+#include "workloads/claims.hpp"
 #include "workloads/network.hpp"
 
 namespace burnin::workloads {
@@ -17,20 +19,27 @@ constexpr int kYieldingGraceSeconds = 4;
 
 json listOf(json item) { return json::array({std::move(item)}); }
 
-json tolerationOf(std::string_view key) {
-  return {{"key", key}, {"operator", "Exists"}, {"effect", "NoSchedule"}};
-}
-
-json tolerationsFor(const CreateWorkload& workload) {
+json tolerationsFor(const CreateWorkload& workload, const Settings& settings) {
   const auto& nodes = workload.spec->nodes;
-  json tolerations{
-      {{"key", names::kTestingTaint}, {"value", workload.campaign.uid}, {"effect", "NoSchedule"}},
-      tolerationOf(names::kPendingTaint),
-      // Clusters often taint their GPU nodes with the name of the resource.
-      tolerationOf(nodes.resource.empty() ? defaults::kNodesResource : nodes.resource)};
+  auto tolerations = json::array();
+  const auto tolerate = [&](const std::string& key, const std::optional<std::string>& value = {}) {
+    tolerations.push_back(
+        {{"key", key}, {value ? "value" : "operator", value.value_or("Exists")}, {"effect", "NoSchedule"}});
+  };
+  const auto tolerateOurs = [&](const std::string& key, bool alsoPrefixed,
+                                const std::optional<std::string>& value = {}) {
+    tolerate(key, value);
+    if (alsoPrefixed) tolerate(Taint{.key = key, .isPrefixed = true}.storedKey(), value);
+  };
+  tolerateOurs(names::kTestingTaint, settings.prefixesTaints, workload.campaign.uid);
+  // These two outlast a change of the setting.
+  tolerateOurs(names::kPendingTaint, true);
+  if (nodes.includeQuarantined) tolerateOurs(names::kFailedTaint, true);
+  for (const auto& each : poolTolerations()) tolerate(each.key, each.value);
+  // Clusters often taint their GPU nodes with the name of the resource.
+  if (!nodes.resource.empty() && nodes.resource != defaults::kNodesResource) tolerate(nodes.resource);
   if (!nodes.gateTaint.empty()) tolerations.push_back({{"key", nodes.gateTaint}, {"operator", "Exists"}});
-  if (nodes.includeQuarantined) tolerations.push_back(tolerationOf(names::kFailedTaint));
-  if (nodes.includeCordoned) tolerations.push_back(tolerationOf("node.kubernetes.io/unschedulable"));
+  if (nodes.includeCordoned) tolerate("node.kubernetes.io/unschedulable");
   return tolerations;
 }
 
@@ -103,7 +112,7 @@ void showEveryGpu(json& container) {
   container["env"].push_back({{"name", "NVIDIA_VISIBLE_DEVICES"}, {"value", "all"}});
 }
 
-void prepareForUsersCommand(json& spec) {
+void giveScratchSpace(json& spec) {
   // The image may have no /tmp, or none that its user may write to.
   mountEmptyDir(spec, "burnin-tmp", kScratchFolder, json::object());
   spec["containers"][0]["env"].push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
@@ -170,10 +179,11 @@ json takingNoRoom(const json& resources) {
 void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   overlay(pod["metadata"], {"labels", "annotations"}, additions);
   auto& spec = pod["spec"];
-  overlay(spec, {"runtimeClassName", "priorityClassName"}, additions);
+  overlay(spec, {"runtimeClassName", "priorityClassName", "schedulerName"}, additions);
   extend(spec, "tolerations", additions, nullptr);
   extend(spec, "imagePullSecrets", additions, "name");
   extend(spec, "volumes", additions, "name");
+  if (role.occupiesNode) extend(spec, "resourceClaims", additions, "name");
   auto& container = spec["containers"][0];
   overlay(container, {"imagePullPolicy", "securityContext"}, additions);
   extend(container, "env", additions, "name");
@@ -183,6 +193,29 @@ void applyPodSettings(json& pod, const json& additions, const PodRole& role) {
   container["resources"].merge_patch(role.occupiesNode ? resources : takingNoRoom(resources));
   // Quotas and the Guaranteed class look at every container.
   if (spec.contains("initContainers")) spec["initContainers"][0]["resources"] = container["resources"];
+}
+
+/// As init containers that keep running, so that they end with the test. A test's replaces the campaign's of
+/// its name.
+void addSidecars(json& spec, const json& additions) {
+  auto sidecars = member(additions, "sidecars");
+  for (auto& sidecar : sidecars) sidecar["restartPolicy"] = "Always";
+  extend(spec, "initContainers", {{"initContainers", sidecars}}, "name");
+}
+
+/// A webhook would give a launcher adapters for each network, and it would no longer fit beside its worker.
+void detachNetworks(json& metadata) {
+  std::erase_if(metadata["annotations"].get_ref<json::object_t&>(),
+                [](const auto& entry) { return attachesNetworks(entry.first); });
+}
+
+void grantKernelLog(json& container) {
+  auto& context = container["securityContext"];
+  // Kubernetes gives no other user its capabilities.
+  context["runAsUser"] = 0;
+  context.erase("runAsNonRoot");
+  addCapability(container, "SYSLOG");
+  container["args"].push_back("--kernel-log");
 }
 
 void makeYielding(json& spec, const Settings& settings) {
@@ -207,28 +240,37 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
             {"enableServiceLinks", false},
             {"terminationGracePeriodSeconds", kGraceSeconds},
             {"affinity", affinityFor(workload, role)},
-            {"tolerations", tolerationsFor(workload)},
+            {"tolerations", tolerationsFor(workload, settings)},
             {"containers", listOf(containerOf(names::kContainer, image, role.arguments, settings))}};
   if (!settings.priorityClass.empty()) spec["priorityClassName"] = settings.priorityClass;
+  if (!settings.serviceAccount.empty()) spec["serviceAccountName"] = settings.serviceAccount;
   for (const auto& name : settings.pullSecrets) spec["imagePullSecrets"].push_back({{"name", name}});
   if (!holdsWorker(image, settings.images)) bringWorker(spec, settings);
   if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
   spec["containers"][0]["securityContext"] = securityContextFor(invocation);
-  if (invocation.runsUsersCommand) prepareForUsersCommand(spec);
+  if (invocation.runsUsersCommand || invocation.needsScratch) giveScratchSpace(spec);
   if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
   if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
-  const auto& podSettings = workload.spec->step(workload.run.step).test->podSettings;
+  const auto& test = workload.test();
   const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
-  const NetworkSettings network(podSettings);
-  if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", network.sharedMemory());
+  if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", sharedMemoryFor(test.asks));
 
   json pod{{"metadata",
             {{"labels", {{"sidecar.istio.io/inject", "false"}}},
              {"annotations",
               {{names::kSafeToEvictAnnotation, "false"}, {names::kNoDisruptionAnnotation, "true"}}}}},
            {"spec", std::move(spec)}};
-  for (const auto& additions : podSettings) applyPodSettings(pod, json::parse(additions), role);
-  if (usesNetwork) network.applyTo(pod["spec"], role.occupiesNode, workload.nodes.size() > 1);
+  for (const auto& additions : test.podSettings) applyPodSettings(pod, json::parse(additions), role);
+  if (usesNetwork) joinNetwork(pod["spec"], workload, role);
+  if (role.occupiesNode) {
+    for (const auto& additions : test.podSettings) addSidecars(pod["spec"], json::parse(additions));
+    addClaims(pod["spec"], workload);
+    if (test.asks.readsKernelLog) grantKernelLog(pod["spec"]["containers"][0]);
+  } else {
+    detachNetworks(pod["metadata"]);
+  }
+  // A queue reads it on the workload.
+  pod["metadata"]["labels"].erase(names::kQueueLabel);
   if (invocation.administersGpus) addCapability(pod["spec"]["containers"][0], "SYS_ADMIN");
 
   if (workload.run.purpose == Purpose::Inspection) showEveryGpu(pod["spec"]["containers"][0]);
@@ -236,7 +278,7 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   // These come last, so that no setting can hide a pod from us or a device from the test.
   pod["metadata"]["labels"].update(runLabels(workload));
   if (workload.spec->yields) makeYielding(pod["spec"], settings);
-  if (role.occupiesNode && workload.inputs.devices > 0) {
+  if (role.occupiesNode && workload.inputs.devices > 0 && !claimsGpus(workload)) {
     for (const auto* bound : {"limits", "requests"}) {
       pod["spec"]["containers"][0]["resources"][bound][workload.spec->nodes.resource] =
           workload.inputs.devices;

@@ -21,6 +21,9 @@ struct Settings {
   std::string priorityClass;
   /// For campaigns that yield.
   std::string checkPriorityClass;
+  std::string serviceAccount;
+  /// Whether our taints go under cluster-autoscaler's prefix.
+  bool prefixesTaints = false;
 };
 
 }  // namespace burnin::workloads

@@ -6,6 +6,9 @@ daemonsets:
     - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
     - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
     - {key: gpuburnin.io/failed, operator: Exists, effect: NoSchedule}
+    - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-pending, operator: Exists, effect: NoSchedule}
+    - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-testing, operator: Exists, effect: NoSchedule}
+    - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-failed, operator: Exists, effect: NoSchedule}
 node-feature-discovery:
   worker:
     tolerations:
@@ -14,3 +17,6 @@ node-feature-discovery:
       - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
       - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
       - {key: gpuburnin.io/failed, operator: Exists, effect: NoSchedule}
+      - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-pending, operator: Exists, effect: NoSchedule}
+      - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-testing, operator: Exists, effect: NoSchedule}
+      - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-failed, operator: Exists, effect: NoSchedule}

@@ -39,6 +39,11 @@ campaignTTL: ""
 # How long the BurnInNode of a node that is gone is kept.
 recordTTL: 2160h
 
+# Gives our taints the prefix that cluster-autoscaler leaves out of its templates, where it cannot be told their keys.
+autoscalerTaints: false
+# Gives the tests a service account with an SCC. It is found out at installation; set it for `helm template`.
+openshift: false
+
 # One replica leads, and the others stand by.
 replicas: 1
 logLevel: info

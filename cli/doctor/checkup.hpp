@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/cluster/records.hpp"
+#include "cli/plan/survey.hpp"
 #include "core/campaign/model/vendors.hpp"
 #include "workloads/settings.hpp"
 
@@ -22,7 +23,10 @@ struct Checkup {
   Cluster& cluster;
   std::shared_ptr<const CampaignSpec> spec;
   /// Those that the campaign selects.
-  std::vector<StoredNode> nodes;
+  std::vector<Node> nodes;
+  std::unique_ptr<Survey> survey;
+  /// The runs that stand for all of the campaign's.
+  std::vector<CreateWorkload> samples;
   /// Names that it gives and no node has.
   std::vector<std::string> absentNodes;
   /// The chart's defaults, until checkOperator has found the installed ones.
@@ -37,8 +41,14 @@ Diagnoses checkMpiOperator(Checkup& checkup);
 
 Diagnoses checkNodes(Checkup& checkup);
 Diagnoses checkDevicePlugin(Checkup& checkup);
+
 Diagnoses checkGpuOperator(Checkup& checkup);
+Diagnoses checkAutoscaler(Checkup& checkup);
+
 Diagnoses checkRdma(Checkup& checkup);
+Diagnoses checkNvlink(Checkup& checkup);
+
+Diagnoses checkArchitectures(Checkup& checkup);
 
 Diagnoses checkPullSecrets(Checkup& checkup);
 Diagnoses checkAdmission(Checkup& checkup);
@@ -47,6 +57,15 @@ Diagnoses checkTaints(Checkup& checkup);
 /// Such as "3 nodes (a, b, c)".
 std::string namedNodes(const std::vector<std::string>& names);
 
-std::vector<DaemonSet::Toleration> tolerationsIn(const kube::Element& podSpec);
+std::vector<std::string> nodesWhere(const Checkup& checkup, const auto& holds) {
+  std::vector<std::string> found;
+  for (const auto& node : checkup.nodes) {
+    if (holds(node)) found.push_back(node.meta.name);
+  }
+  return found;
+}
+
+/// Those of a sample's pod.
+std::set<std::string> imagesOf(const CreateWorkload& sample, const workloads::Settings& settings);
 
 }  // namespace burnin::cli

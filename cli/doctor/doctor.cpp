@@ -11,6 +11,7 @@
 #include "cli/output/json_text.hpp"
 #include "cli/output/words.hpp"
 #include "core/campaign/model/device_counts.hpp"
+#include "core/campaign/schedule/admission.hpp"
 #include "core/spec/campaign_reader.hpp"
 
 namespace burnin::cli {
@@ -28,6 +29,9 @@ constexpr auto kChecks = std::to_array<std::pair<const char*, Diagnoses (*)(Chec
     {"Pod admission", checkAdmission},
     {"MPI Operator", checkMpiOperator},
     {"RDMA", checkRdma},
+    {"NVLink", checkNvlink},
+    {"Architecture", checkArchitectures},
+    {"Autoscaler", checkAutoscaler},
 });
 
 constexpr std::array kGradeNames{"Ok", "Warning", "Problem", "Unknown"};
@@ -37,14 +41,24 @@ using Findings = std::vector<std::pair<const char*, Diagnosis>>;
 
 void selectNodes(Checkup& checkup) {
   const auto& choice = checkup.spec->nodes;
-  auto nodes = listNodes(checkup.cluster);
+  auto fleet = fleetFromCluster(checkup.cluster);
+  checkup.cluster.get("/apis/resource.nvidia.com/v1beta1", "NVIDIA's resources",
+                      [&](const kube::Element& /*group*/) { fleet.servesComputeDomains = true; });
   for (const auto& name : choice.names) {
-    if (!nodes.contains(name) && !choice.exclude.contains(name)) checkup.absentNodes.push_back(name);
+    if (!fleet.nodes.contains(name) && !choice.exclude.contains(name)) checkup.absentNodes.push_back(name);
   }
-  for (auto& [name, node] : nodes) {
+  for (const auto& [name, node] : fleet.nodes) {
     const bool isNamed = choice.names.contains(name) || isSelected(choice, node, nullptr);
-    if (isNamed && !choice.exclude.contains(name)) checkup.nodes.push_back(std::move(node));
+    if (isNamed && !choice.exclude.contains(name)) checkup.nodes.push_back(node);
   }
+  // The pods are worth trying before any node has joined.
+  const bool hasDevices = std::ranges::any_of(checkup.nodes, [&](const Node& node) {
+    return choice.resource.empty() || node.count(choice.resource).allocatable > 0;
+  });
+  checkup.survey =
+      std::make_unique<Survey>(*checkup.spec, hasDevices ? fleet : exampleFleet(*checkup.spec, {}));
+  checkup.samples = sampleWorkloads(checkup.survey->context(), checkup.survey->pools());
+  for (auto& sample : checkup.samples) sample.campaign = {"doctor", "doctor"};
   std::ranges::sort(checkup.nodes, inNaturalOrder,
                     [](const Node& node) { return std::string_view{node.meta.name}; });
 }

@@ -47,6 +47,8 @@ void takeArgument(workloads::Settings& settings, std::string_view argument) {
     if (flag == image.flag) settings.images[image.key] = value;
   }
   if (flag == "--image-pull-secret") settings.pullSecrets.push_back(value);
+  if (flag == "--service-account") settings.serviceAccount = value;
+  if (flag == "--autoscaler-taints") settings.prefixesTaints = true;
   if (flag == "--priority-class") settings.priorityClass = value;
   if (flag == "--check-priority-class") settings.checkPriorityClass = value;
 }

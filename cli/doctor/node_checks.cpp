@@ -1,54 +1,14 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/output/words.hpp"
-#include "core/api/json_fields.hpp"
-#include "core/api/names.hpp"
+#include "core/api/reasons.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
-#include "core/campaign/model/gpu_stack.hpp"
-#include "core/campaign/schedule/selection.hpp"
-#include "kube/document.hpp"
-#include "kube/paths.hpp"
 
 namespace burnin::cli {
-namespace {
-
-std::vector<std::string> nodesWhere(const Checkup& checkup, const auto& holds) {
-  std::vector<std::string> found;
-  for (const auto& node : checkup.nodes) {
-    if (holds(node)) found.push_back(node.meta.name);
-  }
-  return found;
-}
-
-/// Device plugins let a site choose the name, so this is a guess.
-bool soundsLikeRdma(std::string_view resource) {
-  constexpr std::array kWords{"rdma", "mlnx", "mellanox", "infiniband", "roce", "/efa", "/hostdev"};
-  return std::ranges::any_of(kWords,
-                             [&](const char* word) { return resource.find(word) != std::string_view::npos; });
-}
-
-nlohmann::json podOf(const Test& test) {
-  auto pod = nlohmann::json::object();
-  for (const auto& settings : test.podSettings) pod.update(nlohmann::json::parse(settings));
-  return pod;
-}
-
-}  // namespace
-
-std::vector<DaemonSet::Toleration> tolerationsIn(const kube::Element& podSpec) {
-  std::vector<DaemonSet::Toleration> tolerations;
-  podSpec["tolerations"].forEachItem([&](const kube::Element& each) {
-    const auto value =
-        each["operator"].view() == "Exists" ? std::nullopt : std::optional{each["value"].text()};
-    tolerations.push_back({each["key"].text(), value, each["effect"].text()});
-  });
-  return tolerations;
-}
 
 Diagnoses checkNodes(Checkup& checkup) {
   if (checkup.nodes.empty())
@@ -61,7 +21,8 @@ Diagnoses checkNodes(Checkup& checkup) {
         {Grade::Problem, "the cluster lacks " + namedNodes(checkup.absentNodes), "correct spec.nodes.names"});
   std::map<std::string, std::vector<std::string>> offLimits;
   for (const auto& node : checkup.nodes) {
-    if (const auto cause = whyOffLimits(checkup.spec->nodes, node))
+    if (const auto cause = whyOffLimits(checkup.spec->nodes, node);
+        cause && cause->reason != reasons::kUntoleratedTaint)
       offLimits[cause->message].push_back(node.meta.name);
   }
   for (const auto& [why, nodes] : offLimits)
@@ -98,9 +59,10 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
   });
   Diagnoses found;
   if (!none.empty() || offered == 0) {
-    found.push_back(
-        {Grade::Problem, fmt::format("no {} on {}", resource, none.empty() ? "any node" : namedNodes(none)),
-         "install the GPU Operator or a device plugin, and see that its pod runs on each GPU node"});
+    found.push_back({Grade::Problem,
+                     fmt::format("no {} on {}", resource, none.empty() ? "any node" : namedNodes(none)),
+                     "install the GPU Operator, a device plugin or a DRA driver, and see that its pod runs "
+                     "on each GPU node"});
   }
   if (!few.empty()) {
     found.push_back(
@@ -118,74 +80,21 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
   return found;
 }
 
-Diagnoses checkGpuOperator(Checkup& checkup) {
-  ByName<DaemonSet> stack;
-  checkup.cluster.list(kube::paths::kAllDaemonSets, "the DaemonSets", [&](const kube::Element& object) {
-    const auto name = object["metadata"]["namespace"].text() + "/" + object["metadata"]["name"].text();
-    if (isOfGpuStack(object["metadata"]["name"].view()))
-      stack[name] = {{name}, tolerationsIn(object["spec"]["template"]["spec"])};
-  });
-  if (stack.empty()) return {{Grade::Ok, "no DaemonSet of a driver or a device plugin was found"}};
-  std::set<std::string> blocked;
-  std::vector<std::string> keys;
-  for (const std::string key : {names::kTestingTaint, names::kPendingTaint, names::kFailedTaint}) {
-    // The values of two of them vary.
-    const auto sets = intolerantOf(stack, {key, key == names::kPendingTaint ? "" : "any", "NoSchedule"});
-    blocked.insert(sets.begin(), sets.end());
-    if (!sets.empty()) keys.push_back(key);
-  }
-  if (blocked.empty())
-    return {
-        {Grade::Ok, fmt::format("our taints are tolerated by {}", counted(std::ssize(stack), "DaemonSet"))}};
-  return {{Grade::Problem,
-           fmt::format("under our taints, a deleted pod cannot return for {}",
-                       listed({blocked.begin(), blocked.end()}, 4)),
-           fmt::format("tolerate {} with operator Exists, in the GPU Operator's daemonsets.tolerations and "
-                       "node-feature-discovery.worker.tolerations",
-                       joined(keys, ", "))}};
-}
-
-Diagnoses checkRdma(Checkup& checkup) {
-  std::set<std::string> offered;
+Diagnoses checkTaints(Checkup& checkup) {
+  std::map<std::string, std::vector<std::string>> nodesByKey;
   for (const auto& node : checkup.nodes) {
-    for (const auto& count : node.devices) {
-      if (count.allocatable > 0 && soundsLikeRdma(count.resource)) offered.insert(count.resource);
+    for (const auto& taint : node.taints) {
+      if (keepsTestsOff(checkup.spec->nodes, taint)) nodesByKey[taint.key].push_back(node.meta.name);
     }
-  }
-  std::set<std::pair<std::string, int>> wanted;
-  std::set<std::string> without;
-  for (const auto& step : checkup.spec->steps) {
-    const auto pod = podOf(*step.test);
-    const auto& rdma = member(pod, "rdma");
-    if (rdma.contains("resource"))
-      wanted.emplace(field<std::string>(rdma, "resource"), field(rdma, "count", 1));
-    if (rdma.is_null() && step.groupSize > 1 && !checkup.spec->nodes.resource.empty())
-      without.insert(step.test->name);
   }
   Diagnoses found;
-  for (const auto& each : wanted) {
-    const auto lacking = nodesWhere(
-        checkup, [&](const Node& node) { return node.count(each.first).allocatable < each.second; });
-    if (lacking.empty()) {
-      found.push_back({Grade::Ok, fmt::format("every node offers {} {}", each.second, each.first)});
-    } else {
-      found.push_back({Grade::Problem,
-                       fmt::format("pod.rdma asks for {} {}, which is not on offer on {}", each.second,
-                                   each.first, namedNodes(lacking)),
-                       offered.empty() ? "install an RDMA device plugin, as the Network Operator does"
-                                       : "set pod.rdma to what they offer: " + joined(offered, ", ")});
-    }
-  }
-  if (!without.empty()) {
+  for (const auto& [key, nodes] : nodesByKey) {
     found.push_back(
-        {Grade::Warning,
-         fmt::format("without pod.rdma, the groups of {} may use TCP and leave the fabric untested",
-                     joined(without, ", ")),
-         offered.empty()
-             ? "no node seems to offer an RDMA resource; install an RDMA device plugin and set spec.pod.rdma"
-             : fmt::format("set spec.pod.rdma to {{resource: {}}}", *offered.begin())});
+        {Grade::Problem, fmt::format("the taint {} keeps the tests off {}", key, namedNodes(nodes)),
+         fmt::format("add {{key: {}, operator: Exists}} to spec.pod.tolerations, or leave those nodes out",
+                     key)});
   }
-  if (found.empty()) found.push_back({Grade::Ok, "no resource is asked for"});
+  if (found.empty()) found.push_back({Grade::Ok, "none keeps a test off a node"});
   return found;
 }
 

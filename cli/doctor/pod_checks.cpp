@@ -5,7 +5,6 @@
 #include "cli/doctor/checkup.hpp"
 #include "cli/images/registry.hpp"
 #include "cli/output/words.hpp"
-#include "core/campaign/model/gpu_stack.hpp"
 #include "core/formats/lines.hpp"
 #include "kube/document.hpp"
 #include "kube/paths.hpp"
@@ -19,37 +18,12 @@ struct SamplePod {
   std::string manifest;
 };
 
-/// As the operator would make them: for each test, one of a single node and one of a group.
 std::vector<SamplePod> samplePodsOf(const Checkup& checkup) {
-  const auto& spec = checkup.spec;
-  int devices = spec->nodes.expectedDevices.value_or(1);
-  for (const auto& node : checkup.nodes)
-    devices = std::max(devices, node.count(spec->nodes.resource).allocatable);
-  if (spec->nodes.resource.empty()) devices = 0;
   std::vector<SamplePod> pods;
-  std::set<std::pair<const Test*, int>> seen;
-  for (size_t i = 0; i < spec->steps.size(); ++i) {
-    const auto& test = *spec->steps[i].test;
-    const int size = std::min(spec->steps[i].groupSize, 2);
-    if (!test.kind->appliesTo({.devices = devices}, size) || !seen.emplace(&test, size).second) continue;
-    CreateWorkload workload{.campaign = {"doctor", "doctor"},
-                            .spec = spec,
-                            .nodes = {"first", "second"},
-                            .inputs = {.devices = devices}};
-    workload.run = {.name = "burnin-doctor",
-                    .step = static_cast<int>(i),
-                    .test = test.name,
-                    .kind = size > 1 ? WorkloadKind::Job : WorkloadKind::Pod,
-                    .groupSize = size};
-    workload.nodes.resize(static_cast<size_t>(size));
-    const auto manifests = workloads::manifestsFor(workload, checkup.settings);
-    pods.push_back({test.name, size > 1 ? manifests.samplePods.front() : manifests.workload});
-  }
+  pods.reserve(checkup.samples.size());
+  for (const auto& sample : checkup.samples)
+    pods.push_back({sample.run.test, workloads::samplePodOf(sample, checkup.settings)});
   return pods;
-}
-
-void forEachPodSpec(const Checkup& checkup, const auto& visit) {
-  for (const auto& pod : samplePodsOf(checkup)) visit(kube::Document{pod.manifest}.root()["spec"]);
 }
 
 bool needsPrivileged(const std::string& manifest) {
@@ -83,15 +57,24 @@ std::string createSecret(const Checkup& checkup, const std::string& name, const 
 
 }  // namespace
 
+std::set<std::string> imagesOf(const CreateWorkload& sample, const workloads::Settings& settings) {
+  std::set<std::string> images;
+  const kube::Document pod{workloads::samplePodOf(sample, settings)};
+  for (const auto* list : {"initContainers", "containers"})
+    pod.root()["spec"][list].forEachItem(
+        [&](const kube::Element& each) { images.insert(each["image"].text()); });
+  return images;
+}
+
 Diagnoses checkPullSecrets(Checkup& checkup) {
   std::set<std::string> secrets;
   std::set<std::string> used;
-  forEachPodSpec(checkup, [&](const kube::Element& spec) {
-    spec["imagePullSecrets"].forEachItem(
-        [&](const kube::Element& secret) { secrets.insert(secret["name"].text()); });
-    for (const auto* list : {"initContainers", "containers"})
-      spec[list].forEachItem([&](const kube::Element& each) { used.insert(each["image"].text()); });
-  });
+  for (const auto& sample : checkup.samples) {
+    used.merge(imagesOf(sample, checkup.settings));
+    kube::Document{workloads::samplePodOf(sample, checkup.settings)}
+        .root()["spec"]["imagePullSecrets"]
+        .forEachItem([&](const kube::Element& secret) { secrets.insert(secret["name"].text()); });
+  }
   const auto fromNgc = std::ranges::find(used, "nvcr.io", registryOf);
   Diagnoses found;
   for (const auto& name : secrets) {
@@ -142,6 +125,9 @@ Diagnoses checkAdmission(Checkup& checkup) {
   Diagnoses found;
   for (const auto& [rule, entry] : refused) {
     const bool isPodSecurity = rule.starts_with("violates PodSecurity");
+    auto otherFix = workloads::fixForPodSecurity(entry.second, ns);
+    if (otherFix.empty())
+      otherFix = fmt::format("change the campaign's pod settings, or what namespace {} allows", ns);
     found.push_back(
         {Grade::Problem,
          fmt::format("a pod of {} is refused: {}", joined(entry.first, ", "),
@@ -149,36 +135,10 @@ Diagnoses checkAdmission(Checkup& checkup) {
          isPodSecurity
              ? fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce={}", ns,
                            level)
-             : fmt::format("change the campaign's pod settings, or what namespace {} allows", ns)});
+             : otherFix});
   }
   if (found.empty())
     found.push_back({Grade::Ok, fmt::format("in a dry run, namespace {} admits every test's pod", ns)});
-  return found;
-}
-
-Diagnoses checkTaints(Checkup& checkup) {
-  ByName<DaemonSet> pods;
-  forEachPodSpec(checkup, [&](const kube::Element& spec) {
-    pods[std::to_string(pods.size())].tolerations = tolerationsIn(spec);
-  });
-  std::map<std::string, std::vector<std::string>> nodesByKey;
-  for (const auto& node : checkup.nodes) {
-    for (const auto& taint : node.taints) {
-      // Those of our own and of Kubernetes' are states of the node, which checkNodes tells of.
-      const bool isState =
-          taint.key.starts_with("gpuburnin.io/") || taint.key.starts_with("node.kubernetes.io/");
-      if (!isState && taint.effect != "PreferNoSchedule" && !intolerantOf(pods, taint).empty())
-        nodesByKey[taint.key].push_back(node.meta.name);
-    }
-  }
-  Diagnoses found;
-  for (const auto& [key, nodes] : nodesByKey) {
-    found.push_back(
-        {Grade::Problem, fmt::format("the taint {} keeps the tests off {}", key, namedNodes(nodes)),
-         fmt::format("add {{key: {}, operator: Exists}} to spec.pod.tolerations, or leave those nodes out",
-                     key)});
-  }
-  if (found.empty()) found.push_back({Grade::Ok, "none keeps a test off a node"});
   return found;
 }
 

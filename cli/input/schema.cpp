@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -30,19 +29,6 @@ std::string shown(const json& value) {
   if (value.is_structured()) return fmt::format("\"{}\"", value.type_name());
   const auto text = toLine(value);
   return text.size() > kLongest ? head(text, kLongest) + "..." : text;
-}
-
-size_t editDistance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
 }
 
 std::string suggestionFor(const std::string& unknown, const json& properties) {

@@ -99,7 +99,7 @@ class Calculator {
     const auto& test = *step.test;
     const auto& first = *cohort.members.front();
     const int size = cohort.groupSize;
-    if (size == 0 || !test.kind->appliesTo(hardwareOf(context_, first), size)) return {};
+    if (size == 0 || !hasWorkIn(context_, first, test, size)) return {};
     if (size > cohort.width) {
       auto cause = whyTooFew(cohort);
       cause.message = describe({.test = test.name, .groupSize = size, .cause = cause});

@@ -16,6 +16,9 @@ struct Fleet {
   /// For people: where the nodes come from, or what they are assumed to be.
   std::string description;
   ByName<Node> nodes;
+  /// The nodes already have their GPUs.
+  ByName<GpuSlice> slices;
+  bool servesComputeDomains = false;
 };
 
 /// What a user has said about nodes that are made up.
@@ -36,6 +39,7 @@ FleetShape shapeWithinCaps(const CampaignSpec& spec);
 Fleet fleetFromFile(const std::string& path);
 
 /// Lists a cluster's nodes. Throws UsageError.
+Fleet fleetFromCluster(Cluster& cluster);
 Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout);
 
 }  // namespace burnin::cli

@@ -80,7 +80,8 @@ void noteTimes(const CampaignSpec& spec, const Forecast& forecast, std::vector<s
   }
   if (forecast.rounds.empty() || forecast.missesDeadline) return;
   for (const auto& step : spec.steps) {
-    if (planned.insert(step.test->name).second)
+    // Most fleets have no NVLink between nodes, which is no news.
+    if (planned.insert(step.test->name).second && step.test->medium != Medium::NVLink)
       notes.push_back("test " + step.test->name + " runs on no node");
   }
 }

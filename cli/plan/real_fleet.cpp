@@ -7,6 +7,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/fleet.hpp"
+#include "core/campaign/model/index.hpp"
 #include "kube/decode.hpp"
 #include "kube/document.hpp"
 #include "kube/paths.hpp"
@@ -17,21 +18,27 @@ namespace {
 // kubectl prints some 30 KiB for a node.
 constexpr size_t kMaxMebibytes = 512;
 
-Node decode(const kube::Element& object) {
-  if (object["metadata"]["resourceVersion"]) return kube::decodeNode(object);
+auto decode(const kube::Element& object, const auto& decoder) {
+  if (object["metadata"]["resourceVersion"]) return decoder(object);
   // A list that was written or trimmed by hand has none, and a plan needs none.
   auto whole = object.copy();
   whole["metadata"]["resourceVersion"] = "1";
-  return kube::decodeNode(kube::Document{whole.dump()}.root());
+  return decoder(kube::Document{whole.dump()}.root());
+}
+
+void addSlice(const kube::Element& object, Fleet& fleet) {
+  if (auto slice = decode(object, kube::decodeSlice))
+    fleet.slices[object["metadata"]["name"].text()] = std::move(*slice);
 }
 
 /// The API server leaves out its items' kind.
 void addNode(const kube::Element& object, Fleet& fleet) {
   const auto kind = object["kind"].view();
   const auto name = object["metadata"]["name"].text();
+  if (kind == "ResourceSlice") return addSlice(object, fleet);
   if (!kind.empty() && kind != "Node") throw std::runtime_error(fmt::format("it has a {:.63}", kind));
   if (name.empty()) throw std::runtime_error("it has something without a metadata.name");
-  auto node = decode(object);
+  auto node = decode(object, kube::decodeNode);
   if (node.meta.uid.empty()) node.meta.uid = name;
   fleet.nodes[name] = std::move(node);
 }
@@ -59,6 +66,7 @@ Fleet fleetFromFile(const std::string& path) {
       for (const auto& document : parseYaml(source)) addNodes(toJson(*document).dump(), fleet);
     }
     if (fleet.nodes.empty()) throw std::runtime_error("it has no nodes");
+    countSlices(fleet.nodes, fleet.slices);
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
@@ -70,11 +78,26 @@ Fleet fleetFromFile(const std::string& path) {
 }
 
 Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout) {
-  Fleet fleet{.source = Fleet::Source::Cluster};
   Cluster cluster(options, timeout);
+  return fleetFromCluster(cluster);
+}
+
+Fleet fleetFromCluster(Cluster& cluster) {
+  Fleet fleet{.source = Fleet::Source::Cluster};
   if (!cluster.list(kube::paths::kNodes, "the nodes", [&](const auto& node) { addNode(node, fleet); })) {
     throw UsageError(printable("cannot list the nodes of " + cluster.description() + ": it serves none"));
   }
+  const auto lacksPlugin = [](const auto& entry) {
+    return entry.second.count(defaults::kNodesResource).allocatable == 0;
+  };
+  try {
+    if (std::ranges::any_of(fleet.nodes, lacksPlugin))
+      cluster.list(kube::paths::kSlices, "the ResourceSlices",
+                   [&](const auto& slice) { addSlice(slice, fleet); });
+  } catch (const Forbidden& refusal) {
+    printNote(std::string{refusal.what()} + "; GPUs that come by DRA are not counted");
+  }
+  countSlices(fleet.nodes, fleet.slices);
   fleet.description =
       fmt::format("{} of {}", counted(std::ssize(fleet.nodes), "node"), cluster.description());
   return fleet;

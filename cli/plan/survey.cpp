@@ -13,7 +13,7 @@
 namespace burnin::cli {
 
 Survey::Survey(const CampaignSpec& spec, const Fleet& fleet)
-    : observed_{.nodes = fleet.nodes},
+    : observed_{.nodes = fleet.nodes, .computeDomainsServed = fleet.servesComputeDomains},
       campaign_{.spec = std::make_shared<CampaignSpec>(spec)},
       context_{observed_, index_, timeouts_, {}, campaign_, spec} {
   for (auto& selected : missingResults(context_)) results_.push_back({.spec = std::move(selected)});

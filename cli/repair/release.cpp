@@ -14,7 +14,7 @@ constexpr size_t kLongestReason = 500;
 constexpr int kMostConflicts = 10;
 
 JsonText taintAsJson(const Taint& taint) {
-  JsonText::Fields fields{{"key", taint.key}, {"value", taint.value}, {"effect", taint.effect}};
+  JsonText::Fields fields{{"key", taint.storedKey()}, {"value", taint.value}, {"effect", taint.effect}};
   if (!taint.timeAdded.empty()) fields.emplace_back("timeAdded", taint.timeAdded);
   return JsonText::object(fields);
 }

@@ -112,10 +112,7 @@ bool blames(const StoredResult& result, const DeviceReport& device) {
 }
 
 std::vector<Limit> limitsOf(const Test& test, const StoredResult& result, int groupSize) {
-  auto limits = test.limits ? *test.limits
-                            : test.kind->defaultLimits({productLabelOf(result), result.spec.expectedDevices});
-  std::erase_if(limits, [&](const Limit& limit) { return limit.groupSize.value_or(groupSize) != groupSize; });
-  return limits;
+  return test.limitsOn({productLabelOf(result), result.spec.expectedDevices}, groupSize);
 }
 
 bool isSameGpu(const DeviceReport& a, const DeviceReport& b) {

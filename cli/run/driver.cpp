@@ -150,6 +150,8 @@ class Driver {
     observed_.pods.clear();
   }
 
+  void apply(const TryPods& /*change*/) { throw std::logic_error("no pod is admitted here"); }
+  void apply(const DeleteCompanion& /*change*/) { throw std::logic_error("no group runs here"); }
   void apply(const SetLedger& /*change*/) { throw std::logic_error("no machine is quarantined here"); }
   void apply(const FleetChange& /*change*/) { throw std::logic_error("no fleet is tended here"); }
 

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "core/api/defaults.hpp"
+#include "core/api/inventory.hpp"
 #include "core/api/labels.hpp"
 #include "core/api/meta.hpp"
+#include "core/api/pod_asks.hpp"
 #include "core/api/test_kind.hpp"
 #include "core/api/verdict.hpp"
 
@@ -31,6 +33,9 @@ struct NodeChoice {
   int allowedOutages = defaults::kNodesAllowedOutages;
   /// The key of a taint that a pass lifts. It is never added.
   std::string gateTaint;
+  std::vector<Expectation> expect;
+  /// The lists that its tests' pods are given. Each has to tolerate a node's taints.
+  std::vector<std::vector<Toleration>> tolerations{1};
 };
 
 struct NodeCap {
@@ -49,6 +54,9 @@ struct DomainCap {
 
 enum class Placement { Anywhere, Within, Across };
 
+/// What a group's nodes talk over, where they may share an NVLink domain.
+enum class Medium { Best, NVLink, Network };
+
 struct Test {
   std::string name;
   std::shared_ptr<const TestKind> kind;
@@ -56,6 +64,10 @@ struct Test {
   bool hasOwnTimeout = false;
   /// The campaign's `pod` and then the test's, as JSON. Only the manifests look inside.
   std::vector<std::string> podSettings;
+  PodAsks asks;
+  /// Whether it needs the RDMA adapters on a single node too.
+  bool testsAdapters = false;
+  Medium medium = Medium::Best;
   int iterations = 1;
   Placement placement = Placement::Anywhere;
   std::string topologyKey;
@@ -63,12 +75,14 @@ struct Test {
   std::optional<int> maxSize;
   /// Whether it ends at the largest group that the caps admit.
   bool stopsAtCaps = false;
-  /// Absent for the kind's own.
+  /// As the campaign gives them. They join the kind's own, unless there are none.
   std::optional<std::vector<Limit>> limits;
   /// A digest of all that could make it fail healthy nodes. Campaigns that run the same test share it.
   std::string identity;
   /// A digest of all that decides its speed. Runs under the same settings can be compared across campaigns.
   std::string settings;
+
+  std::vector<Limit> limitsOn(const Hardware& hardware, int groupSize) const;
 
   /// A larger group solves a larger problem.
   Duration timeoutFor(int groupSize) const {
@@ -123,6 +137,8 @@ struct CampaignSpec {
   bool continueIfSuspect = false;
   LauncherChoice launcher = LauncherChoice::Auto;
   bool suspend = false;
+  /// Whether it is to end now, with what it has.
+  bool stop = false;
   std::optional<Drill> drill;
   std::vector<Step> steps;
   /// Whether it takes only idle nodes, and gives them up to any other work.
@@ -141,6 +157,9 @@ struct CampaignSpec {
   std::string identity;
   /// Values in the spec that look secret. Null for none.
   std::shared_ptr<const Secrets> secrets;
+
+  /// A partner joins only the groups of a retest.
+  bool isPartner(std::string_view node) const { return retest && retest->node != node; }
 
   /// The inspection has the number after the last step's.
   const Step& step(int number) const {

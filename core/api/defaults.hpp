@@ -19,7 +19,6 @@ inline constexpr bool kYield = false;
 inline constexpr const char* kOnFailure = "Taint";
 inline constexpr const char* kLauncher = "Auto";
 inline constexpr const char* kDrillFault = "bitflip";
-inline constexpr int kPodRdmaCount = 1;
 inline constexpr Duration kHostDuration = std::chrono::minutes{10};
 inline constexpr int kHostMemoryPercent = 80;
 inline constexpr Duration kRdmaSoak = std::chrono::minutes{1};

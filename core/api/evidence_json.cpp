@@ -21,6 +21,7 @@ constexpr size_t kMaxIdentities = 64;
 constexpr size_t kMaxNodeMeasurements = 256;
 constexpr size_t kMaxDevicesInStep = 32;
 constexpr size_t kPairsBytes = 24'000;
+constexpr size_t kOutputsBytes = 20'000;
 
 /// As an item of a list, and as the API server writes it: it spells each of <, > and & in six bytes.
 size_t bytesOf(const json& value) {
@@ -277,6 +278,20 @@ json mergePairs(const json& stored, const std::vector<NewEvidence>& news) {
   return pairs;
 }
 
+/// Each test's last, alone and in a group, the newest first.
+List mergeOutputs(const json& stored, const std::vector<NewEvidence>& news) {
+  auto outputs = field<List>(stored, "outputs");
+  for (const auto& source : news) {
+    if (source.output.empty()) continue;
+    std::erase_if(outputs, [&](const json& old) {
+      return member(old, "test") == source.test && (member(old, "groupSize") == 1) == (source.groupSize == 1);
+    });
+    outputs.insert(outputs.begin(),
+                   json{{"test", source.test}, {"groupSize", source.groupSize}, {"text", source.output}});
+  }
+  return outputs;
+}
+
 void put(json& patch, const json& stored, const char* name, List kept, size_t offered) {
   const auto omitted = field<size_t>(member(stored, "omitted"), name) + offered - kept.size();
   if (omitted > 0) patch["omitted"][name] = omitted;
@@ -305,6 +320,10 @@ void addEvidence(json& patch, const ResultStatus& status, const json& stored) {
   for (const auto& measurement : status.measurements.unpack()) measurements.push_back(toJson(measurement));
   auto offered = measurements.size();
   measurements = firstThatFit(std::move(measurements), kMaxNodeMeasurements, room);
+  Room forOutputs{std::min(room.left() / 2, kOutputsBytes)};
+  auto outputs = mergeOutputs(stored, status.newEvidence);
+  std::erase_if(outputs, [&](const json& output) { return !forOutputs.take(output) || !room.take(output); });
+  patch["outputs"] = outputs.empty() ? json() : json(std::move(outputs));
   auto byDevice = mergeFigures(stored, status.newEvidence);
   for (auto* figures : mostTellingFirst(byDevice, suspicion)) {
     figures->kept = room.take(entriesOf(*figures));

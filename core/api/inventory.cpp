@@ -11,7 +11,7 @@ namespace {
 using enum Attribute::Sort;
 
 constexpr auto kAttributes = std::to_array<Attribute>({
-    {"node", "board", "board"},
+    {"node", "board", "board", "", Type},
     {"node", "bios", "BIOS"},
     {"node", "cpu", "CPU"},
     {"node", "cores", "cores", "", Amount},
@@ -81,6 +81,24 @@ Inventory amountsOf(const Inventory& inventory) {
     for (const auto& name : parts.names) addPart(amounts, parts.kind, name, parts.values);
   }
   return amounts;
+}
+
+void updateInventory(Inventory& known, const Inventory& reported) {
+  // A summary says nothing new where only its texts are missing.
+  if (reported == amountsOf(known)) return;
+  if (std::ranges::count(reported, kNodePart, &Parts::kind) > 0)
+    std::erase_if(known, [](const Parts& parts) { return parts.kind != kCustomPart; });
+  for (const auto& parts : reported) {
+    if (parts.names.empty()) addPart(known, parts.kind, "", parts.values);
+    for (const auto& name : parts.names) addPart(known, parts.kind, name, parts.values);
+  }
+}
+
+std::string_view nodeValueIn(const Inventory& inventory, const std::string& attribute) {
+  const auto node = std::ranges::find(inventory, kNodePart, &Parts::kind);
+  if (node == inventory.end()) return {};
+  const auto value = node->values.find(attribute);
+  return value == node->values.end() ? std::string_view{} : value->second;
 }
 
 }  // namespace burnin

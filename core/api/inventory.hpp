@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,9 +27,19 @@ inline constexpr const char* kNodePart = "node";
 inline constexpr const char* kCustomPart = "custom";
 inline constexpr size_t kMaxInventoryValueBytes = 80;
 
+/// What a delivery note says of one kind of part.
+struct Expectation {
+  std::string kind;
+  /// How many parts have to meet it; absent for all.
+  std::optional<int> count;
+  /// Amounts are in their attribute's unit.
+  std::map<std::string, std::string> values;
+};
+
 struct Attribute {
-  /// Less of an amount is less hardware. A link's has two ends, and either may be the cause.
-  enum class Sort { Text, Amount, LinkAmount };
+  /// Less of an amount is less hardware. A link's has two ends, and either may be the cause. Machines
+  /// of one type are meant to be alike.
+  enum class Sort { Text, Type, Amount, LinkAmount };
 
   std::string_view kind;
   std::string_view name;
@@ -36,6 +47,8 @@ struct Attribute {
   std::string_view words;
   std::string_view unit;
   Sort sort = Sort::Text;
+
+  bool isAmount() const { return sort >= Sort::Amount; }
 };
 
 /// All but those of custom tests.
@@ -48,7 +61,13 @@ Attribute attributeOf(std::string_view kind, std::string_view name);
 void addPart(Inventory& inventory, const std::string& kind, const std::string& name,
              std::map<std::string, std::string> values);
 
-/// The same parts without their texts, which is what a summary has room for.
+/// Takes in what a later test has reported: it replaces the kinds that it covers, and adds to custom values.
+void updateInventory(Inventory& known, const Inventory& reported);
+
+/// Of the node as a whole; empty if it is not known.
+std::string_view nodeValueIn(const Inventory& inventory, const std::string& attribute);
+
+/// The same parts without their plain texts, which is what a summary has room for.
 Inventory amountsOf(const Inventory& inventory);
 
 }  // namespace burnin

@@ -11,6 +11,9 @@ inline constexpr const char* kWebhookFinalizer = "gpuburnin.io/webhook";
 inline constexpr const char* kFailedTaint = "gpuburnin.io/failed";
 inline constexpr const char* kTestingTaint = "gpuburnin.io/testing";
 inline constexpr const char* kPendingTaint = "gpuburnin.io/pending";
+/// What stands for gpuburnin.io/ in those three where cluster-autoscaler has to pass them over.
+inline constexpr const char* kStatusTaintPrefix = "status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-";
+inline constexpr const char* kQueueLabel = "kueue.x-k8s.io/queue-name";
 inline constexpr const char* kNodeCondition = "BurnInPassed";
 
 inline constexpr const char* kVerdictLabel = "gpuburnin.io/verdict";

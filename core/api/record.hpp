@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/api/interned.hpp"
+#include "core/api/inventory.hpp"
 #include "core/api/meta.hpp"
 #include "core/api/verdict.hpp"
 
@@ -54,6 +55,14 @@ struct Machine {
   int deviceCount = 0;
 };
 
+/// What a node had when it last passed: its own past, and a peer for like nodes.
+struct PastInventory {
+  Interned<Inventory> parts;
+  /// A digest of the kind of node.
+  std::string model;
+  std::string resultUid;
+};
+
 /// Where one schedule stands with a node.
 struct Check {
   std::string schedule;
@@ -98,6 +107,7 @@ struct NodeRecord {
   std::vector<PastSpeed> speeds;
   std::vector<BadDevice> badDevices;
   Machine machine;
+  std::optional<PastInventory> inventory;
   std::vector<Check> checks;
   /// The identities of the tests that it has passed, the newest last.
   Interned<std::vector<std::string>> passedTests;

@@ -125,6 +125,17 @@ struct NewEvidence {
   std::optional<Measurement> ofPair;
   /// Whether the step's earlier findings on its speed no longer hold.
   bool clearsLimits = false;
+  /// The end of what the tool printed.
+  std::string output;
+};
+
+/// One way in which a node is unlike its peers, its own past or the delivery note.
+struct Oddity {
+  /// Such as gpu.vbios.
+  std::string attribute;
+  std::string message;
+
+  bool operator==(const Oddity&) const = default;
 };
 
 struct Wait {
@@ -179,6 +190,12 @@ struct ResultProgress {
   std::string bootId;
   /// The tags of the GPUs that its runs have seen.
   std::vector<std::string> gpus;
+  Interned<Inventory> inventory;
+  std::vector<Oddity> differences;
+  /// Why its inventory keeps it from passing.
+  Boxed<Cause> shortfall;
+  /// The tests that it has nothing to run on.
+  std::vector<std::string> skipped;
   std::vector<Outage> outages;
   Boxed<Inquiry> inquiry;
   std::vector<SharedFault> sharedFaults;

@@ -81,6 +81,14 @@ struct Fields<StepTally> {
 };
 
 template <>
+struct Fields<Oddity> {
+  static void list(const auto& field, auto& oddity) {
+    field("attribute", oddity.attribute);
+    field("message", oddity.message);
+  }
+};
+
+template <>
 struct Fields<Wait> {
   static void list(const auto& field, auto& wait) {
     Fields<Cause>::list(field, wait.cause);
@@ -172,6 +180,10 @@ struct Fields<ResultStatus> {
     field("secondsUnderLoad", status.timeUnderLoad);
     field("bootID", status.bootId);
     field("gpus", status.gpus);
+    field("inventory", status.inventory);
+    field("differences", status.differences);
+    field("shortfall", status.shortfall);
+    field("skipped", status.skipped);
     field("outages", status.outages);
     field("inquiry", status.inquiry);
     field("sharedFaults", status.sharedFaults);

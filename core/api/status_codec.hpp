@@ -21,6 +21,15 @@ struct Fields<Cause> {
   }
 };
 
+template <>
+struct Fields<Parts> {
+  static void list(const auto& field, auto& parts) {
+    field("kind", parts.kind);
+    field("names", parts.names);
+    field("values", parts.values);
+  }
+};
+
 class Reader {
  public:
   explicit Reader(const nlohmann::json& object) : object_(object) {}

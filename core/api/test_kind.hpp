@@ -83,6 +83,8 @@ class TestKind {
   virtual bool appliesTo(const Hardware& /*hardware*/, int /*groupSize*/) const { return true; }
   /// For a test that has no `limits`.
   virtual std::vector<Limit> defaultLimits(const Hardware& /*hardware*/) const { return {}; }
+  /// All that a limit can name, besides what the health watch measures; empty if that is not known.
+  virtual std::vector<std::string> measurements() const { return {}; }
   virtual Invocation invocation(const RunInputs& inputs) const = 0;
 };
 

@@ -17,6 +17,7 @@
 #include "core/campaign/judge/domains.hpp"
 #include "core/campaign/judge/doubts.hpp"
 #include "core/campaign/judge/group_review.hpp"
+#include "core/campaign/judge/inventories.hpp"
 #include "core/campaign/judge/kernel_proofs.hpp"
 #include "core/campaign/judge/known_devices.hpp"
 #include "core/campaign/judge/mending.hpp"
@@ -30,6 +31,7 @@
 #include "core/campaign/run/logs.hpp"
 #include "core/campaign/run/runs.hpp"
 #include "core/campaign/run/yielding.hpp"
+#include "core/campaign/schedule/admission.hpp"
 #include "core/campaign/schedule/next_task.hpp"
 #include "core/campaign/schedule/pool.hpp"
 #include "core/campaign/schedule/refusal.hpp"
@@ -79,6 +81,7 @@ void concludeIfOver(const Context& context, CampaignNode& member, const std::opt
   if (const auto cause = whyOffLimits(context.spec.nodes, *member.node)) return concludeEarly(member, *cause);
   if (refusal) return concludeEarly(member, *refusal);
   if (hasRunsLeft && context.pastDeadline()) {
+    if (context.spec.stop) return concludeEarly(member, reasons::causeOf(reasons::kStopped));
     concludeEarly(member, {reasons::kDeadlineExceeded, fmt::format("the campaign's deadline of {} passed",
                                                                    formatDuration(*context.spec.deadline))});
   }
@@ -87,6 +90,7 @@ void concludeIfOver(const Context& context, CampaignNode& member, const std::opt
 /// Everything that follows from the reports so far, each part resting on those before it.
 void judge(const Context& context, const CampaignNodes& members, const std::vector<CampaignNodes>& pools,
            bool refused) {
+  const auto awaitingInventories = compareInventories(context, members);
   compareNodes(context, members);
   reviewSingleNodes(context, members);
   reviewGroups(context, members);
@@ -99,6 +103,9 @@ void judge(const Context& context, const CampaignNodes& members, const std::vect
       if (!member->status().inquiry && !awaitsRetraction(context, *member))
         member->next = nextTaskOf(context, *member);
     }
+  }
+  for (auto* member : awaitingInventories) {
+    if (member->next.kind == NextTask::Kind::Verdict) member->next = {};
   }
   applyKernelProofs(context, members);
 }
@@ -132,14 +139,16 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
 
   followOutages(context, members);
   followRuns(context, members, stopping || context.pastDeadline(), actions);
-  for (auto* member : members) recogniseDevices(context, *member);
+  for (auto* member : members) {
+    takeLogs(context, *member);
+    recogniseDevices(context, *member);
+  }
   const bool isMending =
       campaign.spec && hasPendingLimits(campaign.status) && undoOldLimits(context, members);
   if (campaign.spec)
     context.mayRun() ? judge(context, members, pools, refusal.has_value())
                      : judgeWithoutRuns(context, members);
   for (auto* member : members) {
-    takeLogs(context, *member);
     concludeIfOver(context, *member, refusal);
     weighDoubt(context, members, *member);
     demandReplacement(context, *member);
@@ -148,7 +157,13 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
   }
   guardTaints(context, members, suspects, budget);
   const Capacity capacity{context, taken};
-  if (!stopping && !refusal && context.mayRun()) schedule(context, members, pools, capacity);
+  if (!stopping && !refusal && context.mayRun()) {
+    if (auto trial = admissionToTry(context, members, pools)) {
+      actions.push_back({std::move(*trial)});
+    } else {
+      schedule(context, members, pools, capacity);
+    }
+  }
   writeResults(context, members, actions);
   writeNodes(context, members, capacity, budget, taken, actions);
   std::ranges::move(retractEarlierBatches(context, suspects), std::back_inserter(actions));

@@ -23,6 +23,8 @@ void addPass(ResultEntry& entry, const CampaignSpec& spec, const Node& node, con
   entry.passedTests = {spec.identity};
   for (const auto& tally : result.status.runs) entry.passedTests.push_back(identityOf(spec, tally.test));
   entry.resource = spec.nodes.resource;
+  if (const auto& parts = result.status.inventory; !parts.empty())
+    entry.inventory = {parts, inventoryKeyOf({result, &node, Claim::Free}), result.meta.uid};
   entry.deviceCount = std::max(result.spec.expectedDevices, node.count(entry.resource).capacity);
 }
 

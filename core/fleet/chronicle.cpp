@@ -87,6 +87,8 @@ class Chronicler {
     // Whoever releases a node accepts the devices that it has.
     if (entry.way == Way::ByPerson && ended->cause.reason == reasons::kMissingDevices)
       record_.machine.deviceCount = 0;
+    if (entry.way == Way::ByPerson && ended->cause.reason == reasons::kMissingHardware)
+      record_.inventory.reset();
     for (auto& device : record_.badDevices) {
       const auto known = std::ranges::find(whole_.devices, device.uuid, &DeviceHistory::uuid);
       const bool isHere = known == whole_.devices.end() || !known->removed;
@@ -118,7 +120,9 @@ class Chronicler {
     check.attempted = now_;
     // Another attempt would only find the same.
     const auto& reason = facts_.cause.reason;
-    if (isDecisive || reason == reasons::kSharedSlowdown) check.tested = now_;
+    if (isDecisive || reason == reasons::kSharedSlowdown || reason == reasons::kLessHardware ||
+        reason == reasons::kNotAsExpected)
+      check.tested = now_;
   }
 
   void noteSpeeds(const ResultEntry& entry) {
@@ -170,6 +174,7 @@ class Chronicler {
       append(passed, test, kPassedTests);
     }
     record_.passedTests = std::move(passed);
+    if (entry.inventory && !entry.isRevision) noteInventory(*entry.inventory);
     if (entry.deviceCount > 0) {
       record_.machine.resource = entry.resource;
       record_.machine.deviceCount = entry.deviceCount;
@@ -177,6 +182,14 @@ class Chronicler {
     if (record_.quarantine || (record_.doubt && !entry.endsDoubt)) return;
     record_.verdict = Verdict::Passed;
     record_.cause = shortCause();
+  }
+
+  /// A campaign may have reported only a part of it, such as a custom test's values.
+  void noteInventory(PastInventory next) {
+    auto parts = record_.inventory ? *record_.inventory->parts : Inventory{};
+    updateInventory(parts, *next.parts);
+    next.parts = std::move(parts);
+    record_.inventory = std::move(next);
   }
 
   void noteFigures(std::vector<Figure>& figures, const std::string& device, const ResultEntry& entry,

@@ -74,6 +74,15 @@ struct Fields<Machine> {
 };
 
 template <>
+struct Fields<PastInventory> {
+  static void list(const auto& field, auto& inventory) {
+    field("parts", inventory.parts);
+    field("model", inventory.model);
+    field("resultUID", inventory.resultUid);
+  }
+};
+
+template <>
 struct Fields<Check> {
   static void list(const auto& field, auto& check) {
     field("schedule", check.schedule);
@@ -97,6 +106,7 @@ struct Fields<NodeRecord> {
     field("baselines", record.speeds);
     field("badDevices", record.badDevices);
     field.always("machine", record.machine);
+    field("inventory", record.inventory);
     field("checks", record.checks);
     field("passedTests", record.passedTests);
     field("recorded", record.recorded);

@@ -32,31 +32,15 @@ std::optional<double> usualValue(const Result& failed, const StepTally& run, con
   return own != nullptr ? own->siblings : std::nullopt;
 }
 
-/// A test's own limits replace its kind's, so the bounds among those are spelt out before any is added.
-json boundsAmong(const std::vector<Limit>& limits, const StepTally& run) {
-  auto bounds = json::array();
-  for (const auto& limit : limits) {
-    if (limit.severity != Severity::Fail || limit.groupSize.value_or(run.groupSize) != run.groupSize)
-      continue;
-    if (limit.min && seriesOf(run, limit.measurement, false) != nullptr)
-      bounds.push_back({{"measurement", limit.measurement}, {"min", *limit.min}});
-    if (limit.max && seriesOf(run, limit.measurement, true) != nullptr)
-      bounds.push_back({{"measurement", limit.measurement}, {"max", *limit.max}});
-  }
-  return bounds;
-}
-
 void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Result& failed,
                          const StepTally& run, Results results) {
   const int size = std::min(run.groupSize, 2);
   for (const auto& limit : limits) {
-    if (!limit.worseThanPeers || limit.severity != Severity::Fail ||
-        limit.groupSize.value_or(run.groupSize) != run.groupSize)
-      continue;
+    if (!limit.worseThanPeers || limit.severity != Severity::Fail) continue;
     const auto usual = usualValue(failed, run, limit, results);
     if (!usual) continue;
     const double share = limit.higherIsWorse ? 1 + *limit.worseThanPeers : 1 - *limit.worseThanPeers;
-    auto& list = *test.emplace("limits", boundsAmong(limits, run)).first;
+    auto& list = test["limits"];
     list.push_back({{"measurement", limit.measurement},
                     {limit.higherIsWorse ? "max" : "min", significant(*usual * share)},
                     {"groupSize", size}});
@@ -64,18 +48,26 @@ void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Res
   }
 }
 
+void setSizes(json& test, const std::vector<int>& sizes) {
+  json groups{{"sizes", sizes}};
+  if (const auto& over = member(member(test, "groups"), "over"); !over.is_null()) groups["over"] = over;
+  test["groups"] = std::move(groups);
+}
+
 /// A fault that followed a node through its inquiry shows in a pair.
 void narrowGroups(json& test, bool inPairs) {
+  if (inPairs) return setSizes(test, {2});
   test.erase("groups");
-  if (inPairs) test["groups"] = {{"sizes", {2}}};
 }
 
 void dropLimitsOfOtherSizes(json& test) {
   if (!test.contains("limits")) return;
   const auto sizes = field<std::set<int>>(member(test, "groups"), "sizes", {1});
-  std::erase_if(test["limits"].get_ref<json::array_t&>(), [&](const json& limit) {
+  const auto dropped = std::erase_if(test["limits"].get_ref<json::array_t&>(), [&](const json& limit) {
     return !sizes.contains(field(limit, "groupSize", *sizes.begin()));
   });
+  // An empty list would take the kind's own away too.
+  if (dropped > 0 && test["limits"].empty()) test.erase("limits");
 }
 
 bool hasGroups(const json& test) {
@@ -96,7 +88,54 @@ json joinedPod(json campaigns, const json& tests) {
   return campaigns;
 }
 
+json settingsIn(json test) {
+  for (const auto* other : {"name", "iterations", "limits", "groups", "timeout"}) test.erase(other);
+  return test;
+}
+
+json limitsAgainstPeers(const json& test, const json& measurement) {
+  auto found = json::array();
+  for (const auto& limit : member(test, "limits")) {
+    if (limit.at("measurement") == measurement && limit.contains("worseThanPeers"))
+      found.push_back(limit.at("worseThanPeers"));
+  }
+  return found;
+}
+
+/// Whether a bound of a failed test stands in for peers, under a limit that `named` has too.
+bool standsInForPeers(const json& bound, const json& failed, const json& named) {
+  const auto& measurement = bound.at("measurement");
+  const auto& given = member(named, "limits");
+  const auto replacesIt = [&](const json& limit) {
+    return limit.at("measurement") == measurement &&
+           member(limit, "groupSize") == member(bound, "groupSize") &&
+           limit.contains(bound.contains("min") ? "min" : "max");
+  };
+  return bound.contains("groupSize") && !bound.contains("worseThanPeers") && given != json::array() &&
+         std::none_of(given.begin(), given.end(), replacesIt) &&
+         limitsAgainstPeers(failed, measurement) == limitsAgainstPeers(named, measurement);
+}
+
 }  // namespace
+
+std::string underLimitsOf(const std::string& work, const std::string& failedWork) {
+  if (work.empty() || failedWork.empty()) return failedWork;
+  const auto tests = json::parse(work).at("tests");
+  auto failed = json::parse(failedWork);
+  for (auto& test : failed.at("tests")) {
+    const auto named = std::find_if(tests.begin(), tests.end(), [&](const json& each) {
+      return each.at("name") == test.at("name") && settingsIn(each) == settingsIn(test);
+    });
+    if (named == tests.end()) continue;
+    auto limits = member(*named, "limits");
+    for (const auto& limit : member(test, "limits")) {
+      if (limits.size() < kMostLimits && standsInForPeers(limit, test, *named)) limits.push_back(limit);
+    }
+    test.erase("limits");
+    if (!limits.is_null()) test["limits"] = std::move(limits);
+  }
+  return failed.dump();
+}
 
 std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result& result, Results results) {
   const auto& status = result.status;
@@ -111,8 +150,7 @@ std::string whatFailed(const CampaignSpec& spec, const Node& node, const Result&
       const auto& read =
           *std::ranges::find(spec.steps, name, [](const Step& step) { return step.test->name; })->test;
       const Hardware hardware{gpuModelOf(node), result.spec.expectedDevices};
-      turnPeersIntoBounds(test, read.limits.value_or(read.kind->defaultLimits(hardware)), result, *run,
-                          results);
+      turnPeersIntoBounds(test, read.limitsOn(hardware, run->groupSize), result, *run, results);
       narrowGroups(test, run->groupSize > 1);
     } else if (!status.cause.reason.starts_with("Node") ||
                std::ranges::count(status.outages, name, &Outage::test) == 0) {
@@ -167,7 +205,7 @@ std::string retestSpec(const std::string& work, const Retest& retest,
       const auto& groups = test.at("groups");
       const bool alsoAlone =
           member(groups, "pattern") != "AllPairs" && field<std::set<int>>(groups, "sizes", {1}).contains(1);
-      test["groups"] = {{"sizes", alsoAlone ? json{1, 2} : json::array({2})}};
+      setSizes(test, alsoAlone ? std::vector{1, 2} : std::vector{2});
     }
     dropLimitsOfOtherSizes(test);
   }
@@ -183,11 +221,8 @@ std::string retestSpec(const std::string& work, const Retest& retest,
 std::map<std::string, std::string> settingsOfTests(const CampaignSpec& spec) {
   std::map<std::string, std::string> digests;
   auto work = json::parse(spec.work);
-  for (auto& test : work.at("tests")) {
-    const auto name = field<std::string>(test, "name");
-    for (const auto* other : {"name", "iterations", "limits", "groups", "timeout"}) test.erase(other);
-    digests[name] = shortDigest(test.dump());
-  }
+  for (const auto& test : work.at("tests"))
+    digests[field<std::string>(test, "name")] = shortDigest(settingsIn(test).dump());
   return digests;
 }
 

@@ -21,4 +21,7 @@ std::string retestSpec(const std::string& work, const Retest& retest,
 /// By test, a digest of all that decides its speed.
 std::map<std::string, std::string> settingsOfTests(const CampaignSpec& spec);
 
+/// Gives the tests that failed the limits that `work` has for them, which may have been mended since.
+std::string underLimitsOf(const std::string& work, const std::string& failedWork);
+
 }  // namespace burnin

@@ -9,6 +9,7 @@
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/campaign/model/vendors.hpp"
 #include "core/campaign/schedule/selection.hpp"
 #include "core/fleet/retest_spec.hpp"
 #include "core/spec/campaign_reader.hpp"
@@ -48,9 +49,12 @@ const CampaignSpec* specRequested(const Observed& observed, std::string_view req
 }
 
 std::vector<std::string> partnersFor(const FleetView& view, const Node& node, const CampaignSpec& work) {
-  if (std::ranges::all_of(work.steps, [](const Step& step) { return step.groupSize == 1; })) return {};
+  const auto needsPartner = [&](const Step& step) {
+    return step.groupSize > 1 && (step.test->medium != Medium::NVLink || !cliqueOf(node).empty());
+  };
+  if (std::ranges::none_of(work.steps, needsPartner)) return {};
   const auto product = productOf(node);
-  const NodeChoice strict{.resource = work.nodes.resource};
+  const NodeChoice strict{.resource = work.nodes.resource, .tolerations = work.nodes.tolerations};
   std::vector<const Node*> idle;
   for (const auto& [name, other] : view.observed.nodes) {
     if (&other != &node && view.isIdle(other, strict.resource) && !standsFailed(other) &&
@@ -63,6 +67,8 @@ std::vector<std::string> partnersFor(const FleetView& view, const Node& node, co
   }
   if (idle.empty()) throw Refusal{"its tests need a partner, and no node of its kind is idle"};
   std::ranges::stable_partition(idle, [](const Node* other) { return isLabelled(*other, Verdict::Passed); });
+  // Only these can join it over NVLink.
+  std::ranges::stable_partition(idle, [&](const Node* other) { return cliqueOf(*other) == cliqueOf(node); });
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(kPartners, idle.size()); ++i) names.push_back(idle[i]->meta.name);
   return names;
@@ -77,8 +83,9 @@ std::string specFor(const FleetView& view, const Node& node, std::string_view re
   if (quarantine == nullptr && requested == nullptr)
     throw Refusal{"it has not failed; name a campaign whose tests it should run"};
 
-  const auto work = joinWork(requested != nullptr ? requested->work : "",
-                             quarantine != nullptr ? quarantine->retestSpec : "");
+  const auto named = requested != nullptr ? requested->work : "";
+  const auto work =
+      joinWork(named, underLimitsOf(named, quarantine != nullptr ? quarantine->retestSpec : ""));
   std::string gateTaint;
   if (requested != nullptr)
     gateTaint = requested->nodes.holdUntilPassed ? names::kPendingTaint : requested->nodes.gateTaint;

@@ -51,6 +51,9 @@ class SimulatedCluster {
   void apply(const EditNode& change);
   void apply(const CreateWorkload& change);
   void apply(const DeleteWorkload& change);
+  /// It admits every pod, and makes nothing beside a workload.
+  static void apply(const TryPods& /*change*/) {}
+  static void apply(const DeleteCompanion& /*change*/) {}
   void apply(const SetLedger& change);
   /// Whether `seen` is still current, in which case the object gets a new version.
   bool supersede(Meta& stored, const Meta& seen);

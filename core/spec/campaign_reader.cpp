@@ -1,11 +1,15 @@
 #include "core/spec/campaign_reader.hpp"
 
+#include <utility>
 #include "core/api/campaign_json.hpp"
 #include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
 #include "core/kinds/kinds.hpp"
+#include "core/spec/expect_reader.hpp"
 #include "core/spec/limits_reader.hpp"
+#include "core/spec/pod_reader.hpp"
+#include "core/spec/profiles.hpp"
 #include "core/spec/spec_secrets.hpp"
 
 namespace burnin {
@@ -21,28 +25,9 @@ constexpr std::array<std::string_view, 4> kOperatorNames{"In", "NotIn", "Exists"
 constexpr std::array<std::string_view, 3> kLauncherNames{"Auto", "MPIJob", "Job"};
 constexpr std::array<std::string_view, 3> kPatternNames{"Sizes", "Ladder", "AllPairs"};
 constexpr std::array<std::string_view, 3> kPlacementNames{"", "Within", "Across"};
+constexpr std::array<std::string_view, 3> kMediumNames{"", "NVLink", "Network"};
 // The last power of two below half of the largest fleet.
 constexpr int kHighestRung = 2048;
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kProfiles{{
-    {"quick", R"({"tests": [
-       {"name": "health", "health": {}},
-       {"name": "sdc", "sdc": {"duration": "4m"}},
-       {"name": "hpl", "hpl": {}},
-       {"name": "nccl", "nccl": {}, "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true}}]})"},
-    {"acceptance", R"({"tests": [
-       {"name": "health", "health": {}},
-       {"name": "sdc", "sdc": {"duration": "30m"}, "iterations": 4},
-       {"name": "hpl", "hpl": {}, "iterations": 5},
-       {"name": "nccl", "nccl": {}, "iterations": 5, "groups": {"pattern": "Ladder", "stopAtCaps": true}},
-       {"name": "hpl-ladder", "hpl": {}, "iterations": 2, "groups": {"pattern": "Ladder", "stopAtCaps": true}},
-       {"name": "health-after", "health": {}}]})"},
-    {"soak", R"({"repeat": {"duration": "72h"}, "tests": [
-       {"name": "health", "health": {}},
-       {"name": "sdc", "sdc": {"duration": "30m"}},
-       {"name": "hpl", "hpl": {}, "iterations": 5},
-       {"name": "nccl", "nccl": {}, "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true}}]})"},
-}};
 
 LabelSelector readSelector(const json& object) {
   LabelSelector selector;
@@ -72,6 +57,8 @@ NodeChoice readNodeChoice(const json& object) {
   nodes.holdUntilPassed = field(object, "holdUntilPassed", nodes.holdUntilPassed);
   nodes.allowedOutages = field(object, "allowedOutages", nodes.allowedOutages);
   nodes.gateTaint = field<std::string>(object, "gateTaint");
+  nodes.expect = readExpectations(member(object, "expect"));
+  nodes.tolerations.clear();
   return nodes;
 }
 
@@ -89,7 +76,10 @@ std::string settingsOf(json test, const json& spec) {
   return shortDigest(json::array({test, variables}).dump());
 }
 
-std::shared_ptr<Test> readTest(const json& object, const json& spec) {
+std::shared_ptr<Test> readTest(json object, const json& spec) {
+  // The API server leaves it open for a profile to give, and a test is the same whether it is spelt out or
+  // not.
+  if (object.contains("sdc")) object["sdc"].emplace("duration", formatDuration(defaults::kSdcDuration));
   const auto& groups = member(object, "groups");
   const auto& topology = member(groups, "topology");
   auto test =
@@ -100,11 +90,15 @@ std::shared_ptr<Test> readTest(const json& object, const json& spec) {
                                   .topologyKey = field<std::string>(topology, "key"),
                                   .maxSize = optionalField<int>(groups, "maxSize"),
                                   .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
+  test->asks = readPodAsks(member(spec, "pod"), member(object, "pod"));
+  test->testsAdapters = test->kind->invocation({}).testsAdapters;
+  test->medium = enumField<Medium>(groups, "over", kMediumNames);
+  if (test->medium == Medium::NVLink) test->placement = Placement::Within;
   test->identity = identityOf(object, spec);
   test->settings = settingsOf(object, spec);
   test->hasOwnTimeout = object.contains("timeout");
   test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
-  for (const auto* owner : {&spec, &object}) {
+  for (const auto* owner : {&spec, &std::as_const(object)}) {
     if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());
   }
   test->limits = readLimits(object);
@@ -137,7 +131,7 @@ std::string workOf(const json& spec, const json& tests, const json& repeat) {
     if (spec.contains(name)) work[name] = spec.at(name);
   }
   work["nodes"] = json::object();
-  for (const auto* name : {"resource", "expectedDevices", "allowedOutages"}) {
+  for (const auto* name : {"resource", "expectedDevices", "allowedOutages", "expect"}) {
     if (const auto& value = member(member(spec, "nodes"), name); !value.is_null())
       work["nodes"][name] = value;
   }
@@ -153,16 +147,9 @@ NodeCap readNodeCap(const json& value) {
   return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
 }
 
-json expandProfile(std::string_view name) {
-  for (const auto& [known, text] : kProfiles) {
-    if (known == name) return json::parse(text);
-  }
-  throw std::invalid_argument("there is no profile '" + std::string{name} + "'");
-}
-
 CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
   if (expandedProfile.empty() && spec.contains("profile")) {
-    expandedProfile = expandProfile(field<std::string>(spec, "profile")).dump();
+    expandedProfile = expandProfile(field<std::string>(spec, "profile"), member(spec, "tests")).dump();
   }
   auto work = expandedProfile.empty() ? spec : json::parse(expandedProfile);
   if (!expandedProfile.empty()) takeLimits(work["tests"], member(spec, "tests"));
@@ -175,7 +162,8 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
       .taintFailures = field<std::string>(spec, "onFailure", defaults::kOnFailure) != "Report",
       .continueIfSuspect = field<std::string>(spec, "onSuspectTest", defaults::kOnSuspectTest) == "Continue",
       .launcher = enumField<LauncherChoice>(spec, "launcher", kLauncherNames, defaults::kLauncher),
-      .suspend = field(spec, "suspend", defaults::kSuspend),
+      .suspend = field(spec, "suspend", defaults::kSuspend) && !field<bool>(spec, "stop"),
+      .stop = field<bool>(spec, "stop"),
       .yields = field(spec, "yield", defaults::kYield),
       .timeToLive = optionalDuration(spec, "ttlAfterFinished"),
       .work = workOf(spec, member(work, "tests"), repeat),
@@ -185,6 +173,8 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
   for (const auto& object : member(work, "tests")) {
     const auto test = readTest(object, spec);
     if (!test->topologyKey.empty()) read.failureDomains.insert(test->topologyKey);
+    if (auto& lists = read.nodes.tolerations; std::ranges::count(lists, test->asks.tolerations) == 0)
+      lists.push_back(test->asks.tolerations);
     addSteps(read.steps, test, member(object, "groups"));
   }
   if (read.steps.empty()) throw std::invalid_argument("it has no tests");

@@ -13,9 +13,6 @@ CampaignSpec readCampaignSpec(const nlohmann::json& spec, std::string expandedPr
 /// A count, or a percentage as text. Null is all.
 NodeCap readNodeCap(const nlohmann::json& value);
 
-/// The `tests` and any `repeat` that a profile stands for. Throws if there is none of that name.
-nlohmann::json expandProfile(std::string_view name);
-
 /// Never throws over the spec, so that such a campaign can still be ended and deleted.
 Campaign readCampaign(Meta meta, const nlohmann::json& object);
 

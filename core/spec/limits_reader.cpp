@@ -57,7 +57,7 @@ void takeLimits(json& tests, const json& entries) {
     const auto test = std::find_if(tests.begin(), tests.end(),
                                    [&](const json& each) { return member(each, "name") == name; });
     if (test == tests.end()) throw std::invalid_argument(fmt::format("its profile has no test '{}'", name));
-    (*test)["limits"] = member(entry, "limits");
+    if (entry.contains("limits")) (*test)["limits"] = entry.at("limits");
   }
 }
 

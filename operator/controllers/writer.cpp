@@ -32,10 +32,11 @@ json toJson(const KeyChanges& changes) {
   return object;
 }
 
-json toJson(const std::vector<Taint>& taints) {
+json toJson(const std::vector<Taint>& taints, bool prefixesOurs) {
   auto list = json::array();
-  for (const auto& taint : taints) {
-    list.push_back({{"key", taint.key}, {"effect", taint.effect}});
+  for (auto taint : taints) {
+    taint.isPrefixed = taint.isPrefixed || (prefixesOurs && taint.isOurs());
+    list.push_back({{"key", taint.storedKey()}, {"effect", taint.effect}});
     if (!taint.value.empty()) list.back()["value"] = taint.value;
     if (!taint.timeAdded.empty()) list.back()["timeAdded"] = taint.timeAdded;
   }
@@ -140,7 +141,44 @@ void Writer::write(const EditNode& change) {
   }
   patch(Resource::Nodes, path, version,
         {{"metadata", {{"labels", toJson(change.labels)}, {"annotations", toJson(change.annotations)}}},
-         {"spec", {{"taints", toJson(change.taints)}}}});
+         {"spec", {{"taints", toJson(change.taints, settings_->prefixesTaints)}}}});
+}
+
+void Writer::createCompanion(Resource resource, const std::string& collection, const std::string& manifest) {
+  try {
+    if (!manifest.empty()) cache_->written(resource, client_.send({"POST", collection, manifest}, stop_));
+  } catch (const ApiError& error) {
+    if (error.status != ApiError::kConflict) throw;
+  }
+}
+
+void Writer::write(const TryPods& change) {
+  const auto& ns = settings_->ns;
+  std::string answer;
+  for (const auto& sample : change.samples) {
+    try {
+      client_.send({"POST", paths::workloads(WorkloadKind::Pod, ns) + "?dryRun=All",
+                    workloads::samplePodOf(sample, *settings_)},
+                   stop_);
+    } catch (const ApiError& error) {
+      // Any other refusal may pass, and shows when the run is due.
+      const auto fix = workloads::fixForPodSecurity(error.what(), ns);
+      if (fix.empty()) continue;
+      answer = "namespace " + ns + " forbids what the pods of test " + sample.run.test +
+               " need, such as locked memory for RDMA; " + fix;
+      break;
+    }
+  }
+  cache_->podsTried(change.campaign.uid, std::move(answer));
+}
+
+void Writer::write(const DeleteCompanion& change) {
+  const auto& ns = settings_->ns;
+  const bool isService = change.kind == DeleteCompanion::Kind::Service;
+  if (isService) sendUnless(ApiError::kNotFound, {"DELETE", pathOf(paths::secrets(ns), change.object)});
+  sendUnless(ApiError::kNotFound,
+             {"DELETE", pathOf(isService ? paths::services(ns) : paths::computeDomains(ns), change.object)});
+  cache_->deleting(isService ? Resource::Services : Resource::ComputeDomains, change.object);
 }
 
 void Writer::write(const CreateWorkload& change) {
@@ -151,12 +189,16 @@ void Writer::write(const CreateWorkload& change) {
   for (const auto& pod : manifests.samplePods) {
     client_.send({"POST", paths::workloads(WorkloadKind::Pod, ns) + "?dryRun=All", pod}, stop_);
   }
-  // The Job comes last and goes last, so that while it exists nothing is missing or forgotten.
-  if (change.run.kind == WorkloadKind::Job) {
+  // The workload comes last, so that while it exists nothing is missing.
+  if (!manifests.service.empty() || !manifests.computeDomain.empty())
     client_.send({"POST", collection + "?dryRun=All", manifests.workload}, stop_);
+  if (!manifests.claimTemplate.empty())
+    sendUnless(ApiError::kConflict, {"POST", paths::claimTemplates(ns), manifests.claimTemplate});
+  createCompanion(Resource::ComputeDomains, paths::computeDomains(ns), manifests.computeDomain);
+  // Secrets are not watched, so each lives within the life of its Service.
+  createCompanion(Resource::Services, paths::services(ns), manifests.service);
+  if (!manifests.secret.empty())
     sendUnless(ApiError::kConflict, {"POST", paths::secrets(ns), manifests.secret});
-    sendUnless(ApiError::kConflict, {"POST", paths::services(ns), manifests.service});
-  }
   cache_->written(kube::resourceOf(change.run.kind),
                   client_.send({"POST", collection, manifests.workload}, stop_));
   log::debug("run started", {{"campaign", change.campaign.name}, {"run", change.run.name}});
@@ -164,15 +206,11 @@ void Writer::write(const CreateWorkload& change) {
 
 void Writer::write(const DeleteWorkload& change) {
   const auto& ns = settings_->ns;
-  if (change.kind == WorkloadKind::Job) {
-    sendUnless(ApiError::kNotFound, {"DELETE", pathOf(paths::secrets(ns), change.object)});
-    sendUnless(ApiError::kNotFound, {"DELETE", pathOf(paths::services(ns), change.object)});
-  }
   json options{{"preconditions", {{"uid", change.object.uid}}}, {"propagationPolicy", "Background"}};
   if (change.force) options["gracePeriodSeconds"] = 0;
   sendUnless(ApiError::kNotFound,
              {"DELETE", pathOf(paths::workloads(change.kind, ns), change.object), options.dump()});
-  cache_->deleting(change.kind, change.object);
+  cache_->deleting(kube::resourceOf(change.kind), change.object);
 }
 
 void Writer::write(const SetLedger& change) {

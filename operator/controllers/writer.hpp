@@ -23,6 +23,10 @@ class Writer {
   void write(const EditNode& change);
   void write(const CreateWorkload& change);
   void write(const DeleteWorkload& change);
+  void write(const TryPods& change);
+  void write(const DeleteCompanion& change);
+  /// Nothing for an empty manifest, or if it is there already.
+  void createCompanion(kube::Resource resource, const std::string& collection, const std::string& manifest);
   void write(const SetLedger& change);
   void write(const FleetChange& change);
   void write(const CreateCampaign& change);

@@ -43,7 +43,7 @@ spec:
             metadata: {type: object}
             spec:
               description: >-
-                What to test and where. Only suspend, concurrency, deadline, onSuspectTest, ttlAfterFinished,
+                What to test and where. Only suspend, stop, concurrency, deadline, onSuspectTest, ttlAfterFinished,
                 nodes.exclude and the tests' limits can be changed.
               type: object
               required: [nodes]
@@ -51,22 +51,24 @@ spec:
                 - rule: has(self.profile) || has(self.tests)
                   message: give profile or tests
                 - rule: >-
-                    !has(self.tests) || self.tests.all(t, has(self.profile) != (has(t.health) || has(t.sdc) ||
-                    has(t.hpl) || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom) ||
-                    has(t.host) || has(t.rdma)))
-                  fieldPath: .tests
-                  message: beside a profile, a test has only its name and its limits; without one, each needs its kind
-                - rule: >-
-                    !has(self.profile) || !has(self.tests) || self.tests.all(t, t.name in ['health', 'sdc', 'hpl', 'nccl'] ||
+                    !has(self.tests) || self.tests.all(t, (has(t.health) || has(t.sdc) || has(t.hpl) || has(t.nccl) ||
+                    has(t.dcgm) || has(t.training) || has(t.custom) || has(t.host) ||
+                    has(t.rdma)) ||
+                    (has(self.profile) && (t.name in ['health', 'sdc', 'hpl', 'nccl', 'nvlink'] ||
                     (self.profile != 'soak' && t.name in ['host', 'rdma']) ||
-                    (self.profile == 'acceptance' && t.name in ['screen', 'host-long', 'training', 'hpl-ladder', 'rdma-pairs', 'health-after']))
+                    (self.profile == 'acceptance' && t.name in ['screen', 'host-long', 'training', 'hpl-ladder', 'health-after']))))
                   fieldPath: .tests
-                  message: the profile has no test of that name; `burnin plan` lists its tests
+                  message: >-
+                    each test needs its kind, such as hpl: {}, unless it has the name of a test of the profile; `burnin plan`
+                    lists those
+                # Beside a profile, entries that give only limits may come and go at the end.
                 - rule: >-
-                    has(self.profile) || !has(self.tests) || !has(oldSelf.tests) ||
-                    (size(self.tests) == size(oldSelf.tests) &&
-                    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self.tests) || (
-                    self.tests[i].name == oldSelf.tests[i].name &&
+                    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i,
+                    (has(self.tests) && i < size(self.tests) && (has(self.tests[i].iterations) || has(self.tests[i].health) || has(self.tests[i].sdc) || has(self.tests[i].hpl) ||
+                    has(self.tests[i].nccl) || has(self.tests[i].dcgm) || has(self.tests[i].training) || has(self.tests[i].custom) ||
+                    has(self.tests[i].host) || has(self.tests[i].rdma) || has(self.tests[i].devices) || has(self.tests[i].groups) ||
+                    has(self.tests[i].timeout) || has(self.tests[i].pod))) ?
+                    (has(oldSelf.tests) && i < size(oldSelf.tests) && self.tests[i].name == oldSelf.tests[i].name &&
                     (has(self.tests[i].iterations) ? has(oldSelf.tests[i].iterations) && self.tests[i].iterations == oldSelf.tests[i].iterations : !has(oldSelf.tests[i].iterations)) &&
                     (has(self.tests[i].health) ? has(oldSelf.tests[i].health) && self.tests[i].health == oldSelf.tests[i].health : !has(oldSelf.tests[i].health)) &&
                     (has(self.tests[i].sdc) ? has(oldSelf.tests[i].sdc) && self.tests[i].sdc == oldSelf.tests[i].sdc : !has(oldSelf.tests[i].sdc)) &&
@@ -80,7 +82,11 @@ spec:
                     (has(self.tests[i].devices) ? has(oldSelf.tests[i].devices) && self.tests[i].devices == oldSelf.tests[i].devices : !has(oldSelf.tests[i].devices)) &&
                     (has(self.tests[i].groups) ? has(oldSelf.tests[i].groups) && self.tests[i].groups == oldSelf.tests[i].groups : !has(oldSelf.tests[i].groups)) &&
                     (has(self.tests[i].timeout) ? has(oldSelf.tests[i].timeout) && self.tests[i].timeout == oldSelf.tests[i].timeout : !has(oldSelf.tests[i].timeout)) &&
-                    (has(self.tests[i].pod) ? has(oldSelf.tests[i].pod) && self.tests[i].pod == oldSelf.tests[i].pod : !has(oldSelf.tests[i].pod)))))
+                    (has(self.tests[i].pod) ? has(oldSelf.tests[i].pod) && self.tests[i].pod == oldSelf.tests[i].pod : !has(oldSelf.tests[i].pod))) :
+                    !(has(oldSelf.tests) && i < size(oldSelf.tests) && (has(oldSelf.tests[i].iterations) || has(oldSelf.tests[i].health) || has(oldSelf.tests[i].sdc) || has(oldSelf.tests[i].hpl) ||
+                    has(oldSelf.tests[i].nccl) || has(oldSelf.tests[i].dcgm) || has(oldSelf.tests[i].training) || has(oldSelf.tests[i].custom) ||
+                    has(oldSelf.tests[i].host) || has(oldSelf.tests[i].rdma) || has(oldSelf.tests[i].devices) || has(oldSelf.tests[i].groups) ||
+                    has(oldSelf.tests[i].timeout) || has(oldSelf.tests[i].pod))))
                   fieldPath: .tests
                   message: only their limits can be changed; create a new campaign
                 - rule: >-
@@ -326,7 +332,7 @@ spec:
                     waitTimeout:
                       description: >-
                         How long to wait for a node that is busy, not Ready or reserved by another campaign,
-                        once its turn has come. Nothing is ever evicted.
+                        once its turn has come, and for a queue that admits none of the campaign's runs. Nothing is ever evicted.
                       default: 30m
                       <<: &duration
                         type: string
@@ -420,6 +426,9 @@ spec:
                     with the test that it was stopped in.
                   type: boolean
                   default: false
+                stop:
+                  description: Ends the campaign now with what it has, as its deadline would.
+                  type: boolean
                 yield:
                   description: >-
                     Gives way to all other work: no reservation taint, pods of low priority, and Untested for a node
@@ -490,7 +499,7 @@ spec:
                         maxProperties: 64
                         additionalProperties: {type: string, maxLength: 4096}
                       tolerations:
-                        description: Taints to tolerate, besides ours and the one named after the resource.
+                        description: Taints to tolerate, besides ours and those that only mark a GPU pool.
                         type: array
                         maxItems: 32
                         items:
@@ -581,23 +590,54 @@ spec:
                         description: Merged into that of the test's container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      schedulerName:
+                        description: Such as volcano or kai-scheduler. A wait for it counts as time in a queue.
+                        <<: *objectName
+                      queueName:
+                        description: Kueue's LocalQueue in the operator's namespace, for every Pod, Job and MPIJob.
+                        <<: *labelValue
+                      resourceClaims:
+                        description: Further claims, as in a pod, which the test's container gets.
+                        type: array
+                        maxItems: 16
+                        items:
+                          type: object
+                          required: [name]
+                          properties:
+                            name: {description: Its name in the pod., type: string, maxLength: 63}
+                            resourceClaimTemplateName:
+                              description: A template in the operator's namespace.
+                              <<: *objectName
+                            resourceClaimName:
+                              description: Or a claim there, which all pods share.
+                              <<: *objectName
+                      sidecars:
+                        description: Containers that run beside the test on each node, and end with it.
+                        type: array
+                        maxItems: 4
+                        items:
+                          type: object
+                          required: [name, image]
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            name: {description: The container's name., type: string, maxLength: 63}
+                            image: {description: Its image., type: string, maxLength: 512}
                       rdma:
                         description: >-
-                          For hpl, nccl, rdma, training and custom: the nodes must have working RDMA, which is checked before the
-                          run. Between nodes, nccl is Inconclusive if it falls back to TCP.
+                          For hpl, nccl, rdma, training and custom. Without it, groups and the rdma test take all the RDMA
+                          resources that the nodes offer. With it, single nodes do too, and RDMA has to work.
                         type: object
                         properties:
                           resource:
-                            description: >-
-                              The extended resource that brings the devices, such as rdma/ib. Leave it out
-                              where they come another way, or ask for several in resources.
+                            description: The one extended resource to ask for, such as rdma/ib.
                             type: string
                             maxLength: 317
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                           count:
-                            description: How many of the resource each node asks for. In a test, 0 undoes spec.pod.rdma.
+                            description: >-
+                              How many of it each node asks for, which allows a run over only some adapters. 0 asks for
+                              TCP. The default is all.
                             type: integer
-                            default: 1
                             minimum: 0
                             maximum: 1024
                       kernelLog:
@@ -608,7 +648,7 @@ spec:
                       lockMemory:
                         description: >-
                           For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK, and checks before the run that
-                          memory can be locked. The default is true with rdma. With false, rdma needs a container
+                          memory can be locked. The default is true where the pod has RDMA. With false, that needs a container
                           runtime that lifts the limit on locked memory.
                         type: boolean
                       sharedMemory:
@@ -620,13 +660,14 @@ spec:
                         pattern: ^[1-9][0-9]{0,6}[MG]i?$
                       hostNetwork:
                         description: >-
-                          For hpl, nccl, rdma, training and custom: uses the nodes' own network. A group then needs port 2222 to
-                          be free on each node, which is checked before the run.
+                          For hpl, nccl, rdma, training and custom: uses the nodes' own network. Each run of a group then
+                          takes a port from 20000 to 29999 for SSH, and another if that is in use.
                         type: boolean
                 tests:
                   description: >-
                     The tests, in order. Each node goes at its own pace, and stops at its first failure. Beside a
-                    profile, each only gives the limits of the profile's test of that name.
+                    profile, one with the name of its test changes only the fields that it gives, and the others are
+                    added.
                   type: array
                   minItems: 1
                   maxItems: 16
@@ -640,38 +681,44 @@ spec:
                       - rule: >-
                           [has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm),
                           has(self.training), has(self.custom), has(self.host), has(self.rdma)].exists_one(given, given) ||
-                          (has(self.limits) && !has(self.iterations) && !has(self.timeout) && !has(self.pod) &&
-                          !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm) ||
-                          has(self.training) || has(self.custom) || has(self.host) || has(self.rdma)))
+                          !(has(self.health) || has(self.sdc) || has(self.hpl) || has(self.nccl) ||
+                          has(self.dcgm) || has(self.training) || has(self.custom) || has(self.host) ||
+                          has(self.rdma))
                         message: >-
                           give exactly one of health, host, sdc, hpl, nccl, rdma, dcgm, training and custom; for the
                           defaults, write hpl: {}
                       - rule: >-
                           !has(self.groups) || has(self.hpl) || has(self.nccl) || has(self.rdma) ||
                           (has(self.custom) && has(self.custom.mpi)) ||
-                          (has(self.training) && self.training.mode == 'Distributed')
+                          (has(self.training) && self.training.mode == 'Distributed') ||
+                          !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host) || has(self.custom) || has(self.training))
                         fieldPath: .groups
                         message: only hpl, nccl, rdma, custom with mpi and Distributed training run on groups of nodes
                       - rule: "!has(self.rdma) || !has(self.groups) || !has(self.groups.sizes) || self.groups.sizes.all(n, n <= 2)"
                         fieldPath: .groups
                         message: rdma runs on single nodes and on pairs
-                      - rule: "!has(self.host) || !has(self.timeout) || duration(self.timeout) > duration(self.host.duration)"
+                      - rule: >-
+                          !has(self.host) || !has(self.timeout) || !has(self.host.duration) ||
+                          duration(self.timeout) > duration(self.host.duration)
                         fieldPath: .timeout
                         message: it must be longer than host.duration
-                      - rule: "!has(self.devices) || has(self.hpl) || has(self.nccl) || has(self.custom)"
+                      - rule: >-
+                          !has(self.devices) ||
+                          !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host) || has(self.rdma) || has(self.training))
                         fieldPath: .devices
                         message: only hpl, nccl and custom run on part of a node
                       - rule: "!has(self.devices) || !has(self.hpl) || !has(self.hpl.affinity) || !has(self.hpl.affinity.gpus)"
                         fieldPath: .devices
                         message: hpl.affinity.gpus already says which GPUs to use
                       - rule: >-
-                          !has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.training) || has(self.custom) ||
-                          has(self.rdma) || !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
+                          !has(self.pod) || !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host)) ||
+                          !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) ||
                           has(self.pod.hostNetwork))
                         fieldPath: .pod
                         message: only hpl, nccl, rdma, training and custom take rdma, lockMemory, sharedMemory and hostNetwork
                       - rule: >-
-                          !has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(self.sdc.duration)
+                          !has(self.sdc) || !has(self.timeout) || !has(self.sdc.duration) ||
+                          duration(self.timeout) > duration(self.sdc.duration)
                         fieldPath: .timeout
                         message: it must be longer than sdc.duration
                       - rule: >-
@@ -708,8 +755,8 @@ spec:
                               maxLength: 512
                               pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
                           duration:
-                            description: How long the whole test takes.
-                            default: 10m
+                            description: How long the whole test takes. The default is the profile's, or 10m.
+                            example: 10m
                             <<: *duration
                           memoryPercent:
                             description: How much of the memory that is free, on the node and for the pod, it covers.
@@ -735,8 +782,10 @@ spec:
                             description: An image with perftest and Open MPI 4. The default is the chart's.
                             <<: *image
                           soak:
-                            description: In pairs, how long all links then carry traffic while flaps and errors are counted.
-                            default: 1m
+                            description: >-
+                              In pairs, how long all links then carry traffic while flaps and errors are counted. The
+                              default is the profile's, or 1m.
+                            example: 1m
                             <<: *duration
                       sdc:
                         description: >-
@@ -745,8 +794,8 @@ spec:
                         type: object
                         properties:
                           duration:
-                            description: How long to compute.
-                            default: 10m
+                            description: How long to compute. The default is the profile's, or 10m.
+                            example: 10m
                             <<: *duration
                           backend:
                             description: What to test. The default is cuda, or cpu where the resource is none.
@@ -1160,6 +1209,9 @@ spec:
                             message: the pattern Sizes needs them, and Ladder and AllPairs take none
                           - rule: self.pattern == 'Ladder' || !(has(self.maxSize) || has(self.stopAtCaps))
                             message: only the pattern Ladder takes maxSize and stopAtCaps
+                          - rule: "!has(self.over) || self.over != 'NVLink' || !has(self.topology)"
+                            fieldPath: .topology
+                            message: groups over NVLink are already placed by their clique
                         properties:
                           pattern:
                             description: >-
@@ -1174,6 +1226,13 @@ spec:
                               Ends the ladder at the largest group that spec.concurrency admits. Otherwise a ladder
                               that goes higher is refused.
                             type: boolean
+                          over:
+                            description: >-
+                              For nodes that share NVLink domains, as in an NVL72. NVLink keeps each group in one clique,
+                              and is skipped on other nodes. Network turns NVLink between nodes off. By default a group
+                              that lies within one clique uses NVLink.
+                            type: string
+                            enum: [NVLink, Network]
                           topology:
                             description: Places groups by rack, NVLink domain or any other label.
                             type: object
@@ -1204,8 +1263,8 @@ spec:
                         maximum: 10000
                       limits:
                         description: >-
-                          Bounds on measurements of the node, the group or each device. The default is the kind's own,
-                          and [] is none. A run that lacks such a measurement is Inconclusive. After a change, the
+                          Bounds on measurements of the node, the group or each device. Each replaces only the kind's own
+                          of the same measurement and sort, and [] is none. A run that lacks such a measurement is Inconclusive. After a change, the
                           campaign is judged again from its samples, even if it has ended.
                         type: array
                         maxItems: 8

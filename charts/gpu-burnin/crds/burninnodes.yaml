@@ -182,6 +182,21 @@ spec:
                       powerLimit: {description: Such as 700 W., type: string}
                       value: {description: The median of its last runs., type: number}
                       time: {description: When it was recorded., type: string, format: date-time}
+                inventory:
+                  description: What it had when it last passed, against which it and like nodes are held.
+                  type: object
+                  properties:
+                    model: {description: A digest of the kind of node., type: string}
+                    resultUID: {description: The result that it is from., type: string}
+                    parts:
+                      description: As a result's inventory.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind: {description: "One of node, numa, gpu, adapter, disk and custom.", type: string}
+                          names: {description: "Such as gpu0; absent for node and custom.", type: array, items: {type: string}}
+                          values: {description: "By attribute, such as vbios.", type: object, additionalProperties: {type: string}}
                 passedTests:
                   description: Digests of the last 48 tests that it passed, which show that like nodes can pass them.
                   type: array

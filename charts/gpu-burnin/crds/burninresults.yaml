@@ -91,6 +91,40 @@ spec:
                   description: Short digests of the UUIDs of the GPUs that its tests have seen.
                   type: array
                   items: {type: string}
+                inventory:
+                  description: What the node is made of, with alike parts together.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind: {description: "One of node, numa, gpu, adapter, disk and custom.", type: string}
+                      names: {description: "Such as gpu0; absent for node and custom.", type: array, items: {type: string}}
+                      values: {description: "By attribute, such as vbios.", type: object, additionalProperties: {type: string}}
+                differences:
+                  description: Up to 8 ways in which it is unlike its peers, its own past or spec.nodes.expect.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      attribute: {description: Such as gpu.vbios., type: string}
+                      message: *message
+                shortfall:
+                  description: Why its inventory keeps it from passing.
+                  type: object
+                  properties: {reason: *reason, message: *message}
+                skipped:
+                  description: The tests that it has nothing to run on.
+                  type: array
+                  items: {type: string}
+                outputs:
+                  description: The end of each test's last output, alone and in a group, the newest first, up to 20 kB.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      test: {description: The test's name., type: string}
+                      groupSize: {description: How many nodes ran together., type: integer, format: int32}
+                      text: {description: Up to 3 KiB., type: string}
                 pairs:
                   description: For each test in pairs, the latest figure with each partner, as far as there is room.
                   type: array
@@ -201,7 +235,7 @@ spec:
                         description: The group's run that awaits judgement.
                         <<: *run
                       traits:
-                        description: What like nodes should have in common, such as powerLimit and links.
+                        description: What like nodes should have in common, such as powerLimit and links; of a group, its transport and adapters.
                         type: object
                         additionalProperties: {type: string}
                       samples:

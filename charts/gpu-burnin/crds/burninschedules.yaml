@@ -247,7 +247,8 @@ spec:
                         type: string
                         maxLength: 32
                         description: How long to wait for a node that is busy, not Ready or reserved by another campaign,
-                          once its turn has come. Nothing is ever evicted.
+                          once its turn has come, and for a queue that admits none of the campaign's runs. Nothing is ever
+                          evicted.
                         default: 30m
                         x-kubernetes-validations:
                         - {rule: 'self.matches(''^([0-9]{1,6}([.][0-9]+)?(h|m|s|ms))+$'') && duration(self) >= duration(''1s'')
@@ -384,7 +385,7 @@ spec:
                         maxProperties: 64
                         additionalProperties: {type: string, maxLength: 4096}
                       tolerations:
-                        description: Taints to tolerate, besides ours and the one named after the resource.
+                        description: Taints to tolerate, besides ours and those that only mark a GPU pool.
                         type: array
                         maxItems: 32
                         items:
@@ -477,30 +478,58 @@ spec:
                       priorityClassName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
                         description: 'Replaces the chart''s class, which never preempts other pods.'}
                       securityContext: {description: Merged into that of the test's container., type: object, x-kubernetes-preserve-unknown-fields: true}
+                      schedulerName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                        description: Such as volcano or kai-scheduler. A wait for it counts as time in a queue.}
+                      queueName: {type: string, maxLength: 63, pattern: '^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$', description: 'Kueue''s
+                          LocalQueue in the operator''s namespace, for every Pod, Job and MPIJob.'}
+                      resourceClaims:
+                        description: Further claims, as in a pod, which the test's container gets.
+                        type: array
+                        maxItems: 16
+                        items:
+                          type: object
+                          required: [name]
+                          properties:
+                            name: {description: Its name in the pod., type: string, maxLength: 63}
+                            resourceClaimTemplateName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                              description: A template in the operator's namespace.}
+                            resourceClaimName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                              description: 'Or a claim there, which all pods share.'}
+                      sidecars:
+                        description: Containers that run beside the test on each node, and end with it.
+                        type: array
+                        maxItems: 4
+                        items:
+                          type: object
+                          required: [name, image]
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            name: {description: The container's name., type: string, maxLength: 63}
+                            image: {description: Its image., type: string, maxLength: 512}
                       rdma:
-                        description: 'For hpl, nccl, rdma, training and custom: the nodes must have working RDMA, which is
-                          checked before the run. Between nodes, nccl is Inconclusive if it falls back to TCP.'
+                        description: For hpl, nccl, rdma, training and custom. Without it, groups and the rdma test take all
+                          the RDMA resources that the nodes offer. With it, single nodes do too, and RDMA has to work.
                         type: object
                         properties:
-                          resource: {description: 'The extended resource that brings the devices, such as rdma/ib. Leave it
-                              out where they come another way, or ask for several in resources.', type: string, maxLength: 317,
-                            pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
-                          count: {description: 'How many of the resource each node asks for. In a test, 0 undoes spec.pod.rdma.',
-                            type: integer, default: 1, minimum: 0, maximum: 1024}
+                          resource: {description: 'The one extended resource to ask for, such as rdma/ib.', type: string,
+                            maxLength: 317, pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
+                          count: {description: 'How many of it each node asks for, which allows a run over only some adapters.
+                              0 asks for TCP. The default is all.', type: integer, minimum: 0, maximum: 1024}
                       kernelLog: {description: 'Lets the health watch read the kernel''s log, for earlier Xids, SXids, machine
                           checks and adapters'' errors. The test then runs as root with SYSLOG.', type: boolean}
                       lockMemory: {description: 'For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK, and
-                          checks before the run that memory can be locked. The default is true with rdma. With false, rdma
-                          needs a container runtime that lifts the limit on locked memory.', type: boolean}
+                          checks before the run that memory can be locked. The default is true where the pod has RDMA. With
+                          false, that needs a container runtime that lifts the limit on locked memory.', type: boolean}
                       sharedMemory: {description: 'For hpl, nccl, rdma, training and custom: the size of /dev/shm, such as
                           16Gi, which is checked before the run. By default only the pod''s memory bounds it.', type: string,
                         maxLength: 16, pattern: '^[1-9][0-9]{0,6}[MG]i?$'}
                       hostNetwork: {description: 'For hpl, nccl, rdma, training and custom: uses the nodes'' own network.
-                          A group then needs port 2222 to be free on each node, which is checked before the run.', type: boolean}
+                          Each run of a group then takes a port from 20000 to 29999 for SSH, and another if that is in use.',
+                        type: boolean}
                     description: Additions to the pods of every test.
                   tests:
                     description: The tests, in order. Each node goes at its own pace, and stops at its first failure. Beside
-                      a profile, each only gives the limits of the profile's test of that name.
+                      a profile, one with the name of its test changes only the fields that it gives, and the others are added.
                     type: array
                     minItems: 1
                     maxItems: 16
@@ -521,8 +550,8 @@ spec:
                             duration:
                               type: string
                               maxLength: 32
-                              description: How long the whole test takes.
-                              default: 10m
+                              description: How long the whole test takes. The default is the profile's, or 10m.
+                              example: 10m
                               x-kubernetes-validations:
                               - {rule: 'self.matches(''^([0-9]{1,6}([.][0-9]+)?(h|m|s|ms))+$'') && duration(self) >= duration(''1s'')
                                   && duration(self) <= duration(''2160h'')', message: 'it must be a duration from 1s to 2160h,
@@ -547,7 +576,8 @@ spec:
                               type: string
                               maxLength: 32
                               description: In pairs, how long all links then carry traffic while flaps and errors are counted.
-                              default: 1m
+                                The default is the profile's, or 1m.
+                              example: 1m
                               x-kubernetes-validations:
                               - {rule: 'self.matches(''^([0-9]{1,6}([.][0-9]+)?(h|m|s|ms))+$'') && duration(self) >= duration(''1s'')
                                   && duration(self) <= duration(''2160h'')', message: 'it must be a duration from 1s to 2160h,
@@ -560,8 +590,8 @@ spec:
                             duration:
                               type: string
                               maxLength: 32
-                              description: How long to compute.
-                              default: 10m
+                              description: How long to compute. The default is the profile's, or 10m.
+                              example: 10m
                               x-kubernetes-validations:
                               - {rule: 'self.matches(''^([0-9]{1,6}([.][0-9]+)?(h|m|s|ms))+$'') && duration(self) >= duration(''1s'')
                                   && duration(self) <= duration(''2160h'')', message: 'it must be a duration from 1s to 2160h,
@@ -934,6 +964,12 @@ spec:
                             maxSize: {description: The ladder's largest group., type: integer, minimum: 1, maximum: 5000}
                             stopAtCaps: {description: Ends the ladder at the largest group that spec.concurrency admits. Otherwise
                                 a ladder that goes higher is refused., type: boolean}
+                            over:
+                              description: For nodes that share NVLink domains, as in an NVL72. NVLink keeps each group in
+                                one clique, and is skipped on other nodes. Network turns NVLink between nodes off. By default
+                                a group that lies within one clique uses NVLink.
+                              type: string
+                              enum: [NVLink, Network]
                             topology:
                               description: Places groups by rack, NVLink domain or any other label.
                               type: object
@@ -960,12 +996,15 @@ spec:
                               Sizes needs them, and Ladder and AllPairs take none'}
                           - {rule: self.pattern == 'Ladder' || !(has(self.maxSize) || has(self.stopAtCaps)), message: only
                               the pattern Ladder takes maxSize and stopAtCaps}
+                          - {rule: '!has(self.over) || self.over != ''NVLink'' || !has(self.topology)', fieldPath: .topology,
+                            message: groups over NVLink are already placed by their clique}
                         iterations: {description: Runs for each node at each group size. Groups are drawn afresh for each.,
                           type: integer, minimum: 1, maximum: 10000}
                         limits:
-                          description: Bounds on measurements of the node, the group or each device. The default is the kind's
-                            own, and [] is none. A run that lacks such a measurement is Inconclusive. After a change, the
-                            campaign is judged again from its samples, even if it has ended.
+                          description: Bounds on measurements of the node, the group or each device. Each replaces only the
+                            kind's own of the same measurement and sort, and [] is none. A run that lacks such a measurement
+                            is Inconclusive. After a change, the campaign is judged again from its samples, even if it has
+                            ended.
                           type: array
                           maxItems: 8
                           items:
@@ -1024,7 +1063,7 @@ spec:
                               maxProperties: 64
                               additionalProperties: {type: string, maxLength: 4096}
                             tolerations:
-                              description: Taints to tolerate, besides ours and the one named after the resource.
+                              description: Taints to tolerate, besides ours and those that only mark a GPU pool.
                               type: array
                               maxItems: 32
                               items:
@@ -1118,51 +1157,83 @@ spec:
                             priorityClassName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
                               description: 'Replaces the chart''s class, which never preempts other pods.'}
                             securityContext: {description: Merged into that of the test's container., type: object, x-kubernetes-preserve-unknown-fields: true}
+                            schedulerName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                              description: Such as volcano or kai-scheduler. A wait for it counts as time in a queue.}
+                            queueName: {type: string, maxLength: 63, pattern: '^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$',
+                              description: 'Kueue''s LocalQueue in the operator''s namespace, for every Pod, Job and MPIJob.'}
+                            resourceClaims:
+                              description: Further claims, as in a pod, which the test's container gets.
+                              type: array
+                              maxItems: 16
+                              items:
+                                type: object
+                                required: [name]
+                                properties:
+                                  name: {description: Its name in the pod., type: string, maxLength: 63}
+                                  resourceClaimTemplateName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                                    description: A template in the operator's namespace.}
+                                  resourceClaimName: {type: string, maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$',
+                                    description: 'Or a claim there, which all pods share.'}
+                            sidecars:
+                              description: Containers that run beside the test on each node, and end with it.
+                              type: array
+                              maxItems: 4
+                              items:
+                                type: object
+                                required: [name, image]
+                                x-kubernetes-preserve-unknown-fields: true
+                                properties:
+                                  name: {description: The container's name., type: string, maxLength: 63}
+                                  image: {description: Its image., type: string, maxLength: 512}
                             rdma:
-                              description: 'For hpl, nccl, rdma, training and custom: the nodes must have working RDMA, which
-                                is checked before the run. Between nodes, nccl is Inconclusive if it falls back to TCP.'
+                              description: For hpl, nccl, rdma, training and custom. Without it, groups and the rdma test
+                                take all the RDMA resources that the nodes offer. With it, single nodes do too, and RDMA has
+                                to work.
                               type: object
                               properties:
-                                resource: {description: 'The extended resource that brings the devices, such as rdma/ib. Leave
-                                    it out where they come another way, or ask for several in resources.', type: string, maxLength: 317,
-                                  pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
-                                count: {description: 'How many of the resource each node asks for. In a test, 0 undoes spec.pod.rdma.',
-                                  type: integer, default: 1, minimum: 0, maximum: 1024}
+                                resource: {description: 'The one extended resource to ask for, such as rdma/ib.', type: string,
+                                  maxLength: 317, pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
+                                count: {description: 'How many of it each node asks for, which allows a run over only some
+                                    adapters. 0 asks for TCP. The default is all.', type: integer, minimum: 0, maximum: 1024}
                             kernelLog: {description: 'Lets the health watch read the kernel''s log, for earlier Xids, SXids,
                                 machine checks and adapters'' errors. The test then runs as root with SYSLOG.', type: boolean}
                             lockMemory: {description: 'For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK,
-                                and checks before the run that memory can be locked. The default is true with rdma. With false,
-                                rdma needs a container runtime that lifts the limit on locked memory.', type: boolean}
+                                and checks before the run that memory can be locked. The default is true where the pod has
+                                RDMA. With false, that needs a container runtime that lifts the limit on locked memory.',
+                              type: boolean}
                             sharedMemory: {description: 'For hpl, nccl, rdma, training and custom: the size of /dev/shm, such
                                 as 16Gi, which is checked before the run. By default only the pod''s memory bounds it.', type: string,
                               maxLength: 16, pattern: '^[1-9][0-9]{0,6}[MG]i?$'}
                             hostNetwork: {description: 'For hpl, nccl, rdma, training and custom: uses the nodes'' own network.
-                                A group then needs port 2222 to be free on each node, which is checked before the run.', type: boolean}
+                                Each run of a group then takes a port from 20000 to 29999 for SSH, and another if that is
+                                in use.', type: boolean}
                           description: Additions to this test's pods, on top of spec.pod.
                       x-kubernetes-validations:
                       - {rule: '[has(self.health), has(self.sdc), has(self.hpl), has(self.nccl), has(self.dcgm), has(self.training),
-                          has(self.custom), has(self.host), has(self.rdma)].exists_one(given, given) || (has(self.limits)
-                          && !has(self.iterations) && !has(self.timeout) && !has(self.pod) && !(has(self.health) || has(self.sdc)
-                          || has(self.hpl) || has(self.nccl) || has(self.dcgm) || has(self.training) || has(self.custom) ||
-                          has(self.host) || has(self.rdma)))', message: 'give exactly one of health, host, sdc, hpl, nccl,
+                          has(self.custom), has(self.host), has(self.rdma)].exists_one(given, given) || !(has(self.health)
+                          || has(self.sdc) || has(self.hpl) || has(self.nccl) || has(self.dcgm) || has(self.training) || has(self.custom)
+                          || has(self.host) || has(self.rdma))', message: 'give exactly one of health, host, sdc, hpl, nccl,
                           rdma, dcgm, training and custom; for the defaults, write hpl: {}'}
                       - {rule: '!has(self.groups) || has(self.hpl) || has(self.nccl) || has(self.rdma) || (has(self.custom)
-                          && has(self.custom.mpi)) || (has(self.training) && self.training.mode == ''Distributed'')', fieldPath: .groups,
-                        message: 'only hpl, nccl, rdma, custom with mpi and Distributed training run on groups of nodes'}
+                          && has(self.custom.mpi)) || (has(self.training) && self.training.mode == ''Distributed'') || !(has(self.health)
+                          || has(self.sdc) || has(self.dcgm) || has(self.host) || has(self.custom) || has(self.training))',
+                        fieldPath: .groups, message: 'only hpl, nccl, rdma, custom with mpi and Distributed training run on
+                          groups of nodes'}
                       - {rule: '!has(self.rdma) || !has(self.groups) || !has(self.groups.sizes) || self.groups.sizes.all(n,
                           n <= 2)', fieldPath: .groups, message: rdma runs on single nodes and on pairs}
-                      - {rule: '!has(self.host) || !has(self.timeout) || duration(self.timeout) > duration(self.host.duration)',
-                        fieldPath: .timeout, message: it must be longer than host.duration}
-                      - {rule: '!has(self.devices) || has(self.hpl) || has(self.nccl) || has(self.custom)', fieldPath: .devices,
-                        message: 'only hpl, nccl and custom run on part of a node'}
+                      - {rule: '!has(self.host) || !has(self.timeout) || !has(self.host.duration) || duration(self.timeout)
+                          > duration(self.host.duration)', fieldPath: .timeout, message: it must be longer than host.duration}
+                      - {rule: '!has(self.devices) || !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host)
+                          || has(self.rdma) || has(self.training))', fieldPath: .devices, message: 'only hpl, nccl and custom
+                          run on part of a node'}
                       - {rule: '!has(self.devices) || !has(self.hpl) || !has(self.hpl.affinity) || !has(self.hpl.affinity.gpus)',
                         fieldPath: .devices, message: hpl.affinity.gpus already says which GPUs to use}
-                      - {rule: '!has(self.pod) || has(self.hpl) || has(self.nccl) || has(self.training) || has(self.custom)
-                          || has(self.rdma) || !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory)
-                          || has(self.pod.hostNetwork))', fieldPath: .pod, message: 'only hpl, nccl, rdma, training and custom
-                          take rdma, lockMemory, sharedMemory and hostNetwork'}
-                      - {rule: '!has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(self.sdc.duration)',
-                        fieldPath: .timeout, message: it must be longer than sdc.duration}
+                      - {rule: '!has(self.pod) || !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host))
+                          || !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) || has(self.pod.hostNetwork))',
+                        fieldPath: .pod, message: 'only hpl, nccl, rdma, training and custom take rdma, lockMemory, sharedMemory
+                          and hostNetwork'}
+                      - {rule: '!has(self.sdc) || !has(self.timeout) || !has(self.sdc.duration) || duration(self.timeout)
+                          > duration(self.sdc.duration)', fieldPath: .timeout, message: it must be longer than sdc.duration}
                       - {rule: '!has(self.training) || !has(self.training.duration) || !has(self.timeout) || duration(self.timeout)
                           > duration(self.training.duration)', fieldPath: .timeout, message: it must be longer than training.duration}
                       - {rule: '!has(self.training) || !has(self.limits) || !(has(self.training.targetStepTimeMs) || has(self.training.tolerance))',
@@ -1171,13 +1242,12 @@ spec:
                     - {rule: 'self.all(a, self.exists_one(b, a.name == b.name))', message: each test needs a name of its own}
                 x-kubernetes-validations:
                 - {rule: has(self.profile) || has(self.tests), message: give profile or tests}
-                - {rule: '!has(self.tests) || self.tests.all(t, has(self.profile) != (has(t.health) || has(t.sdc) || has(t.hpl)
-                    || has(t.nccl) || has(t.dcgm) || has(t.training) || has(t.custom) || has(t.host) || has(t.rdma)))', fieldPath: .tests,
-                  message: 'beside a profile, a test has only its name and its limits; without one, each needs its kind'}
-                - {rule: '!has(self.profile) || !has(self.tests) || self.tests.all(t, t.name in [''health'', ''sdc'', ''hpl'',
-                    ''nccl''] || (self.profile != ''soak'' && t.name in [''host'', ''rdma'']) || (self.profile == ''acceptance''
-                    && t.name in [''screen'', ''host-long'', ''training'', ''hpl-ladder'', ''rdma-pairs'', ''health-after'']))',
-                  fieldPath: .tests, message: the profile has no test of that name; `burnin plan` lists its tests}
+                - {rule: '!has(self.tests) || self.tests.all(t, (has(t.health) || has(t.sdc) || has(t.hpl) || has(t.nccl)
+                    || has(t.dcgm) || has(t.training) || has(t.custom) || has(t.host) || has(t.rdma)) || (has(self.profile)
+                    && (t.name in [''health'', ''sdc'', ''hpl'', ''nccl'', ''nvlink''] || (self.profile != ''soak'' && t.name
+                    in [''host'', ''rdma'']) || (self.profile == ''acceptance'' && t.name in [''screen'', ''host-long'', ''training'',
+                    ''hpl-ladder'', ''health-after'']))))', fieldPath: .tests, message: 'each test needs its kind, such as
+                    hpl: {}, unless it has the name of a test of the profile; `burnin plan` lists those'}
                 - {rule: '!has(self.drill) || has(self.profile) || !has(self.tests) || self.tests.exists(t, has(t.sdc) ||
                     has(t.training) || has(t.host))', fieldPath: .drill, message: 'a drill needs an sdc, training or host
                     test to inject its fault into'}

@@ -30,6 +30,11 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{ .Values.checkPriorityClassName | default (printf "%s-check" (include "gpu-burnin.name" .)) }}
 {{- end }}
 
+{{/* Empty where the tests run as the namespace's default account. */}}
+{{- define "gpu-burnin.testsAccount" -}}
+{{- if or .Values.openshift (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}{{ include "gpu-burnin.name" . }}-tests{{ end }}
+{{- end }}
+
 {{/* Takes the root, the role's kind, its name and its namespace. */}}
 {{- define "gpu-burnin.binding" -}}
 apiVersion: rbac.authorization.k8s.io/v1

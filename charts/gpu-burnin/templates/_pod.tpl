@@ -1,15 +1,18 @@
 {{/* What the operator and its uninstall hook have in common. */}}
 {{- define "gpu-burnin.podSpec" -}}
 serviceAccountName: {{ include "gpu-burnin.name" . }}
+# The user is the image's, or the one that the platform assigns.
 securityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
 tolerations:
   # A campaign may have reserved or held back every node, and only the operator can free them.
   - {key: gpuburnin.io/testing, operator: Exists, effect: NoSchedule}
   - {key: gpuburnin.io/pending, operator: Exists, effect: NoSchedule}
+  {{- if .Values.autoscalerTaints }}
+  - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-testing, operator: Exists, effect: NoSchedule}
+  - {key: status-taint.cluster-autoscaler.kubernetes.io/gpuburnin-pending, operator: Exists, effect: NoSchedule}
+  {{- end }}
   {{- with .Values.tolerations }}
   {{- toYaml . | nindent 2 }}
   {{- end }}

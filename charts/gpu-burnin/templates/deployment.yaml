@@ -33,6 +33,12 @@ spec:
             {{- end }}
             - {{ printf "--priority-class=%s" (include "gpu-burnin.workloadPriorityClass" .) | quote }}
             - {{ printf "--check-priority-class=%s" (include "gpu-burnin.checkPriorityClass" .) | quote }}
+            {{- with include "gpu-burnin.testsAccount" . }}
+            - --service-account={{ . }}
+            {{- end }}
+            {{- if .Values.autoscalerTaints }}
+            - --autoscaler-taints
+            {{- end }}
             - --record-ttl={{ .Values.recordTTL }}
             {{- with .Values.campaignTTL }}
             - --campaign-ttl={{ . }}

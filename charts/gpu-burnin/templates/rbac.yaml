@@ -22,6 +22,8 @@ rules:
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # To see whether a node's GPUs are in use.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  # To count GPUs that come by DRA, and to see whose claims use them.
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices, resourceclaims], verbs: [list, watch]}
   # To see whether our taints keep a node's driver or device plugin away.
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
 ---
@@ -38,7 +40,11 @@ rules:
   # A termination message is too small for every device's figures.
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   # An Indexed Job needs an SSH key and a headless Service.
-  - {apiGroups: [""], resources: [secrets, services], verbs: [create, delete]}
+  - {apiGroups: [""], resources: [secrets], verbs: [create, delete]}
+  - {apiGroups: [""], resources: [services], verbs: [list, watch, create, delete]}
+  # Pods claim GPUs that come by DRA, and NVLink between nodes.
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [create]}
+  - {apiGroups: [resource.nvidia.com], resources: [computedomains], verbs: [list, watch, create, delete]}
   # The ledger of the quarantine budget.
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [burnin-quarantines], verbs: [update]}

@@ -41,6 +41,15 @@ void sweepJobs(const ByName<Job>& jobs, WorkloadKind kind, const Accounted& acco
   }
 }
 
+/// Also those of a workload that was never made, or that somebody else has deleted.
+void sweepCompanions(const ByName<Job>& companions, DeleteCompanion::Kind kind, const Accounted& accounted,
+                     Actions& actions) {
+  for (const auto& [name, companion] : companions) {
+    if (!accounted.runs.contains(name) && !companion.meta.deleted)
+      actions.push_back({DeleteCompanion{kind, companion.meta}});
+  }
+}
+
 void sweepPods(const Observed& observed, const Accounted& accounted, Time now, Actions& actions) {
   Allowance allowance;
   for (const auto& [key, pod] : observed.pods) {
@@ -59,6 +68,8 @@ void sweep(const Observed& observed, const Index& index, Time now, Actions& acti
   const auto accounted = accountedFor(observed, index);
   sweepJobs(observed.jobs, WorkloadKind::Job, accounted, actions);
   sweepJobs(observed.mpiJobs, WorkloadKind::MPIJob, accounted, actions);
+  sweepCompanions(observed.services, DeleteCompanion::Kind::Service, accounted, actions);
+  sweepCompanions(observed.computeDomains, DeleteCompanion::Kind::ComputeDomain, accounted, actions);
   sweepPods(observed, accounted, now, actions);
   for (const auto& [name, node] : observed.nodes) {
     const bool isStray = !claimantOf(node).empty() && !accounted.reservedNodes.contains(name) &&

@@ -61,7 +61,7 @@ void weighDoubt(const Context& context, const CampaignNodes& members, CampaignNo
                        (member.result->status.verdict != Verdict::Inconclusive || !context.mayRun());
   const auto own = isFresh || status.inDoubt ? ownTroubleOf(status) : std::nullopt;
   if (!own) return;
-  if (reasons::about(own->cause.reason).kind == reasons::Class::Slow) {
+  if (reasons::about(own->cause.reason).kind != reasons::Class::Hang) {
     if (isFresh) member.edit().inDoubt = true;
     return;
   }

@@ -13,6 +13,11 @@ constexpr size_t kManyNodes = 16;
 
 }  // namespace
 
+bool isOverNvlink(const StepTally& tally) {
+  const auto transport = tally.traits->find("transport");
+  return transport != tally.traits->end() && transport->second == "NVLink";
+}
+
 GroupPeers::GroupPeers(const Context& context, const CampaignNodes& members, int model,
                        const StepTally& tally)
     : groupSize_(static_cast<size_t>(tally.groupSize)) {
@@ -21,7 +26,7 @@ GroupPeers::GroupPeers(const Context& context, const CampaignNodes& members, int
     const auto& status = member->status();
     const auto* theirs = tallyOf(status, tally.test, tally.groupSize);
     if (theirs != nullptr && theirs->passes > 0) {
-      reports_.push_back(theirs->series);
+      if (isOverNvlink(*theirs) == isOverNvlink(tally)) reports_.push_back(theirs->series);
     } else if (status.current && status.current->test == tally.test &&
                status.current->groupSize == tally.groupSize) {
       ++running_;

@@ -33,4 +33,7 @@ class GroupPeers {
   std::map<std::pair<std::string, bool>, Baseline> baselines_;
 };
 
+/// Of its last run. Such a group is many times as fast as one over the network, and no peer of that.
+bool isOverNvlink(const StepTally& tally);
+
 }  // namespace burnin

@@ -115,15 +115,15 @@ bool isGroupDue(const ResultStatus& status, const StepTally& tally) {
 }  // namespace
 
 void reviewGroups(const Context& context, const CampaignNodes& members) {
-  std::map<std::tuple<int, int, int>, GroupPeers> known;
+  std::map<std::tuple<int, int, int, bool>, GroupPeers> known;
   for (auto* member : members) {
     // A review may add tallies.
     for (size_t i = 0; i < member->status().runs.size() && !isPastReview(context, *member); ++i) {
       const auto& tally = member->status().runs[i];
       if (!isGroupDue(member->status(), tally)) continue;
       auto& peers = known
-                        .try_emplace({member->model, tally.groupSize, tally.step}, context, members,
-                                     member->model, tally)
+                        .try_emplace({member->model, tally.groupSize, tally.step, isOverNvlink(tally)},
+                                     context, members, member->model, tally)
                         .first->second;
       if (!comparesWithPeers(limitsFor(context, *member, tally.step, tally.groupSize)) ||
           peers.areEnough(isPlanned(*tally.reviewed))) {

@@ -43,10 +43,7 @@ void addSample(StepTally& tally, const std::string& measurement, bool high, cons
 }  // namespace
 
 std::vector<Limit> limitsFor(const Context& context, const CampaignNode& member, int step, int groupSize) {
-  const auto& test = context.test(step);
-  auto limits = test.limits ? *test.limits : test.kind->defaultLimits(hardwareOf(context, member));
-  std::erase_if(limits, [&](const Limit& limit) { return limit.groupSize.value_or(groupSize) != groupSize; });
-  return limits;
+  return context.test(step).limitsOn(hardwareOf(context, member), groupSize);
 }
 
 bool comparesWithPeers(const std::vector<Limit>& limits) {
@@ -133,7 +130,8 @@ bool putWorseRunLast(StepTally& tally, const std::vector<Limit>& limits) {
 
 const char* reasonForBreaking(const Series& series) {
   const auto unit = unitOf(series.measurement);
-  const bool isSlowness = series.high ? unit == "s" || unit == "ms" : isSpeed(series.measurement);
+  const bool isSlowness =
+      series.high ? unit == "s" || unit == "ms" || unit == "µs" || unit == "ns" : isSpeed(series.measurement);
   return isSlowness ? reasons::kSlow : reasons::kOutOfLimits;
 }
 

@@ -135,10 +135,10 @@ class Mender {
 
   /// Whether all of `values` break some limit.
   bool isPastALimit(const CampaignNode& member, const StepTally& tally, const auto& valuesOf) {
-    auto& peers =
-        groups_
-            .try_emplace({member.model, tally.step, tally.groupSize}, context_, members_, member.model, tally)
-            .first->second;
+    auto& peers = groups_
+                      .try_emplace({member.model, tally.step, tally.groupSize, isOverNvlink(tally)}, context_,
+                                   members_, member.model, tally)
+                      .first->second;
     const auto all = [&](const Limit& limit, bool high, const auto& breaks) {
       const std::vector<double> values = valuesOf(limit.measurement, high);
       return !values.empty() && std::ranges::all_of(values, breaks);
@@ -239,7 +239,7 @@ class Mender {
   const Context& context_;
   const CampaignNodes& members_;
   std::map<std::pair<int, int>, Peers> peers_;
-  std::map<std::tuple<int, int, int>, GroupPeers> groups_;
+  std::map<std::tuple<int, int, int, bool>, GroupPeers> groups_;
   /// The reasons of those that the member under way still earns.
   std::set<std::string> warnings_;
   bool changed_ = false;

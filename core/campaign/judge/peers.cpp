@@ -43,10 +43,14 @@ Peers::Peers(const Context& context, const CampaignNodes& members, const Campaig
   }
 }
 
-bool Peers::areEnough() const {
+bool areEnoughReports(size_t reported, size_t toCome) {
   // In a small fleet every node's report counts.
-  return unreported_ == 0 || reports_.size() >= std::min(kQuorum, std::max(kFewestPeers, 4 * unreported_));
+  return toCome == 0 || reported >= std::min(kQuorum, std::max(kFewestPeers, 4 * toCome));
 }
+
+bool isRecent(const Context& context, Time time) { return context.now - time <= kRecent; }
+
+bool Peers::areEnough() const { return areEnoughReports(reports_.size(), unreported_); }
 
 std::vector<const PastSpeed*> Peers::fromRecords(const std::string& key, const std::string& software) const {
   std::vector<const PastSpeed*> speeds;
@@ -54,9 +58,9 @@ std::vector<const PastSpeed*> Peers::fromRecords(const std::string& key, const s
   auto member = members_.begin();
   for (const auto& [name, record] : context_.observed.records) {
     while (member != members_.end() && (*member)->name() < name) ++member;
-    if (member != members_.end() && (*member)->name() == name) continue;
+    if (member != members_.end() && (*member)->name() == name && !context_.spec.isPartner(name)) continue;
     const auto* speed = findSpeed(&record, key);
-    if (speed != nullptr && speed->software == software && context_.now - speed->time <= kRecent)
+    if (speed != nullptr && speed->software == software && isRecent(context_, speed->time))
       speeds.push_back(speed);
   }
   return speeds;

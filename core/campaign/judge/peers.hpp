@@ -5,6 +5,12 @@
 
 namespace burnin {
 
+/// Whether so many like nodes are enough to begin judging them.
+bool areEnoughReports(size_t reported, size_t toCome);
+
+/// Whether what a record has from that time still counts as a peer's.
+bool isRecent(const Context& context, Time time);
+
 /// The like nodes that have run one single-node step, in this campaign or in earlier ones. It points into the
 /// members' tallies, so none may be added while it lives.
 class Peers {

@@ -12,6 +12,8 @@ std::string target(const UpdateResults& change) { return "result/" + change.upda
 std::string target(const EditNode& change) { return nodeTarget(change.node.name); }
 std::string target(const CreateWorkload& change) { return runTarget(change.run.name); }
 std::string target(const DeleteWorkload& change) { return "workload/" + change.object.name; }
+std::string target(const TryPods& change) { return "admission/" + change.campaign.name; }
+std::string target(const DeleteCompanion& change) { return "companion/" + change.object.uid; }
 
 std::string target(const SetLedger& /*change*/) { return kLedgerTarget; }
 

@@ -58,6 +58,23 @@ struct EditNode {
   void applyTo(Node& target) const;
 };
 
+/// Units by resource.
+using Offer = std::map<std::string, int>;
+
+/// Between nodes. Absent where they are in no NVLink domain.
+enum class Nvlink { Absent, Required, Off };
+
+/// What each of a run's nodes asks for, as far as that follows from the nodes.
+struct Attachments {
+  bool claimsGpus = false;
+  Nvlink nvlink = Nvlink::Absent;
+  bool hasComputeDomain = false;
+  /// Whether the pod gets RDMA adapters, by `adapters` or by the campaign's own means.
+  bool hasRdma = false;
+  Offer adapters;
+  int hugeMebibytes = 0;
+};
+
 struct CreateWorkload {
   Meta campaign;
   std::shared_ptr<const CampaignSpec> spec;
@@ -66,6 +83,23 @@ struct CreateWorkload {
   RunInputs inputs;
   /// The measurements that limits apply to.
   std::vector<std::string> judged;
+  Attachments attachments;
+
+  const Test& test() const { return *spec->step(run.step).test; }
+};
+
+/// Asks in a dry run whether Pod Security admits these, and notes the answer in Observed::admissions.
+struct TryPods {
+  Meta campaign;
+  std::vector<CreateWorkload> samples;
+};
+
+/// What was made for a run beside its workload. A Service goes together with the Secret of its name.
+struct DeleteCompanion {
+  enum class Kind { Service, ComputeDomain };
+
+  Kind kind = Kind::Service;
+  Meta object;
 };
 
 struct DeleteWorkload {
@@ -91,7 +125,7 @@ struct Event {
 
 struct Action {
   std::variant<SetFinalizers, SetCampaignStatus, CreateResult, UpdateResults, EditNode, CreateWorkload,
-               DeleteWorkload, SetLedger, FleetChange>
+               DeleteWorkload, TryPods, DeleteCompanion, SetLedger, FleetChange>
       change;
   /// Emitted once the change has landed.
   std::vector<Event> events;

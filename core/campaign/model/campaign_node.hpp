@@ -77,6 +77,8 @@ class CampaignNode {
   int seat = 0;
   /// The same for nodes whose speeds can be compared; negative without a node.
   int model = -1;
+  /// The RDMA resources that most of its pool offer; null for none.
+  std::shared_ptr<const Offer> usualOffer;
   NextTask next;
   std::optional<Obstacle> obstacle;
   /// Its group's run cannot be judged until others that are running have ended.

@@ -5,7 +5,8 @@
 namespace burnin {
 
 bool Context::pastDeadline() const {
-  return spec.deadline && campaign.status.started && now >= *campaign.status.started + *spec.deadline;
+  const auto& started = campaign.status.started;
+  return started && (spec.stop || (spec.deadline && now >= *started + *spec.deadline));
 }
 
 const ResultStatus* Context::storedStatus(std::string_view node) const {

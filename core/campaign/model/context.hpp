@@ -23,6 +23,7 @@ struct Context {
     return std::min(campaign.status.summary.total, spec.maxNodes.of(campaign.status.summary.total));
   }
   NodePhase phaseOf(const ResultStatus& status) const { return burnin::phaseOf(spec, status); }
+  /// Stopping a campaign brings its deadline forward.
   bool pastDeadline() const;
   /// False for a finished campaign whose limits have changed.
   bool mayRun() const { return campaign.status.revision() == nullptr; }

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include <functional>
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/fabric.hpp"
 #include "core/campaign/model/gpu_stack.hpp"
 #include "core/campaign/model/node_state.hpp"
+#include "core/campaign/model/platforms.hpp"
 #include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
@@ -16,10 +19,10 @@ namespace {
 using Kind = Obstacle::Kind;
 
 // Whatever a campaign tests, it must not run beside a job on any of the node's GPUs.
-bool usesDevices(const Pod& pod, std::string_view resource) {
-  return std::ranges::any_of(pod.devices, [&](std::string_view device) {
-    return device == resource || device == kDeviceClaim || isGpuResource(device);
-  });
+bool usesDevices(const Index& index, const Pod& pod, std::string_view resource) {
+  return index.claimingGpus.contains(&pod) || std::ranges::any_of(pod.devices, [&](std::string_view device) {
+           return device == resource || isGpuResource(device);
+         });
 }
 
 std::optional<Obstacle> deviceObstacle(const Context& context, const CampaignNode& member) {
@@ -34,8 +37,8 @@ std::optional<Obstacle> deviceObstacle(const Context& context, const CampaignNod
       return {{Kind::NoDevices, std::move(*cause)}};
     }
     return {{Kind::NoDevices,
-             {reasons::kNoDevices,
-              fmt::format("the node offers no {}; is its device plugin running?", resource)}}};
+             {reasons::kNoDevices, fmt::format("the node offers no {}; is its {} running?", resource,
+                                               count.areClaimed ? "DRA driver" : "device plugin")}}};
   }
   if (const int installed = std::max(offered, count.capacity); installed < expected) {
     return {{Kind::MissingDevices,
@@ -53,6 +56,17 @@ std::optional<Obstacle> deviceObstacle(const Context& context, const CampaignNod
 
 }  // namespace
 
+bool keepsTestsOff(const NodeChoice& choice, const Taint& taint) {
+  // Ours and Kubernetes' own tell of states that have rules of their own.
+  const bool isState =
+      taint.isOurs() || taint.key == choice.gateTaint || taint.key.starts_with("node.kubernetes.io/");
+  const bool marksPool =
+      tolerates(poolTolerations(), taint) || (taint.key == choice.resource && taint.effect == "NoSchedule");
+  const auto lets = [&](const std::vector<Toleration>& list) { return tolerates(list, taint); };
+  return !isState && !marksPool && taint.effect != "PreferNoSchedule" &&
+         !std::ranges::all_of(choice.tolerations, lets);
+}
+
 std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node) {
   if (isQuarantined(node) && !choice.includeQuarantined) {
     return {
@@ -61,12 +75,19 @@ std::optional<Cause> whyOffLimits(const NodeChoice& choice, const Node& node) {
   if (node.cordoned && !choice.includeCordoned) {
     return {{reasons::kCordoned, "the node is cordoned; add Cordoned to spec.nodes.include to test it"}};
   }
-  return whyNotWholeGpus(node, choice.resource);
+  if (auto cause = whyNotWholeGpus(node, choice.resource)) return cause;
+  const auto taint = std::ranges::find_if(node.taints, std::bind_front(keepsTestsOff, std::cref(choice)));
+  if (taint == node.taints.end()) return std::nullopt;
+  return {{reasons::kUntoleratedTaint,
+           fmt::format("the taint {0} keeps the tests off it; add {{key: {0}, operator: Exists}} to "
+                       "spec.pod.tolerations to test it",
+                       taint->key)}};
 }
 
 const Pod* occupantOf(const Index& index, const Node& node, std::string_view resource) {
   const auto& pods = index.foreignPodsByNode[node.meta.name];
-  const auto found = std::ranges::find_if(pods, [&](const Pod* pod) { return usesDevices(*pod, resource); });
+  const auto found =
+      std::ranges::find_if(pods, [&](const Pod* pod) { return usesDevices(index, *pod, resource); });
   return found == pods.end() ? nullptr : *found;
 }
 
@@ -94,6 +115,7 @@ std::optional<Obstacle> obstacleOf(const Context& context, const CampaignNode& m
     return {{Kind::Refused, {reasons::kReservationRefused, *refusal}}};
   }
   if (auto obstacle = deviceObstacle(context, member)) return obstacle;
+  if (auto cause = whyOfferFallsShort(context, member)) return {{Kind::NoDevices, std::move(*cause)}};
   if (const auto* pod = occupantOf(context.index, *member.node, context.spec.nodes.resource)) {
     return {{Kind::Busy,
              {reasons::kNodeBusy, fmt::format("pod {} is using the node's devices", pod->meta.name)}}};

@@ -22,4 +22,7 @@ bool lacksDevices(const std::optional<Obstacle>& obstacle);
 /// How many devices its pods ask for: all that it should have, or all that it has if that is more.
 int devicesToTest(const Context& context, const CampaignNode& member);
 
+/// Whether it is somebody else's taint that some of the campaign's pods do not tolerate.
+bool keepsTestsOff(const NodeChoice& choice, const Taint& taint);
+
 }  // namespace burnin

@@ -43,6 +43,8 @@ struct ResultEntry {
   std::vector<std::string> passedTests;
   std::string failedTest;
   std::vector<PastSpeed> speeds;
+  /// Of a pass.
+  std::optional<PastInventory> inventory;
   /// Its count and its start are the record's to give.
   std::optional<Doubt> doubt;
   /// Whether it comes from a change of limits, and not from new runs.

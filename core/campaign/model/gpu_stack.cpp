@@ -5,37 +5,22 @@
 #include <algorithm>
 
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/platforms.hpp"
 
 namespace burnin {
-namespace {
 
-constexpr std::array<std::string_view, 7> kStack{"nvidia-device-plugin",         "nvidia-gpu-device-plugin",
-                                                 "nvidia-driver-daemonset",      "nvidia-container-toolkit",
-                                                 "nvidia-operator-validator",    "amdgpu-device-plugin",
-                                                 "node-feature-discovery-worker"};
-
-// The variants for MPS run only on nodes that ask for it.
-constexpr std::string_view kOptional = "mps-control-daemon";
-
-bool tolerates(const DaemonSet::Toleration& toleration, const Taint& taint) {
-  return (toleration.key.empty() || toleration.key == taint.key) &&
-         (toleration.effect.empty() || toleration.effect == taint.effect) &&
-         (!toleration.value || *toleration.value == taint.value);
-}
-
-}  // namespace
-
-bool isOfGpuStack(std::string_view name) {
-  return !name.ends_with(kOptional) && std::ranges::any_of(kStack, [&](std::string_view part) {
-    return name.find(part) != std::string_view::npos;
+bool tolerates(std::span<const Toleration> tolerations, const Taint& taint) {
+  const auto key = taint.storedKey();
+  return std::ranges::any_of(tolerations, [&](const Toleration& each) {
+    return (each.key.empty() || each.key == key) && (each.effect.empty() || each.effect == taint.effect) &&
+           (!each.value || *each.value == taint.value);
   });
 }
 
 std::vector<std::string> intolerantOf(const ByName<DaemonSet>& stack, const Taint& taint) {
   std::vector<std::string> names;
   for (const auto& [key, set] : stack) {
-    const auto lets = [&](const auto& toleration) { return tolerates(toleration, taint); };
-    if (std::ranges::none_of(set.tolerations, lets)) names.push_back(set.meta.name);
+    if (!tolerates(set.tolerations, taint)) names.push_back(set.meta.name);
   }
   return names;
 }
@@ -44,13 +29,17 @@ std::optional<Cause> whyStackIsBlocked(const ByName<DaemonSet>& stack, const Nod
                                        std::string_view gateTaint) {
   for (const auto& taint : node.taints) {
     if (!taint.key.starts_with("gpuburnin.io/") && taint.key != gateTaint) continue;
-    const auto names = intolerantOf(stack, taint);
+    auto names = intolerantOf(stack, taint);
+    std::erase_if(names, [](const std::string& name) {
+      const auto* neighbour = neighbourNamed(name);
+      return neighbour != nullptr && !neighbour->bringsGpus;
+    });
     if (names.empty()) continue;
     return {
         {reasons::kGpuStackBlocked,
          fmt::format("the node offers no GPUs, and its taint {} keeps away the pods of DaemonSet {}; add a "
                      "toleration there",
-                     taint.key, fmt::join(names, ", "))}};
+                     taint.storedKey(), fmt::join(names, ", "))}};
   }
   return std::nullopt;
 }

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <span>
 #include "core/campaign/model/observed.hpp"
 
 /// The DaemonSets that give a node its GPUs. Under a taint that they do not tolerate, their pods cannot
 /// return.
 namespace burnin {
 
-/// By a DaemonSet's name, without its namespace.
-bool isOfGpuStack(std::string_view name);
+bool tolerates(std::span<const Toleration> tolerations, const Taint& taint);
 
 /// The names of those whose pods `taint` keeps away.
 std::vector<std::string> intolerantOf(const ByName<DaemonSet>& stack, const Taint& taint);

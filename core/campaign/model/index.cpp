@@ -4,8 +4,27 @@
 
 #include "core/api/reasons.hpp"
 #include "core/api/result_document.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
+namespace {
+
+bool claimsGpus(const Observed& observed, const Pod& pod) {
+  constexpr std::string_view kPrefix = kDeviceClaim;
+  return std::ranges::any_of(pod.devices, [&](std::string_view device) {
+    if (!device.starts_with(kPrefix)) return false;
+    const auto* claim = findByName(observed.claims, device.substr(kPrefix.size()));
+    return claim == nullptr || claim->usesGpus;
+  });
+}
+
+}  // namespace
+
+void countSlices(ByName<Node>& nodes, const ByName<GpuSlice>& slices) {
+  ListsByKey<GpuSlice> byNode;
+  for (const auto& [name, slice] : slices) byNode.add(slice.node, &slice);
+  for (auto& [name, node] : nodes) countSlices(node, byNode[name]);
+}
 
 Index::Index(const Observed& observed) {
   std::vector<const Result*> results;
@@ -20,6 +39,7 @@ Index::Index(const Observed& observed) {
   for (const auto& [name, pod] : observed.pods) {
     if (pod.run.empty()) {
       foreignPodsByNode.add(pod.node, &pod);
+      if (claimsGpus(observed, pod)) claimingGpus.insert(&pod);
       continue;
     }
     podsByRun.add(pod.run, &pod);
@@ -28,6 +48,12 @@ Index::Index(const Observed& observed) {
   }
   for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
     for (const auto& [name, job] : *jobs) campaignsWithWorkloads.insert(job.campaignUid);
+  }
+  for (const auto* companions : {&observed.services, &observed.computeDomains}) {
+    for (const auto& [name, each] : *companions) {
+      // Its finalizer is another controller's.
+      if (!each.meta.deleted) campaignsWithWorkloads.insert(each.campaignUid);
+    }
   }
   for (const auto* result : results) {
     const auto& status = result->status;

@@ -34,7 +34,9 @@ struct Index {
   /// The results that are Failed, by their UIDs.
   std::map<std::string_view, const Result*> failures;
   ListsByKey<Pod> podsByRun;
+  /// Only those that hold devices. A claim that is not known may be of GPUs.
   ListsByKey<Pod> foreignPodsByNode;
+  std::unordered_set<const Pod*> claimingGpus;
   std::unordered_set<std::string_view> nodesWithOurLivePods;
   std::unordered_set<std::string_view> campaignsWithWorkloads;
   /// Those that a campaign waits for, because another has them.
@@ -42,6 +44,9 @@ struct Index {
   /// By a GPU's tag, each node's record of its failure.
   std::unordered_multimap<std::string, std::pair<const NodeRecord*, const BadDevice*>> badDevices;
 };
+
+/// Brings every node up to date with its ResourceSlices.
+void countSlices(ByName<Node>& nodes, const ByName<GpuSlice>& slices);
 
 template <typename T>
 const T* findByName(const ByName<T>& objects, std::string_view name) {

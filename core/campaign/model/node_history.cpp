@@ -71,6 +71,7 @@ std::optional<OwnTrouble> ownTroubleOf(const ResultStatus& status) {
   for (const auto& tally : status.runs) {
     if (tally.groupSize == 1 && tally.closed && isOwn(tally.cause)) return {{tally.test, tally.cause}};
   }
+  if (status.shortfall) return {{"", *status.shortfall}};
   // An inspection has no tally.
   if (status.runs.empty() && isOwn(status.cause)) return {{"", status.cause}};
   return std::nullopt;

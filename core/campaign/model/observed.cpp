@@ -7,6 +7,23 @@
 
 namespace burnin {
 
+bool Taint::isOurs() const {
+  return key == names::kFailedTaint || key == names::kTestingTaint || key == names::kPendingTaint;
+}
+
+std::string Taint::storedKey() const {
+  return isPrefixed ? names::kStatusTaintPrefix + key.substr(key.find('/') + 1) : key;
+}
+
+Taint Taint::stored(Taint taint) {
+  constexpr std::string_view kPrefix = names::kStatusTaintPrefix;
+  if (!taint.key.starts_with(kPrefix)) return taint;
+  auto ours = taint;
+  ours.key.replace(0, kPrefix.size(), "gpuburnin.io/");
+  ours.isPrefixed = true;
+  return ours.isOurs() ? ours : taint;
+}
+
 const Taint* Node::taint(std::string_view key) const {
   const auto found = std::ranges::find(taints, key, &Taint::key);
   return found == taints.end() ? nullptr : &*found;

@@ -13,6 +13,13 @@ struct Taint {
   std::string value;
   std::string effect;
   std::string timeAdded;
+  /// Whether it is one of ours that the node has under cluster-autoscaler's prefix.
+  bool isPrefixed = false;
+
+  /// As the node has it, and back.
+  std::string storedKey() const;
+  static Taint stored(Taint taint);
+  bool isOurs() const;
 
   bool operator==(const Taint&) const = default;
 };
@@ -21,6 +28,8 @@ struct DeviceCount {
   std::string resource;
   int capacity = 0;
   int allocatable = 0;
+  /// Whether they come from ResourceSlices, so that a pod needs a claim.
+  bool areClaimed = false;
 };
 
 struct Node {
@@ -58,7 +67,8 @@ struct ContainerExit {
 struct Pod {
   Meta meta;
   std::string node;
-  /// Extended resources that it asks for, and kDeviceClaim for dynamically allocated ones.
+  /// Extended resources that it asks for, once for each unit, and its claims as kDeviceClaim and
+  /// namespace/name.
   std::vector<std::string> devices;
 
   /// Empty for other people's pods, as is all below.
@@ -75,24 +85,38 @@ struct Pod {
   std::string image;
 };
 
-inline constexpr const char* kDeviceClaim = "resource.k8s.io/claim";
+inline constexpr const char* kDeviceClaim = "claim:";
 
-/// A Job or an MPIJob of ours, named after its run.
+/// A ResourceSlice of a node's GPUs.
+struct GpuSlice {
+  Meta meta;
+  std::string node;
+  /// Only the slices of a node's newest generation count.
+  int64_t generation = 0;
+  int gpus = 0;
+  int usable = 0;
+  int migDevices = 0;
+  std::string product;
+};
+
+/// A ResourceClaim, by namespace/name.
+struct DeviceClaim {
+  Meta meta;
+  /// False for other devices, and for a monitor's access.
+  bool usesGpus = false;
+};
+
+/// A Job or an MPIJob of ours, or what is made for one, named after its run.
 struct Job {
   Meta meta;
   std::string campaignUid;
   std::optional<std::string> failure;
+  /// By a queue.
+  bool suspended = false;
 };
 
-/// One that a node needs before it can offer GPUs. Its name is namespace/name.
+/// One that a node needs before it can offer GPUs or adapters. Its name is namespace/name.
 struct DaemonSet {
-  struct Toleration {
-    std::string key;
-    /// Absent for any.
-    std::optional<std::string> value;
-    std::string effect;
-  };
-
   Meta meta;
   std::vector<Toleration> tolerations;
 };
@@ -122,6 +146,15 @@ struct Observed {
   ByName<Job> jobs;
   ByName<Job> mpiJobs;
   bool mpiJobsServed = false;
+  ByName<Job> services;
+  ByName<Job> computeDomains;
+  bool computeDomainsServed = false;
+  ByName<GpuSlice> slices;
+  ByName<DeviceClaim> claims;
+  /// By a campaign's UID, why its namespace's Pod Security refuses its pods; empty if it does not.
+  ByName<std::string> admissions;
+  /// Whether there is an API server to ask that.
+  bool triesPods = false;
   /// At most one.
   ByName<Ledger> ledgers;
   /// A percentage is of the GPU nodes.

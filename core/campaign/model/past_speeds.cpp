@@ -24,6 +24,10 @@ std::string speedKeyOf(const CampaignNode& member, const Test& test, const Serie
                                  member.result->spec.expectedDevices, series.measurement, series.high));
 }
 
+std::string inventoryKeyOf(const CampaignNode& member) {
+  return shortDigest(fmt::format("{} {}", member.product(), member.result->spec.expectedDevices));
+}
+
 std::string softwareOf(const Node& node, const StepTally& tally) {
   return shortDigest(driverOf(node) + " " + valueIn(*tally.parameters, "image"));
 }

@@ -19,4 +19,7 @@ const PastSpeed* findSpeed(const NodeRecord* record, std::string_view key);
 /// What the member's record is to keep of its result.
 std::vector<PastSpeed> speedsToKeep(const CampaignSpec& spec, const CampaignNode& member);
 
+/// The same for nodes whose inventories can be compared, in any campaign.
+std::string inventoryKeyOf(const CampaignNode& member);
+
 }  // namespace burnin

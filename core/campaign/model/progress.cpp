@@ -77,6 +77,7 @@ StepTally& editTally(CampaignNode& member, const std::string& test, int groupSiz
 }
 
 bool hasLeft(const ResultStatus& status, const Step& step) {
+  if (std::ranges::count(status.skipped, step.test->name) > 0) return true;
   const bool isSized = step.shape == Shape::Fixed;
   return std::ranges::any_of(status.runs, [&](const StepTally& tally) {
     return tally.closed && tally.test == step.test->name && (!isSized || tally.groupSize <= step.groupSize);
@@ -96,6 +97,13 @@ Hardware hardwareOf(const Context& context, const CampaignNode& member) {
 bool hasDomain(const Context& context, const CampaignNode& member) {
   return std::ranges::any_of(context.failureDomains(),
                              [&](const auto& key) { return !member.domain(key).empty(); });
+}
+
+bool hasWorkIn(const Context& context, const CampaignNode& member, const Test& test, int groupSize) {
+  if (groupSize == 1 && context.spec.isPartner(member.name())) return false;
+  if (test.medium == Medium::NVLink && (groupSize == 1 || member.domain(kCliqueLabel).empty())) return false;
+  return !(test.testsAdapters && test.asks.wantsTcp()) &&
+         test.kind->appliesTo(hardwareOf(context, member), groupSize);
 }
 
 }  // namespace burnin

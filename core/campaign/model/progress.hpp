@@ -33,7 +33,8 @@ int groupSizeOf(const Step& step, int width);
 const StepTally* tallyOf(const ResultStatus& status, std::string_view test, int groupSize);
 StepTally& editTally(CampaignNode& member, const std::string& test, int groupSize);
 
-/// Whether the test was given up at this size or a smaller one: the node would only spoil a larger group.
+/// Whether the test was skipped, or given up at this size or a smaller one: the node would only spoil a
+/// larger group.
 bool hasLeft(const ResultStatus& status, const Step& step);
 
 /// Whether it may yet run `step` in `lap`.
@@ -43,5 +44,8 @@ Hardware hardwareOf(const Context& context, const CampaignNode& member);
 
 /// Whether a label of the campaign's failure domains says where it is.
 bool hasDomain(const Context& context, const CampaignNode& member);
+
+/// False where the test has nothing to do on the member in groups of that size.
+bool hasWorkIn(const Context& context, const CampaignNode& member, const Test& test, int groupSize);
 
 }  // namespace burnin

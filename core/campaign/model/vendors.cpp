@@ -17,7 +17,7 @@ constexpr const char* kGkeSharingLabel = "cloud.google.com/gke-gpu-sharing-strat
 constexpr const char* kGkePartitionLabel = "cloud.google.com/gke-gpu-partition-size";
 constexpr const char* kAmdProductLabel = "amd.com/gpu.product-name";
 
-constexpr std::array kModelLabels{kNvidiaProductLabel, kAmdProductLabel};
+constexpr std::array kModelLabels{kNvidiaProductLabel, kAmdProductLabel, kGkeModelLabel};
 // One GPU model comes in machines of several sizes, and sharing and MIG change the count.
 constexpr std::array kShapeLabels{kInstanceTypeLabel, kReplicasLabel, "nvidia.com/mig.config"};
 constexpr std::array kNvidiaLabels{"nvidia.com/gpu.present",
@@ -30,7 +30,7 @@ constexpr std::array kAmdLabels{kAmdProductLabel, "feature.node.kubernetes.io/am
 // Their value is the maker's name, as in its resources.
 constexpr std::array kMakerLabels{"kubernetes.azure.com/accelerator",
                                   "karpenter.k8s.aws/instance-gpu-manufacturer"};
-constexpr std::array kTopologyLabels{"nvidia.com/gpu.clique",
+constexpr std::array kTopologyLabels{kCliqueLabel,
                                      "network.topology.nvidia.com/leaf",
                                      "network.topology.nvidia.com/spine",
                                      "topology.k8s.aws/network-node-layer-1",
@@ -69,6 +69,28 @@ std::string_view gpuModelOf(const Node& node) {
 bool hasModelLabel(const Node& node) {
   return std::ranges::any_of(kModelLabels,
                              [&](const char* label) { return node.labels.find(label).has_value(); });
+}
+
+std::string_view cliqueOf(const Node& node) { return node.labels.find(kCliqueLabel).value_or(""); }
+
+void countSlices(Node& node, std::span<const GpuSlice* const> slices) {
+  // A node whose driver has withdrawn its slices still takes claims, as a plugin's keeps its resource.
+  const bool hadSlices =
+      std::erase_if(node.devices, [](const DeviceCount& count) { return count.areClaimed; }) > 0;
+  const std::string resource = defaults::kNodesResource;
+  if ((slices.empty() && !hadSlices) || node.count(resource).allocatable > 0) return;
+  DeviceCount gpus{.resource = resource, .areClaimed = true};
+  DeviceCount parts{.resource = std::string{kMigResource} + "claimed", .areClaimed = true};
+  const auto newest = slices.empty() ? 0 : std::ranges::max(slices, {}, &GpuSlice::generation)->generation;
+  for (const auto* slice : slices) {
+    if (slice->generation != newest) continue;
+    gpus.capacity += slice->gpus;
+    gpus.allocatable += slice->usable;
+    parts.capacity += slice->migDevices;
+    if (!slice->product.empty() && !hasModelLabel(node)) node.labels.add(kNvidiaProductLabel, slice->product);
+  }
+  node.devices.insert(node.devices.begin(), std::move(gpus));
+  if (parts.capacity > 0) node.devices.push_back(std::move(parts));
 }
 
 std::string_view instanceTypeOf(const Node& node) {

@@ -4,10 +4,15 @@
 
 #include "core/campaign/model/observed.hpp"
 
-/// The labels and resources of GPU makers and clouds. No other module spells one.
+/// The labels and resources of GPU makers and clouds. No other module spells one, but for platforms.hpp.
 namespace burnin {
 
 inline constexpr const char* kNvidiaProductLabel = "nvidia.com/gpu.product";
+
+/// Nodes with the same value share an NVLink domain.
+inline constexpr const char* kCliqueLabel = "nvidia.com/gpu.clique";
+/// NVIDIA's DRA driver, and its DeviceClass of whole GPUs.
+inline constexpr const char* kGpuDriver = "gpu.nvidia.com";
 
 bool isNvidiaResource(std::string_view resource);
 
@@ -18,6 +23,12 @@ bool isGpuResource(std::string_view resource);
 std::string_view gpuModelOf(const Node& node);
 
 bool hasModelLabel(const Node& node);
+
+/// Empty for a node whose NVLinks do not leave it.
+std::string_view cliqueOf(const Node& node);
+
+/// Gives a node without a device plugin the GPUs and the product of its ResourceSlices.
+void countSlices(Node& node, std::span<const GpuSlice* const> slices);
 
 /// A cloud's name for the machine; empty elsewhere.
 std::string_view instanceTypeOf(const Node& node);

@@ -8,6 +8,7 @@
 #include "core/api/text.hpp"
 #include "core/campaign/isolate/trials.hpp"
 #include "core/campaign/judge/fingerprints.hpp"
+#include "core/campaign/judge/group_peers.hpp"
 #include "core/campaign/judge/limits.hpp"
 #include "core/campaign/model/eligibility.hpp"
 #include "core/campaign/model/hiding.hpp"
@@ -24,16 +25,20 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMessageBytes = 500;
 constexpr size_t kLogBytes = 2048;
+constexpr size_t kOutputBytes = 3072;
 
 // After a crash, so that one that strikes every other run shows itself again.
 constexpr int kMostRunsOwed = 3;
 
-/// An injected fault can only corrupt data, and `slow` does not even that. Any other failure is real.
+/// An injected fault can only corrupt its own data, and `slow` does not even that. Any other failure is real.
 bool isInjected(const ResultDocument& report, std::string_view fault) {
+  const auto* injected = reasons::kDataCorruption;
+  if (fault == "host-memory") injected = reasons::kMemoryMiscompare;
+  if (fault == "host-disk") injected = reasons::kDiskMiscompare;
   const auto isReal = [&](const Finding& finding) {
-    return finding.severity == Severity::Fail && finding.reason != reasons::kDataCorruption;
+    return finding.severity == Severity::Fail && finding.reason != injected;
   };
-  return !fault.empty() && fault != "slow" && report.reason == reasons::kDataCorruption &&
+  return !fault.empty() && fault != "slow" && report.reason == injected &&
          std::ranges::none_of(report.findings, isReal);
 }
 
@@ -43,6 +48,14 @@ void noteGpus(ResultProgress& status, const ResultDocument& report) {
     if (status.gpus.size() < kMostGpus && std::ranges::count(status.gpus, tag) == 0)
       status.gpus.push_back(std::move(tag));
   }
+}
+
+NewEvidence evidenceIn(const ResultDocument& report, const std::string& test, int groupSize) {
+  return {.test = test,
+          .groupSize = groupSize,
+          .findings = report.findings,
+          .devices = report.devices,
+          .output = tail(report.log, kOutputBytes)};
 }
 
 class Recorder {
@@ -63,6 +76,8 @@ class Recorder {
     }
     noteGpus(status_, report_);
     if (run_.purpose == Purpose::Inspection) return recordInspection();
+    if (reasons::isSkip(report_.reason) && tallyOf(member_.status(), run_.test, 1) == nullptr)
+      return skipTest(member_, run_.test, cause().message);
     const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
     if (const auto absent = whyUnmeasured(limits, report_)) {
       report_.verdict = Verdict::Inconclusive;
@@ -98,14 +113,22 @@ class Recorder {
     // Keeping a group's job would keep its workers on their nodes.
     tally.pendingLog = report_.abridged && run_.groupSize == 1 ? run_.name : "";
     tally.partners = run_.partners;
+    if (run_.groupSize > 1 && report_.traits.contains("transport")) noteTransport(tally);
     status_.measurements.setStep(run_.test, run_.groupSize, report_.measurements);
     keepEvidence(status_, tally, report_);
     return tally;
   }
 
+  /// Samples of one transport say nothing of another.
+  void noteTransport(StepTally& tally) const {
+    const bool wasOverNvlink = isOverNvlink(tally);
+    tally.traits = report_.traits;
+    if (isOverNvlink(tally) != wasOverNvlink) tally.series.clear();
+  }
+
   /// Of a run that leaves no tally, as a group's that says nothing about this node yet.
   void keepTrace() {
-    status_.newEvidence.push_back({run_.test, run_.groupSize, report_.findings, report_.devices});
+    status_.newEvidence.push_back(evidenceIn(report_, run_.test, run_.groupSize));
     status_.logExcerpt = tail(report_.log, kLogBytes);
   }
 
@@ -241,7 +264,12 @@ void keepEvidence(ResultProgress& status, StepTally& tally, const ResultDocument
     parameters.insert(*image);
   tally.parameters = std::move(parameters);
   tally.abridged = document.abridged;
-  status.newEvidence.push_back({tally.test, tally.groupSize, document.findings, document.devices});
+  status.newEvidence.push_back(evidenceIn(document, tally.test, tally.groupSize));
+  if (tally.groupSize == 1 && !document.inventory.empty()) {
+    auto inventory = *status.inventory;
+    updateInventory(inventory, document.inventory);
+    status.inventory = std::move(inventory);
+  }
   if (document.verdict != Verdict::Passed) status.logExcerpt = tail(document.log, kLogBytes);
 }
 

@@ -11,10 +11,12 @@
 #include "core/campaign/judge/outages.hpp"
 #include "core/campaign/model/bulk.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/fabric.hpp"
 #include "core/campaign/model/hiding.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/run_inputs.hpp"
 #include "core/campaign/run/assessment.hpp"
+#include "core/campaign/run/queues.hpp"
 #include "core/campaign/run/quota.hpp"
 #include "core/campaign/run/recording.hpp"
 #include "core/campaign/run/yielding.hpp"
@@ -77,7 +79,8 @@ CreateWorkload workloadFor(const Context& context, const CampaignNodes& group,
           .run = run,
           .nodes = std::move(nodes),
           .inputs = std::move(inputs),
-          .judged = namesOf(limitsFor(context, first, run.step, run.groupSize))};
+          .judged = namesOf(limitsFor(context, first, run.step, run.groupSize)),
+          .attachments = attachmentsOf(context, context.test(run.step), group)};
 }
 
 bool canGoOn(const Context& context, const CampaignNodes& group, const RunEvidence& evidence) {
@@ -167,8 +170,16 @@ void waitInQueue(const Context& context, const CampaignNodes& group, const std::
   if (place == QuotaQueue::Place::Front) actions.push_back({workloadFor(context, group, nodes)});
 }
 
-void followRun(const Context& context, CampaignNodes group, bool stopping, QuotaQueue& queue,
-               Actions& actions) {
+void giveUpQueueing(const CampaignNodes& group, const Cause& cause) {
+  giveUp(group);
+  for (auto* member : group) {
+    if (!member->status().verdict)
+      concludeEarly(*member, {cause.reason, cause.message + " for longer than spec.nodes.waitTimeout"});
+  }
+}
+
+void followRun(const Context& context, CampaignNodes group, bool stopping, bool isAnyRunning,
+               QuotaQueue& queue, Actions& actions) {
   const auto& run = *group.front()->result->status.current;
   if (!context.campaign.spec || (run.step >= context.stepCount() && run.purpose != Purpose::Inspection))
     return giveUp(group);
@@ -195,6 +206,13 @@ void followRun(const Context& context, CampaignNodes group, bool stopping, Quota
   }
   const bool isFinal = ending && ending->timeout == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
+  if (const auto cause = whyQueued(context, evidence)) {
+    // One that had begun has been put back by its queue, and begins anew.
+    if (mustStop || run.started) return giveUp(group);
+    if (hasQueuedTooLong(context, group, *cause, isAnyRunning)) giveUpQueueing(group, *cause);
+    return;
+  }
+  if (leaveQueue(context, group)) return;
   const auto place = queue.placeOf(evidence, group.front()->result->status);
   if (place != QuotaQueue::Place::None)
     return mustStop ? giveUp(group) : waitInQueue(context, group, nodes, place, actions);
@@ -249,8 +267,11 @@ void beginRun(const Context& context, Party party, int step) {
 
 void followRuns(const Context& context, const CampaignNodes& members, bool stopping, Actions& actions) {
   std::map<std::string_view, CampaignNodes> groups;
+  bool isAnyRunning = false;
   for (auto* member : members) {
-    if (const auto& run = member->result->status.current) groups[run->name].push_back(member);
+    const auto& run = member->result->status.current;
+    if (run) groups[run->name].push_back(member);
+    isAnyRunning = isAnyRunning || (run && run->started);
   }
   // To a run that is left out, it is as if our watch were behind.
   const auto hasFailed = [](const Pod* pod) { return pod->exit && pod->exit->code != 0; };
@@ -260,7 +281,7 @@ void followRuns(const Context& context, const CampaignNodes& members, bool stopp
     if (changed >= kBulkPerDecision && std::ranges::none_of(context.index.podsByRun[name], hasFailed))
       continue;
     const auto before = actions.size();
-    followRun(context, group, stopping, queue, actions);
+    followRun(context, group, stopping, isAnyRunning, queue, actions);
     if (actions.size() > before || group.front()->edited()) ++changed;
   }
 }

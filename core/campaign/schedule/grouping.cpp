@@ -9,6 +9,7 @@
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/purposes.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin {
 namespace {
@@ -25,6 +26,13 @@ void sortBy(CampaignNodes& members, const auto& keyOf) {
 
 bool allHeld(const CampaignNodes& members) { return std::ranges::all_of(members, &CampaignNode::held); }
 
+/// Empty if its groups need not be spread. A test of the network leaves each NVLink domain where it can.
+std::string_view keyToSpreadOver(const Test& test, const CampaignNode& member) {
+  if (test.placement == Placement::Across) return test.topologyKey;
+  const bool leavesCliques = test.placement == Placement::Anywhere && test.medium == Medium::Network;
+  return leavesCliques && !member.domain(kCliqueLabel).empty() ? kCliqueLabel : "";
+}
+
 /// The members of one cohort that are ready for one step.
 class Draw {
  public:
@@ -34,14 +42,15 @@ class Draw {
         position_(position),
         test_(context.test(position.step)),
         size_(static_cast<size_t>(cohort.groupSize)),
-        ready_(std::move(ready)) {}
+        ready_(std::move(ready)),
+        across_(keyToSpreadOver(test_, *ready_.front())) {}
 
   void launch(Dispatch& dispatch, Among among) {
     std::erase_if(ready_, [](const CampaignNode* member) { return !isIdle(*member); });
     if (ready_.empty()) return;
     if (!isAtHand()) return letGo();
     const bool mixes =
-        test_.placement == Placement::Across || position_.lap > 0 ||
+        !across_.empty() || position_.lap > 0 ||
         std::ranges::any_of(ready_, [](const CampaignNode* member) { return member->status().turn > 0; });
     if (mixes && (awaitsMore() || (among == Among::Held && !allHeld(ready_)))) return;
 
@@ -112,8 +121,8 @@ class Draw {
     sortBy(ready_, [&](const CampaignNode& member) { return lotOf(member.name(), member.status().turn); });
     std::map<std::string_view, int> taken;
     sortBy(ready_, [&](const CampaignNode& member) {
-      const bool spreads = test_.placement == Placement::Across;
-      return std::pair{member.status().turn, spreads ? taken[member.domain(test_.topologyKey)]++ : 0};
+      const bool spreads = !across_.empty();
+      return std::pair{member.status().turn, spreads ? taken[member.domain(across_)]++ : 0};
     });
   }
 
@@ -125,9 +134,8 @@ class Draw {
       sortBy(chosen, [&](const CampaignNode& member) {
         const auto* last = tallyOf(member.status(), test_.name, cohort_.groupSize);
         const auto lastGroup = lotOf(last != nullptr ? last->name : member.name(), turn);
-        const bool spreads = test_.placement == Placement::Across;
-        return std::pair{spreads ? lotOf(member.domain(test_.topologyKey), turn) : 0,
-                         spreads ? 0 : lastGroup};
+        const bool spreads = !across_.empty();
+        return std::pair{spreads ? lotOf(member.domain(across_), turn) : 0, spreads ? 0 : lastGroup};
       });
     }
     std::vector<Party> parties(chosen.size() / size_);
@@ -147,8 +155,7 @@ class Draw {
     sortBy(standIns, [&](const CampaignNode& member) {
       const bool troubled = std::ranges::any_of(
           member.status().runs, [](const StepTally& tally) { return tally.verdict != Verdict::Passed; });
-      const bool crowds = test_.placement == Placement::Across &&
-                          member.domain(test_.topologyKey) == ready_.front()->domain(test_.topologyKey);
+      const bool crowds = !across_.empty() && member.domain(across_) == ready_.front()->domain(across_);
       return std::tuple{troubled, crowds, !member.held()};
     });
     if (!ready_.front()->wanted && !dispatch.hasCapacityFor(*ready_.front())) return;
@@ -167,6 +174,7 @@ class Draw {
   const Test& test_;
   size_t size_;
   CampaignNodes ready_;
+  std::string_view across_;
 };
 
 void meetPartner(const Context& context, CampaignNode& member, const Cohort& cohort, Dispatch& dispatch,

@@ -7,14 +7,18 @@
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/fabric.hpp"
 #include "core/campaign/model/progress.hpp"
+#include "core/campaign/model/vendors.hpp"
 #include "core/campaign/schedule/capacity.hpp"
 #include "core/campaign/verdict/transitions.hpp"
+#include "core/campaign/verdict/warnings.hpp"
 
 namespace burnin {
 namespace {
 
 std::string_view cohortKeyOf(const CampaignNode& member, const Test& test) {
+  if (test.medium == Medium::NVLink) return member.domain(kCliqueLabel);
   return test.placement == Placement::Within ? member.domain(test.topologyKey) : "";
 }
 
@@ -37,12 +41,13 @@ bool isAhead(const Context& context, CampaignNode& member, const CampaignNodes& 
   const int number = member.status().nextStep;
   const auto& step = context.step(number);
   if (hasLeft(member.status(), step)) return false;
-  const auto& kind = *step.test->kind;
-  if (step.groupSize == 1) return kind.appliesTo(hardwareOf(context, member), 1);
+  const auto& test = *step.test;
+  if (test.testsAdapters && test.asks.wantsTcp()) skipTest(member, test.name, "spec.pod.rdma.count is 0");
+  if (step.groupSize == 1) return hasWorkIn(context, member, test, 1);
 
   const auto& cohort = cohorts.of(member, number);
   const int size = std::max(2, cohort.groupSize);
-  if (!kind.appliesTo(hardwareOf(context, member), size)) return false;
+  if (!hasWorkIn(context, member, test, size)) return false;
   if (cohort.groupSize == 0 && !hasMissedLadder(context, member, step, pool)) return false;
   if (size <= cohort.width) return true;
   if (step.shape == Shape::AllPairs && tallyOf(member.status(), step.test->name, 2) != nullptr) return false;
@@ -78,6 +83,9 @@ std::vector<CampaignNodes> poolsOf(const Context& context, const CampaignNodes& 
     const size_t pool = testsDevices ? static_cast<size_t>(member->model) : 0;
     if (pool == pools.size()) pools.emplace_back();
     pools[pool].push_back(member);
+  }
+  if (std::ranges::any_of(context.spec.steps, [](const Step& step) { return step.groupSize > 1; })) {
+    for (const auto& pool : pools) noteUsualOffer(context, pool);
   }
   return pools;
 }

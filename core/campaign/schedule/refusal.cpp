@@ -4,7 +4,11 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/api/reasons.hpp"
+#include "core/api/text.hpp"
+#include "core/campaign/model/fabric.hpp"
+#include "core/campaign/model/platforms.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/schedule/pool.hpp"
 
@@ -53,6 +57,20 @@ std::optional<Cause> whyCapsRefuse(const Context& context, int number,
   return std::nullopt;
 }
 
+/// Hours of tests could never end in a pass.
+std::optional<Cause> whyFabricIsOutOfReach(const Context& context, const CampaignNodes& pool) {
+  const Test* last = nullptr;
+  for (const auto& step : context.spec.steps) {
+    const auto& test = *step.test;
+    if (!takesFabric(test, std::min(step.groupSize, static_cast<int>(pool.size()))) ||
+        std::exchange(last, &test) == &test)
+      continue;
+    if (const auto request = whatFabricNeeds(*pool.front()->node, test.asks); !request.empty())
+      return {{reasons::kFabricOutOfReach, fmt::format("test {}: {}", test.name, request)}};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Cause> whyRefused(const Context& context, const CampaignNodes& members,
@@ -67,6 +85,12 @@ std::optional<Cause> whyRefused(const Context& context, const CampaignNodes& mem
              fmt::format("spec.drill.node {} is not a selected node", drill->node)}};
   }
   if (auto cause = whyKeyIsUnknown(context, members)) return cause;
+  if (const auto* forbidden = findByName(context.observed.admissions, campaign.meta.uid);
+      forbidden != nullptr && !forbidden->empty())
+    return {{reasons::kPodSecurityForbids, *forbidden}};
+  for (const auto& pool : pools) {
+    if (auto cause = whyFabricIsOutOfReach(context, pool)) return cause;
+  }
   const auto& repeat = context.spec.repeat;
   int earliest = context.stepCount();
   for (const auto* member : members) {

@@ -19,7 +19,7 @@ namespace {
 void conclude(CampaignNode& member, Verdict verdict, const Cause& cause) {
   auto& status = member.editVerdict(VerdictKey{});
   status.verdict = verdict;
-  status.cause = cause;
+  status.cause = {cause.reason, withDifferences(cause.message, status)};
   status.waiting.reset();
   member.next = {};
 }
@@ -87,6 +87,8 @@ void concludeFromRuns(CampaignNode& member) {
     const auto& fault = status.sharedFaults.front();
     conclude(member, Verdict::Inconclusive,
              {fault.cause.reason, fmt::format("test {}: {}", fault.test, fault.cause.message)});
+  } else if (status.shortfall) {
+    conclude(member, Verdict::Inconclusive, *status.shortfall);
   } else if (status.runs.empty()) {
     conclude(member, Verdict::Untested, reasons::causeOf(reasons::kNothingToTest));
   } else {
@@ -113,6 +115,12 @@ void concludePreempted(CampaignNode& member, const Cause& cause) {
 
 void concludeInconclusive(CampaignNode& member, const Cause& cause) {
   conclude(member, Verdict::Inconclusive, cause);
+}
+
+void restateVerdict(CampaignNode& member) {
+  const auto& status = member.status();
+  if (status.verdict)
+    member.editVerdict(VerdictKey{}).cause.message = withDifferences(status.cause.message, status);
 }
 
 void reopen(CampaignNode& member) {

@@ -29,6 +29,9 @@ void concludePreempted(CampaignNode& member, const Cause& cause);
 
 void concludeInconclusive(CampaignNode& member, const Cause& cause);
 
+/// Brings the message of its verdict, if it has one, up to date with its differences.
+void restateVerdict(CampaignNode& member);
+
 /// Takes back a verdict other than Failed, when the node has come under suspicion or has to run again.
 void reopen(CampaignNode& member);
 

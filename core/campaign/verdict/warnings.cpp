@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <utility>
+#include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 
 namespace burnin {
@@ -9,6 +11,7 @@ namespace {
 
 constexpr size_t kMaxWarnings = 6;
 constexpr size_t kWarningBytes = 200;
+constexpr const char* kDifferencesMark = ". Unlike its peers: ";
 
 }  // namespace
 
@@ -17,6 +20,12 @@ void warn(CampaignNode& member, const std::string& test, int groupSize, const Fi
   warning.severity = Severity::Warn;
   if (rememberWarning(member.edit(), warning))
     member.edit().newEvidence.push_back({test, groupSize, {warning}});
+}
+
+void skipTest(CampaignNode& member, const std::string& test, const std::string& why) {
+  member.edit().skipped.push_back(test);
+  warn(member, test, 1,
+       {.reason = reasons::kTestSkipped, .message = "test " + test + " was skipped: " + why});
 }
 
 bool isNewWarning(const ResultProgress& status, std::string_view reason) {
@@ -33,7 +42,19 @@ bool rememberWarning(ResultProgress& status, const Finding& finding) {
 }
 
 std::string withWarnings(std::string message, const ResultStatus& status) {
-  for (const auto& warning : status.warnings) message += "; " + warning.message;
+  for (const auto& warning : status.warnings) {
+    if (warning.reason != reasons::kOddInventory) message += "; " + warning.message;
+  }
+  return message;
+}
+
+std::string withDifferences(std::string message, const ResultStatus& status) {
+  message.resize(std::min(message.size(), message.find(kDifferencesMark)));
+  const char* separator = kDifferencesMark;
+  for (const auto& difference : status.differences) {
+    if (message.find(difference.message) == std::string::npos)
+      message.append(std::exchange(separator, ". ")).append(difference.message);
+  }
   return message;
 }
 

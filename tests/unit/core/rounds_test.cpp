@@ -2,6 +2,7 @@
 
 #include "core/api/campaign_json.hpp"
 #include "core/spec/campaign_reader.hpp"
+#include "core/spec/profiles.hpp"
 #include "tests/unit/core/fleet_fixture.hpp"
 
 namespace burnin::testing {
@@ -183,7 +184,7 @@ TEST_F(Rounds, AProfileIsKeptAsItWasAtTheStart) {
   finish();
   EXPECT_EQ(status().phase, Phase::Passed);
   auto stored = statusPatch(status());
-  EXPECT_EQ(stored.at("expandedProfile"), expandProfile("quick"));
+  EXPECT_EQ(stored.at("expandedProfile"), expandProfile("quick", {}));
   stored["expandedProfile"]["tests"] = R"([{"name": "old", "health": {}}])"_json;
   const auto campaign = readCampaign({}, {{"spec", {{"profile", "quick"}}}, {"status", stored}});
   ASSERT_EQ(campaign.spec->steps.size(), 1);
