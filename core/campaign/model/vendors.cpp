@@ -102,7 +102,7 @@ std::string productOf(const Node& node) {
   // Where nothing labels the GPUs, the CPUs are what is left to tell machines apart.
   if (product.empty()) product = std::to_string(node.cpus);
   for (const auto* label : kShapeLabels) product.append(",").append(node.labels.find(label).value_or(""));
-  for (const auto& [resource, capacity, allocatable] : node.devices) {
+  for (const auto& [resource, capacity, allocatable, areClaimed] : node.devices) {
     if (resource.starts_with(kMigResource) && capacity > 0) {
       product.append(",").append(resource).append("=").append(std::to_string(capacity));
     }
