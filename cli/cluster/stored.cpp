@@ -66,6 +66,12 @@ void forEachText(StoredResult& result, const auto& visit) {
   visit(result.log);
   if (status.waiting) visit(status.waiting->cause.message);
   for (auto& warning : status.warnings) visit(warning.message);
+  for (auto& difference : status.differences) visit(difference.message);
+  if (std::ranges::count(*status.inventory, kCustomPart, &Parts::kind) > 0) {
+    auto inventory = *status.inventory;
+    for (auto& [name, value] : std::ranges::find(inventory, kCustomPart, &Parts::kind)->values) visit(value);
+    status.inventory = std::move(inventory);
+  }
   for (auto& run : status.runs) {
     visit(run.cause.message);
     auto parameters = *run.parameters;

@@ -5,6 +5,7 @@
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
+#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -58,8 +59,10 @@ std::string summaryOf(const ReturnClaim& claim) {
   section("Findings", findingLinesOf(*attempt.result));
   section("Error counters that grew", plainLinesOf(counterTable(attempt)));
   section("Against its peers", plainLinesOf(comparisonTable(analysis.compare(node, attempt, false))));
+  section("How it differs", analysis.inventory.sentencesOn(node));
   section("To replay it", replayCommandsOf(attempt));
   section("Versions", versions);
+  section("Inventory", plainLinesOf(partsTable(*attempt.result->status.inventory)));
   section("History of the node", plainLinesOf(historyTable(*report.sources, attempt)));
   lines.insert(lines.end(),
                {"", fmt::format("Written by burnin {} on {}.", kVersion, formatMinute(report.sources->now))});
@@ -71,6 +74,23 @@ std::string countersAsCsv(const StoredResult& result) {
   csv.texts({"test", "groupSize", "device", "counter", "grewBy"}).endRow();
   for (const auto& [test, groupSize, name, device, value] : countersOf(result))
     csv.text(test).number(groupSize).texts({device, name}).number(value).endRow();
+  return csv.bytes();
+}
+
+std::string partsAsCsv(const Inventory& own, const FleetInventory& fleet, const NodeSignOff& node) {
+  std::map<std::string, std::string> usual;
+  for (const auto& type : fleet.types) {
+    if (std::ranges::count(type.nodes, &node) == 0 || type.nodes.size() == 1) continue;
+    for (auto& [what, value] : normInWords(type)) usual[what] = std::move(value);
+  }
+  Csv csv;
+  csv.texts({"kind", "parts", "attribute", "value", "usual"}).endRow();
+  for (const auto& [kind, names, values] : own) {
+    for (const auto& [name, value] : values) {
+      const auto attribute = attributeOf(kind, name);
+      csv.texts({kind, joined(names, " "), name, valueInWords(attribute, value), usual[fmt::format("{} {}", kind, attribute.words)]}).endRow();
+    }
+  }
   return csv.bytes();
 }
 
@@ -99,7 +119,8 @@ std::map<std::string, std::string> filesOf(const ReturnClaim& claim) {
   auto fields = fieldsOf(attempt, true);
   fields.insert(fields.end(), {{"node", node.name},
                                {"model", node.model},
-                               {"versions", versionsOf(*report.sources, attempt)},
+                               {"differences", JsonText::list(analysis.inventory.sentencesOn(node))},
+{"versions", versionsOf(*report.sources, attempt)},
                                {"startTime", formatTime(attempt.campaign->began())},
                                {"notes", JsonText::list(report.sources->notes)}});
   return {{"summary.txt", summaryOf(claim)},
@@ -107,6 +128,7 @@ std::map<std::string, std::string> filesOf(const ReturnClaim& claim) {
           {"evidence.json", JsonText::object(fields).indented()},
           {"counters.csv", countersAsCsv(*attempt.result)},
           {"peers.csv", peersAsCsv(analysis.compare(node, attempt, true))},
+          {"inventory.csv", partsAsCsv(*attempt.result->status.inventory, analysis.inventory, node)},
           {"log.txt", asText(logLinesOf(*attempt.result))},
           {"replay.txt", asText(replayCommandsOf(attempt))}};
 }

@@ -165,7 +165,7 @@ double PairMatrix::shortfallOf(double value) const {
   return (worseFor(measurement) == Worse::Higher ? value - median : median - value) / std::abs(median);
 }
 
-Analysis::Analysis(const Report& report) {
+Analysis::Analysis(const Report& report) : inventory(report) {
   numberTests(*report.sources);
   std::set<std::string_view> kinds;
   for (const auto& node : report.nodes) {

@@ -2,6 +2,7 @@
 
 #include "cli/report/hpl_jobs.hpp"
 #include "cli/report/sign_off.hpp"
+#include "cli/report/inventory.hpp"
 
 /// What the figures of a sign-off show. None of it changes a verdict.
 namespace burnin::cli {
@@ -85,6 +86,7 @@ class Analysis {
   /// Those that bear on why it did not pass, or else all.
   std::vector<Comparison> compare(const NodeSignOff& node, const Attempt& attempt, bool all) const;
 
+  FleetInventory inventory;
   /// By test, model, group size and name.
   std::vector<const Distribution*> distributions;
   std::vector<Ladder> ladders;

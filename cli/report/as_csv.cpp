@@ -3,6 +3,7 @@
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
+#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -13,6 +14,23 @@ std::string serialsOf(const NodeSignOff& node, const auto& isWanted) {
     if (isWanted(*gpu)) serials.push_back(gpu->label());
   }
   return joined(serials, " ");
+}
+
+std::string eachInWords(const auto& items) {
+  std::vector<std::string> words;
+  words.reserve(items.size());
+  for (const auto& item : items) words.push_back(inWords(item));
+  return joined(words, "; ");
+}
+
+/// Only the first node of each type has them.
+std::string usualPartsAt(const NodeSignOff& node, const FleetInventory& inventory) {
+  std::vector<std::string> words;
+  for (const auto& type : inventory.types) {
+    if (type.nodes.front() != &node) continue;
+    for (const auto& [what, value] : normInWords(type)) words.push_back(fmt::format("{}: {}", what, value));
+  }
+  return joined(words, "; ");
 }
 
 /// Of a measurement of each device, the worst.
@@ -29,7 +47,7 @@ std::map<const NodeSignOff*, double> columnOf(const Distribution& distribution) 
 std::string reportAsCsv(const Report& report, const Analysis& analysis) {
   Csv csv;
   csv.texts({"node", "rack", "model", "verdict", "reason", "message", "drill", "hoursUnderLoad", "campaigns",
-             "serials", "failedSerials", "removedSerials", "images", "releases"});
+             "serials", "failedSerials", "removedSerials", "images", "releases", "usualParts", "differences", "skipped", "transports"});
   std::vector<std::map<const NodeSignOff*, double>> columns;
   for (const auto* distribution : analysis.distributions) {
     if (!distribution->isKey) continue;
@@ -51,7 +69,8 @@ std::string reportAsCsv(const Report& report, const Analysis& analysis) {
         .texts({joined(campaigns, " "), serialsOf(node, isThere),
                 serialsOf(node, [&](const Gpu& gpu) { return gpu.failedIn == node.name; }),
                 serialsOf(node, [&](const Gpu& gpu) { return !isThere(gpu); }), joined(imagesOf(node), " "),
-                joined(releases, "; ")});
+                joined(releases, "; "), usualPartsAt(node, analysis.inventory), joined(analysis.inventory.sentencesOn(node), ". "),
+ eachInWords(skipsOf(node)), eachInWords(transportsOf(node))});
     for (const auto& column : columns) {
       const auto found = column.find(&node);
       csv.number(found == column.end() ? std::nullopt : std::optional{found->second});

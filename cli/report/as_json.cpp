@@ -2,6 +2,8 @@
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
+#include "cli/output/parts.hpp"
+#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -185,6 +187,7 @@ JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull) {
   if (!attempt.ended(Verdict::Passed))
     fields.insert(fields.end(), {{"replay", Json::list(replayCommandsOf(attempt))}, {"log", result.log}});
   if (!inFull) return fields;
+  fields.emplace_back("inventory", partsAsJson(*result.status.inventory));
   fields.emplace_back("gpus", Json::list(gpusOf(result), [&](const DeviceReport& device) {
                         auto identity = identityOf(device);
                         identity.emplace_back("atFault", blames(result, device));
@@ -208,7 +211,10 @@ std::string reportAsJson(const Report& report, const Analysis& analysis) {
                        {"nodes", listOf(report.nodes)},
                        {"measurements", Json::list(analysis.distributions,
                                                    [](const Distribution* each) { return toJson(*each); })},
-                       {"pairs", listOf(analysis.matrices)},
+                       {"inventory", inventoryAsJson(analysis.inventory)},
+{"skipped", skipsAsJson(report)},
+{"transports", transportsAsJson(report)},
+{"pairs", listOf(analysis.matrices)},
                        {"hpl", listOf(analysis.hpl)}})
       .indented();
 }

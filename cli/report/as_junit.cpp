@@ -2,6 +2,7 @@
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
+#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -25,13 +26,10 @@ class Junit {
 
   bool wouldLookGreen() const { return counts_[Verdict::Failed] + counts_[Verdict::Inconclusive] == 0; }
 
-  std::string document(const Report& report) const {
+  std::string document(const Report& report, const Markup& properties) const {
     const auto totals =
         markup(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", counts_.total,
                counts_[Verdict::Failed], counts_[Verdict::Inconclusive], counts_[Verdict::Untested]);
-    auto properties = markup("      <property name=\"verdict\" value=\"{}\"/>\n", nameOf(report.verdict));
-    for (const auto& row : imageTable(report).rows)
-      properties.add("      <property name=\"image\" value=\"{}\"/>\n", row.back().text());
     return markup(
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gpu-burnin\" {0}>\n"
                "  <testsuite name=\"{1}\" {0} timestamp=\"{2}\">\n    <properties>\n{3}    "
@@ -44,6 +42,32 @@ class Junit {
   Summary counts_;
   Markup cases_;
 };
+
+Markup propertiesOf(const Report& report, const FleetInventory& inventory) {
+  Markup properties;
+  const auto add = [&](const char* name, std::string_view value) {
+    properties.add("      <property name=\"{}\" value=\"{}\"/>\n", name, value);
+  };
+  const auto addRows = [&](const char* name, const Table& table) {
+    for (const auto& row : table.rows) {
+      std::vector<std::string> cells;
+      for (const auto& cell : row) {
+        if (!cell.text().empty()) cells.push_back(cell.text());
+      }
+      add(name, joined(cells, "; "));
+    }
+  };
+  add("verdict", nameOf(report.verdict));
+  for (const auto& row : imageTable(report).rows) add("image", row.back().text());
+  for (const auto& type : inventory.types) {
+    add("machine", type.name);
+    for (const auto& [what, value] : normInWords(type)) add("usual", fmt::format("{}: {}", what, value));
+  }
+  for (const auto& row : exceptionTable(inventory).rows) add("difference", row.back().text());
+  addRows("skipped", skipTable(report));
+  addRows("transport", transportTable(report));
+  return properties;
+}
 
 Markup detailsOf(const NodeSignOff& node) {
   Markup details;
@@ -62,7 +86,7 @@ Markup detailsOf(const NodeSignOff& node) {
 
 }  // namespace
 
-std::string reportAsJunit(const Report& report) {
+std::string reportAsJunit(const Report& report, const Analysis& analysis) {
   Junit junit;
   for (const auto& node : report.nodes) {
     junit.add(node.rack.empty() ? "nodes" : "nodes." + node.rack, node.name, node.verdict, node.cause,
@@ -76,7 +100,7 @@ std::string reportAsJunit(const Report& report) {
   if (report.verdict != Verdict::Passed && junit.wouldLookGreen())
     junit.add("campaigns", report.title(), Verdict::Inconclusive,
               {"Incomplete", report.notes.empty() ? report.message : joined(report.notes, "; ")});
-  return junit.document(report);
+  return junit.document(report, propertiesOf(report, analysis.inventory));
 }
 
 }  // namespace burnin::cli

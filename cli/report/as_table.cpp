@@ -5,6 +5,7 @@
 #include "cli/output/hpl_cells.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
+#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -89,6 +90,10 @@ void printReport(const Report& report, const Analysis& analysis) {
   const Console console{stdout};
   printBlock(console, campaignTable(report));
   printBlock(console, imageTable(report));
+  printBlock(console, normTable(analysis.inventory), inventoryCaption(analysis.inventory));
+  printBlock(console, exceptionTable(analysis.inventory));
+  printBlock(console, skipTable(report));
+  printBlock(console, transportTable(report));
   printBlock(console, limitTable(report));
   printBlock(console, keyTable(analysis));
   printBlock(console, hplTable(analysis), hplCaption());

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cli/report/facts.hpp"
+#include "core/campaign/model/vendors.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 std::string demandsOf(const Step& step, bool inRetest) {
   const auto& test = *step.test;
   const int size = inRetest ? std::min(step.groupSize, 2) : step.groupSize;
-  auto demands = fmt::format("{} {}", settingsOf(test), size);
+  auto demands = fmt::format("{} {} {}", settingsOf(test), size, size > 1 && test.medium == Medium::NVLink);
   if (!inRetest && size > 1)
     demands += fmt::format(" {} {} {}", static_cast<int>(step.shape), static_cast<int>(test.placement),
                            test.maxSize.value_or(0));
@@ -33,6 +34,11 @@ bool repeatsAsOften(const Repeat& given, const Repeat& wanted) {
   return wanted.duration ? given.duration >= wanted.duration : given.count >= wanted.count;
 }
 
+bool hasNoWork(const Step& step, int devices) {
+  const auto& test = *step.test;
+  return !test.kind->appliesTo({.devices = devices}, step.groupSize) || (test.testsAdapters && test.asks.wantsTcp());
+}
+
 /// Of a node that did not pass, the tests that it had left behind it with nothing amiss.
 bool hasPassed(const Attempt& attempt, size_t step) {
   if (attempt.ended(Verdict::Passed)) return true;
@@ -42,11 +48,24 @@ bool hasPassed(const Attempt& attempt, size_t step) {
   if (spec.repeat.count > 1 || spec.repeat.duration || std::cmp_greater_equal(step, status.nextStep))
     return false;
   if (std::ranges::count(status.sharedFaults, test, &SharedFault::test) > 0) return false;
-  if (std::ranges::count(status.runs, test, &StepTally::test) == 0) return false;
+  if (std::ranges::count(status.runs, test, &StepTally::test) == 0)
+    return hasNoWork(spec.steps[step], attempt.result->spec.expectedDevices);
   return std::ranges::all_of(status.runs, [&](const StepTally& run) {
     return run.test != test ||
            (run.verdict == Verdict::Passed && run.review == Review::Done && !run.awaitsComparison());
   });
+}
+
+/// Whether `attempt` shows that the node has nothing for the test to work on.
+bool isNeedless(const Attempt& attempt, const Test& test) {
+  const auto& status = attempt.result->status;
+  const auto isAlike = [&](const std::string& name) {
+    const auto* skipped = testNamed(*attempt.campaign, name);
+    return skipped != nullptr && settingsOf(*skipped) == settingsOf(test);
+  };
+  return std::ranges::any_of(status.skipped, isAlike) ||
+         (test.medium == Medium::NVLink && attempt.live != nullptr && cliqueOf(*attempt.live).empty() &&
+          std::ranges::count(status.runs, test.name, &StepTally::test) == 0);
 }
 
 /// Whether `attempt` passed a step of `wanted`, or one like it that is no lighter.
@@ -72,7 +91,7 @@ std::vector<std::string> testsLeft(const Campaign& campaign, Attempts attempts) 
   for (const auto& step : campaign.spec->steps) {
     if (std::ranges::count(left, step.test->name) > 0) continue;
     if (std::ranges::none_of(attempts,
-                             [&](const Attempt& each) { return covers(each, *campaign.spec, step); }))
+                             [&](const Attempt& each) { return isNeedless(each, *step.test) || covers(each, *campaign.spec, step); }))
       left.push_back(step.test->name);
   }
   return left;

@@ -14,7 +14,7 @@ void printVerdict(const Report& report);
 
 std::string reportAsJson(const Report& report, const Analysis& analysis);
 std::string reportAsCsv(const Report& report, const Analysis& analysis);
-std::string reportAsJunit(const Report& report);
+std::string reportAsJunit(const Report& report, const Analysis& analysis);
 std::string reportAsHtml(const Report& report, const Analysis& analysis);
 
 /// One failure's evidence, alone on a page.

@@ -1,52 +1,42 @@
 #pragma once
 
-#include <algorithm>
+#include "cli/output/json_text.hpp"
+#include "cli/output/table.hpp"
+#include "cli/report/sign_off.hpp"
+#include "core/campaign/rules/norm.hpp"
 
-#include "cli/report/facts.hpp"
-
+/// Whether a sign-off's nodes are all alike.
 namespace burnin::cli {
 
-/// Follows each GPU from campaign to campaign, and from node to node.
-class Inventory {
- public:
-  explicit Inventory(std::map<std::string, Gpu>& gpus) : gpus_(gpus) {}
-
-  Gpu& of(const DeviceReport& device) {
-    for (const auto* id : {&device.uuid, &device.serial}) {
-      const auto [first, last] = byId_.equal_range(*id);
-      for (auto known = first; known != last; ++known) {
-        if (isSameGpu(known->second->identity, device)) return *known->second;
-      }
-    }
-    auto& gpu = gpus_[device.serial + "/" + device.uuid];
-    gpu.identity = device;
-    for (const auto* id : {&device.uuid, &device.serial}) {
-      if (!id->empty()) byId_.emplace(*id, &gpu);
-    }
-    return gpu;
-  }
-
-  void add(NodeSignOff& node, const StoredResult& result) {
-    for (const auto& device : gpusOf(result)) {
-      auto& gpu = of(device);
-      gpu.identity.name = device.name;
-      for (const auto field :
-           {&DeviceReport::model, &DeviceReport::uuid, &DeviceReport::serial, &DeviceReport::pciAddress}) {
-        if (!(device.*field).empty()) gpu.identity.*field = device.*field;
-      }
-      gpu.node = node.name;
-      gpu.underLoad += result.status.timeUnderLoad;
-      if (blames(result, device) && !result.status.drill) {
-        gpu.failure = result.status.cause.reason;
-        gpu.failedIn = node.name;
-      }
-      if (std::ranges::count(node.gpus, &gpu) == 0) node.gpus.push_back(&gpu);
-    }
-  }
-
- private:
-  std::map<std::string, Gpu>& gpus_;
-  std::multimap<std::string, Gpu*> byId_;
+/// Nodes with the same product and board, which are meant to have the same parts.
+struct MachineType {
+  std::string name;
+  std::vector<const NodeSignOff*> nodes;
+  Norm norm;
 };
+
+/// Of each node as it was last seen. It points into the report.
+struct FleetInventory {
+  explicit FleetInventory(const Report& report);
+
+  /// Such as "gpu-17 has VBIOS 96.00.30 on gpu3; 63 peers have 96.00.74".
+  std::vector<std::string> sentencesOn(const NodeSignOff& node) const;
+
+  /// The most common first.
+  std::vector<MachineType> types;
+  /// Only the nodes that have any.
+  std::map<const NodeSignOff*, std::vector<Oddity>> exceptions;
+  /// Nodes that were compared with none, though others were.
+  std::vector<std::string> unknown;
+};
+
+/// Such as "gpu VBIOS", with "96.00.74".
+std::vector<std::pair<std::string, std::string>> normInWords(const MachineType& type);
+
+Table normTable(const FleetInventory& inventory);
+Table exceptionTable(const FleetInventory& inventory);
+/// Such as "63 of 64 nodes have the usual parts."; empty if no node has told of its parts.
+std::string inventoryCaption(const FleetInventory& inventory);
+JsonText inventoryAsJson(const FleetInventory& inventory);
 
 }  // namespace burnin::cli

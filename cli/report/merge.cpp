@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/report/coverage.hpp"
-#include "cli/report/inventory.hpp"
+#include "cli/report/gpu_register.hpp"
 #include "cli/report/node_verdict.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
@@ -145,22 +145,22 @@ void conclude(Report& report, bool isWhole) {
 
 Report signOff(const Sources& sources) {
   Report report{.sources = &sources, .notes = sources.notes};
-  Inventory inventory{report.gpus};
+  GpuRegister gpus{report.gpus};
   ByName<NodeSignOff> nodes;
   for (const auto& campaign : sources.campaigns) {
     for (const auto& result : campaign.results) {
       const auto& name = result.spec.node;
       if (!sources.named.contains(campaign.meta.name) && !nodes.contains(name)) continue;
       auto& node = nodes.try_emplace(name, NodeSignOff{name}).first->second;
-      node.attempts.push_back({&campaign, &result});
-      inventory.add(node, result);
+      node.attempts.push_back({&campaign, &result, findByName(sources.nodes, name)});
+      gpus.add(node, result);
     }
   }
   report.rackLabel = sources.rackLabel.empty() ? likeliestRackLabel(sources, nodes) : sources.rackLabel;
   for (auto& [name, node] : nodes) {
     node.releases = releasesOf(sources, node);
     for (const auto& device : judgeNode(sources, node)) {
-      if (auto& gpu = inventory.of(device); gpu.node == name) gpu.present = true;
+      if (auto& gpu = gpus.of(device); gpu.node == name) gpu.present = true;
     }
     std::ranges::stable_sort(node.gpus, inNaturalOrder,
                              [](const Gpu* gpu) { return std::string_view{gpu->identity.name}; });

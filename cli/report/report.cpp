@@ -44,7 +44,7 @@ Sources sourcesOf(const ReportOptions& options) {
 std::string documentIn(ReportFormat format, const Report& report, const Analysis& analysis) {
   if (format == ReportFormat::Json) return reportAsJson(report, analysis);
   if (format == ReportFormat::Csv) return reportAsCsv(report, analysis);
-  return format == ReportFormat::Junit ? reportAsJunit(report) : reportAsHtml(report, analysis);
+  return format == ReportFormat::Junit ? reportAsJunit(report, analysis) : reportAsHtml(report, analysis);
 }
 
 void writeEach(const std::vector<std::string>& files, const Report& report, const Analysis& analysis) {

@@ -23,6 +23,8 @@ struct Sources {
 struct Attempt {
   const StoredCampaign* campaign = nullptr;
   const StoredResult* result = nullptr;
+  /// What has its name today; null if nothing has.
+  const StoredNode* live = nullptr;
   /// False if another machine had the node's name then.
   bool ofThisMachine = true;
   /// Of a failure: the later campaign that disproved it.

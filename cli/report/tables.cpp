@@ -5,6 +5,7 @@
 
 #include "cli/output/hpl_cells.hpp"
 #include "cli/report/facts.hpp"
+#include "core/api/reasons.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -147,6 +148,8 @@ Table warningTable(const Report& report) {
   for (const auto& node : report.nodes) {
     for (const auto& attempt : node.attempts) {
       for (const auto& [reason, message] : attempt.result->status.warnings) {
+        // These have tables of their own.
+        if (reason == reasons::kTestSkipped || reason == reasons::kOddInventory) continue;
         auto& [nodes, example] = byReason[reason];
         if (nodes.empty()) example = message;
         if (nodes.empty() || nodes.back() != node.name) nodes.push_back(node.name);

@@ -89,6 +89,7 @@ class Driver {
     outcome_.verdict = concluded ? *status.verdict : Verdict::Inconclusive;
     outcome_.cause = concluded ? status.cause : interruption_.value_or(status.cause);
     outcome_.drill = status.drill;
+    outcome_.inventory = *status.inventory;
     if (interruption_) markCutShort(*interruption_);
   }
 
@@ -186,8 +187,16 @@ class Driver {
     campaign().spec = spec;
   }
 
+  void recordSkip(const CurrentRun& ended) {
+    auto& document = outcome_.tests.at(static_cast<size_t>(ended.step)).document;
+    document.reason = reasons::kTestSkipped;
+    if (run_) document.message = readableDocument(*run_).message;
+    progress_.skip(document.message);
+  }
+
   /// Keeps the worker's whole document, and the findings of the test's earlier runs.
   void record(const CurrentRun& ended) {
+    if (std::ranges::count(result().status.skipped, ended.test) > 0) return recordSkip(ended);
     const auto* stored = tallyOf(result().status, ended.test, 1);
     if (stored == nullptr || stored->name != ended.name) return;
     auto& test = outcome_.tests.at(static_cast<size_t>(ended.step));

@@ -69,6 +69,8 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
   spec->nodes.exclude.clear();
   spec->launcher = LauncherChoice::Auto;
   spec->suspend = false;
+  spec->stop = false;
+  spec->retest.reset();
   spec->taintFailures = false;
   spec->nodes.holdUntilPassed = false;
   spec->startInterval = {};

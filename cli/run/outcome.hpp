@@ -50,6 +50,7 @@ struct Outcome {
   bool drill = false;
   std::vector<std::string> notes;
   std::vector<LeftOut> leftOut;
+  Inventory inventory;
   /// One for each step of the local campaign, whether it ran or not.
   std::vector<TestOutcome> tests;
 };

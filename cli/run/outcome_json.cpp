@@ -1,5 +1,6 @@
 #include "cli/output/json.hpp"
 #include "cli/run/outcome.hpp"
+#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -41,6 +42,7 @@ void printOutcomeAsJson(const Outcome& outcome) {
               {"message", outcome.cause.message},
               {"drill", outcome.drill},
               {"notes", outcome.notes},
+              {"inventory", json::parse(partsAsJson(outcome.inventory).line())},
               {"leftOut", json::array()},
               {"tests", json::array()}};
   if (!outcome.hint.empty()) object["hint"] = outcome.hint;

@@ -8,6 +8,7 @@
 #include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
+#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -95,14 +96,19 @@ void printDoubt(const Console& console, const TestOutcome& test) {
   }
 }
 
+std::string reasonCell(const ResultDocument& document) {
+  if (document.reason == reasons::kTestSkipped) return document.message;
+  return document.reason == reasons::kPassed ? "" : document.reason;
+}
+
 void printTests(const Console& console, const Outcome& outcome) {
   Table table{
       .columns = {{"TEST"}, {"VERDICT"}, {"REASON"}, {"RUNS", true}, {"TIME", true}, {"MEASUREMENTS"}}};
   const bool countsRuns =
       std::ranges::any_of(outcome.tests, [](const TestOutcome& test) { return test.runs.size() > 1; });
   for (const auto& [name, document, time, runs] : outcome.tests) {
-    table.rows.push_back({name, spanOf(document.verdict),
-                          document.reason == reasons::kPassed ? "" : document.reason,
+    table.rows.push_back({name, document.reason == reasons::kTestSkipped ? Span{"Skipped"} : spanOf(document.verdict),
+                          reasonCell(document),
                           countsRuns ? std::to_string(runs.size()) : "", time ? formatElapsed(*time) : "",
                           mainMeasurements(document)});
   }
@@ -117,6 +123,7 @@ void printTests(const Console& console, const Outcome& outcome) {
 // The summary comes last, so that it is what stays on the screen.
 void printOutcome(const Outcome& outcome) {
   const Console console{stdout};
+  printSection(console, partsTable(outcome.inventory));
   printDevices(console, outcome);
   for (const auto& test : outcome.tests) printRuns(console, test);
   for (const auto& test : outcome.tests) {

@@ -50,6 +50,8 @@ void Progress::end(const RunOutcome& run) {
   print({label_ + " ", spanOf(run.verdict), " after " + formatElapsed(run.time)});
 }
 
+void Progress::skip(const std::string& why) { print({label_ + " skipped: " + why}); }
+
 void Progress::overrule(const TestOutcome& test) {
   const auto& document = test.document;
   print({test.name + " ", spanOf(document.verdict),

@@ -15,6 +15,7 @@ class Progress {
   void workerSaid(std::string_view line);
   void tick(Duration elapsed);
   void end(const RunOutcome& run);
+  void skip(const std::string& why);
   /// For a test whose runs passed, and then broke a limit.
   void overrule(const TestOutcome& test);
 

@@ -4,6 +4,7 @@
 #include "cli/report/formats.hpp"
 #include "cli/report/html/sections.hpp"
 #include "cli/report/tables.hpp"
+#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -49,10 +50,14 @@ Markup evidenceOf(const Report& report, const Analysis& analysis, const NodeSign
   parts += titled(4, "Trials in pairs", trialsOf(result.status));
   parts += titled(4, "Error counters that grew", tableOf(counterTable(attempt)));
   parts += titled(4, "Against its peers", tableOf(comparisonTable(comparisons)));
+  Markup differences;
+  for (const auto& difference : result.status.differences) differences.add("<p>{}</p>", difference.message);
+  parts += titled(4, "How it differs", differences);
   parts += titled(4, "To replay it", preformatted(replayCommandsOf(attempt)));
   parts += titled(4, "End of the log", preformatted(logLinesOf(result)));
   if (attempt.ended(Verdict::Failed))
     parts += titled(4, "Versions", termsOf(versionsOf(*report.sources, attempt)));
+  if (inFull) parts += titled(4, "Inventory", tableOf(partsTable(*result.status.inventory), "dense"));
   if (inFull) parts += titled(4, "History of the node", tableOf(historyTable(*report.sources, attempt)));
   return parts;
 }

@@ -1,6 +1,7 @@
 #include "cli/report/formats.hpp"
 #include "cli/report/html/sections.hpp"
 #include "cli/report/tables.hpp"
+#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -56,17 +57,24 @@ Markup whatWasRun(const Report& report) {
           : withLead(
                 "A limit against peers holds only where there were like nodes or devices to compare with.",
                 limits));
+  content += titled(3, "Between nodes", tableOf(transportTable(report)));
   content += titled(3, "Images", tableOf(imageTable(report), "images"));
   return content +=
          titled(3, "Releases by a person",
                 withLead("A release ends a quarantine, and is no pass.", tableOf(releaseTable(report))));
 }
 
+Markup inventoryOf(const FleetInventory& inventory) {
+  auto content = withLead(inventoryCaption(inventory), tableOf(normTable(inventory), "dense"));
+  return content += titled(3, "Exceptions", tableOf(exceptionTable(inventory)));
+}
+
 Markup signatures(const Report& report) {
   return markup(
-      R"(<p>{} {}.</p><div class="signatures"><div>For the customer: name, date and signature</div>)"
+      R"(<p>{} {}.</p>{}<div class="signatures"><div>For the customer: name, date and signature</div>)"
       "<div>For the supplier: name, date and signature</div></div>",
-      tagOf(report.verdict), report.message);
+      tagOf(report.verdict), report.message,
+ withLead("It says nothing of the tests that were skipped.", tableOf(skipTable(report))));
 }
 
 }  // namespace
@@ -82,6 +90,7 @@ std::string reportAsHtml(const Report& report, const Analysis& analysis) {
   const ShownEvidence evidence{report};
   section("attention", "Needs attention", attention(report, evidence));
   section("map", "Fleet map", fleetMap(report, evidence));
+  section("inventory", "Inventory", inventoryOf(analysis.inventory));
   section("measurements", "Key measurements", keyMeasurements(analysis));
   section("scaling", "Scaling", scaling(analysis));
   section("pairs", "Pairs of nodes", pairs(analysis));
