@@ -9,6 +9,7 @@ endfunction()
 
 # The schema and the images are the chart's own, so that there is only one of each.
 embed(CRD_TEXT charts/gpu-burnin/crds/burnincampaigns.yaml)
+embed(SCHEDULE_CRD_TEXT charts/gpu-burnin/crds/burninschedules.yaml)
 embed(VALUES_TEXT charts/gpu-burnin/values.yaml)
 embed(STYLE_TEXT cli/report/html/page.css)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)

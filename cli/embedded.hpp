@@ -4,8 +4,9 @@
 namespace burnin::cli {
 
 extern const char* const kVersion;
-/// The chart's crds/burnincampaigns.yaml and values.yaml.
+/// The chart's CRDs of campaigns and schedules, and its values.yaml.
 extern const char* const kCampaignCrd;
+extern const char* const kScheduleCrd;
 extern const char* const kChartValues;
 extern const char* const kPageStyle;
 

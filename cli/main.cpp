@@ -3,6 +3,8 @@
 #include <sstream>
 
 #include "cli/commands/completion.hpp"
+#include "cli/commands/control.hpp"
+#include "cli/commands/inquiries.hpp"
 #include "cli/commands/plan.hpp"
 #include "cli/commands/preparation.hpp"
 #include "cli/commands/reference.hpp"
@@ -41,8 +43,9 @@ ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
   app.footer(std::string{"'burnin COMMAND --help' shows a command's options and examples.\n"} + kExitCodes);
   auto exitCode = ExitCode::Usage;
   for (const auto add :
-       {addDoctor, addImages, addPlan, addStatus, addReport, addEvidence, addRetest, addRelease, addReference,
-        addRun, addHplDat, addTopo, addCpus, addVerify, addCompletion})
+       {addDoctor,  addImages, addPlan,    addStatus,   addLogs,   addStop,      addRerun,
+        addExplain, addReport, addCompare, addEvidence, addRetest, addRelease,   addReference,
+        addRun,     addHplDat, addTopo,    addCpus,     addVerify, addCompletion})
     add(app, exitCode);
   const bool isShellAsking = !words.empty() && words.front() == "__complete";
   if (isShellAsking) words.erase(words.begin());

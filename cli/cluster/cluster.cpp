@@ -101,6 +101,14 @@ bool Cluster::list(const std::string& path, const std::string& what, const Visit
   });
 }
 
+bool Cluster::stream(const std::string& path, const std::string& what,
+                     const std::function<void(std::string_view)>& take) {
+  // Longer than any test.
+  constexpr std::chrono::days kLongest{30};
+  return attempt("read " + what, kube::ApiError::kNotFound,
+                 [&] { session().client.send({.path = path, .timeout = kLongest, .onData = take}, {}); });
+}
+
 bool Cluster::patch(const std::string& path, const std::string& what, const std::string& body) {
   return attempt("change " + what, kube::ApiError::kConflict, [&] {
     session().client.send({"PATCH", path, body, "application/merge-patch+json", timeout_}, {});

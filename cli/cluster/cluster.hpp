@@ -55,6 +55,10 @@ class Cluster {
   /// Page by page; `path` may have a query. False if the cluster does not serve the collection.
   bool list(const std::string& path, const std::string& what, const Visitor& visit);
 
+  /// Hands over a body that is no JSON, piece by piece, for as long as it lasts. False if there is none.
+  bool stream(const std::string& path, const std::string& what,
+              const std::function<void(std::string_view)>& take);
+
   /// A merge patch. False if the object has changed since the resourceVersion that the patch names.
   bool patch(const std::string& path, const std::string& what, const std::string& body);
 

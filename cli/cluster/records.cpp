@@ -26,6 +26,17 @@ std::string resultsWhere(std::string_view field, const std::string& name) {
   return fmt::format("{}?fieldSelector=spec.{}%3D{}", kube::paths::kResults, field, name);
 }
 
+void loadResultsAt(Cluster& cluster, const std::string& path, StoredCampaign& campaign, Depth depth) {
+  listOurs(cluster, path, "the results", [&](const Element& object) {
+    // An earlier campaign of the same name may have left some.
+    if (object["spec"]["campaignUID"].view() == campaign.meta.uid)
+      campaign.results.push_back(storedResultOf(object, depth));
+  });
+  std::ranges::sort(campaign.results, inNaturalOrder,
+                    [](const Result& each) { return std::string_view{each.spec.node}; });
+  hideSecrets(campaign);
+}
+
 std::vector<std::string> namesIn(Cluster& cluster, const std::string& path, const std::string& what) {
   std::vector<std::string> names;
   cluster.list(path, what,
@@ -56,14 +67,11 @@ const StoredCampaign& campaignNamed(const std::vector<StoredCampaign>& campaigns
 }
 
 void loadResults(Cluster& cluster, StoredCampaign& campaign, Depth depth) {
-  listOurs(cluster, resultsWhere("campaign", campaign.meta.name), "the results", [&](const Element& object) {
-    // An earlier campaign of the same name may have left some.
-    if (object["spec"]["campaignUID"].view() == campaign.meta.uid)
-      campaign.results.push_back(storedResultOf(object, depth));
-  });
-  std::ranges::sort(campaign.results, inNaturalOrder,
-                    [](const Result& each) { return std::string_view{each.spec.node}; });
-  hideSecrets(campaign);
+  loadResultsAt(cluster, resultsWhere("campaign", campaign.meta.name), campaign, depth);
+}
+
+void loadResultOf(Cluster& cluster, StoredCampaign& campaign, const std::string& node, Depth depth) {
+  if (isObjectName(node)) loadResultsAt(cluster, resultsWhere("node", node), campaign, depth);
 }
 
 std::vector<Result> resultsOfNode(Cluster& cluster, const std::string& node) {
@@ -102,6 +110,14 @@ std::vector<StoredNode> nodesNamed(Cluster& cluster, const std::vector<std::stri
     if (seen.insert(name).second) nodes.push_back(nodeNamed(cluster, name));
   }
   return nodes;
+}
+
+std::optional<Schedule> findSchedule(Cluster& cluster, const std::string& name) {
+  std::optional<Schedule> schedule;
+  if (!isObjectName(name)) return schedule;
+  cluster.get(fmt::format("{}/{}", kube::paths::kSchedules, name), "schedule " + name,
+              [&](const Element& object) { schedule = kube::decodeSchedule(object); });
+  return schedule;
 }
 
 std::vector<std::string> campaignNames(Cluster& cluster) {

@@ -2,6 +2,7 @@
 
 #include "cli/cluster/cluster.hpp"
 #include "cli/cluster/stored.hpp"
+#include "core/api/schedule.hpp"
 
 /// What commands ask of a cluster.
 namespace burnin::cli {
@@ -14,6 +15,9 @@ const StoredCampaign& campaignNamed(const std::vector<StoredCampaign>& campaigns
 
 void loadResults(Cluster& cluster, StoredCampaign& campaign, Depth depth);
 
+/// Of one node alone.
+void loadResultOf(Cluster& cluster, StoredCampaign& campaign, const std::string& node, Depth depth);
+
 /// In every campaign, without evidence.
 std::vector<Result> resultsOfNode(Cluster& cluster, const std::string& node);
 
@@ -24,6 +28,8 @@ std::optional<StoredNode> findNode(Cluster& cluster, const std::string& name);
 /// These two throw UsageError for a name that no node has. One that is given twice counts once.
 StoredNode nodeNamed(Cluster& cluster, const std::string& name);
 std::vector<StoredNode> nodesNamed(Cluster& cluster, const std::vector<std::string>& names);
+
+std::optional<Schedule> findSchedule(Cluster& cluster, const std::string& name);
 
 std::vector<std::string> campaignNames(Cluster& cluster);
 std::vector<std::string> nodeNames(Cluster& cluster);

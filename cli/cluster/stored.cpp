@@ -64,6 +64,7 @@ void forEachText(StoredResult& result, const auto& visit) {
   auto& status = result.status;
   visit(status.cause.message);
   visit(result.log);
+  for (auto& output : result.outputs) visit(output.text);
   if (status.waiting) visit(status.waiting->cause.message);
   for (auto& warning : status.warnings) visit(warning.message);
   for (auto& difference : status.differences) visit(difference.message);
@@ -140,7 +141,11 @@ StoredCampaign storedCampaignOf(const Element& object) {
 
 StoredResult storedResultOf(const Element& object, Depth depth) {
   StoredResult result{kube::decodeResult(object)};
-  if (depth == Depth::Evidence) addEvidence(result, object["status"]);
+  if (depth >= Depth::Evidence) addEvidence(result, object["status"]);
+  if (depth < Depth::Outputs) return result;
+  object["status"]["outputs"].forEachItem([&](const Element& entry) {
+    result.outputs.push_back({entry["test"].text(), groupSizeOf(entry), entry["text"].text()});
+  });
   return result;
 }
 
@@ -166,8 +171,8 @@ StandingRecord standingRecordOf(const Element& object) {
   const auto status = object["status"];
   StandingRecord record{.nodeUid = object["spec"]["nodeUID"].text()};
   status["history"].forEachItem([&](const Element& entry) {
-    record.history.push_back(
-        {timeOf(entry["time"]), entry["event"].text(), entry["reason"].text(), entry["campaign"].text()});
+    record.history.push_back({timeOf(entry["time"]), entry["event"].text(), entry["reason"].text(),
+                              entry["campaign"].text(), entry["message"].text()});
     if (entry["event"].view() == "Released" && entry["reason"].view() == "ByPerson")
       record.releases.push_back({timeOf(entry["time"]), entry["message"].text()});
   });
@@ -175,7 +180,8 @@ StandingRecord standingRecordOf(const Element& object) {
     owner["figures"].forEachItem([&](const Element& entry) {
       record.figures.push_back({{interned(entry["test"].view()), 1, interned(entry["name"].view()),
                                  interned(owner["name"].view()), entry["latest"].number()},
-                                interned(entry["settings"].view())});
+                                interned(entry["settings"].view()),
+                                entry["first"].number()});
     });
   };
   addFigures(status);

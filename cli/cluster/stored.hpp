@@ -34,6 +34,13 @@ struct StoredFinding {
   int groupSize = 1;
 };
 
+/// The end of what a test last printed.
+struct Output {
+  std::string test;
+  int groupSize = 1;
+  std::string text;
+};
+
 struct StoredResult : Result {
   std::vector<StoredFinding> findings;
   int omittedFindings = 0;
@@ -41,6 +48,8 @@ struct StoredResult : Result {
   std::vector<Figure> figures;
   std::vector<PairFigures> pairs;
   std::string log;
+  /// The newest first. They are read only at Depth::Outputs.
+  std::vector<Output> outputs;
 };
 
 struct StoredCampaign : Campaign {
@@ -75,6 +84,8 @@ struct StandingRecord {
   struct Latest {
     Figure figure;
     std::string_view settings;
+    /// What it was when it was first measured.
+    double first = 0;
   };
 
   struct Entry {
@@ -82,6 +93,7 @@ struct StandingRecord {
     std::string event;
     std::string reason;
     std::string campaign;
+    std::string message;
   };
 
   std::string nodeUid;
@@ -97,7 +109,7 @@ struct StandingRecord {
 
 inline Time wallTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
-enum class Depth { Progress, Evidence };
+enum class Depth { Progress, Evidence, Outputs };
 
 /// Takes those, and whatever has the form of a credential, out of all text that a tool may have echoed.
 void hideSecrets(StoredCampaign& campaign);

@@ -83,7 +83,7 @@ inline std::vector<std::string> candidatesAt(const CompletionPoint& point, const
     for (const auto* option : point.command->get_options()) {
       for (const auto& name : option->get_lnames()) candidates.push_back("--" + name);
     }
-  } else if (expected == "CAMPAIGN" || expected == "NODE") {
+  } else if (expected == "CAMPAIGN" || expected == "BEFORE" || expected == "AFTER" || expected == "NODE") {
     Cluster cluster{point.cluster, std::chrono::seconds{3}};
     candidates = expected == "NODE" ? nodeNames(cluster) : campaignNames(cluster);
   } else if (expected == "SHELL" || expected.find('|') != std::string::npos) {

@@ -76,7 +76,8 @@ inline Duration parsePause(const std::string& text) {
 }
 
 inline CLI::Option* addCampaignFile(CLI::App& command, std::string& file, std::string& campaign) {
-  auto* option = command.add_option("FILE", file, "A BurnInCampaign in YAML or JSON; - for standard input");
+  auto* option = command.add_option(
+      "FILE", file, "A BurnInCampaign or BurnInSchedule in YAML or JSON; - for standard input");
   command.add_option("--campaign", campaign, "Which one, if the file has several")
       ->type_name("NAME")
       ->needs(option);

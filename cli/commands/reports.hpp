@@ -1,7 +1,10 @@
 #pragma once
 
+#include <sstream>
+
 #include "cli/commands/options.hpp"
 #include "cli/evidence/evidence.hpp"
+#include "cli/local/local_campaign.hpp"
 #include "cli/report/report.hpp"
 #include "cli/status/status.hpp"
 
@@ -46,7 +49,19 @@ inline void addStatus(CLI::App& app, ExitCode& exitCode) {
 inline void addReport(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] =
       addCommand(app, "report", "Merge campaigns and their retests into one sign-off", report, exitCode);
-  command.add_option("CAMPAIGN", options.campaigns, "One or more")->required()->type_name("");
+  command
+      .add_option("CAMPAIGN", options.campaigns,
+                  "Campaigns or schedules, or one folder of the output of 'burnin run -o json'")
+      ->required()
+      ->type_name("");
+  const auto namesIn = [](const std::string& text) {
+    std::vector<std::string> names;
+    std::istringstream list(text);
+    for (std::string name; std::getline(list, name, ',');) names.push_back(parseMachineName(name));
+    return names;
+  };
+  addParsed(command, "--nodes", "NAME,...", options.nodes, namesIn,
+            "Those that the folder should have; any that it lacks is Untested");
   addParsed(command, "-o,--output", "table|json|csv|junit|html", options.format, parseReportFormat,
             "What to print");
   addReportFiles(command, "-f,--file", options.files);
@@ -63,6 +78,7 @@ inline void addReport(CLI::App& app, ExitCode& exitCode) {
   addExamples(command,
               "  burnin report hall-b\n"
               "  burnin report hall-b --limits stricter.yaml\n"
+              "  burnin report results/ --nodes gpu-1,gpu-2,gpu-3\n"
               "  burnin report hall-b -o html > hall-b.html\n"
               "  burnin report hall-b hall-b-soak -f sign-off.html -f nodes.csv -f junit.xml\n");
 }

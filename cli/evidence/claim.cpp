@@ -2,10 +2,10 @@
 
 #include "cli/embedded.hpp"
 #include "cli/output/csv.hpp"
+#include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/tables.hpp"
-#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -88,7 +88,9 @@ std::string partsAsCsv(const Inventory& own, const FleetInventory& fleet, const 
   for (const auto& [kind, names, values] : own) {
     for (const auto& [name, value] : values) {
       const auto attribute = attributeOf(kind, name);
-      csv.texts({kind, joined(names, " "), name, valueInWords(attribute, value), usual[fmt::format("{} {}", kind, attribute.words)]}).endRow();
+      csv.texts({kind, joined(names, " "), name, valueInWords(attribute, value),
+                 usual[fmt::format("{} {}", kind, attribute.words)]})
+          .endRow();
     }
   }
   return csv.bytes();
@@ -120,7 +122,7 @@ std::map<std::string, std::string> filesOf(const ReturnClaim& claim) {
   fields.insert(fields.end(), {{"node", node.name},
                                {"model", node.model},
                                {"differences", JsonText::list(analysis.inventory.sentencesOn(node))},
-{"versions", versionsOf(*report.sources, attempt)},
+                               {"versions", versionsOf(*report.sources, attempt)},
                                {"startTime", formatTime(attempt.campaign->began())},
                                {"notes", JsonText::list(report.sources->notes)}});
   return {{"summary.txt", summaryOf(claim)},

@@ -37,7 +37,7 @@ StoredCampaign fromRecords(const std::string& node, const ByName<StandingRecord>
   for (const auto& [name, record] : records) {
     if (name == node || record.quarantine || record.model != own.model) continue;
     StoredResult peer{{.spec = {.node = name}, .status = {.verdict = Verdict::Passed}}};
-    for (auto [figure, digest] : record.figures) {
+    for (auto [figure, digest, first] : record.figures) {
       const auto test = std::ranges::find(settings, digest,
                                           [](const auto& entry) { return std::string_view{entry.second}; });
       if (test == settings.end()) continue;

@@ -13,6 +13,7 @@
 #include "cli/output/words.hpp"
 #include "core/api/names.hpp"
 #include "core/spec/campaign_reader.hpp"
+#include "core/spec/schedule_reader.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -22,6 +23,7 @@ using nlohmann::json;
 // The API server's limit for a request.
 constexpr size_t kMaxMebibytes = 3;
 constexpr const char* kKind = "BurnInCampaign";
+constexpr const char* kScheduleKind = "BurnInSchedule";
 
 // A CRD leaves this part to the API server.
 constexpr const char* kMetadataSchema = R"(
@@ -37,9 +39,9 @@ properties:
        ownerReferences: *anything, resourceVersion: *anything, selfLink: *anything, uid: *anything}
 )";
 
-json campaignSchema() {
+json schemaIn(const char* crd) {
   const auto read = [](const char* text) { return toJson(*parseYaml({"the built-in schema", text}).at(0)); };
-  auto schema = read(kCampaignCrd)["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+  auto schema = read(crd)["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
   schema["required"].push_back("apiVersion");
   schema["required"].push_back("metadata");
   schema["properties"]["apiVersion"]["enum"].push_back(names::kApiVersion);
@@ -90,17 +92,39 @@ std::string describe(const Source& source, const YamlValue& campaign, const std:
   return text;
 }
 
+/// What one of its batches runs. The choice of nodes stays the template's.
+CampaignFile templateOf(const json& object, const std::string& name) {
+  const auto schedule = readSchedule({.name = name}, object);
+  if (!schedule.spec) throw std::invalid_argument(schedule.specError.message);
+  const auto settings = std::make_shared<CampaignSpec>(schedule.spec->campaign);
+  if (schedule.spec->gate) settings->nodes.gateTaint = schedule.spec->gate->taintKey;
+  return {.name = name,
+          .spec = std::make_shared<json>(object.at("spec").at("template")),
+          .settings = settings,
+          .notes = {name + " is a schedule, taken here as one campaign of its template; the operator tests "
+                           "its nodes in batches"}};
+}
+
+CampaignFile specOf(const json& object, const std::string& name) {
+  return {.name = name,
+          .spec = std::make_shared<json>(object.at("spec")),
+          .settings = std::make_shared<CampaignSpec>(readCampaignSpec(object.at("spec")))};
+}
+
 }  // namespace
 
 CampaignFile readCampaignFile(const std::string& path, const std::string& name) {
   const auto source = readSource(path, kMaxMebibytes);
   YamlDocuments chosen;
   YamlDocuments others;
-  for (const auto& resource : resourcesIn(source)) {
-    const bool wanted =
-        resource->textAt("kind") == kKind && (name.empty() || resourceName(*resource) == name);
-    (wanted ? chosen : others).push_back(resource);
-  }
+  const auto resources = resourcesIn(source);
+  const auto isWanted = [&](const auto& resource, const char* kind) {
+    return resource->textAt("kind") == kind && (name.empty() || resourceName(*resource) == name);
+  };
+  const bool isSchedule =
+      std::ranges::none_of(resources, [&](const auto& each) { return isWanted(each, kKind); });
+  for (const auto& resource : resources)
+    (isWanted(resource, isSchedule ? kScheduleKind : kKind) ? chosen : others).push_back(resource);
   if (chosen.empty()) {
     throw UsageError(fmt::format("{} has no {}{}; it has {}", source.name, kKind,
                                  name.empty() ? "" : " named " + printable(name), describe(others)));
@@ -113,12 +137,12 @@ CampaignFile readCampaignFile(const std::string& path, const std::string& name) 
 
   auto object = toJson(*chosen.front());
   object.erase("status");
-  const auto report = applySchema(campaignSchema(), object);
+  const auto report = applySchema(schemaIn(isSchedule ? kScheduleCrd : kCampaignCrd), object);
   if (!report.mistakes.empty()) throw UsageError(describe(source, *chosen.front(), report.mistakes));
 
-  CampaignFile file{.name = resourceName(*chosen.front()), .spec = std::make_shared<json>(object.at("spec"))};
+  CampaignFile file;
   try {
-    file.settings = std::make_shared<CampaignSpec>(readCampaignSpec(*file.spec));
+    file = (isSchedule ? templateOf : specOf)(object, resourceName(*chosen.front()));
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{}: the spec cannot be read: {}", source.name, printable(error.what())));
   }

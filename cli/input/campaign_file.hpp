@@ -21,6 +21,7 @@ struct CampaignFile {
 };
 
 /// Reads the campaign in a file, or in standard input for "-". `name` chooses among several.
+/// Where there is no such campaign, a schedule's template stands for one.
 /// Throws UsageError, with a line for each mistake that `kubectl apply` would be refused for,
 /// or else with what the operator could not read.
 CampaignFile readCampaignFile(const std::string& path, const std::string& name);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <sstream>
 #include <utility>
 
@@ -26,6 +27,8 @@ constexpr size_t kMaxDepth = 64;
 // Both count what an alias stands for each time that it is used.
 constexpr size_t kMaxValues = 200'000;
 constexpr size_t kMaxTextMebibytes = 16;
+constexpr const char* kNoBreakSpace =
+    "a no-break space stands where YAML needs a plain one; it may have come with a paste";
 constexpr std::string_view kMergeKey = "<<";
 
 /// YAML that parses, but that no resource can be made of.
@@ -68,6 +71,10 @@ class Builder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     const bool quoted = tag == "!" || tag == "tag:yaml.org,2002:str";
+    // To YAML it is a letter, so it would end up in a key or a value.
+    static const Regex kMeantAsSpace{"(^|[-: ])\u00a0|\u00a0$"};
+    if (tag == "?" && text.find("\u00a0") != std::string::npos && kMeantAsSpace.isIn(text))
+      throw YAML::Exception(mark, kNoBreakSpace);
     addScalar(mark, anchor, quoted ? text : typed(text), text);
   }
 
@@ -221,6 +228,27 @@ std::string withDocumentEnd(const std::string& bytes) {
   return bytes + "\n...\n";
 }
 
+/// YAML and kubectl take a lone CR for the end of a line, and yaml-cpp does not.
+std::string withLineFeeds(std::string bytes) {
+  if (bytes.find('\n') != std::string::npos) return bytes;
+  std::ranges::replace(bytes, '\r', '\n');
+  return bytes;
+}
+
+/// White space that looks right and is not, in the lines where the parser gave up.
+std::optional<std::pair<int, const char*>> oddSpaceIn(const std::string& bytes, int first, int last) {
+  static const Regex kTabIndent{"^ *\t\\s*[^\\s#\"{}\\]]"};
+  static const Regex kMisplaced{"^[^#]*[-: ]\u00a0|^\u00a0|^[^#]*\u00a0\\s*$"};
+  std::istringstream lines(bytes);
+  int number = 0;
+  for (std::string line; ++number <= last && std::getline(lines, line);) {
+    if (number < first) continue;
+    if (kTabIndent.isIn(line)) return {{number, "it is indented with a tab, and YAML takes only spaces"}};
+    if (kMisplaced.isIn(line)) return {{number, kNoBreakSpace}};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string formatPath(const FieldPath& path) {
@@ -257,7 +285,8 @@ int YamlValue::lineOf(const FieldPath& path) const {
 }
 
 YamlDocuments parseYaml(const Source& source) {
-  std::istringstream stream(withDocumentEnd(source.bytes));
+  const auto bytes = withLineFeeds(source.bytes);
+  std::istringstream stream(withDocumentEnd(bytes));
   Builder builder;
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
@@ -269,8 +298,10 @@ YamlDocuments parseYaml(const Source& source) {
       throw UsageError(
           fmt::format("{}:{}: a quote here or just below is never closed", source.name, builder.lastLine));
     }
-    throw UsageError(fmt::format("{}:{}: cannot read the YAML: {}", source.name, error.mark.line + 1,
-                                 printable(error.msg)));
+    const int line = error.mark.line + 1;
+    if (const auto odd = oddSpaceIn(bytes, std::min(builder.lastLine, line), line + 1))
+      throw UsageError(fmt::format("{}:{}: {}", source.name, odd->first, odd->second));
+    throw UsageError(fmt::format("{}:{}: cannot read the YAML: {}", source.name, line, printable(error.msg)));
   }
   return std::move(builder.documents);
 }

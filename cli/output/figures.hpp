@@ -43,6 +43,10 @@ inline std::string formatMinute(Time time) {
   return formatTime(time).substr(0, 16).replace(10, 1, " ") + " UTC";
 }
 
+inline std::string stepInWords(std::string_view test, int groupSize) {
+  return groupSize > 1 ? fmt::format("{} on {} nodes", test, groupSize) : std::string{test};
+}
+
 /// With its unit.
 inline std::string formatFigure(std::string_view measurement, double value) {
   const std::string unit{unitOf(measurement)};

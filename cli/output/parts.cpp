@@ -19,7 +19,8 @@ Table partsTable(const Inventory& inventory) {
     if (values.empty()) table.rows.push_back({label, "", ""});
     for (const auto& [name, value] : values) {
       const auto attribute = attributeOf(kind, name);
-      table.rows.push_back({std::exchange(label, ""), std::string{attribute.words}, valueInWords(attribute, value)});
+      table.rows.push_back(
+          {std::exchange(label, ""), std::string{attribute.words}, valueInWords(attribute, value)});
     }
   }
   return table;
@@ -27,7 +28,8 @@ Table partsTable(const Inventory& inventory) {
 
 JsonText partsAsJson(const Inventory& inventory) {
   return JsonText::list(inventory, [](const Parts& parts) {
-    return JsonText::object({{"kind", parts.kind}, {"names", JsonText::list(parts.names)}, {"values", parts.values}});
+    return JsonText::object(
+        {{"kind", parts.kind}, {"names", JsonText::list(parts.names)}, {"values", parts.values}});
   });
 }
 

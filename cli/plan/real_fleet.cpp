@@ -16,7 +16,10 @@ namespace burnin::cli {
 namespace {
 
 // kubectl prints some 30 KiB for a node.
-constexpr size_t kMaxMebibytes = 512;
+constexpr size_t kMaxMebibytes = 256;
+// A value takes many times its text once it is parsed. A node has about a thousand.
+constexpr ptrdiff_t kMostJsonValues = 10'000'000;
+constexpr size_t kMaxYamlMebibytes = 16;
 
 auto decode(const kube::Element& object, const auto& decoder) {
   if (object["metadata"]["resourceVersion"]) return decoder(object);
@@ -51,16 +54,30 @@ void addNodes(std::string text, Fleet& fleet) {
   root["items"].forEachItem([&](const kube::Element& item) { addNode(item, fleet); });
 }
 
+void requireParsable(const Source& source, bool isJson) {
+  const auto beginsValue = [](char c) { return c == ',' || c == '[' || c == '{'; };
+  if (isJson && std::ranges::count_if(source.bytes, beginsValue) > kMostJsonValues)
+    throw UsageError(
+        fmt::format("{} has more than the limit of {} values", source.name, withCommas(kMostJsonValues)));
+  if (!isJson && source.bytes.size() > kMaxYamlMebibytes << 20U)
+    throw UsageError(
+        fmt::format("{} is larger than the limit of {} MiB for anything but a JSON object in UTF-8",
+                    source.name, kMaxYamlMebibytes));
+}
+
 }  // namespace
 
-Fleet fleetFromFile(const std::string& path) {
+Fleet fleetFromFile(const std::string& path) try {
   auto source = readSource(path, kMaxMebibytes);
   Fleet fleet{.source = Fleet::Source::File};
   auto& text = source.bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const auto first = text.find_first_not_of(" \t\r\n");
+  const bool isJson = first != std::string::npos && text[first] == '{';
+  requireParsable(source, isJson);
   try {
     // The YAML reader takes JSON and UTF-16 too, but is too slow for a large fleet.
-    if (text.starts_with('{')) {
+    if (isJson) {
       addNodes(std::move(text), fleet);
     } else {
       for (const auto& document : parseYaml(source)) addNodes(toJson(*document).dump(), fleet);
@@ -69,12 +86,17 @@ Fleet fleetFromFile(const std::string& path) {
     countSlices(fleet.nodes, fleet.slices);
   } catch (const UsageError&) {
     throw;
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{} is not the output of 'kubectl get nodes -o json': {}", source.name,
                                  printable(error.what())));
   }
   fleet.description = fmt::format("{} from {}", counted(std::ssize(fleet.nodes), "node"), source.name);
   return fleet;
+} catch (const std::bad_alloc&) {
+  throw UsageError(printable(
+      fmt::format("there is too little memory to read {}; the limit is {} MiB", path, kMaxMebibytes)));
 }
 
 Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout) {

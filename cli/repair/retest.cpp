@@ -6,6 +6,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/output/figures.hpp"
 #include "cli/output/json_text.hpp"
+#include "cli/output/words.hpp"
 #include "cli/repair/repair.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
@@ -21,6 +22,7 @@ struct RetestRequest {
   /// With neither, the operator has not answered.
   std::string campaign;
   std::string refusal;
+  std::vector<std::string> partners;
   std::optional<Verdict> verdict;
   Cause cause;
   bool quarantined = false;
@@ -43,6 +45,14 @@ void awaitAnswer(Cluster& cluster, RetestRequest& request, std::chrono::steady_c
     if (!answer.empty()) return;
     std::this_thread::sleep_for(std::chrono::milliseconds{200});
   } while (std::chrono::steady_clock::now() < deadline);
+}
+
+void findPartners(Cluster& cluster, RetestRequest& request) {
+  for (const auto& campaign : listCampaigns(cluster)) {
+    if (campaign.meta.name != request.campaign || !campaign.spec) continue;
+    std::ranges::copy_if(campaign.spec->nodes.names, std::back_inserter(request.partners),
+                         [&](const std::string& name) { return campaign.spec->isPartner(name); });
+  }
 }
 
 /// False while the retest goes on.
@@ -83,6 +93,8 @@ void showAnswer(const RetestRequest& request, const RetestOptions& options) {
   } else if (options.format == Format::Table) {
     Console{stdout}.print(
         {{request.node, Style::Heading}, " is being retested in campaign " + request.campaign});
+    if (!request.partners.empty())
+      Console{stdout}.print({"  partners, for the group tests only: " + joined(request.partners, ", ")});
     std::fflush(stdout);
   }
 }
@@ -99,8 +111,10 @@ void showOutcome(const RetestRequest& request) {
 }
 
 JsonText requestAsJson(const RetestRequest& request) {
-  JsonText::Fields fields{
-      {"node", request.node}, {"campaign", request.campaign}, {"refusal", request.refusal}};
+  JsonText::Fields fields{{"node", request.node},
+                          {"campaign", request.campaign},
+                          {"refusal", request.refusal},
+                          {"partners", JsonText::list(request.partners)}};
   if (!request.verdict) return JsonText::object(fields);
   fields.insert(fields.end(), {{"verdict", nameOf(*request.verdict)},
                                {"reason", request.cause.reason},
@@ -135,6 +149,7 @@ ExitCode retest(const RetestOptions& options) {
   const auto deadline = std::chrono::steady_clock::now() + options.timeout;
   for (auto& request : requests) {
     awaitAnswer(cluster, request, deadline);
+    findPartners(cluster, request);
     showAnswer(request, options);
   }
   for (auto& request : requests) {

@@ -113,22 +113,6 @@ PairMatrix matrixOf(const std::vector<std::pair<const NodeSignOff*, const PairFi
   return matrix;
 }
 
-Comparison comparisonOf(const Figure& figure, const Distribution& distribution, const NodeSignOff& node) {
-  Comparison comparison{figure};
-  std::vector<double> peers;
-  std::vector<double> siblings;
-  for (const auto& point : distribution.points) {
-    if (point.node != &node) peers.push_back(point.value);
-    if (point.node == &node && point.device != figure.device) siblings.push_back(point.value);
-  }
-  comparison.ofSiblings = peers.empty();
-  const auto& others = peers.empty() ? siblings : peers;
-  comparison.others = others.size();
-  if (!others.empty()) comparison.usual = medianOf(others);
-  comparison.standsOut = distribution.standsOut(figure.value);
-  return comparison;
-}
-
 /// Of a measurement of each device, the device at fault speaks for all, or else the worst.
 bool speaksForItsStep(const Figure& figure, const Distribution& distribution, const StoredResult& result) {
   const auto failed = [&](const StepTally& run) {
@@ -153,6 +137,30 @@ bool Distribution::standsOut(double value) const {
   if (points.size() < kFewestForOutliers) return false;
   return (worse != Worse::Higher && value < median - reach) ||
          (worse != Worse::Lower && value > median + reach);
+}
+
+Comparison comparisonOf(const Figure& figure, const Distribution& distribution, const NodeSignOff& node) {
+  Comparison comparison{figure};
+  std::vector<double> peers;
+  std::vector<double> siblings;
+  for (const auto& point : distribution.points) {
+    if (point.node != &node) peers.push_back(point.value);
+    if (point.node == &node && point.device != figure.device) siblings.push_back(point.value);
+  }
+  comparison.ofSiblings = peers.empty();
+  const auto& others = peers.empty() ? siblings : peers;
+  comparison.others = others.size();
+  if (!others.empty()) comparison.usual = medianOf(others);
+  comparison.standsOut = distribution.standsOut(figure.value);
+  return comparison;
+}
+
+std::map<const NodeSignOff*, double> Distribution::byNode() const {
+  std::map<const NodeSignOff*, double> values;
+  for (const auto& point : points) {
+    if (worse == Worse::Higher || !values.contains(point.node)) values[point.node] = point.value;
+  }
+  return values;
 }
 
 std::string Distribution::step() const {
@@ -272,32 +280,46 @@ void Analysis::addMatrices(const Report& report) {
 }
 
 void Analysis::addHpl(const Report& report) {
-  std::map<std::tuple<size_t, std::string_view, int>, std::pair<HplRow, std::vector<HplReport>>> steps;
+  struct Jobs {
+    HplRow row;
+    std::vector<HplReport> reports;
+    std::set<std::string> notPassed;
+  };
+  std::map<std::tuple<size_t, std::string_view, int>, Jobs> steps;
   for (const auto& node : report.nodes) {
-    for (const auto& attempt : node.attempts) {
+    std::set<std::pair<size_t, int>> seen;
+    for (auto latest = node.attempts.rbegin(); latest != node.attempts.rend(); ++latest) {
+      const auto& attempt = *latest;
       const auto& result = *attempt.result;
       for (const auto& record : result.status.runs) {
         const auto* test = testNamed(*attempt.campaign, record.test);
         if (test == nullptr || test->kind->name() != "hpl") continue;
         const auto number = numbers_.at({attempt.campaign, record.test});
-        auto& [row, reports] = steps[{number, kindOf(result), record.groupSize}];
+        if (!seen.emplace(number, record.groupSize).second) continue;
+        auto& [row, reports, notPassed] = steps[{number, kindOf(result), record.groupSize}];
         row = {labels_[number], hasSeveralModels_ ? kindInWords(result) : "", record.groupSize,
                peerLimitIn(limitsOf(*test, result, record.groupSize)).value_or(kUsualLimit)};
+        if (record.verdict != Verdict::Passed) notPassed.insert(node.name);
         reports.push_back(jobsOf(result, record));
       }
     }
   }
   for (const auto& [key, step] : steps) {
-    for (auto& row : rowsOf(step.first, step.second)) hpl.push_back(std::move(row));
+    for (auto& row : rowsOf(step.row, step.reports, step.notPassed)) hpl.push_back(std::move(row));
   }
+}
+
+const Distribution* Analysis::distributionOf(const Attempt& attempt, const Figure& figure) const {
+  const auto found = byKey_.find(keyOf(attempt, figure));
+  return found == byKey_.end() ? nullptr : &found->second;
 }
 
 std::vector<Comparison> Analysis::compare(const NodeSignOff& node, const Attempt& attempt, bool all) const {
   std::vector<Comparison> comparisons;
   for (const auto& figure : attempt.result->figures) {
-    const auto found = byKey_.find(keyOf(attempt, figure));
-    if (found == byKey_.end()) continue;
-    const auto& distribution = found->second;
+    const auto* found = distributionOf(attempt, figure);
+    if (found == nullptr) continue;
+    const auto& distribution = *found;
     if (!all && !distribution.standsOut(figure.value) &&
         !speaksForItsStep(figure, distribution, *attempt.result))
       continue;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/report/hpl_jobs.hpp"
-#include "cli/report/sign_off.hpp"
 #include "cli/report/inventory.hpp"
+#include "cli/report/sign_off.hpp"
 
 /// What the figures of a sign-off show. None of it changes a verdict.
 namespace burnin::cli {
@@ -40,6 +40,8 @@ struct Distribution {
   double lowest() const { return points.front().value; }
   double highest() const { return points.back().value; }
   bool standsOut(double value) const;
+  /// Of a measurement of each device, the worst.
+  std::map<const NodeSignOff*, double> byNode() const;
   /// Such as "nccl, 4 nodes a job".
   std::string step() const;
 };
@@ -77,6 +79,8 @@ struct Comparison {
   bool standsOut = false;
 };
 
+Comparison comparisonOf(const Figure& figure, const Distribution& distribution, const NodeSignOff& node);
+
 class Analysis {
  public:
   explicit Analysis(const Report& report);
@@ -85,6 +89,9 @@ class Analysis {
 
   /// Those that bear on why it did not pass, or else all.
   std::vector<Comparison> compare(const NodeSignOff& node, const Attempt& attempt, bool all) const;
+
+  /// Null for a figure of an earlier machine.
+  const Distribution* distributionOf(const Attempt& attempt, const Figure& figure) const;
 
   FleetInventory inventory;
   /// By test, model, group size and name.

@@ -1,9 +1,9 @@
 #include "cli/output/csv.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
+#include "cli/report/scope.hpp"
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
-#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -33,26 +33,18 @@ std::string usualPartsAt(const NodeSignOff& node, const FleetInventory& inventor
   return joined(words, "; ");
 }
 
-/// Of a measurement of each device, the worst.
-std::map<const NodeSignOff*, double> columnOf(const Distribution& distribution) {
-  std::map<const NodeSignOff*, double> column;
-  for (const auto& point : distribution.points) {
-    if (distribution.worse == Worse::Higher || !column.contains(point.node)) column[point.node] = point.value;
-  }
-  return column;
-}
-
 }  // namespace
 
 std::string reportAsCsv(const Report& report, const Analysis& analysis) {
   Csv csv;
   csv.texts({"node", "rack", "model", "verdict", "reason", "message", "drill", "hoursUnderLoad", "campaigns",
-             "serials", "failedSerials", "removedSerials", "images", "releases", "usualParts", "differences", "skipped", "transports"});
+             "serials", "failedSerials", "removedSerials", "images", "releases", "usualParts", "differences",
+             "skipped", "transports", "quarantinedFor"});
   std::vector<std::map<const NodeSignOff*, double>> columns;
   for (const auto* distribution : analysis.distributions) {
     if (!distribution->isKey) continue;
     csv.text(fmt::format("{} ({})", distribution->name, distribution->step()));
-    columns.push_back(columnOf(*distribution));
+    columns.push_back(distribution->byNode());
   }
   csv.endRow();
   for (const auto& node : report.nodes) {
@@ -69,8 +61,9 @@ std::string reportAsCsv(const Report& report, const Analysis& analysis) {
         .texts({joined(campaigns, " "), serialsOf(node, isThere),
                 serialsOf(node, [&](const Gpu& gpu) { return gpu.failedIn == node.name; }),
                 serialsOf(node, [&](const Gpu& gpu) { return !isThere(gpu); }), joined(imagesOf(node), " "),
-                joined(releases, "; "), usualPartsAt(node, analysis.inventory), joined(analysis.inventory.sentencesOn(node), ". "),
- eachInWords(skipsOf(node)), eachInWords(transportsOf(node))});
+                joined(releases, "; "), usualPartsAt(node, analysis.inventory),
+                joined(analysis.inventory.sentencesOn(node), ". "), eachInWords(skipsOf(node)),
+                eachInWords(transportsOf(node)), node.quarantinedFor});
     for (const auto& column : columns) {
       const auto found = column.find(&node);
       csv.number(found == column.end() ? std::nullopt : std::optional{found->second});

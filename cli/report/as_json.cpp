@@ -1,9 +1,9 @@
+#include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
+#include "cli/report/scope.hpp"
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
-#include "cli/output/parts.hpp"
-#include "cli/report/scope.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -29,7 +29,26 @@ Json toJson(const Gpu& gpu, const NodeSignOff& node) {
   return Json::object(fields);
 }
 
-Json toJson(const NodeSignOff& node) {
+using KeyFigures = std::map<const NodeSignOff*, std::vector<Json>>;
+
+KeyFigures keyFiguresIn(const Analysis& analysis) {
+  KeyFigures figures;
+  for (const auto* each : analysis.distributions) {
+    if (!each->isKey) continue;
+    for (const auto& [node, value] : each->byNode())
+      figures[node].push_back(Json::object(
+          {{"test", each->test}, {"groupSize", each->groupSize}, {"name", each->name}, {"value", value}}));
+  }
+  return figures;
+}
+
+Json toJson(const NodeSignOff& node, const std::vector<Json>& figures) {
+  const auto later = [](const StandingRecord::Entry& each) {
+    return Json::object({{"time", formatTime(each.time)},
+                         {"campaign", each.campaign},
+                         {"reason", each.reason},
+                         {"message", each.message}});
+  };
   const auto release = [](const Release& each) {
     return Json::object({{"time", formatTime(each.time)}, {"reason", each.reason}});
   };
@@ -45,6 +64,9 @@ Json toJson(const NodeSignOff& node) {
                        {"images", Json::list(imagesOf(node))},
                        {"releases", Json::list(node.releases, release)},
                        {"notes", Json::list(node.notes)},
+                       {"quarantinedFor", node.quarantinedFor},
+                       {"laterFailures", Json::list(node.laterFailures, later)},
+                       {"figures", Json::list(figures)},
                        {"results", Json::list(node.attempts, [](const Attempt& each) {
                           return Json::object(fieldsOf(each, false));
                         })}});
@@ -197,25 +219,28 @@ JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull) {
 }
 
 std::string reportAsJson(const Report& report, const Analysis& analysis) {
+  auto figures = keyFiguresIn(analysis);
   const auto listOf = [](const auto& items) {
     return Json::list(items, [](const auto& item) { return toJson(item); });
   };
-  return Json::object({{"verdict", nameOf(report.verdict)},
-                       {"message", report.message},
-                       {"time", formatTime(report.sources->now)},
-                       {"summary", summaryAsJson(report.summary)},
-                       {"notes", Json::list(report.notes)},
-                       {"rackLabel", report.rackLabel},
-                       {"campaigns", listOf(report.sources->campaigns)},
-                       {"findings", listOf(report.findings)},
-                       {"nodes", listOf(report.nodes)},
-                       {"measurements", Json::list(analysis.distributions,
-                                                   [](const Distribution* each) { return toJson(*each); })},
-                       {"inventory", inventoryAsJson(analysis.inventory)},
-{"skipped", skipsAsJson(report)},
-{"transports", transportsAsJson(report)},
-{"pairs", listOf(analysis.matrices)},
-                       {"hpl", listOf(analysis.hpl)}})
+  return Json::object(
+             {{"verdict", nameOf(report.verdict)},
+              {"message", report.message},
+              {"time", formatTime(report.sources->now)},
+              {"summary", summaryAsJson(report.summary)},
+              {"notes", Json::list(report.notes)},
+              {"rackLabel", report.rackLabel},
+              {"campaigns", listOf(report.sources->campaigns)},
+              {"findings", listOf(report.findings)},
+              {"nodes", Json::list(report.nodes,
+                                   [&](const NodeSignOff& node) { return toJson(node, figures[&node]); })},
+              {"measurements",
+               Json::list(analysis.distributions, [](const Distribution* each) { return toJson(*each); })},
+              {"inventory", inventoryAsJson(analysis.inventory)},
+              {"skipped", skipsAsJson(report)},
+              {"transports", transportsAsJson(report)},
+              {"pairs", listOf(analysis.matrices)},
+              {"hpl", listOf(analysis.hpl)}})
       .indented();
 }
 

@@ -1,8 +1,8 @@
 #include "cli/output/markup.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
-#include "cli/report/tables.hpp"
 #include "cli/report/scope.hpp"
+#include "cli/report/tables.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -66,6 +66,7 @@ Markup propertiesOf(const Report& report, const FleetInventory& inventory) {
   for (const auto& row : exceptionTable(inventory).rows) add("difference", row.back().text());
   addRows("skipped", skipTable(report));
   addRows("transport", transportTable(report));
+  addRows("laterFailure", laterTable(report));
   return properties;
 }
 
@@ -98,8 +99,9 @@ std::string reportAsJunit(const Report& report, const Analysis& analysis) {
   }
   // CI systems pass over what is skipped.
   if (report.verdict != Verdict::Passed && junit.wouldLookGreen())
-    junit.add("campaigns", report.title(), Verdict::Inconclusive,
-              {"Incomplete", report.notes.empty() ? report.message : joined(report.notes, "; ")});
+    junit.add(
+        "campaigns", report.title(), Verdict::Inconclusive,
+        {"Incomplete", report.message + (report.notes.empty() ? "" : "; " + joined(report.notes, "; "))});
   return junit.document(report, propertiesOf(report, analysis.inventory));
 }
 

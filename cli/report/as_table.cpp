@@ -4,8 +4,8 @@
 
 #include "cli/output/hpl_cells.hpp"
 #include "cli/report/formats.hpp"
-#include "cli/report/tables.hpp"
 #include "cli/report/scope.hpp"
+#include "cli/report/tables.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -100,6 +100,7 @@ void printReport(const Report& report, const Analysis& analysis) {
   printBlock(console, warningTable(report));
   printBlock(console, releaseTable(report));
   printBlock(console, findingTable(report));
+  printBlock(console, laterTable(report), kLaterTitle);
   printNodes(console, report);
   printVerdict(report);
 }

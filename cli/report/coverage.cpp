@@ -36,7 +36,8 @@ bool repeatsAsOften(const Repeat& given, const Repeat& wanted) {
 
 bool hasNoWork(const Step& step, int devices) {
   const auto& test = *step.test;
-  return !test.kind->appliesTo({.devices = devices}, step.groupSize) || (test.testsAdapters && test.asks.wantsTcp());
+  return !test.kind->appliesTo({.devices = devices}, step.groupSize) ||
+         (test.testsAdapters && test.asks.wantsTcp());
 }
 
 /// Of a node that did not pass, the tests that it had left behind it with nothing amiss.
@@ -90,8 +91,9 @@ std::vector<std::string> testsLeft(const Campaign& campaign, Attempts attempts) 
   std::vector<std::string> left;
   for (const auto& step : campaign.spec->steps) {
     if (std::ranges::count(left, step.test->name) > 0) continue;
-    if (std::ranges::none_of(attempts,
-                             [&](const Attempt& each) { return isNeedless(each, *step.test) || covers(each, *campaign.spec, step); }))
+    if (std::ranges::none_of(attempts, [&](const Attempt& each) {
+          return isNeedless(each, *step.test) || covers(each, *campaign.spec, step);
+        }))
       left.push_back(step.test->name);
   }
   return left;

@@ -147,7 +147,8 @@ std::vector<std::string> replayCommandsOf(const Attempt& attempt) {
     const auto* test = testNamed(*attempt.campaign, run.test);
     if (run.verdict != Verdict::Passed && test != nullptr) add(workerCommandOf(*test, result, run));
   }
-  if (commands.empty() && attempt.ended(Verdict::Failed)) add("burnin retest " + result.spec.node);
+  if (commands.empty() && attempt.ended(Verdict::Failed) && !result.spec.campaign.empty())
+    add("burnin retest " + result.spec.node);
   return commands;
 }
 

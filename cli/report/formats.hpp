@@ -8,6 +8,8 @@ namespace burnin::cli {
 inline constexpr const char* kDrillNote =
     "This was a drill: the fault was injected, and says nothing about the hardware.";
 
+inline constexpr const char* kLaterTitle = "Later failures, which are no part of this sign-off";
+
 void printReport(const Report& report, const Analysis& analysis);
 /// The last lines of that.
 void printVerdict(const Report& report);

@@ -55,7 +55,8 @@ HplReport jobsOf(const StoredResult& result, const StepTally& record) {
   return report;
 }
 
-std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes) {
+std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes,
+                           const std::set<std::string>& notPassed) {
   const auto reports = eachJobOnce(jobsOfNodes, std::max(1, step.groupSize));
   std::vector<const HplReport*> all;
   all.reserve(reports.size());
@@ -64,6 +65,7 @@ std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& job
   std::vector<HplRow> rows;
   for (auto& configuration : summary.configurations) {
     auto paces = judgeHplSpeeds(configuration, step.limit);
+    if (notPassed.empty()) configuration.slow = 0;
     auto& row = rows.emplace_back(step);
     row.configuration = configuration;
     std::multimap<double, std::string> suspects;
@@ -72,8 +74,9 @@ std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& job
       const auto& host = *report.hosts.begin();
       const bool isBad =
           !report.deadRuns.empty() || std::ranges::count(report.runs, HplEnding::Failed, &HplRun::ending) > 0;
-      if (configuration.hosts.contains(host) &&
-          (isBad || paces[i].ruling.value < (1 - step.limit) * paces[i].ruling.against))
+      const bool isSlow =
+          notPassed.contains(host) && paces[i].ruling.value < (1 - step.limit) * paces[i].ruling.against;
+      if (configuration.hosts.contains(host) && (isBad || isSlow))
         suspects.emplace(isBad ? 0 : paces[i].ruling.value, host);
     }
     for (const auto& [rank, host] : suspects) {

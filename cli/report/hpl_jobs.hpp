@@ -20,7 +20,8 @@ struct HplRow {
 /// The node's jobs in one HPL step, as far as its result keeps them.
 HplReport jobsOf(const StoredResult& result, const StepTally& record);
 
-/// A row like `step` for each problem in the jobs of its nodes.
-std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes);
+/// A row like `step` for each problem in the jobs of its nodes. Nothing is slow in a step that all passed.
+std::vector<HplRow> rowsOf(const HplRow& step, const std::vector<HplReport>& jobsOfNodes,
+                           const std::set<std::string>& notPassed);
 
 }  // namespace burnin::cli

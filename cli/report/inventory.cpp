@@ -17,7 +17,8 @@ constexpr size_t kMostUnknownNamed = 4;
 const StoredResult* lastWithInventory(const NodeSignOff& node) {
   const auto found = std::find_if(node.attempts.rbegin(), node.attempts.rend(), [](const Attempt& each) {
     // A retest of a custom test alone has only that test's values.
-    return each.ofThisMachine && std::ranges::count(*each.result->status.inventory, kNodePart, &Parts::kind) > 0;
+    return each.ofThisMachine &&
+           std::ranges::count(*each.result->status.inventory, kNodePart, &Parts::kind) > 0;
   });
   if (found != node.attempts.rend()) return found->result;
   const auto* last = node.attempts.back().result;
@@ -29,7 +30,8 @@ const Inventory& partsOf(const NodeSignOff& node) { return *lastWithInventory(no
 std::string typeOf(const StoredResult& result) {
   std::vector<std::string> words;
   if (!result.spec.product.empty()) words.push_back(kindInWords(result));
-  if (const auto board = nodeValueIn(*result.status.inventory, "board"); !board.empty()) words.emplace_back(board);
+  if (const auto board = nodeValueIn(*result.status.inventory, "board"); !board.empty())
+    words.emplace_back(board);
   return joined(words, " on ");
 }
 
@@ -38,9 +40,10 @@ std::vector<Oddity> odditiesOf(const NodeSignOff& node, const std::vector<Differ
   auto oddities = lastWithInventory(node)->status.differences;
   for (const auto& difference : fromNorm) {
     if (std::ranges::count(oddities, difference.attribute, &Oddity::attribute) > 0) continue;
-    oddities.push_back({difference.attribute,
-                        fmt::format("{} has {}; {} {} {}", node.name, difference.own, counted(difference.others, "peer"),
-                                    difference.others == 1 ? "has" : "have", difference.usual)});
+    oddities.push_back(
+        {difference.attribute,
+         fmt::format("{} has {}; {} {} {}", node.name, difference.own, counted(difference.others, "peer"),
+                     difference.others == 1 ? "has" : "have", difference.usual)});
   }
   return oddities;
 }
@@ -58,7 +61,8 @@ std::string usualInWords(const Norm::Usual& usual) {
   std::vector<std::string> values;
   values.reserve(usual.values.size());
   for (const auto& [value, parts] : usual.values)
-    values.push_back(valueInWords(usual.attribute, value) + (usual.values.size() > 1 ? fmt::format(" ({})", parts) : ""));
+    values.push_back(valueInWords(usual.attribute, value) +
+                     (usual.values.size() > 1 ? fmt::format(" ({})", parts) : ""));
   return joined(values, ", ");
 }
 
@@ -103,7 +107,8 @@ FleetInventory::FleetInventory(const Report& report) {
     for (const auto* node : nodes) {
       const auto [entry, isNew] = compared.try_emplace(&partsOf(*node));
       if (isNew) entry->second = norm.differencesOf(*entry->first);
-      if (auto oddities = odditiesOf(*node, entry->second); !oddities.empty()) exceptions[node] = std::move(oddities);
+      if (auto oddities = odditiesOf(*node, entry->second); !oddities.empty())
+        exceptions[node] = std::move(oddities);
     }
   }
   std::ranges::stable_sort(types, std::greater{}, [](const MachineType& type) { return type.nodes.size(); });
@@ -119,7 +124,8 @@ std::vector<std::string> FleetInventory::sentencesOn(const NodeSignOff& node) co
 std::vector<std::pair<std::string, std::string>> normInWords(const MachineType& type) {
   std::vector<std::pair<std::string, std::string>> words;
   for (const auto& usual : usualOf(type))
-    words.emplace_back(fmt::format("{} {}", usual.attribute.kind, labelOf(usual.attribute)), usualInWords(usual));
+    words.emplace_back(fmt::format("{} {}", usual.attribute.kind, labelOf(usual.attribute)),
+                       usualInWords(usual));
   return words;
 }
 
@@ -131,9 +137,12 @@ Table normTable(const FleetInventory& inventory) {
     for (const auto& usual : usualOf(type)) {
       const bool isNextKind = std::exchange(kind, usual.attribute.kind) != usual.attribute.kind;
       const bool isOfAll = usual.machines == type.nodes.size();
-      table.rows.push_back({std::exchange(name, ""), std::string{isNextKind ? kind : ""}, labelOf(usual.attribute),
+      table.rows.push_back({std::exchange(name, ""),
+                            std::string{isNextKind ? kind : ""},
+                            labelOf(usual.attribute),
                             usualInWords(usual),
-                            {isOfAll ? std::to_string(usual.machines) : fmt::format("{} of {}", usual.machines, type.nodes.size()),
+                            {isOfAll ? std::to_string(usual.machines)
+                                     : fmt::format("{} of {}", usual.machines, type.nodes.size()),
                              isOfAll ? Style::Plain : Style::Doubtful}});
     }
   }
@@ -143,7 +152,8 @@ Table normTable(const FleetInventory& inventory) {
 Table exceptionTable(const FleetInventory& inventory) {
   Table table{.columns = {{"NODE"}, {"VERDICT"}, {"HOW IT DIFFERS"}}};
   for (const auto& [node, oddities] : inventory.exceptions) {
-    for (const auto& oddity : oddities) table.rows.push_back({node->name, spanOf(node->verdict), oddity.message});
+    for (const auto& oddity : oddities)
+      table.rows.push_back({node->name, spanOf(node->verdict), oddity.message});
   }
   return table;
 }
@@ -166,7 +176,8 @@ JsonText inventoryAsJson(const FleetInventory& inventory) {
   std::vector<JsonText> exceptions;
   for (const auto& [node, oddities] : inventory.exceptions) {
     for (const auto& [attribute, message] : oddities)
-      exceptions.push_back(JsonText::object({{"node", node->name}, {"attribute", attribute}, {"message", message}}));
+      exceptions.push_back(
+          JsonText::object({{"node", node->name}, {"attribute", attribute}, {"message", message}}));
   }
   return JsonText::object({{"types", JsonText::list(inventory.types, typeAsJson)},
                            {"exceptions", JsonText::list(exceptions)},

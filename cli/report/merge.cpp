@@ -9,6 +9,8 @@
 #include "cli/report/node_verdict.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/node_state.hpp"
+#include "core/formats/credentials.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -57,9 +59,39 @@ void addStanding(const Report& report, NodeSignOff& node) {
   const auto live = report.sources->nodes.find(node.name);
   if (live == report.sources->nodes.end()) return;
   node.rack = live->second.labels.find(report.rackLabel).value_or("");
+  if (!isQuarantined(live->second) && !awaitsTaint(live->second)) return;
   const auto* taint = live->second.taint(names::kFailedTaint);
-  if (taint != nullptr && node.verdict != Verdict::Failed)
-    node.notes.push_back(fmt::format("it is quarantined now, for {}", taint->value));
+  node.quarantinedFor =
+      taint != nullptr && !taint->value.empty() ? taint->value : standingCauseOf(live->second).reason;
+  if (node.verdict != Verdict::Failed)
+    node.notes.push_back("it is quarantined now, for " + node.quarantinedFor);
+}
+
+std::vector<StandingRecord::Entry> laterFailuresOf(const Sources& sources, const NodeSignOff& node) {
+  const auto* record = findByName(sources.records, node.name);
+  if (record == nullptr) return {};
+  const auto& first = *node.attempts.front().campaign;
+  std::vector<StandingRecord::Entry> failures;
+  // Times are in whole seconds, so within the first one the order tells.
+  bool hasBegun = false;
+  for (auto entry : record->history) {
+    hasBegun = hasBegun || entry.time > first.meta.created ||
+               (entry.campaign == first.meta.name && entry.time == first.meta.created);
+    if (!hasBegun || entry.event != nameOf(Verdict::Failed) ||
+        std::ranges::count(node.attempts, entry.campaign, &Attempt::name) > 0)
+      continue;
+    hideCredentials(entry.message, first.secrets);
+    failures.push_back(std::move(entry));
+  }
+  return failures;
+}
+
+/// A partner only makes up the number. If its retest was asked for by name, what went wrong with it is told.
+bool speaksFor(const Sources& sources, const StoredCampaign& campaign, const StoredResult& result) {
+  if (!campaign.spec || !campaign.spec->isPartner(result.spec.node)) return true;
+  const auto& verdict = result.status.verdict;
+  return sources.named.contains(campaign.meta.name) &&
+         (verdict == Verdict::Failed || verdict == Verdict::Inconclusive);
 }
 
 std::vector<Release> releasesOf(const Sources& sources, const NodeSignOff& node) {
@@ -96,7 +128,7 @@ std::string disproofOf(const StoredCampaign& campaign, const SharedFinding& find
 
 /// Whether every campaign that was asked for has ended, and accounts for all its nodes.
 bool addCampaigns(Report& report) {
-  bool isWhole = true;
+  bool isWhole = !report.sources->isIncomplete;
   for (const auto& campaign : report.sources->campaigns) {
     const auto& status = campaign.status;
     for (const auto& finding : status.findings)
@@ -127,8 +159,13 @@ void conclude(Report& report, bool isWhole) {
   for (const auto& node : report.nodes) ++summary[node.verdict];
   summary.total = static_cast<int>(report.nodes.size());
   const auto standing = std::ranges::count(report.findings, "", &CampaignFinding::clearedBy);
-  report.verdict =
-      isWhole && summary[Verdict::Passed] == summary.total ? Verdict::Passed : Verdict::Inconclusive;
+  std::vector<std::string> quarantined;
+  for (const auto& node : report.nodes) {
+    if (node.verdict == Verdict::Passed && !node.quarantinedFor.empty()) quarantined.push_back(node.name);
+  }
+  report.verdict = isWhole && quarantined.empty() && summary[Verdict::Passed] == summary.total
+                       ? Verdict::Passed
+                       : Verdict::Inconclusive;
   if (summary[Verdict::Failed] > 0 || standing > 0) report.verdict = Verdict::Failed;
 
   report.message = fmt::format("{} of {} node{} passed", withCommas(summary[Verdict::Passed]),
@@ -139,6 +176,10 @@ void conclude(Report& report, bool isWhole) {
     if (summary[verdict] > 0) report.message += fmt::format(", {} {}", withCommas(summary[verdict]), word);
   }
   if (standing > 0) report.message += fmt::format("; {} between nodes", counted(standing, "fault"));
+  if (!quarantined.empty())
+    report.message += fmt::format("; {} passed, but {} quarantined now", listed(quarantined, 4),
+                                  quarantined.size() == 1 ? "is" : "are");
+  if (report.sources->isIncomplete) report.message += "; others may be missing";
 }
 
 }  // namespace
@@ -151,6 +192,7 @@ Report signOff(const Sources& sources) {
     for (const auto& result : campaign.results) {
       const auto& name = result.spec.node;
       if (!sources.named.contains(campaign.meta.name) && !nodes.contains(name)) continue;
+      if (!speaksFor(sources, campaign, result)) continue;
       auto& node = nodes.try_emplace(name, NodeSignOff{name}).first->second;
       node.attempts.push_back({&campaign, &result, findByName(sources.nodes, name)});
       gpus.add(node, result);
@@ -159,6 +201,7 @@ Report signOff(const Sources& sources) {
   report.rackLabel = sources.rackLabel.empty() ? likeliestRackLabel(sources, nodes) : sources.rackLabel;
   for (auto& [name, node] : nodes) {
     node.releases = releasesOf(sources, node);
+    node.laterFailures = laterFailuresOf(sources, node);
     for (const auto& device : judgeNode(sources, node)) {
       if (auto& gpu = gpus.of(device); gpu.node == name) gpu.present = true;
     }

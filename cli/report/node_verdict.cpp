@@ -121,6 +121,9 @@ class Judge {
     if (own == 2 && others > own)
       node_.notes.push_back(fmt::format("it was retested in pairs, where campaign {} ran groups of up to {}",
                                         campaign.meta.name, others));
+    if (own > 2 && others > own)
+      node_.notes.push_back(fmt::format("it passed in groups of up to {}, where campaign {} ran {}", own,
+                                        campaign.meta.name, others));
   }
 
   bool hasRun() const {

@@ -4,40 +4,33 @@
 
 #include <algorithm>
 
-#include "cli/cluster/records.hpp"
 #include "cli/output/file.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/merge.hpp"
 #include "cli/report/other_limits.hpp"
+#include "cli/report/sources.hpp"
 
 namespace burnin::cli {
 namespace {
 
-bool isRetestOf(const Campaign& campaign, const std::vector<StoredCampaign>& earlier,
-                const std::set<std::string>& named) {
-  return campaign.spec && campaign.spec->retest &&
-         std::ranges::any_of(earlier, [&](const StoredCampaign& each) {
-           return named.contains(each.meta.name) && each.resultOf(campaign.spec->retest->node) != nullptr;
-         });
+Sources namedSources(const ReportOptions& options) {
+  for (const auto& name : options.campaigns) {
+    auto saved = sourcesInFolder(name, options.cluster, options.nodes);
+    if (saved && options.campaigns.size() > 1)
+      throw UsageError(printable(name + " is a folder, which is reported alone"));
+    if (saved) return std::move(*saved);
+  }
+  if (!options.nodes.empty()) throw UsageError("--nodes is for a folder of saved runs");
+  Cluster cluster{options.cluster};
+  return sourcesIn(cluster, options.campaigns, !options.withoutRetests);
 }
 
 Sources sourcesOf(const ReportOptions& options) {
-  Cluster cluster{options.cluster};
-  Sources sources{.named = {options.campaigns.begin(), options.campaigns.end()},
-                  .rackLabel = options.rackLabel,
-                  .now = wallTime()};
-  auto campaigns = listCampaigns(cluster);
-  for (const auto& name : options.campaigns) campaignNamed(campaigns, name);
-  sources.nodes = listNodes(cluster);
+  auto sources = namedSources(options);
+  sources.rackLabel = options.rackLabel;
   const auto hasLabel = [&](const auto& entry) { return entry.second.allLabels.contains(options.rackLabel); };
   if (!options.rackLabel.empty() && std::ranges::none_of(sources.nodes, hasLabel))
     throw UsageError(printable(fmt::format("no node has the label '{}'", options.rackLabel)));
-  for (auto& campaign : campaigns) {
-    const bool isWanted = sources.named.contains(campaign.meta.name) ||
-                          (!options.withoutRetests && isRetestOf(campaign, sources.campaigns, sources.named));
-    if (isWanted) loadResults(cluster, sources.campaigns.emplace_back(std::move(campaign)), Depth::Evidence);
-  }
-  sources.records = listStandingRecords(cluster);
   return sources;
 }
 

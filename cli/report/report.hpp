@@ -18,7 +18,10 @@ ReportFormat parseReportFormat(const std::string& name);
 ReportFormat reportFormatOfFile(const std::string& path);
 
 struct ReportOptions {
+  /// Or schedules, or one folder of saved runs.
   std::vector<std::string> campaigns;
+  /// Those that a folder should have a run of.
+  std::vector<std::string> nodes;
   std::optional<ReportFormat> format;
   /// Written besides what is printed, each in the format of its extension.
   std::vector<std::string> files;

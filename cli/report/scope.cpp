@@ -16,7 +16,8 @@ std::string whySkipped(const Test& test, const StoredResult& result) {
   for (const auto& stored : result.findings) {
     const auto& message = stored.finding.message;
     // It begins "test NAME was skipped: ".
-    if (stored.test == test.name && stored.finding.reason == reasons::kTestSkipped && message.find(": ") != std::string::npos)
+    if (stored.test == test.name && stored.finding.reason == reasons::kTestSkipped &&
+        message.find(": ") != std::string::npos)
       return message.substr(message.find(": ") + 2);
   }
   if (test.medium == Medium::NVLink) return "the node shares no NVLink domain with another";
@@ -25,7 +26,8 @@ std::string whySkipped(const Test& test, const StoredResult& result) {
 }
 
 template <typename Item>
-std::map<Item, std::vector<std::string>> nodesByItem(const Report& report, std::vector<Item> (*itemsOf)(const NodeSignOff&)) {
+std::map<Item, std::vector<std::string>> nodesByItem(const Report& report,
+                                                     std::vector<Item> (*itemsOf)(const NodeSignOff&)) {
   std::map<Item, std::vector<std::string>> nodes;
   for (const auto& node : report.nodes) {
     for (const auto& item : itemsOf(node)) nodes[item].push_back(node.name);
@@ -38,7 +40,9 @@ std::string nodesCell(const Report& report, const std::vector<std::string>& node
                                                                  : listed(nodes, kMostNodesInRow);
 }
 
-std::string nameOfTransport(const Transport& transport) { return transport.name.empty() ? "not reported" : transport.name; }
+std::string nameOfTransport(const Transport& transport) {
+  return transport.name.empty() ? "not reported" : transport.name;
+}
 
 }  // namespace
 
@@ -50,7 +54,8 @@ std::vector<Skip> skipsOf(const NodeSignOff& node) {
     for (const auto& step : attempt.campaign->spec->steps) {
       const auto& test = *step.test;
       const bool ran = std::ranges::count(status.runs, test.name, &StepTally::test) > 0;
-      const bool isSkipped = !ran && (attempt.ended(Verdict::Passed) || std::ranges::count(status.skipped, test.name) > 0);
+      const bool isSkipped =
+          !ran && (attempt.ended(Verdict::Passed) || std::ranges::count(status.skipped, test.name) > 0);
       if (ran || isSkipped) std::erase_if(skips, [&](const Skip& skip) { return skip.test == test.name; });
       if (isSkipped) skips.push_back({test.name, whySkipped(test, *attempt.result)});
     }
@@ -77,7 +82,8 @@ std::vector<Transport> transportsOf(const NodeSignOff& node) {
 std::string inWords(const Skip& skip) { return skip.test + ": " + skip.why; }
 
 std::string inWords(const Transport& transport) {
-  return transport.test + ": " + nameOfTransport(transport) + (transport.adapters.empty() ? "" : " on " + transport.adapters);
+  return transport.test + ": " + nameOfTransport(transport) +
+         (transport.adapters.empty() ? "" : " on " + transport.adapters);
 }
 
 Table skipTable(const Report& report) {
@@ -90,20 +96,25 @@ Table skipTable(const Report& report) {
 Table transportTable(const Report& report) {
   Table table{.columns = {{"GROUP TEST"}, {"TRANSPORT"}, {"ADAPTERS"}, {"NODES"}}};
   for (const auto& [transport, nodes] : nodesByItem(report, transportsOf))
-    table.rows.push_back({transport.test, nameOfTransport(transport), transport.adapters, nodesCell(report, nodes)});
+    table.rows.push_back(
+        {transport.test, nameOfTransport(transport), transport.adapters, nodesCell(report, nodes)});
   return table;
 }
 
 JsonText skipsAsJson(const Report& report) {
   return JsonText::list(nodesByItem(report, skipsOf), [](const auto& entry) {
-    return JsonText::object({{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", JsonText::list(entry.second)}});
+    return JsonText::object(
+        {{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", JsonText::list(entry.second)}});
   });
 }
 
 JsonText transportsAsJson(const Report& report) {
   return JsonText::list(nodesByItem(report, transportsOf), [](const auto& entry) {
     const auto& [test, name, adapters] = entry.first;
-    return JsonText::object({{"test", test}, {"transport", name}, {"adapters", adapters}, {"nodes", JsonText::list(entry.second)}});
+    return JsonText::object({{"test", test},
+                             {"transport", name},
+                             {"adapters", adapters},
+                             {"nodes", JsonText::list(entry.second)}});
   });
 }
 

@@ -21,6 +21,7 @@ bool NodeSignOff::wasRepaired() const {
 }
 
 std::string Report::title() const {
+  if (!sources->title.empty()) return sources->title;
   std::vector<std::string> names;
   for (const auto& campaign : sources->campaigns) {
     if (sources->named.contains(campaign.meta.name)) names.push_back(campaign.meta.name);

@@ -17,6 +17,10 @@ struct Sources {
   std::string rackLabel;
   std::vector<std::string> notes;
   Time now;
+  /// Of a schedule; empty where the campaigns' names say it.
+  std::string title;
+  /// A note then says what may be missing.
+  bool isIncomplete = false;
 };
 
 /// One node in one campaign.
@@ -66,6 +70,10 @@ struct NodeSignOff {
   std::vector<const Gpu*> gpus;
   std::vector<Release> releases;
   std::vector<std::string> notes;
+  /// What it has failed since, in campaigns that are no part of the sign-off.
+  std::vector<StandingRecord::Entry> laterFailures;
+  /// The reason for which it is quarantined today; empty if it is not.
+  std::string quarantinedFor;
 
   bool wasRepaired() const;
 };

@@ -12,10 +12,6 @@ namespace {
 
 constexpr size_t kMostNames = 4;
 
-std::string stepInWords(std::string_view test, int groupSize) {
-  return groupSize > 1 ? fmt::format("{} on {} nodes", test, groupSize) : std::string{test};
-}
-
 std::string testsOf(const Campaign& campaign) {
   if (!campaign.spec) return campaign.specError;
   std::vector<std::string> tests;
@@ -27,16 +23,6 @@ std::string testsOf(const Campaign& campaign) {
   const auto& [count, duration] = campaign.spec->repeat;
   const auto laps = count > 1 ? fmt::format("; {} times over", count) : "";
   return joined(tests, ", ") + (duration ? "; repeated for " + formatDuration(*duration) : laps);
-}
-
-std::string boundsOf(const Limit& limit) {
-  std::vector<std::string> bounds;
-  if (limit.worseThanPeers)
-    bounds.push_back(fmt::format("at most {:g}% {} peers", 100 * *limit.worseThanPeers,
-                                 limit.higherIsWorse ? "above" : "below"));
-  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}", *limit.min));
-  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}", *limit.max));
-  return joined(bounds, ", ");
 }
 
 bool hasMeasured(const StoredResult& result, const StepTally& run, const std::string& name) {
@@ -68,6 +54,16 @@ std::vector<std::string> outliersByNode(const Distribution& distribution) {
     if (count > 1) names.push_back(fmt::format("{} ({} devices, up to {})", point.node->name, count, figure));
   }
   return names;
+}
+
+std::string boundsOf(const Limit& limit) {
+  std::vector<std::string> bounds;
+  if (limit.worseThanPeers)
+    bounds.push_back(fmt::format("at most {:g}% {} peers", 100 * *limit.worseThanPeers,
+                                 limit.higherIsWorse ? "above" : "below"));
+  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}", *limit.min));
+  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}", *limit.max));
+  return joined(bounds, ", ");
 }
 
 Table campaignTable(const Report& report) {
@@ -139,6 +135,15 @@ Table releaseTable(const Report& report) {
   for (const auto& node : report.nodes) {
     for (const auto& [time, reason] : node.releases)
       table.rows.push_back({node.name, formatMinute(time), reason});
+  }
+  return table;
+}
+
+Table laterTable(const Report& report) {
+  Table table{.columns = {{"NODE"}, {"WHEN"}, {"CAMPAIGN"}, {"REASON"}, {"WHAT WAS SEEN"}}};
+  for (const auto& node : report.nodes) {
+    for (const auto& [time, event, reason, campaign, message] : node.laterFailures)
+      table.rows.push_back({node.name, formatMinute(time), campaign, {reason, Style::Bad}, message});
   }
   return table;
 }
@@ -218,7 +223,7 @@ Table historyTable(const Sources& sources, const Attempt& attempt) {
   Table table{.columns = {{"WHEN"}, {"EVENT"}, {"REASON"}, {"CAMPAIGN"}}};
   const auto* record = findByName(sources.records, attempt.result->spec.node);
   if (record == nullptr || record->nodeUid != attempt.result->spec.nodeUid) return table;
-  for (const auto& [time, event, reason, campaign] : record->history)
+  for (const auto& [time, event, reason, campaign, message] : record->history)
     table.rows.push_back({formatMinute(time), event, reason, campaign});
   return table;
 }

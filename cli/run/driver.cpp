@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "cli/cluster/stored.hpp"
 #include "cli/output/words.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/decide.hpp"
@@ -51,22 +52,12 @@ std::string whichRun(const CampaignSpec& spec, const CurrentRun& run, int turn) 
   return joined(parts, ", ");
 }
 
-std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test& test) {
-  auto inputs = workload.inputs;
-  const int others = hasOtherDevices(*workload.spec) ? std::exchange(inputs.devices, 0) : 0;
-  auto arguments = test.kind->invocation(inputs).arguments;
-  if (others > 0) arguments.insert(arguments.end(), {"--other-devices", std::to_string(others)});
-  arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
-  for (const auto& name : workload.judged) arguments.insert(arguments.end(), {"--judged", name});
-  return arguments;
-}
-
 /// Plays the API server and the kubelet.
 class Driver {
  public:
-  Driver(const LocalCampaign& campaign, const std::string& workerProgram, Progress& progress,
-         Outcome& outcome, RunReport& report)
-      : workerProgram_(workerProgram), progress_(progress), outcome_(outcome), report_(report) {
+  Driver(const LocalCampaign& campaign, const WorkerPlace& worker, Progress& progress, Outcome& outcome,
+         RunReport& report)
+      : worker_(worker), progress_(progress), outcome_(outcome), report_(report) {
     // The tests' seeds follow from the campaign's UID.
     observed_.campaigns[campaign.name] = {.meta = {campaign.name, std::to_string(outcome.seed)},
                                           .spec = campaign.spec};
@@ -98,7 +89,7 @@ class Driver {
   Result& result() { return observed_.results[outcome_.node]; }
 
   /// A new machine's wall clock may be stepped in the middle of a test.
-  static Time now() { return Time{std::chrono::floor<Duration>(Clock::now().time_since_epoch())}; }
+  Time now() const { return wallStart_ + std::chrono::floor<Duration>(Clock::now() - start_); }
 
   std::optional<Cause> whyToStop(Time time) {
     if (const auto signal = Stop{}.cause()) return {{signal->document().reason, signal->document().message}};
@@ -126,9 +117,6 @@ class Driver {
 
   void apply(const CreateWorkload& change) {
     const auto step = static_cast<size_t>(change.run.step);
-    const auto& test = *change.spec->steps.at(step).test;
-    auto arguments = argumentsOf(change, test);
-    arguments.insert(arguments.begin(), workerProgram_);
     progress_.begin(outcome_, step, whichRun(*change.spec, change.run, result().status.turn));
 
     auto& pod = observed_.pods[kPod] = {.meta = {kPod, change.run.name},
@@ -136,7 +124,7 @@ class Driver {
                                         .run = change.run.name,
                                         .campaignUid = change.campaign.uid};
     try {
-      run_.emplace(Command{arguments, environmentOf(test)},
+      run_.emplace(workerCommand(change, worker_),
                    [this](std::string_view line) { progress_.workerSaid(line); });
       pod.started = true;
     } catch (const std::system_error& error) {
@@ -248,10 +236,12 @@ class Driver {
     }
   }
 
-  const std::string& workerProgram_;
+  const WorkerPlace& worker_;
   Progress& progress_;
   Outcome& outcome_;
   RunReport& report_;
+  Time wallStart_ = wallTime();
+  Clock::time_point start_ = Clock::now();
   Observed observed_;
   std::optional<WorkerRun> run_;
   std::optional<Cause> interruption_;
@@ -259,9 +249,9 @@ class Driver {
 
 }  // namespace
 
-void drive(const LocalCampaign& campaign, const std::string& workerProgram, Progress& progress,
-           Outcome& outcome, RunReport& report) {
-  Driver{campaign, workerProgram, progress, outcome, report}.runToEnd();
+void drive(const LocalCampaign& campaign, const WorkerPlace& worker, Progress& progress, Outcome& outcome,
+           RunReport& report) {
+  Driver{campaign, worker, progress, outcome, report}.runToEnd();
 }
 
 }  // namespace burnin::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/local/local_campaign.hpp"
 #include "core/api/meta.hpp"
 #include "core/api/result_document.hpp"
 
@@ -26,18 +27,6 @@ struct TestOutcome {
   std::vector<RunOutcome> runs;
 };
 
-/// A step that one machine cannot run.
-struct LeftOut {
-  std::string test;
-  int groupSize = 0;
-  /// A ladder is named once, by its first rung.
-  bool isLadder = false;
-
-  std::string describe() const {
-    return test + " on " + std::to_string(groupSize) + (isLadder ? " or more nodes" : " nodes");
-  }
-};
-
 /// All that `burnin run` reports.
 struct Outcome {
   std::string campaign;
@@ -56,6 +45,6 @@ struct Outcome {
 };
 
 void printOutcome(const Outcome& outcome);
-void printOutcomeAsJson(const Outcome& outcome);
+void printOutcomeAsJson(const Outcome& outcome, const nlohmann::json& saved);
 
 }  // namespace burnin::cli

@@ -1,6 +1,6 @@
 #include "cli/output/json.hpp"
-#include "cli/run/outcome.hpp"
 #include "cli/output/parts.hpp"
+#include "cli/run/outcome.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -31,7 +31,7 @@ json toJson(const TestOutcome& test) {
 
 }  // namespace
 
-void printOutcomeAsJson(const Outcome& outcome) {
+void printOutcomeAsJson(const Outcome& outcome, const json& saved) {
   // The seed is text, because many readers of JSON round large numbers.
   json object{{"campaign", outcome.campaign},
               {"node", outcome.node},
@@ -43,6 +43,7 @@ void printOutcomeAsJson(const Outcome& outcome) {
               {"drill", outcome.drill},
               {"notes", outcome.notes},
               {"inventory", json::parse(partsAsJson(outcome.inventory).line())},
+              {"saved", saved},
               {"leftOut", json::array()},
               {"tests", json::array()}};
   if (!outcome.hint.empty()) object["hint"] = outcome.hint;

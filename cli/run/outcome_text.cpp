@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cli/output/parts.hpp"
 #include "cli/run/device_tables.hpp"
 #include "cli/run/progress.hpp"
 #include "core/api/reasons.hpp"
 #include "core/api/statistics.hpp"
 #include "core/formats/lines.hpp"
-#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -107,10 +107,10 @@ void printTests(const Console& console, const Outcome& outcome) {
   const bool countsRuns =
       std::ranges::any_of(outcome.tests, [](const TestOutcome& test) { return test.runs.size() > 1; });
   for (const auto& [name, document, time, runs] : outcome.tests) {
-    table.rows.push_back({name, document.reason == reasons::kTestSkipped ? Span{"Skipped"} : spanOf(document.verdict),
-                          reasonCell(document),
-                          countsRuns ? std::to_string(runs.size()) : "", time ? formatElapsed(*time) : "",
-                          mainMeasurements(document)});
+    table.rows.push_back(
+        {name, document.reason == reasons::kTestSkipped ? Span{"Skipped"} : spanOf(document.verdict),
+         reasonCell(document), countsRuns ? std::to_string(runs.size()) : "",
+         time ? formatElapsed(*time) : "", mainMeasurements(document)});
   }
   for (const auto& step : outcome.leftOut)
     table.rows.push_back({step.describe(), "Left out", "", "", "", ""});

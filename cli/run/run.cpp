@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <csignal>
 #include <random>
+#include <sstream>
 
 #include "cli/output/file.hpp"
+#include "cli/output/words.hpp"
 #include "cli/run/driver.hpp"
 #include "core/api/reasons.hpp"
+#include "core/kinds/kind_list.hpp"
 #include "machine/gpu/gpus.hpp"
 #include "machine/gpu/nvml.hpp"
 
@@ -61,14 +64,14 @@ int countGpus(const CampaignSpec& spec) {
   return static_cast<int>(gpus.size());
 }
 
-void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, Progress& progress,
-                     Outcome& outcome, RunReport& report) {
+void testThisMachine(const LocalCampaign& campaign, WorkerPlace worker, Progress& progress, Outcome& outcome,
+                     RunReport& report) {
   const auto& spec = *campaign.spec;
   if (spec.steps.empty()) {
     outcome.cause = {reasons::kNothingToRun, "every test needs several nodes"};
     return;
   }
-  const auto program = findWorker(options.worker);
+  worker.program = findWorker(worker.program);
   stopOnSignalsButNohup();
   try {
     if (!spec.nodes.resource.empty()) outcome.gpus = countGpus(spec);
@@ -82,7 +85,27 @@ void testThisMachine(const LocalCampaign& campaign, const RunOptions& options, P
     skipped.reason = reasons::kNotApplicable;
     skipped.message = "it has nothing to test on this machine alone";
   }
-  drive(campaign, program, progress, outcome, report);
+  drive(campaign, worker, progress, outcome, report);
+}
+
+std::map<std::string, std::string> containersIn(const std::vector<std::string>& flags) {
+  std::vector<std::string> known;
+  std::ranges::transform(kKinds, std::back_inserter(known), [](const auto& kind) { return kind.first; });
+  std::map<std::string, std::string> containers;
+  for (const auto& flag : flags) {
+    const auto equals = flag.find('=');
+    if (equals == 0 || equals == std::string::npos ||
+        flag.find_first_not_of(" \t", equals + 1) == std::string::npos)
+      throw UsageError("--container takes KINDS=COMMAND, such as 'hpl,nccl=apptainer exec --nv hpc.sif'");
+    std::istringstream kinds(flag.substr(0, equals));
+    for (std::string kind; std::getline(kinds, kind, ',');) {
+      if (std::ranges::count(known, kind) == 0)
+        throw UsageError(
+            printable(fmt::format("--container: '{}' is none of the kinds {}", kind, joined(known, ", "))));
+      containers[kind] = flag.substr(equals + 1);
+    }
+  }
+  return containers;
 }
 
 std::string hintFor(const std::string& reason) {
@@ -95,16 +118,17 @@ std::string hintFor(const std::string& reason) {
   if (reason == reasons::kNothingToRun) return "add 1 to groups.sizes, or apply the campaign to a cluster";
   if (reason == reasons::kNothingToTest) return "nccl needs two GPUs or more, and dcgm needs one";
   if (reason == reasons::kToolMissing)
-    return "no image is used here; install the tool, or run burnin in the test's image";
+    return "no image is used here; install the tool, or give --container for its kind of test";
   return "";
 }
 
 }  // namespace
 
 ExitCode run(const RunOptions& options) {
-  const auto host = hostName();
+  const auto host = options.node.empty() ? hostName() : options.node;
+  const auto containers = containersIn(options.containers);
   const auto file = readCampaignFile(options.file, options.campaign);
-  const auto campaign = forThisMachine(file, host);
+  const auto campaign = forThisMachine(file, host, !options.node.empty());
   std::ranges::for_each(options.reports, requireWritable);
   Outcome outcome{.campaign = campaign.name,
                   .node = host,
@@ -116,9 +140,9 @@ ExitCode run(const RunOptions& options) {
   std::ranges::for_each(outcome.notes, printNote);
   Progress progress(options.verbose);
   RunReport report{file, campaign};
-  testThisMachine(campaign, options, progress, outcome, report);
+  testThisMachine(campaign, {options.worker, containers}, progress, outcome, report);
   outcome.hint = hintFor(outcome.cause.reason);
-  (options.format == Format::Json ? printOutcomeAsJson : printOutcome)(outcome);
+  options.format == Format::Json ? printOutcomeAsJson(outcome, report.saved(outcome)) : printOutcome(outcome);
   if (!options.reports.empty()) report.write(outcome, options.reports);
   return exitCodeOf(outcome.verdict);
 }

@@ -13,6 +13,10 @@ struct RunOptions {
   std::string file;
   std::string campaign;
   std::string worker;
+  /// Empty for the host's name.
+  std::string node;
+  /// Each is KINDS=COMMAND.
+  std::vector<std::string> containers;
   std::optional<uint64_t> seed;
   std::vector<std::string> reports;
   bool verbose = false;

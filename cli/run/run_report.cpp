@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/cluster/secrets.hpp"
+#include "cli/local/saved_run.hpp"
 #include "cli/report/report.hpp"
 #include "cli/report/sign_off.hpp"
 #include "core/api/result_json.hpp"
@@ -17,6 +19,23 @@ RunReport::RunReport(const CampaignFile& file, const LocalCampaign& campaign)
       status_(std::make_shared<nlohmann::json>(nlohmann::json::object())) {}
 
 void RunReport::store(const ResultStatus& status) { status_->merge_patch(statusPatch(status, *status_)); }
+
+nlohmann::json RunReport::saved(const Outcome& outcome) const {
+  // A run that was interrupted, or never began, has no verdict of its own.
+  auto status = *status_;
+  status.merge_patch({{"verdict", nameOf(outcome.verdict)},
+                      {"reason", outcome.cause.reason},
+                      {"message", outcome.cause.message},
+                      {"current", nullptr},
+                      {"waiting", nullptr}});
+  const auto& drill = campaign_.spec->drill;
+  return savedFieldOf({.started = started_,
+                       .completed = wallTime(),
+                       .work = campaign_.spec->work,
+                       .drilledFault = drill ? drill->fault : "",
+                       .status = toLine(status)},
+                      privateValuesOf(kube::Document{toLine(*file_.spec)}.root()));
+}
 
 void RunReport::write(const Outcome& outcome, const std::vector<std::string>& files) const {
   const nlohmann::json metadata{{"name", campaign_.name}, {"resourceVersion", "1"}};

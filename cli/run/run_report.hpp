@@ -2,7 +2,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "cli/run/local_campaign.hpp"
+#include "cli/local/local_campaign.hpp"
+#include "cli/run/outcome.hpp"
 #include "core/api/result.hpp"
 
 namespace burnin::cli {
@@ -14,6 +15,8 @@ class RunReport {
 
   /// Each status that is written, with its new evidence.
   void store(const ResultStatus& status);
+  /// What `burnin report DIR` reads.
+  nlohmann::json saved(const Outcome& outcome) const;
   void write(const Outcome& outcome, const std::vector<std::string>& files) const;
 
  private:

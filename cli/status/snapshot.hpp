@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/cluster/stored.hpp"
+#include "cli/cluster/holds.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/json_text.hpp"
 
@@ -31,6 +31,7 @@ struct Snapshot {
   Time now;
   std::vector<CampaignState> campaigns;
   ByName<StoredNode> nodes;
+  std::vector<LeftHold> leftHolds;
 
   /// Those with a standing failure, from whichever campaign.
   std::vector<const StoredNode*> failedNodes() const;

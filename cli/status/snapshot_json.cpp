@@ -53,10 +53,15 @@ JsonText snapshotAsJson(const Snapshot& snapshot) {
                              {"message", cause.message},
                              {"tainted", isTainted(snapshot, node->meta.name)}});
   };
+  const auto hold = [](const LeftHold& each) {
+    return JsonText::object(
+        {{"campaign", each.campaign}, {"nodes", JsonText::list(each.nodes)}, {"command", each.command}});
+  };
   return JsonText::object(
       {{"time", formatTime(snapshot.now)},
        {"campaigns",
         JsonText::list(snapshot.campaigns, [&](const auto& state) { return stateAsJson(snapshot, state); })},
+       {"leftHolds", JsonText::list(snapshot.leftHolds, hold)},
        {"failedNodes", JsonText::list(snapshot.failedNodes(), failure)}});
 }
 

@@ -130,6 +130,9 @@ std::vector<Line> snapshotAsLines(const Snapshot& snapshot, bool withTimes) {
     addTable(lines, badNodeTable(snapshot, state.campaign), "  ");
   }
   addTable(lines, otherFailureTable(snapshot), "");
+  for (const auto& hold : snapshot.leftHolds)
+    lines.insert(lines.end(),
+                 {Line{}, Line{{"Held: ", Style::Doubtful}, hold.problem()}, Line{"  " + hold.wayOut()}});
   return lines;
 }
 

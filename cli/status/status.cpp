@@ -36,6 +36,7 @@ Snapshot lookAt(Cluster& cluster, std::vector<std::string>& names,
   const auto campaigns = listCampaigns(cluster);
   if (names.empty()) names = currentOf(campaigns);
   Snapshot snapshot{.now = wallTime(), .nodes = listNodes(cluster)};
+  snapshot.leftHolds = holdsLeftBehind(snapshot.nodes, campaigns);
   for (const auto& name : names) {
     // One that has ended may be deleted while others go on.
     if (const auto place = snapshot.campaigns.size();

@@ -72,6 +72,13 @@ show_metrics() {
   done
 }
 
+explain_failure() {
+  local code=0
+  printf '\n$ burnin explain %s\n' "$DRILLED_NODE"
+  build/bin/burnin explain "$DRILLED_NODE" --campaign "$CAMPAIGN" || code=$?
+  ((code == 1)) || die "burnin explain ended with $code, and not with 1 for a failed node"
+}
+
 # The drill fails the campaign, so the right exit code is 1.
 write_report() {
   local code=0
@@ -79,4 +86,5 @@ write_report() {
   build/bin/burnin report "$CAMPAIGN" --file "$REPORT" || code=$?
   ((code == 1)) || die "burnin report ended with $code, and not with 1 for a failed node"
   grep -q "id=\"evidence-$DRILLED_NODE\"" "$REPORT" || die "the report has no evidence against $DRILLED_NODE"
+  explain_failure
 }

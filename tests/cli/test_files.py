@@ -6,7 +6,7 @@ import yaml
 from cli.campaigns import flag, on_cpus
 from controller.test_schema import MISTAKES
 
-from support.api import campaign_manifest
+from support.api import campaign_manifest, schedule_manifest
 from support.common import CHART, ROOT
 
 CLEAN = """\
@@ -34,6 +34,9 @@ SAVED = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no-break space in text": CLEAN.replace("burn\n", "burn\n  annotations: {hall: B\u00a02} # a:\u00a0b\n"),
+    "schedule": schedule_manifest(template=MANIFEST["spec"], every="24h"),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "latin-1 comment": ("# Halle für GPUs\n" + CLEAN).encode("latin-1"),
@@ -126,7 +129,13 @@ def test_what_the_api_server_refuses_is_refused_in_the_same_words(burnin, spec, 
         ("90s", "*nowhere", "12: cannot read the YAML"),
         ("{}", "&a {matchLabels: *a}", "7: an alias is inside its own anchor"),
         ("{}", "{<<: 1}", "7: << needs a map"),
-        ("    resource", "\tresource", "8: cannot read the YAML"),
+        ("    resource", "\tresource", "8: it is indented with a tab"),
+        ("        duration", "\t\tduration", "12: it is indented with a tab"),
+        ("    resource", "\u00a0\u00a0\u00a0\u00a0resource", "8: a no-break space"),
+        ("  name: burn", " \u00a0name: burn", "4: a no-break space"),
+        ("duration: ", "duration:\u00a0", "12: a no-break space"),
+        ("- name", "-\u00a0name", "10: a no-break space"),
+        ("none", "none\u00a0", "8: a no-break space"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(burnin, old, new, error):
@@ -287,3 +296,27 @@ def test_every_cel_rule_is_applied(burnin):
         notes = burnin.outcome(campaign_manifest(tests=tests, **spec))["notes"]
 
         assert notes == ["this is a drill: the fault bitflip is injected here, in place of node a"]
+
+
+def test_a_mistake_in_a_schedule_is_named(burnin):
+    typo = schedule_manifest(template={"tests": [{"name": "a", "sdc": {"durtion": "1s"}}]}, every="24h")
+
+    assert 'unknown field "spec.template.tests[0].sdc.durtion"' in burnin.refusal(typo)
+    assert "cron '0 25 * * *' cannot be used" in burnin.refusal(schedule_manifest(cron="0 25 * * *"))
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "error"),
+    [
+        ("{", 1 << 40, "larger than the limit of 256 MiB"),
+        ("[", 17 << 20, "larger than the limit of 16 MiB"),
+        ('{"items": [', None, "more than the limit of 10,000,000 values"),
+    ],
+)
+def test_a_huge_file_of_nodes_is_refused_by_its_limit(burnin, text, size, error):
+    burnin.command, burnin.flags = "plan", ["--nodes-file", "nodes"]
+    with (burnin.folder / "nodes").open("w") as nodes:
+        nodes.write(text if size else text + "0," * 10_000_000)
+        nodes.truncate(size)
+
+    assert error in burnin.refusal(CLEAN)

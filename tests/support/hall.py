@@ -32,6 +32,17 @@ def identity(node, index, generation=0):
     }
 
 
+def inventory(gpus=8, memory=2015, vbios="96.00.74"):
+    """`vbios` is that of gpu3."""
+    node = {"board": "DGX H100", "cores": "112", "memory": str(memory), "kernel": "6.8.0-52"}
+    by_vbios = {}
+    for index in range(gpus):
+        by_vbios.setdefault(vbios if index == 3 else "96.00.74", []).append(f"gpu{index}")
+    return [{"kind": "node", "values": node}] + [
+        {"kind": "gpu", "names": names, "values": {"vbios": version}} for version, names in by_vbios.items()
+    ]
+
+
 class Hall:
     """A node is healthy unless it is in `corrupt` (with its finding's message), `lost`, `slow` or `held`."""
 
@@ -45,6 +56,8 @@ class Hall:
         self.bad_link = set()
         # By node, the GPUs that have been replaced.
         self.swapped = {}
+        # By node, the arguments of `inventory`.
+        self.parts = {}
         self.log = "sdc: 8 devices, seed 7\nknown-fp64: gpu3 differs from the exact answer at row 5120\n"
         fleet.behave = self.behave
 
@@ -81,14 +94,21 @@ class Hall:
         pace = 0.8 if group & self.slow else 1
         if group == self.bad_link:
             return reports("Failed", "WrongResult", message="8 wrong values")
+        if kind == "health":
+            parts = inventory(**self.parts.get(node, {}))
+            return reports("Passed", "Passed", measurements={"seconds": 2}, devices=devices, inventory=parts)
+        if kind == "rdma":
+            return reports("Inconclusive", "NoAdapters", message="no adapter was found")
         if kind == "nccl":
             figures = {"bandwidthAllReduce": noise.gauss(372, 2) * pace}
-            return reports("Passed", "Passed", measurements=figures, devices=devices)
+            traits = {"transport": "InfiniBand", "adapters": "mlx5_0"} if len(group) > 1 else {}
+            return reports("Passed", "Passed", measurements=figures, devices=devices, traits=traits)
         if kind == "hpl":
             speed = noise.gauss(361_000, 1500) * pace * 0.97 ** (len(group).bit_length() - 1)
             figures = {"gflops": speed * len(group), "gflopsPerNode": speed, "gflopsPerDevice": speed / 8}
             problem = {"n": str(264192 * len(group)), "nb": "1024", "p": "4", "q": str(2 * len(group))}
-            return reports("Passed", "Passed", measurements=figures, devices=devices, parameters=problem)
+            told = {"parameters": problem, "log": f"WC0 {problem['n']} 1024 PASSED\n"}
+            return reports("Passed", "Passed", measurements=figures, devices=devices, **told)
         for device in devices:
             device["measurements"] = {
                 "gflopsKnownFp64": noise.gauss(58_000, 300),

@@ -31,7 +31,7 @@ class LogServer:
                 with contextlib.suppress(OSError):
                     self.send_response(200)
                     self.end_headers()
-                    self.wfile.write(b"".join(pieces[-int(query["tailLines"][0]) :]))
+                    self.wfile.write(b"".join(pieces[-int(query.get("tailLines", [0])[0]) :]))
 
         self.server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

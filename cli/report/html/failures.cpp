@@ -1,10 +1,10 @@
 #include <utility>
 
+#include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/html/sections.hpp"
 #include "cli/report/tables.hpp"
-#include "cli/output/parts.hpp"
 
 namespace burnin::cli {
 namespace {

@@ -1,3 +1,4 @@
+#include "cli/report/formats.hpp"
 #include "cli/report/html/sections.hpp"
 #include "cli/report/tables.hpp"
 
@@ -107,6 +108,7 @@ Markup attention(const Report& report, const ShownEvidence& evidence) {
         rows);
   }
   content += titled(3, "Faults between nodes", tableOf(findingTable(report)));
+  content += titled(3, kLaterTitle, tableOf(laterTable(report)));
   return content += titled(3, "Warnings, which fail nothing", tableOf(warningTable(report)));
 }
 

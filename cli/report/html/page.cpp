@@ -1,7 +1,7 @@
 #include "cli/report/formats.hpp"
 #include "cli/report/html/sections.hpp"
-#include "cli/report/tables.hpp"
 #include "cli/report/scope.hpp"
+#include "cli/report/tables.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -74,7 +74,7 @@ Markup signatures(const Report& report) {
       R"(<p>{} {}.</p>{}<div class="signatures"><div>For the customer: name, date and signature</div>)"
       "<div>For the supplier: name, date and signature</div></div>",
       tagOf(report.verdict), report.message,
- withLead("It says nothing of the tests that were skipped.", tableOf(skipTable(report))));
+      withLead("It says nothing of the tests that were skipped.", tableOf(skipTable(report))));
 }
 
 }  // namespace

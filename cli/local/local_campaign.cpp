@@ -1,9 +1,11 @@
-#include "cli/run/local_campaign.hpp"
+#include "cli/local/local_campaign.hpp"
 
 #include <fmt/core.h>
 
 #include "core/api/json_fields.hpp"
+#include "core/api/text.hpp"
 #include "core/campaign/model/vendors.hpp"
+#include "core/formats/regex.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -61,7 +63,7 @@ std::string expanded(std::string_view text, const Environment& earlier) {
 
 }  // namespace
 
-LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) {
+LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host, bool isOneOfMany) {
   const auto spec = std::make_shared<CampaignSpec>(*file.settings);
   LocalCampaign campaign{.name = file.name, .spec = spec, .notes = file.notes};
   spec->nodes.selector.reset();
@@ -95,12 +97,20 @@ LocalCampaign forThisMachine(const CampaignFile& file, const std::string& host) 
     campaign.notes.push_back(fmt::format(
         "spec.nodes.expectedDevices is taken on trust: nothing here counts {}", spec->nodes.resource));
   }
+  if (isOneOfMany && spec->drill && spec->drill->node != host) spec->drill.reset();
   if (auto& drill = spec->drill) {
-    campaign.notes.push_back(fmt::format(
-        "this is a drill: the fault {} is injected here, in place of node {}", drill->fault, drill->node));
+    campaign.notes.push_back(fmt::format("this is a drill: the fault {} is injected here{}", drill->fault,
+                                         isOneOfMany ? "" : ", in place of node " + drill->node));
     drill->node = host;
   }
   return campaign;
+}
+
+std::string parseMachineName(const std::string& text) {
+  static const Regex kName{"^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$"};
+  if (kName.isIn(text)) return text;
+  throw std::invalid_argument(fmt::format(
+      "'{}' is no machine's name, which has up to 253 letters, digits, '-', '_' and '.'", head(text, 80)));
 }
 
 bool hasOtherDevices(const CampaignSpec& spec) {

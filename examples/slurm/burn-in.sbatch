@@ -1,0 +1,72 @@
+#!/bin/bash
+# Tests every node of a partition, signs them off together, and prints the commands that drain the bad ones.
+#
+# Usage: bash burn-in.sbatch PARTITION MANIFEST [SBATCH OPTION...]
+#
+# It submits itself, and waits. Run it in a folder that all nodes share, with burnin and burnin-worker on
+# PATH. For HPL and nccl-tests from an image, set one of:
+#   APPTAINER_IMAGE=hpc-benchmarks.sif
+#   PYXIS_IMAGE=nvcr.io#nvidia/hpc-benchmarks:25.04
+#
+#SBATCH --job-name=burn-in
+#SBATCH --exclusive
+#SBATCH --mem=0
+#SBATCH --ntasks-per-node=1
+#SBATCH --time=4:00:00
+#SBATCH --no-requeue
+set -euo pipefail
+
+# Each node has a job of its own, so one that is busy or dies holds up no other.
+submit() {
+  local partition=$1 manifest=$2 folder seed=$SRANDOM node nodes code=0
+  shift 2
+  burnin plan "$manifest" --nodes 1 >/dev/null || (($? == 3))
+  mapfile -t nodes < <(sinfo --noheader --Node --partition "$partition" --format %N)
+  ((${#nodes[@]} > 0)) || { echo "partition $partition has no nodes" >&2 && exit 2; }
+  folder=burn-in-$(date +%Y%m%d-%H%M%S)
+  mkdir "$folder" "$folder/logs"
+
+  # A job for a node that is down or drained would wait for ever. The report calls such a node Untested.
+  for node in $(sinfo --noheader --Node --partition "$partition" --format '%N %T' |
+    awk '$2 ~ /^(idle|mixed|allocated|completing|planned|reserved|maint)[~#+-]?$/ { print $1 }'); do
+    sbatch --wait --partition "$partition" --nodelist "$node" --output "$folder/logs/$node.log" "$@" \
+      "$0" --on-node "$manifest" "$seed" "$folder" &
+  done
+  wait
+
+  burnin report "$folder/" --nodes "$(IFS=, && echo "${nodes[*]}")" -o table \
+    --file "$folder.html" --file "$folder.csv" || code=$?
+  [[ ! -f $folder.csv ]] || print_drains "$folder.csv"
+  return "$code"
+}
+
+# The report's first columns are node, rack, model, verdict and reason.
+print_drains() {
+  local node reason
+  awk -F '","' '$4 == "Failed" { print substr($1, 2), $5 }' "$1" | while read -r node reason; do
+    printf 'scontrol update NodeName=%q State=DRAIN Reason=%q\n' "$node" "burn-in:$reason"
+  done
+}
+
+test_this_node() {
+  local manifest=$1 seed=$2 folder=$3 worker launcher='' container=()
+  worker=$(command -v burnin-worker)
+  if [[ -n ${APPTAINER_IMAGE:-} ]]; then
+    printf -v launcher '%q ' apptainer exec --nv --bind "$worker" "$APPTAINER_IMAGE"
+  elif [[ -n ${PYXIS_IMAGE:-} ]]; then
+    printf -v launcher '%q ' srun --mpi=none --cpus-per-task="$SLURM_CPUS_ON_NODE" \
+      --container-image="$PYXIS_IMAGE" --container-name=burn-in --container-mounts="$worker:$worker"
+  fi
+  [[ -z $launcher ]] || container=(--container "hpl,nccl=$launcher")
+  exec burnin run "$manifest" --node "$SLURMD_NODENAME" --seed "$seed" --worker "$worker" "${container[@]}" \
+    -o json >"$folder/$SLURMD_NODENAME.json"
+}
+
+if [[ ${1:-} == --on-node ]]; then
+  test_this_node "${@:2}"
+elif (($# >= 2)) && [[ -z ${SLURM_JOB_ID:-} ]]; then
+  submit "$@"
+else
+  echo "usage: bash $0 PARTITION MANIFEST [SBATCH OPTION...], outside any job" >&2
+  exit 2
+fi
