@@ -1,14 +1,17 @@
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/cluster/records.hpp"
 #include "cli/control/control.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/json.hpp"
+#include "cli/repair/requests.hpp"
 #include "cli/report/merge.hpp"
 #include "cli/report/sources.hpp"
 #include "core/api/names.hpp"
+#include "core/campaign/model/node_state.hpp"
 #include "core/formats/regex.hpp"
 #include "kube/document.hpp"
 #include "kube/paths.hpp"
@@ -43,38 +46,51 @@ void requireRepeatable(const StoredCampaign& campaign) {
         fmt::format("campaign {0} has not ended; wait for it, or end it with 'burnin stop {0}'", name));
 }
 
-/// With fewer, a group test would be refused or would have no groups.
-void requireEnoughForGroups(const StoredCampaign& campaign, const std::vector<std::string>& nodes) {
-  for (const auto& step : campaign.spec->steps) {
-    const int fewest =
-        step.shape == Shape::Fixed ? step.groupSize : std::min(2, campaign.status.summary.total);
-    if (std::ssize(nodes) >= fewest) continue;
-    throw UsageError(
-        fmt::format("test {} needs {} nodes, and only {} did not pass; this brings partners: burnin retest "
-                    "{} --campaign {}",
-                    step.test->name, fewest, nodes.size(), joined(nodes, " "), campaign.meta.name));
+/// Who runs a campaign again, and how.
+struct Division {
+  std::vector<std::string> inRerun;
+  std::vector<std::string> inRetests;
+};
+
+/// By the sign-off, so that a node whose retest has passed is not run again. Only a retest lifts a
+/// quarantine, and only a retest brings partners for nodes that are too few for a group.
+Division divideNotPassed(Cluster& cluster, const StoredCampaign& campaign) {
+  const auto sources = sourcesIn(cluster, {campaign.meta.name});
+  const auto merged = signOff(sources);
+  Division division;
+  for (const auto& node : merged.nodes) {
+    const auto* live = findByName(sources.nodes, node.name);
+    if (node.verdict == Verdict::Passed) continue;
+    if (live == nullptr) {
+      printNote(fmt::format("node {} is left out: the cluster does not have it", node.name));
+    } else {
+      (standsFailed(*live) ? division.inRetests : division.inRerun).push_back(node.name);
+    }
   }
+  const auto lacksNodes = [&](const Step& step) {
+    return std::ssize(division.inRerun) <
+           (step.shape == Shape::Fixed ? step.groupSize : std::min(2, merged.summary.total));
+  };
+  if (std::ranges::any_of(campaign.spec->steps, lacksNodes))
+    std::ranges::copy(std::exchange(division.inRerun, {}), std::back_inserter(division.inRetests));
+  if (division.inRerun.empty() && division.inRetests.empty())
+    throw UsageError(fmt::format("no node of campaign {} is left to pass", campaign.meta.name));
+  return division;
 }
 
-/// By the sign-off, so that a node whose retest has passed is not run again.
-std::vector<std::string> nodesNotPassed(Cluster& cluster, const std::string& campaign) {
-  const auto sources = sourcesIn(cluster, {campaign});
-  std::vector<std::string> nodes;
-  for (const auto& node : signOff(sources).nodes) {
-    if (node.verdict != Verdict::Passed) nodes.push_back(node.name);
-  }
-  if (nodes.empty()) throw UsageError(fmt::format("no node of campaign {} is left to pass", campaign));
-  return nodes;
+json specToRepeat(Cluster& cluster, const std::string& name) {
+  json spec;
+  if (!cluster.get(fmt::format("{}/{}", kube::paths::kCampaigns, name), "campaign " + name,
+                   [&](const kube::Element& object) { spec = object["spec"].copy(); }))
+    throw UsageError(fmt::format("campaign {} has just been deleted", name));
+  for (const auto* key : {"stop", "suspend"}) spec.erase(key);
+  return spec;
 }
 
 void narrowTo(json& spec, const std::vector<std::string>& nodes) {
   auto& choice = spec["nodes"];
   for (const auto* key : {"selector", "max"}) choice.erase(key);
   choice["names"] = nodes;
-  // A node that failed is quarantined.
-  auto included = choice.value("include", std::set<std::string>{});
-  included.insert("Quarantined");
-  choice["include"] = included;
   if (spec.contains("drill") && std::ranges::count(nodes, spec["drill"].value("node", "")) == 0)
     spec.erase("drill");
 }
@@ -91,6 +107,17 @@ std::string createRerun(Cluster& cluster, const std::string& original, const jso
   }
 }
 
+void printRerun(const std::string& original, const std::string& name, const std::vector<std::string>& nodes) {
+  const Console console{stdout};
+  if (!name.empty()) {
+    console.print(
+        {{name, Style::Heading},
+         fmt::format(" runs {} again{}", original, nodes.empty() ? "" : ", on " + listed(nodes, 8))});
+  }
+  console.print({"To follow it: burnin status --watch"});
+  console.print({fmt::format("To sign off: burnin report {}{}", original, name.empty() ? "" : " " + name)});
+}
+
 }  // namespace
 
 ExitCode rerun(const RerunOptions& options) {
@@ -98,32 +125,24 @@ ExitCode rerun(const RerunOptions& options) {
   const auto campaigns = listCampaigns(cluster);
   const auto& original = campaignNamed(campaigns, options.campaign);
   requireRepeatable(original);
-  json spec;
-  const bool exists = cluster.get(fmt::format("{}/{}", kube::paths::kCampaigns, options.campaign),
-                                  "campaign " + options.campaign,
-                                  [&](const kube::Element& object) { spec = object["spec"].copy(); });
-  if (!exists) throw UsageError(fmt::format("campaign {} has just been deleted", options.campaign));
-  for (const auto* key : {"stop", "suspend"}) spec.erase(key);
-  std::vector<std::string> nodes;
-  if (options.onlyNotPassed) {
-    nodes = nodesNotPassed(cluster, options.campaign);
-    requireEnoughForGroups(original, nodes);
-    narrowTo(spec, nodes);
-  }
-  const auto name = createRerun(cluster, options.campaign, spec);
+  auto spec = specToRepeat(cluster, options.campaign);
+  const auto [nodes, retested] = options.onlyNotPassed ? divideNotPassed(cluster, original) : Division{};
+  // They come first, while there are idle nodes to be their partners.
+  const auto retests =
+      requestRetests(cluster, {.nodes = retested, .campaign = options.campaign, .format = options.format});
+  if (options.onlyNotPassed) narrowTo(spec, nodes);
+  const auto name =
+      options.onlyNotPassed && nodes.empty() ? "" : createRerun(cluster, options.campaign, spec);
   if (options.format == Format::Json) {
-    printJson({{"campaign", name},
-               {"rerunOf", options.campaign},
-               {"nodes", options.onlyNotPassed ? json(nodes) : json()}});
-    return ExitCode::Passed;
+    JsonText::object({{"campaign", name},
+                      {"rerunOf", options.campaign},
+                      {"nodes", options.onlyNotPassed ? JsonText::list(nodes) : JsonText{}},
+                      {"retests", JsonText::list(retests, requestAsJson)}})
+        .print();
+  } else if (!name.empty() || worstOf(retests) == ExitCode::Passed) {
+    printRerun(options.campaign, name, nodes);
   }
-  const Console console{stdout};
-  console.print(
-      {{name, Style::Heading},
-       fmt::format(" runs {} again{}", options.campaign, nodes.empty() ? "" : ", on " + listed(nodes, 8))});
-  console.print({fmt::format("To follow it: burnin status {} --watch", name)});
-  console.print({fmt::format("To sign off on both: burnin report {} {}", options.campaign, name)});
-  return ExitCode::Passed;
+  return worstOf(retests);
 }
 
 }  // namespace burnin::cli

@@ -16,13 +16,18 @@
 #SBATCH --no-requeue
 set -euo pipefail
 
+refuse() {
+  echo "$1" >&2
+  exit 2
+}
+
 # Each node has a job of its own, so one that is busy or dies holds up no other.
 submit() {
-  local partition=$1 manifest=$2 folder seed=$SRANDOM node nodes code=0
+  local partition=$1 manifest=$2 folder said seed=$SRANDOM node nodes code=0
   shift 2
-  burnin plan "$manifest" --nodes 1 >/dev/null || (($? == 3))
+  said=$(burnin plan "$manifest" --nodes 1 2>&1) || (($? != 2)) || refuse "$said"
   mapfile -t nodes < <(sinfo --noheader --Node --partition "$partition" --format %N)
-  ((${#nodes[@]} > 0)) || { echo "partition $partition has no nodes" >&2 && exit 2; }
+  ((${#nodes[@]} > 0)) || refuse "error: partition $partition has no nodes"
   folder=burn-in-$(date +%Y%m%d-%H%M%S)
   mkdir "$folder" "$folder/logs"
 
@@ -67,6 +72,5 @@ if [[ ${1:-} == --on-node ]]; then
 elif (($# >= 2)) && [[ -z ${SLURM_JOB_ID:-} ]]; then
   submit "$@"
 else
-  echo "usage: bash $0 PARTITION MANIFEST [SBATCH OPTION...], outside any job" >&2
-  exit 2
+  refuse "usage: bash $0 PARTITION MANIFEST [SBATCH OPTION...], outside any job"
 fi

@@ -135,7 +135,7 @@ def test_a_damaged_foreign_or_repeated_file_is_named_and_never_counted(partition
     for text, cause in [
         ("", "it is empty"),
         (json.dumps(whole)[:900], "it is cut off"),
-        ("[" * 100_000 + "]" * 100_000, "nested"),
+        ("[" * 100_000 + "]" * 100_000, "100 levels deep"),
         (" " * (33 << 20), "limit of 32 MiB"),
         (json.dumps(whole | {"verdict": "Failed"}), "its two verdicts differ"),
         (json.dumps(whole | {"node": "d; reboot"}), "is no machine's name"),
@@ -219,7 +219,7 @@ def test_compare_names_what_changed_between_a_saved_report_and_a_folder(partitio
 def test_a_saved_run_holds_no_secret_of_the_manifest(burnin):
     token = "hunter2-hunter2"
     burnin.has_scripted_worker({"document": {"log": f"as {token}"}})
-    custom = {"name": "own", "custom": {"image": "own", "command": ["check", f"--login={token}"]}}
+    custom = {"name": "own", "custom": {"image": "own", "command": ["check", f"--login={token}"], "pass": ["ok"]}}
     saved = burnin.outcome(on_cpus(tests=[custom], pod={"env": [{"name": "LOGIN", "value": token}]}))["saved"]
 
     assert token not in json.dumps(saved)

@@ -163,13 +163,28 @@ def test_a_campaign_is_stopped_and_the_rest_is_run_again(api, fleet, operator, c
     api.wait_until_clean()
 
     hall.held, hall.lost = set(), set()
-    assert cli.json("rerun", "burn", "--not-passed")["nodes"] == ["b", "c"]
+    rerun = cli.json("rerun", "burn", "--not-passed")
+    [retest] = rerun["retests"]
+    assert (rerun["nodes"], retest["node"], api.finish(retest["campaign"])["phase"]) == (["b"], "c", "Passed")
     assert api.finish("burn-rerun")["phase"] == "Passed"
     assert api.verdicts() == before
     assert cli.json("report", "burn", "burn-rerun")["summary"]["passed"] == 3
     assert "no node of campaign burn-rerun is left" in cli.refusal("rerun", "burn-rerun", "--not-passed")
     assert cli.json("rerun", "burn-rerun")["campaign"] == "burn-rerun-2"
     assert "there is no campaign 'burm'" in cli.refusal("stop", "burm")
+
+
+def test_a_node_that_is_too_few_for_a_group_is_run_again_with_partners(api, fleet, operator, cli):
+    hall = hall_of(api, fleet, "ab")
+    hall.add("c", unschedulable=True)
+    api.start(tests=[IN_PAIRS])
+    api.finish()
+
+    rerun = cli.json("rerun", "burn", "--not-passed")
+    [retest] = rerun["retests"]
+    assert (rerun["campaign"], retest["node"], retest["partners"]) == ("", "c", ["a", "b"])
+    api.finish(retest["campaign"])
+    assert cli.json("report", "burn")["verdict"] == "Passed"
 
 
 def test_a_stop_outlasts_an_operator_that_is_down(api, fleet, start_operator, cli):
@@ -197,11 +212,10 @@ def test_explain_and_compare_set_a_node_beside_its_limit_its_peers_and_its_past(
     assert "It has to be at most 8% below peers." in said
     assert re.search(r"It is 20\.0% below its own \d+ GFLOPS", said)
     assert "\nd has VBIOS 96.00.30 on gpu3; 3 peers have 96.00.74.\n" in said
-    [figure] = cli.json("explain", "d", code=1)["results"][0]["tests"][1]["figures"]
+    figure = cli.json("explain", "d", code=1)["results"][0]["tests"][1]["figures"][-1]
     assert round(figure["value"] / figure["past"], 3) == 0.8
     assert cli.json("explain", "d", "--campaign", "burn", code=3)["quarantinedFor"] == "Slow"
     assert "there is no node 'z'" in cli.refusal("explain", "z")
-    assert "burnin retest d --campaign burn-rerun" in cli.refusal("rerun", "burn-rerun", "--not-passed")
 
     [changed] = cli.json("compare", "burn", "burn-rerun", code=1)["changed"]
     assert (changed["node"], [each["what"] for each in changed["changes"]]) == (

@@ -29,7 +29,6 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 MailProg=/bin/true
 ReturnToService=2
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 {nodes}
@@ -41,6 +40,8 @@ PartitionName=gpu Nodes=ALL Default=YES State=UP
 def slurm():
     """The environment in which Slurm's commands, and burnin, are found."""
     assert [name for _, name in socket.if_nameindex() if is_up(name)] == ["lo"], "use hack/private-network.sh"
+    # Slurm resolves no IPv4 address on a machine whose only one is 127.0.0.1.
+    run("ip", "address", "replace", "127.0.0.2/8", "dev", "lo")
     # The path of a socket has to be short.
     with tempfile.TemporaryDirectory(prefix="slurm") as name, contextlib.ExitStack() as daemons:
         folder = Path(name)
