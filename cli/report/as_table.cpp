@@ -90,7 +90,7 @@ void printReport(const Report& report, const Analysis& analysis) {
   const Console console{stdout};
   printBlock(console, campaignTable(report));
   printBlock(console, imageTable(report));
-  printBlock(console, normTable(analysis.inventory), inventoryCaption(analysis.inventory));
+  printBlock(console, normTable(analysis.inventory), "Inventory. " + inventoryCaption(analysis.inventory));
   printBlock(console, exceptionTable(analysis.inventory));
   printBlock(console, skipTable(report));
   printBlock(console, transportTable(report));

@@ -11,8 +11,11 @@ namespace {
 
 // Under Slurm's variables, mpirun would take the whole allocation for its own, and each rank would take
 // the job step's number for its own. A container's launcher needs them, and sets them anew.
-constexpr const char* kLeaveSlurm =
-    R"(unset $(env | sed -En 's/^((SLURM|PMI|PMIX)_[A-Za-z0-9_]+)=.*/\1/p'); exec "$@")";
+// Open MPI also wants an SSH client, which on one node it never starts.
+constexpr const char* kMpiOnOneNode = R"sh(
+unset $(env | sed -En 's/^((SLURM|PMI|PMIX)_[A-Za-z0-9_]+)=.*/\1/p')
+export OMPI_MCA_plm_rsh_agent="${OMPI_MCA_plm_rsh_agent:-/bin/false}"
+exec "$@")sh";
 
 std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test& test) {
   auto inputs = workload.inputs;
@@ -40,7 +43,7 @@ Command workerCommand(const CreateWorkload& workload, const WorkerPlace& place) 
   if (kind == "hpl" && container == place.containers.end()) addHplScript(words);
   words.insert(words.begin(), place.program);
   if (test.kind->invocation(workload.inputs).usesMpi)
-    words.insert(words.begin(), {"/bin/sh", "-c", kLeaveSlurm, "sh"});
+    words.insert(words.begin(), {"/bin/sh", "-c", kMpiOnOneNode, "sh"});
   if (container != place.containers.end())
     words.insert(words.begin(), {"/bin/sh", "-c", "exec " + container->second + R"( "$@")", "sh"});
   return {std::move(words), environmentOf(test)};

@@ -242,6 +242,7 @@ def test_hpl_is_found_on_the_host_and_does_not_see_slurm(burnin):
 
     [call] = burnin.calls()
     assert flag(call, "--script") == str(burnin.folder / "hpl.sh")
+    assert call["env"]["OMPI_MCA_plm_rsh_agent"] == "/bin/false"
     assert not {"SLURM_LOCALID", "PMIX_RANK"} & set(call["env"])
 
 
