@@ -8,6 +8,7 @@ add_library(burnin_formats STATIC
   dcgm_report.cpp
   dcgm_table.cpp
   fp64_speed.cpp
+  host_events.cpp
   hostfile.cpp
   hpl_dat.cpp
   hpl_log.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/system/kernel_files.hpp"
 #include "workload-images/worker/commands/options.hpp"
 #include "workload-images/worker/health/watch.hpp"
 #include "workload-images/worker/report.hpp"
@@ -50,6 +51,9 @@ inline void addWatch(CLI::App& command, WatchOptions& watch) {
       ->envname("BURNIN_WATCH_PERIOD");
   addParsed(command, "--watch-timeout", watch.patience, positiveDuration, "For one health reading; 90s")
       ->envname("BURNIN_WATCH_TIMEOUT");
+  command.add_flag_callback(
+      "--kernel-log", [&watch] { watch.kernelLog = readKernelLog; },
+      "Read the kernel's log; needs CAP_SYSLOG");
 }
 
 inline void addReporting(CLI::App& command, TestOptions& options) {

@@ -45,22 +45,20 @@ const char* reasonOfHardwareXid(XidClass kind) {
   }
 }
 
-void judgeXids(const GpuHistory& gpu, DeviceFindings& findings) {
-  for (const auto& [code, count] : gpu.xids) {
-    const auto kind = classOfXid(code);
-    if (kind == XidClass::Consequence) continue;
-    const bool hardware = xidBlamesHardware(code);
-    findings.add(
-        hardware ? Severity::Fail : Severity::Warn, hardware ? reasonOfHardwareXid(kind) : reasons::kXidSeen,
-        fmt::format("Xid {}{}: {}", code, count > 1 ? fmt::format(", {} times", count) : "", meaningOf(kind)),
-        {{"xid", std::to_string(code)}});
-  }
-}
-
 }  // namespace
 
+void judgeXid(uint64_t code, uint64_t count, DeviceFindings& findings) {
+  const auto kind = classOfXid(code);
+  if (kind == XidClass::Consequence) return;
+  const bool hardware = xidBlamesHardware(code);
+  findings.add(
+      hardware ? Severity::Fail : Severity::Warn, hardware ? reasonOfHardwareXid(kind) : reasons::kXidSeen,
+      fmt::format("Xid {}{}: {}", code, count > 1 ? fmt::format(", {} times", count) : "", meaningOf(kind)),
+      {{"xid", std::to_string(code)}});
+}
+
 void judgeGpu(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings findings) {
-  judgeXids(gpu, findings);
+  for (const auto& [code, count] : gpu.xids) judgeXid(code, count, findings);
   judgeMemory(gpu, node, findings);
   judgeAccess(gpu, findings);
   judgePcie(gpu, node, findings);

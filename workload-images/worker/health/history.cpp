@@ -145,6 +145,19 @@ uint64_t PortHistory::newErrors() const {
   return errors;
 }
 
+void ErrorHistory::add(const ErrorCounts& counts) {
+  fatal.add(counts.fatal);
+  nonFatal.add(counts.nonFatal);
+  corrected.add(counts.corrected);
+}
+
+const GpuHistory* NodeHistory::gpuAt(std::string_view address) const {
+  const auto found = std::ranges::find_if(gpus, [&](const GpuHistory& gpu) {
+    return !address.empty() && gpu.identity.pciAddress.starts_with(address);
+  });
+  return found != gpus.end() ? &*found : nullptr;
+}
+
 void NodeHistory::add(const std::vector<PortReading>& readings) {
   for (auto& [name, port] : ports) port.gone = true;
   for (const auto& reading : readings) ports[reading.identity.name].add(reading);

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "core/formats/host_events.hpp"
 #include "machine/gpu/probe.hpp"
+#include "workload-images/worker/health/error_counters.hpp"
 #include "workload-images/worker/health/sysfs.hpp"
 
 // What the readings of a test add up to. It takes the same memory after a minute and after a week.
@@ -99,6 +101,22 @@ struct PortHistory {
   uint64_t newErrors() const;
 };
 
+struct ErrorHistory {
+  Growth fatal, nonFatal, corrected;
+
+  void add(const ErrorCounts& counts);
+};
+
+struct PcieHistory {
+  std::vector<PcieEndpoint> endpoints;
+  ErrorHistory errors;
+};
+
+struct MemoryHistory {
+  std::string label;
+  ErrorHistory errors;
+};
+
 struct NodeHistory {
   size_t expectedGpus = 0;
   /// Why NVML did not start.
@@ -113,8 +131,17 @@ struct NodeHistory {
   /// Such as "28 NV18"; empty if the matrix could not be read.
   std::string links;
   std::map<std::string, PortHistory> ports;
+  /// By the address of the function that counts.
+  std::map<std::string, PcieHistory> pcie;
+  /// By place, such as mc0/dimm3.
+  std::map<std::string, MemoryHistory> memory;
+  /// The kernel's log at the first reading, and what it has gained since.
+  KernelEvents earlierLog, newLog;
+  std::optional<std::string> kernelLogError;
 
   void add(const std::vector<PortReading>& readings);
+  /// The address may lack its function, as an Xid's does. Null if the pod sees no such GPU.
+  const GpuHistory* gpuAt(std::string_view address) const;
 };
 
 }  // namespace burnin::worker

@@ -50,10 +50,8 @@ DeviceReport reportOf(const PortHistory& port) {
 // NVML often calls a GPU that fell off the bus an unknown error, as it does a broken container runtime.
 void blameThoseOffTheBus(const NodeHistory& node, HealthReport& report) {
   for (const auto& address : node.offTheBus) {
-    DeviceReport device{.name = address, .pciAddress = address};
-    for (const auto& gpu : node.gpus) {
-      if (gpu.identity.pciAddress == address) device = gpu.identity;
-    }
+    const auto* gpu = node.gpuAt(address);
+    const auto device = gpu != nullptr ? gpu->identity : DeviceReport{.name = address, .pciAddress = address};
     DeviceFindings(device, report).fail(reasons::kGpuLost, "the GPU does not answer on the PCI bus");
   }
 }
@@ -106,6 +104,8 @@ HealthReport judgeHealth(const NodeHistory& node) {
     judgePort(port, node, {port.identity, report});
     report.ports.push_back(reportOf(port));
   }
+  judgeErrorCounters(node, report);
+  judgeKernelLog(node, report);
 
   const auto answering =
       static_cast<size_t>(std::ranges::count(node.gpus, GpuAccess::Answers, &GpuHistory::access));

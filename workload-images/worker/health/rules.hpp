@@ -52,7 +52,11 @@ void judgePcie(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& f
 void judgeNvlink(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
 void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings);
 
+void judgeXid(uint64_t code, uint64_t count, DeviceFindings& findings);
+
 void judgeGpu(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings findings);
 void judgePort(const PortHistory& port, const NodeHistory& node, DeviceFindings findings);
+void judgeErrorCounters(const NodeHistory& node, HealthReport& report);
+void judgeKernelLog(const NodeHistory& node, HealthReport& report);
 
 }  // namespace burnin::worker

@@ -4,8 +4,11 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 
 #include "core/formats/lines.hpp"
+#include "machine/system/kernel_files.hpp"
+#include "workload-images/worker/health/pci.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -20,29 +23,6 @@ constexpr std::array<std::pair<const char*, unsigned>, 6> kErrorCounters{
      {"port_rcv_errors", 16},
      {"local_link_integrity_errors", 4},
      {"excessive_buffer_overrun_errors", 4}}};
-
-// Devices come and go, and drivers refuse to read what they lack. Neither is an error here.
-std::vector<fs::path> entriesOf(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator{};
-       entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  std::ranges::sort(entries);
-  return entries;
-}
-
-std::string firstWordOf(const fs::path& file) {
-  std::string word;
-  std::ifstream(file) >> word;
-  return word;
-}
-
-bool isVirtualFunction(const fs::path& pciDevice) {
-  std::error_code error;
-  return fs::exists(pciDevice / "physfn", error);
-}
 
 bool isInfiniBand(const fs::path& port) { return firstWordOf(port / "link_layer") == "InfiniBand"; }
 
@@ -77,7 +57,7 @@ DeviceReport identify(const fs::path& adapter, const fs::path& port) {
 std::map<std::string, PortCounter> countersOf(const fs::path& port) {
   std::map<std::string, PortCounter> counters;
   for (const auto& [name, bits] : kErrorCounters) {
-    if (const auto value = numberIn<uint64_t>(firstWordOf(port / "counters" / name))) {
+    if (const auto value = countIn(port / "counters" / name)) {
       counters[name] = {*value, *value == (uint64_t{1} << bits) - 1};
     }
   }
@@ -85,20 +65,9 @@ std::map<std::string, PortCounter> countersOf(const fs::path& port) {
 }
 
 std::vector<fs::path> nvidiaGpusIn(const std::string& sysfs) {
-  auto devices = entriesOf(fs::path{sysfs} / "bus/pci/devices");
-  std::erase_if(devices, [](const fs::path& device) {
-    return firstWordOf(device / "vendor") != "0x10de" || !firstWordOf(device / "class").starts_with("0x03");
-  });
+  auto devices = pciFunctionsIn(sysfs);
+  std::erase_if(devices, std::not_fn(isNvidiaGpu));
   return devices;
-}
-
-// The file reads like "16.0 GT/s PCIe".
-std::optional<unsigned> generationOf(const fs::path& port) {
-  constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
-  const auto* found =
-      std::ranges::find(kGigatransfers, numberIn<double>(firstWordOf(port / "max_link_speed")).value_or(0));
-  if (found == kGigatransfers.end()) return std::nullopt;
-  return static_cast<unsigned>(found - kGigatransfers.begin()) + 1;
 }
 
 }  // namespace
@@ -108,10 +77,8 @@ std::map<std::string, Slot> readSlots(const std::string& sysfs) {
   for (const auto& device : nvidiaGpusIn(sysfs)) {
     // The entry is a link into the tree of devices, where its parent is the port.
     const auto port = device / "..";
-    auto& slot = slots[device.filename()] = {.generation = generationOf(port)};
-    // A port that does not know says 0 or 255.
-    const auto width = numberIn<unsigned>(firstWordOf(port / "max_link_width"));
-    if (width > 0U && width <= 32U) slot.width = width;
+    slots[device.filename()] = {pcieWidthIn(port / "max_link_width"),
+                                pcieGenerationIn(port / "max_link_speed")};
   }
   return slots;
 }

@@ -37,7 +37,10 @@ class Watch::Record {
   void readSysfs(bool thorough) {
     const auto ports = readPorts(options_.sysfs, thorough);
     update([&] { history_.add(ports); });
-    if (!thorough || options_.devices == 0) return;
+    if (!thorough) return;
+    readErrorCounters();
+    if (options_.kernelLog) readLog();
+    if (options_.devices == 0) return;
     auto lost = gpusOffTheBus(options_.sysfs);
     auto slots = readSlots(options_.sysfs);
     update([&] {
@@ -148,6 +151,37 @@ class Watch::Record {
     history_.seconds = secondsSince(started_);
   }
 
+  void readErrorCounters() {
+    // Found only once, so that a port is still read after its card has gone.
+    if (!pcieCounters_) pcieCounters_ = findPcieCounters(options_.sysfs);
+    for (const auto& entry : *pcieCounters_) {
+      const auto counts = readPcieErrors(entry.second);
+      update([&] {
+        auto& link = history_.pcie[entry.first];
+        link.endpoints = entry.second.endpoints;
+        link.errors.add(counts);
+      });
+    }
+    const auto memory = readMemoryErrors(options_.sysfs);
+    update([&] {
+      for (const auto& [place, errors] : memory) {
+        history_.memory[place].label = errors.label;
+        history_.memory[place].errors.add(errors.counts);
+      }
+    });
+  }
+
+  void readLog() {
+    try {
+      const auto log = options_.kernelLog();
+      auto& events = logCursor_ ? history_.newLog : history_.earlierLog;
+      if (!logCursor_) logCursor_.emplace();
+      update([&] { events.read(logCursor_->advance(log)); });
+    } catch (const std::exception& error) {
+      update([&] { history_.kernelLogError = error.what(); });
+    }
+  }
+
   void open() {
     std::shared_ptr<GpuProbe> gpus = options_.openGpus();
     const auto identities = gpus->identities();
@@ -169,6 +203,9 @@ class Watch::Record {
   // These two belong to the thread that reads the GPUs.
   bool triedToOpen_ = false;
   size_t gpuCount_ = 0;
+  // And these to the one that reads sysfs.
+  std::optional<std::map<std::string, PcieCounter>> pcieCounters_;
+  std::optional<KernelLogCursor> logCursor_;
 
   // Never held during a call to a driver.
   mutable std::mutex mutex_;

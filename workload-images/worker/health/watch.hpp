@@ -16,9 +16,12 @@ struct WatchOptions {
   /// For one reading.
   Duration patience = kNvmlPatience;
   std::function<std::unique_ptr<GpuProbe>()> openGpus = openNvmlProbe;
+  /// Set where the kernel's log is to be read.
+  std::function<std::string()> kernelLog;
 };
 
-/// Watches this node's GPUs and ports while a test runs. No method waits for ever on a driver.
+/// Watches this node's GPUs, ports, PCIe links and memory while a test runs. No method waits for ever on a
+/// driver.
 class Watch {
  public:
   /// Returns after the first reading, or when that is stuck, or when `stop` is due.
