@@ -9,6 +9,7 @@ add_library(burnin_formats STATIC
   dcgm_table.cpp
   fp64_speed.cpp
   host_events.cpp
+  host_tool_logs.cpp
   hostfile.cpp
   hpl_dat.cpp
   hpl_log.cpp

@@ -1,6 +1,6 @@
 #include "core/formats/pattern_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,6 +32,25 @@ std::vector<Regex> compiled(const std::vector<std::string>& patterns, std::strin
   return regexes;
 }
 
+/// For one of `all` the rules that each take a named `part` out of a line.
+template <typename Rule>
+Regex compiledWithGroup(const Rule& rule, const std::vector<Rule>& all, const std::string& kind,
+                        std::string_view part) {
+  const auto role = kind + " " + rule.name;
+  if (!Regex("^[a-z][A-Za-z0-9]{0,31}$").isIn(rule.name)) {
+    throw std::invalid_argument(role + ": a name is up to 32 letters and digits, such as gflopsPerNode");
+  }
+  if (std::ranges::count(all, rule.name, &Rule::name) > 1) {
+    throw std::invalid_argument(role + ": the name is given twice");
+  }
+  auto regex = compiled(rule.pattern, role);
+  if (regex.groups() == 0) {
+    throw std::invalid_argument(
+        fmt::format("{}: '{}' needs parentheses around the {}", role, rule.pattern, part));
+  }
+  return regex;
+}
+
 /// Of a long line, the part that begins a little before `match`.
 std::string_view around(std::string_view match, std::string_view line) {
   const auto start = static_cast<size_t>(match.data() - line.data());
@@ -56,26 +75,20 @@ PatternLogReader::PatternLogReader(const PatternRules& rules)
     : unmet_(compiled(rules.pass, "pass")),
       fail_(compiled(rules.fail, "fail")),
       crash_(compiled(rules.crash, "crash")) {
-  if (rules.pass.empty() && rules.measurements.empty()) {
-    throw std::invalid_argument("give a pattern for a pass or a measurement: an exit code proves nothing");
+  if (rules.pass.empty() && rules.measurements.empty() && rules.values.empty()) {
+    throw std::invalid_argument(
+        "give a pattern for a pass, a measurement or a value: an exit code proves nothing");
   }
   if (rules.measurements.size() > kMaxMeasurements) {
     throw std::invalid_argument(fmt::format("there may be at most {} measurements", kMaxMeasurements));
   }
-  for (const auto& rule : rules.measurements) {
-    const auto role = "measurement " + rule.name;
-    if (!Regex("^[a-z][A-Za-z0-9]{0,31}$").isIn(rule.name)) {
-      throw std::invalid_argument(role + ": a name is up to 32 letters and digits, such as gflopsPerNode");
-    }
-    if (std::ranges::count(rules.measurements, rule.name, &MeasurementRule::name) > 1) {
-      throw std::invalid_argument(role + ": the name is given twice");
-    }
-    tallies_.push_back({rule, compiled(rule.pattern, role)});
-    if (tallies_.back().regex.groups() == 0) {
-      throw std::invalid_argument(
-          fmt::format("{}: '{}' needs parentheses around the number", role, rule.pattern));
-    }
+  if (rules.values.size() > kMaxValues) {
+    throw std::invalid_argument(fmt::format("there may be at most {} values", kMaxValues));
   }
+  for (const auto& rule : rules.measurements)
+    tallies_.push_back({rule, compiledWithGroup(rule, rules.measurements, "measurement", "number")});
+  for (const auto& rule : rules.values)
+    values_.emplace(rule.name, compiledWithGroup(rule, rules.values, "value", "text"));
 }
 
 void PatternLogReader::read(std::string_view line) {
@@ -102,6 +115,12 @@ void PatternLogReader::readPlain(std::string_view line) {
   for (auto& tally : tallies_) {
     tally.regex.forEachMatch(line, [&](const auto& match) {
       if (const auto number = figureIn(match[1])) tally.add(*number);
+    });
+  }
+  for (const auto& value : values_) {
+    value.second.forEachMatch(line, [&](const auto& match) {
+      if (const auto words = wordsOf(match[1]); !words.empty())
+        report_.values[value.first] = fmt::format("{}", fmt::join(words, " "));
     });
   }
 }
@@ -138,6 +157,10 @@ PatternReport PatternLogReader::report() const {
     } else {
       report.measurements[rule.name] = rule.take == Take::Mean ? value / static_cast<double>(count) : value;
     }
+  }
+  for (const auto& [name, regex] : values_) {
+    if (!report.values.contains(name))
+      report.missing.push_back(fmt::format("'{}' finds no text for {}", regex.pattern(), name));
   }
   return report;
 }

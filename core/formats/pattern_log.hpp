@@ -22,6 +22,12 @@ struct MeasurementRule {
   Take take = Take::Last;
 };
 
+struct ValueRule {
+  std::string name;
+  /// Its first group is the text.
+  std::string pattern;
+};
+
 /// How a user wants a command's output read.
 struct PatternRules {
   /// Each must match some line.
@@ -30,6 +36,7 @@ struct PatternRules {
   std::vector<std::string> fail;
   std::vector<std::string> crash;
   std::vector<MeasurementRule> measurements;
+  std::vector<ValueRule> values;
 };
 
 struct PatternFailure {
@@ -49,6 +56,7 @@ struct PatternReport {
   std::vector<std::string> missing;
   /// Those that were found.
   std::map<std::string, double> measurements;
+  std::map<std::string, std::string> values;
 };
 
 /// Reads any tool's output by a user's patterns, line by line and in bounded memory. Colours are ignored,
@@ -56,6 +64,7 @@ struct PatternReport {
 class PatternLogReader {
  public:
   static constexpr size_t kMaxMeasurements = 16;
+  static constexpr size_t kMaxValues = 16;
 
   /// Throws std::invalid_argument, which names the rule that is wrong.
   explicit PatternLogReader(const PatternRules& rules);
@@ -81,6 +90,7 @@ class PatternLogReader {
   std::vector<Regex> fail_;
   std::vector<Regex> crash_;
   std::vector<Tally> tallies_;
+  std::map<std::string, Regex> values_;
   PatternReport report_;
 };
 

@@ -67,6 +67,12 @@ void forEachText(ResultDocument& document, const std::function<void(std::string&
     visit(finding.message);
     for (auto& [name, value] : finding.details) visit(value);
   }
+  for (auto& parts : document.inventory) {
+    // The others come from the kernel and the driver, and a version that a variable repeats must stay
+    // comparable.
+    if (parts.kind != kCustomPart) continue;
+    for (auto& [name, value] : parts.values) visit(value);
+  }
 }
 
 }  // namespace burnin

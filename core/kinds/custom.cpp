@@ -15,6 +15,8 @@ PatternRules readRules(const nlohmann::json& settings) {
     rules.measurements.push_back({field<std::string>(rule, "name"), field<std::string>(rule, "pattern"),
                                   enumField<Take>(rule, "take", kTakeNames)});
   }
+  for (const auto& rule : member(settings, "values"))
+    rules.values.push_back({field<std::string>(rule, "name"), field<std::string>(rule, "pattern")});
   return rules;
 }
 
@@ -33,10 +35,8 @@ class Custom final : public TestKind {
       const auto how = kTakeNames.at(static_cast<size_t>(take));
       flags_.insert(flags_.end(), {"--measure", fmt::format("{}:{}:{}", name, how, pattern)});
     }
-    for (const auto& value : member(settings, "values")) {
-      flags_.insert(flags_.end(), {"--value", field<std::string>(value, "name") + ":" +
-                                                  field<std::string>(value, "pattern")});
-    }
+    for (const auto& [name, pattern] : rules.values)
+      flags_.insert(flags_.end(), {"--value", fmt::format("{}:{}", name, pattern)});
     if (!usesMpi_) return;
     flags_.emplace_back("--mpi");
     addLaunchFlags(flags_, settings.at("mpi"), defaults::kCustomMpiPin);

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "machine/gpu/driver_paths.hpp"
+
 namespace burnin {
 namespace {
 
@@ -11,7 +13,7 @@ SharedLibrary loadNvml() {
     return SharedLibrary(kName);
   } catch (const std::runtime_error&) {
     // The bundled loader knows Debian's folders only, and an image may have no ld.so.cache.
-    for (const std::filesystem::path folder : {"/usr/lib64", "/usr/local/nvidia/lib64"}) {
+    for (const auto& folder : {std::filesystem::path{"/usr/lib64"}, driverFolder() / "lib64"}) {
       if (std::filesystem::exists(folder / kName)) return SharedLibrary(folder / kName);
     }
     throw;

@@ -121,6 +121,9 @@ inline constexpr Function<const char*, Device*> kByUuid{"nvmlDeviceGetHandleByUU
 inline constexpr Text kName{"nvmlDeviceGetName"};
 inline constexpr Text kUuid{"nvmlDeviceGetUUID"};
 inline constexpr Text kSerial{"nvmlDeviceGetSerial"};
+inline constexpr Text kVbios{"nvmlDeviceGetVbiosVersion"};
+inline constexpr Text kInforom{"nvmlDeviceGetInforomImageVersion"};
+inline constexpr Function<char*, unsigned> kDriverVersion{"nvmlSystemGetDriverVersion"};
 inline constexpr Function<Device, PciInfo*> kPciInfo{"nvmlDeviceGetPciInfo_v3"};
 inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};

@@ -52,6 +52,11 @@ class Questions {
     return ask(function, buffer.data(), kTextBytes) ? buffer.data() : "";
   }
 
+  std::string driverVersion() const {
+    std::array<char, kTextBytes + 1> buffer{};
+    return library_.call(kDriverVersion, buffer.data(), kTextBytes) == Status::Success ? buffer.data() : "";
+  }
+
   std::optional<double> watts(Number function) {
     const auto milliwatts = get<unsigned>(function);
     return milliwatts ? std::optional{*milliwatts / 1000.0} : std::nullopt;
@@ -210,7 +215,10 @@ GpuSnapshot snapshotOf(Questions& gpu) {
                        .pcieReplays = gpu.get<unsigned>(kPcieReplays),
                        .powerLimitWatts = gpu.watts(kPowerLimit),
                        .nvlinks = nvlinksOf(gpu),
-                       .fabric = fabricOf(gpu)};
+                       .fabric = fabricOf(gpu),
+                       .vbios = gpu.text(kVbios),
+                       .inforom = gpu.text(kInforom),
+                       .driver = gpu.driverVersion()};
   // The lower half is the vendor's.
   if (const auto pci = gpu.get<PciInfo>(kPciInfo)) snapshot.deviceId = pci->pciDeviceId >> 16U;
   readRepairs(gpu, snapshot);

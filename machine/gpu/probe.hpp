@@ -58,6 +58,8 @@ struct GpuSnapshot {
   std::optional<double> powerLimitWatts;
   std::map<unsigned, Nvlink> nvlinks;
   std::optional<Fabric> fabric;
+  /// Versions.
+  std::string vbios, inforom, driver;
 };
 
 struct GpuReading {

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "machine/gpu/driver_paths.hpp"
 #include "workload-images/worker/commands/dcgm.hpp"
 #include "workload-images/worker/commands/group.hpp"
 #include "workload-images/worker/commands/health.hpp"
@@ -17,6 +18,7 @@
 
 int main(int argc, char** argv) {
   using namespace burnin::worker;
+  burnin::findDriver(argv);
   burnin::stopOnSignals();
   CLI::App app("Runs one burn-in test on this machine and prints its result document.", "burnin-worker");
   app.set_version_flag("--version", BURNIN_VERSION);

@@ -15,6 +15,12 @@ inline MeasurementRule measurementRule(const std::string& text) {
   throw std::invalid_argument("'" + text + "' is not NAME:Last|Min|Max|Mean|Sum:PATTERN");
 }
 
+inline ValueRule valueRule(const std::string& text) {
+  const auto nameEnd = text.find(':');
+  if (nameEnd == std::string::npos) throw std::invalid_argument("'" + text + "' is not NAME:PATTERN");
+  return {text.substr(0, nameEnd), text.substr(nameEnd + 1)};
+}
+
 inline CLI::App& addCustom(CLI::App& app) {
   static MpiTestOptions options;
   static CustomOptions custom;
@@ -28,6 +34,9 @@ inline CLI::App& addCustom(CLI::App& app) {
       command, "--measure",
       [](const std::string& text) { custom.rules.measurements.push_back(measurementRule(text)); },
       "NAME:Last|Min|Max|Mean|Sum:PATTERN; may be repeated");
+  addRepeated(
+      command, "--value", [](const std::string& text) { custom.rules.values.push_back(valueRule(text)); },
+      "NAME:PATTERN of a text for the node's inventory; may be repeated");
   auto* mpi = command.add_flag("--mpi", custom.usesMpi, "Run it under mpirun, once for each device or CPU");
   for (const auto* name : {"--hostfile", "--nodes", "--mpirun-option"}) command.get_option(name)->needs(mpi);
   addParsed(command, "--other-devices", custom.otherDevices, between(1, INT16_MAX),

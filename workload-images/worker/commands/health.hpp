@@ -7,7 +7,7 @@ namespace burnin::worker {
 
 inline void addHealth(CLI::App& app) {
   static TestOptions options;
-  auto& command = addTest(app, "health", "Check the GPUs and RDMA ports, with no load", options);
+  auto& command = addTest(app, "health", "Take the inventory and check the hardware, with no load", options);
   addDevices(command, options);
   command.callback([] { runTest(options, [](Stop& stop) { return runHealth(options.watch, stop); }); });
 }

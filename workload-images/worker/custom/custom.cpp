@@ -109,6 +109,11 @@ ResultDocument runCustom(const CustomOptions& options, MpiJob& job) {
   if (document.verdict == Verdict::Passed) {
     document.measurements = outcome.report.measurements;
     document.measurements.try_emplace("seconds", secondsSince(started));
+    // An inventory is one node's, and a group's lines may come from any.
+    if (!job.isGroup()) {
+      for (const auto& [name, text] : outcome.report.values)
+        addPart(document.inventory, kCustomPart, "", {{name, text}});
+    }
   } else {
     document.log = outcome.run.log;
   }

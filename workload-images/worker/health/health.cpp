@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "machine/system/detached.hpp"
 #include "machine/system/resources.hpp"
+#include "workload-images/worker/health/inventory.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -39,12 +41,22 @@ ResultDocument runHealth(const WatchOptions& options, Stop& stop) {
   stop.startClock();
   Watch watch(options, stop);
   watch.guard(stop);
-  auto document = watch.conclude(documentOf([&] { return watchAWhile(watch, stop); }), stop);
+  Inventory inventory;
+  const auto examine = [&] {
+    inventory = awaitDetached([sysfs = options.sysfs] { return readMachine(sysfs); }, stop, options.patience,
+                              {reasons::kSysfsHung, "a read of the node's inventory did not return"});
+    return watchAWhile(watch, stop);
+  };
+  auto document = watch.conclude(documentOf(examine), stop);
+  // GPUs alone would make the node seem to lack all else.
+  if (!inventory.empty()) addGpus(inventory, watch.history());
+  document.inventory = std::move(inventory);
   document.measurements = measurementsOf(watch.report());
   if (document.verdict == Verdict::Passed && options.devices > 0 &&
       document.measurements["gpusChecked"] == 0) {
     auto unread = nvmlUnavailable("it lists them, but tells nothing of their state").document();
     unread.traits = document.traits;
+    unread.inventory = document.inventory;
     return unread;
   }
   return document;

@@ -4,7 +4,7 @@
 
 namespace burnin::worker {
 
-/// The `health` test: a short watch with no load.
+/// The `health` test: a short watch with no load, and the node's inventory.
 ResultDocument runHealth(const WatchOptions& options, Stop& stop);
 
 }  // namespace burnin::worker

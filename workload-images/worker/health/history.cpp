@@ -151,6 +151,11 @@ void ErrorHistory::add(const ErrorCounts& counts) {
   corrected.add(counts.corrected);
 }
 
+Slot NodeHistory::slotOf(const GpuHistory& gpu) const {
+  const auto found = slots.find(gpu.identity.pciAddress);
+  return found == slots.end() || gpu.snapshot.inVirtualMachine ? Slot{} : found->second;
+}
+
 const GpuHistory* NodeHistory::gpuAt(std::string_view address) const {
   const auto found = std::ranges::find_if(gpus, [&](const GpuHistory& gpu) {
     return !address.empty() && gpu.identity.pciAddress.starts_with(address);

@@ -140,6 +140,8 @@ struct NodeHistory {
   std::optional<std::string> kernelLogError;
 
   void add(const std::vector<PortReading>& readings);
+  /// Empty in a virtual machine, whose ports are made up.
+  Slot slotOf(const GpuHistory& gpu) const;
   /// The address may lack its function, as an Xid's does. Null if the pod sees no such GPU.
   const GpuHistory* gpuAt(std::string_view address) const;
 };

@@ -12,12 +12,6 @@ constexpr double kReplaysPerMinute = 8;
 /// A riser may halve a slot by design.
 constexpr unsigned kFewLanes = 4;
 
-/// A virtual machine's ports are made up.
-Slot slotOf(const GpuHistory& gpu, const NodeHistory& node) {
-  const auto found = node.slots.find(gpu.identity.pciAddress);
-  return found == node.slots.end() || gpu.snapshot.inVirtualMachine ? Slot{} : found->second;
-}
-
 /// Whether its place is known to allow more than `value`. On a board with NVSwitches, all places are alike.
 bool slotAllowsMore(const GpuHistory& gpu, std::optional<unsigned> ofSlot, unsigned value) {
   return ofSlot ? *ofSlot > value : gpu.hasSwitchedLinks();
@@ -27,7 +21,7 @@ void judgePcieWidth(const GpuHistory& gpu, const NodeHistory& node, DeviceFindin
   const auto& pcie = gpu.pcieWidth;
   if (!pcie.bestSeen) return;
   const auto width = pcie.settled.value_or(*pcie.bestSeen);
-  const auto slot = slotOf(gpu, node).width;
+  const auto slot = node.slotOf(gpu).width;
   const auto possible = std::min(gpu.snapshot.maxPcieWidth.value_or(0), slot.value_or(UINT32_MAX));
   const bool siblingsWider =
       mostSiblings(gpu, node, [&](const GpuHistory& other) { return other.pcieWidth.bestSeen > width; });
@@ -54,7 +48,7 @@ void judgePcieWidth(const GpuHistory& gpu, const NodeHistory& node, DeviceFindin
 
 void judgePcieGeneration(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings) {
   const auto& pcie = gpu.pcieGeneration;
-  const auto slot = slotOf(gpu, node).generation;
+  const auto slot = node.slotOf(gpu).generation;
   const auto possible = std::min(gpu.snapshot.maxPcieGeneration.value_or(0), slot.value_or(UINT32_MAX));
   if (!pcie.settled || *pcie.settled >= possible) return;
   const auto generation = *pcie.settled;

@@ -135,6 +135,11 @@ class Watch::Record {
     return judgeHealth(history_);
   }
 
+  NodeHistory history() const {
+    const std::scoped_lock lock(mutex_);
+    return history_;
+  }
+
   std::optional<Inconclusive> useless() const {
     const std::scoped_lock lock(mutex_);
     return useless_;
@@ -259,6 +264,8 @@ void Watch::awaitReadings(uint64_t count, const Stop& stop) const {
 }
 
 HealthReport Watch::report() const { return record_->report(); }
+
+NodeHistory Watch::history() const { return record_->history(); }
 
 ResultDocument Watch::conclude(ResultDocument test, const Stop& stop) {
   const auto soon = Clock::now() + kLastLook;

@@ -41,6 +41,7 @@ class Watch {
 
   /// What has been seen so far.
   HealthReport report() const;
+  NodeHistory history() const;
 
   /// Takes a last reading, and adds all that was seen to the test's document.
   ResultDocument conclude(ResultDocument test, const Stop& stop);
