@@ -1,3 +1,4 @@
 burnin_unit_test(formats_test
-  SOURCES hpl_input_test.cpp hpl_log_test.cpp hpl_sizing_test.cpp other_logs_test.cpp text_formats_test.cpp
+  SOURCES host_logs_test.cpp hpl_input_test.cpp hpl_log_test.cpp hpl_sizing_test.cpp other_logs_test.cpp
+          text_formats_test.cpp
   LIBRARIES burnin_formats)

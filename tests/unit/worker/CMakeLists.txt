@@ -6,7 +6,9 @@ burnin_unit_test(worker_kinds_test
   SOURCES nccl_test.cpp pattern_log_test.cpp
   LIBRARIES burnin_worker burnin_patterns)
 
-burnin_unit_test(worker_health_test SOURCES health_test.cpp LIBRARIES burnin_worker)
+burnin_unit_test(worker_health_test
+  SOURCES health_host_test.cpp health_test.cpp host_test.cpp inventory_test.cpp
+  LIBRARIES burnin_worker)
 
 foreach(name nvml old_nvml)
   add_library(stand_in_${name} SHARED ${PROJECT_SOURCE_DIR}/tests/fixtures/stand_in_nvml.cpp)

@@ -61,6 +61,7 @@ WorkerProgram::WorkerProgram() {
                   {"STAND_IN_GPUS", file("gpus")},
                   {"BURNIN_SYSFS", file("sys")},
                   {"BURNIN_DEV", file("dev")},
+                  {"BURNIN_DRIVER", file("driver")},
                   {"CUDA_VISIBLE_DEVICES", std::nullopt},
                   {"BURNIN_WATCH_PERIOD", "5ms"},
                   {"JOB_COMPLETION_INDEX", std::nullopt}};

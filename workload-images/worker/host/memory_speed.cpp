@@ -92,6 +92,8 @@ double bandwidthOf(const MemoryShare& share, Words words, Duration duration, con
 /// Follows a chain through each window, in an order that no prefetcher guesses.
 double latencyOf(Words words, Duration duration) {
   constexpr size_t kSteps = kWindowWords / kStrideWords;
+  // So few that most samples are over before other work takes the CPU.
+  constexpr size_t kStepsPerSample = 1024;
   for (size_t window = 0; window < words.size(); window += kWindowWords) {
     // With a multiplier of 1 modulo 4 and an odd increment, it visits every step.
     for (size_t step = 0; step < kSteps; ++step)
@@ -101,10 +103,12 @@ double latencyOf(Words words, Duration duration) {
   const volatile uint64_t* chain = words.data();
   std::vector<double> samples;
   for (const auto end = Clock::now() + duration; samples.empty() || Clock::now() < end;) {
-    uint64_t place = samples.size() * kWindowWords % words.size();
-    const auto start = Clock::now();
-    for (size_t step = 0; step < kSteps; ++step) place = chain[place];
-    samples.push_back(secondsSince(start) * 1e9 / kSteps);
+    uint64_t place = samples.size() * kStepsPerSample * kStrideWords % words.size();
+    for (size_t done = 0; done < kSteps; done += kStepsPerSample) {
+      const auto start = Clock::now();
+      for (size_t step = 0; step < kStepsPerSample; ++step) place = chain[place];
+      samples.push_back(secondsSince(start) * 1e9 / kStepsPerSample);
+    }
   }
   return medianOf(std::move(samples));
 }
