@@ -22,6 +22,7 @@ class HostWatch : public testing::Test {
     change();
     document_ = watch.conclude({.verdict = Verdict::Passed}, stop);
     std::vector<std::string> findings;
+    findings.reserve(document_.findings.size());
     for (const auto& finding : document_.findings)
       findings.push_back(finding.device + (finding.severity == Severity::Fail ? " Fail " : " Warn ") +
                          finding.reason);

@@ -64,8 +64,9 @@ class UnnamedFile {
   void flipBitAt(uint64_t offset) const {
     unsigned char byte = 0;
     const auto place = static_cast<off_t>(offset);
-    if (pread(descriptor_, &byte, 1, place) != 1 || pwrite(descriptor_, &(byte ^= 1U), 1, place) != 1 ||
-        fsync(descriptor_) != 0)
+    const bool wasRead = pread(descriptor_, &byte, 1, place) == 1;
+    byte ^= 1U;
+    if (!wasRead || pwrite(descriptor_, &byte, 1, place) != 1 || fsync(descriptor_) != 0)
       failWith(errno, "cannot spoil the file");
   }
 
