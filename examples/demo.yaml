@@ -11,6 +11,10 @@ spec:
     resource: none
   drill: {node: node3, fault: bitflip}
   tests:
+    - name: health
+      health: {}
+    - name: host
+      host: {duration: 5s, memoryPercent: 1}
     - name: sdc
       sdc: {duration: 5s}
     - name: hpl

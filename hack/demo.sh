@@ -50,7 +50,7 @@ main() {
   step "Starting the cluster"
   export no_proxy=127.0.0.1 NO_PROXY=127.0.0.1
   hack/cluster.sh up "$NODE_COUNT"
-  hack/cluster.sh load build/images/{operator,worker,hpl-cpu}.tar
+  hack/cluster.sh load build/images/{operator,worker,tools,hpl-cpu}.tar
   trap 'say "The cluster is still running. To look around:"; show_next_steps >&2' EXIT
 
   step "Installing the chart"
@@ -67,6 +67,8 @@ main() {
   check_outcome
   step "A new pod for $DRILLED_NODE"
   show_refused_pod
+  step "A drill of the host's memory on $DRILLED_NODE"
+  drill_host
   step "Metrics"
   show_metrics
   step "The report"

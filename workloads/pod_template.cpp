@@ -118,6 +118,12 @@ void giveScratchSpace(json& spec) {
   spec["containers"][0]["env"].push_back({{"name", "TMPDIR"}, {"value", kScratchFolder}});
 }
 
+/// Without a limit of the pod's own this is the node's allocatable memory, which its cgroup does not show.
+void tellMemoryLimit(json& container) {
+  container["env"].push_back({{"name", "BURNIN_MEMORY_LIMIT"},
+                              {"valueFrom", {{"resourceFieldRef", {{"resource", "limits.memory"}}}}}});
+}
+
 void tellNodeName(json& container) {
   container["env"].push_back(
       {{"name", "BURNIN_NODE"}, {"valueFrom", {{"fieldRef", {{"fieldPath", "spec.nodeName"}}}}}});
@@ -249,6 +255,7 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   if (role.occupiesNode && workload.inputs.devices > 0) askForDriverLibraries(spec["containers"][0]);
   spec["containers"][0]["securityContext"] = securityContextFor(invocation);
   if (invocation.runsUsersCommand || invocation.needsScratch) giveScratchSpace(spec);
+  if (invocation.needsScratch) tellMemoryLimit(spec["containers"][0]);
   if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
   if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
   const auto& test = workload.test();

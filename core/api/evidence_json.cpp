@@ -292,6 +292,20 @@ List mergeOutputs(const json& stored, const std::vector<NewEvidence>& news) {
   return outputs;
 }
 
+/// The longest give way, so that every test keeps its end.
+List outputsThatFit(List outputs, size_t bytes) {
+  const auto textOf = [](const json& output) -> const auto& {
+    return output.at("text").get_ref<const std::string&>();
+  };
+  while (!outputs.empty() && bytesOf(outputs) > bytes) {
+    const auto longest =
+        std::ranges::max_element(outputs, {}, [&](const json& each) { return textOf(each).size(); });
+    (*longest)["text"] = tail(textOf(*longest), textOf(*longest).size() * 3 / 4);
+    if (textOf(*longest).empty()) outputs.erase(longest);
+  }
+  return outputs;
+}
+
 void put(json& patch, const json& stored, const char* name, List kept, size_t offered) {
   const auto omitted = field<size_t>(member(stored, "omitted"), name) + offered - kept.size();
   if (omitted > 0) patch["omitted"][name] = omitted;
@@ -320,9 +334,9 @@ void addEvidence(json& patch, const ResultStatus& status, const json& stored) {
   for (const auto& measurement : status.measurements.unpack()) measurements.push_back(toJson(measurement));
   auto offered = measurements.size();
   measurements = firstThatFit(std::move(measurements), kMaxNodeMeasurements, room);
-  Room forOutputs{std::min(room.left() / 2, kOutputsBytes)};
-  auto outputs = mergeOutputs(stored, status.newEvidence);
-  std::erase_if(outputs, [&](const json& output) { return !forOutputs.take(output) || !room.take(output); });
+  auto outputs =
+      outputsThatFit(mergeOutputs(stored, status.newEvidence), std::min(room.left() / 2, kOutputsBytes));
+  room.take(outputs);
   patch["outputs"] = outputs.empty() ? json() : json(std::move(outputs));
   auto byDevice = mergeFigures(stored, status.newEvidence);
   for (auto* figures : mostTellingFirst(byDevice, suspicion)) {

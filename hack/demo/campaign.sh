@@ -19,7 +19,7 @@ install_operator() {
 # A quarantine outlives its campaign, so a second run first releases the node, as a person would.
 forget_earlier_run() {
   local node
-  kubectl delete burnincampaign "$CAMPAIGN" --ignore-not-found --cascade foreground --timeout 120s
+  kubectl delete burnincampaign "$CAMPAIGN" "$CAMPAIGN-host" --ignore-not-found --cascade foreground --timeout 120s
   for node in $(quarantined_nodes); do kubectl taint node "$node" "$FAILED_TAINT-"; done
 }
 
@@ -46,4 +46,14 @@ follow_campaign() {
     ((SECONDS < deadline)) || die "the campaign is not complete after $CAMPAIGN_TIMEOUT s"
     sleep 2
   done
+}
+
+drill_host() {
+  local result
+  kubectl apply -f examples/demo-host.yaml
+  quietly kubectl wait --for=condition=Complete "burnincampaign/$CAMPAIGN-host" --timeout "${CAMPAIGN_TIMEOUT}s"
+  result=$(kubectl get burninresults -l "gpuburnin.io/campaign=$CAMPAIGN-host" \
+    -o 'jsonpath={.items[0].status.reason}: {.items[0].status.message}')
+  echo "$result"
+  [[ $result == MemoryMiscompare:* ]] || die "the drill of the host's memory went unnoticed"
 }

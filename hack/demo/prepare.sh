@@ -45,7 +45,7 @@ prepare_images_and_tools() {
 
   step "Building the images"
   collect base
-  hack/images.sh operator worker hpl-cpu
+  hack/images.sh operator worker tools hpl-cpu
   if [[ ! -f $TOOLS/stamps/mpi-operator ]]; then step "Waiting for the MPI Operator to compile"; fi
   collect mpi-operator
   trap - EXIT

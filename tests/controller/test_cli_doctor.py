@@ -10,6 +10,7 @@ import yaml
 from support import mpi_operator
 from support.api import LEASE, NODES, PODS, SDC, SECRETS, campaign_manifest, hpl
 from support.common import FAILED, NAMESPACE, PENDING, TESTING, eventually
+from support.image_index import ImageIndex
 
 DAEMONSETS = "/apis/apps/v1/namespaces/default/daemonsets"
 LEASES = LEASE.rsplit("/", 1)[0]
@@ -170,3 +171,57 @@ def test_a_check_that_is_not_permitted_is_no_pass(plane, fleet, cli, tmp_path):
     assert (code, errors.count("\n")) == (2, 1)
     assert "Unknown  CRDs" in output
     assert "Ok       Device plugin" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("rdma-shared-dp-ds", "NicClusterPolicy"),
+        ("aws-efa-k8s-device-plugin", "chart aws-efa-k8s-device-plugin"),
+        ("nvidia-dra-driver-gpu-kubelet-plugin", "kubeletPlugin.tolerations"),
+    ],
+)
+def test_plugins_of_adapters_and_claims_have_to_tolerate_our_taints(api, examine, name, setting):
+    api.create(DAEMONSETS, workload(name, {"name": "plugin", "image": "plugin"}))
+    [found] = examine("GPU Operator")
+    assert (found["grade"], setting in found["fix"]) == ("Problem", True)
+
+
+def workload(name, container):
+    template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}}
+    return {
+        "metadata": {"name": name},
+        "spec": {"selector": {"matchLabels": {"app": name}}, "template": template},
+    }
+
+
+def test_cluster_autoscaler_has_to_pass_over_our_taints(api, examine):
+    path = "/apis/apps/v1/namespaces/default/deployments"
+    container = {"name": "ca", "image": "registry.example/autoscaling/cluster-autoscaler:v1.34.0"}
+    assert said(examine("Autoscaler")).startswith("Ok")
+    api.create(path, workload("ca", container))
+    try:
+        [found] = examine("Autoscaler")
+        assert found["grade"] == "Problem"
+        flags = [word.rstrip(",") for word in found["fix"].split() if word.startswith("--status-taint=")]
+        api.request("PUT", f"{path}/ca", workload("ca", container | {"args": flags}))
+        assert said(examine("Autoscaler")) == "Ok: cluster-autoscaler passes over our taints"
+    finally:
+        api.delete(path)
+
+
+def test_images_are_compared_with_the_nodes_architecture(api, fleet, cli, examine):
+    fleet.add("grace", labels={"kubernetes.io/arch": "arm64"})
+    with ImageIndex({"both": ["amd64", "arm64"], "intel": ["amd64"]}) as registry:
+        trust = cli.folder / "registries.conf"
+        trust.write_text(f'[[registry]]\nlocation = "{registry.address}"\ninsecure = true\n')
+        cli.options["env"] |= {
+            "CONTAINERS_REGISTRIES_CONF": str(trust),
+            "HOME": str(cli.folder),
+            "XDG_RUNTIME_DIR": str(cli.folder),
+        }
+        names = ["both", "intel", "absent"]
+        tests = [{"name": name, "hpl": {"image": f"{registry.address}/{name}:1"}} for name in names]
+        found = [each for each in examine("Architecture", tests=tests) if registry.address in each["message"]]
+    assert [each["grade"] for each in found] == ["Warning", "Problem"]
+    assert "/intel:1 has no build for arm64, which 1 node (grace) need" in found[1]["message"]

@@ -1,5 +1,4 @@
 import json
-import socket
 import time
 
 import pytest
@@ -7,31 +6,13 @@ import pytest
 from support import mpi_operator
 from support.api import JOBS, MPIJOBS, PODS, SDC, SECRETS, SERVICES, hpl
 from support.common import NAMESPACE, ROOT, eventually
-from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports, stuck
+from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports, run_groups, stuck
 
 PASSED = "Passed/AllTestsPassed"
 LOST = {"device": "gpu3", "reason": "GpuLost", "message": "Xid 79"}
 LOSES_A_GPU = reports("Failed", "GpuLost", message="gpu3: Xid 79", findings=[LOST])
 # The MPI Operator always binds :8080 on every interface, so only one can run at a time.
 pytestmark = pytest.mark.xdist_group("mpi-operator")
-
-
-@pytest.fixture
-def mpijob_crd(api):
-    api.must_kubectl("apply", "--server-side", "-f", mpi_operator.crd())
-    api.wait_for_crds()
-    yield
-    api.must_kubectl("delete", "crd", mpi_operator.CRD_NAME)
-
-
-@pytest.fixture
-def mpi_controller(plane, mpijob_crd):
-    program = mpi_operator.program()
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this under hack/private-network.sh"
-    plane.api.delete(f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/mpi-operator")
-    plane.spawn(program, f"--kubeConfig={plane.api.kubeconfig}", f"--lock-namespace={NAMESPACE}")
-    yield
-    plane.kill(program)
 
 
 @pytest.fixture(params=["Job", "MPIJob"])
@@ -41,20 +22,6 @@ def launcher(request, start_operator):
         request.getfixturevalue("mpi_controller")
     start_operator(start_grace="30s").wait_until_working()
     return request.param
-
-
-def run_groups(fleet, outcome):
-    """As in a real job, the other pods stay up until the one that leads is through."""
-    ended = set()
-
-    def behave(pod):
-        if not leads(pod):
-            return PASSES if label_of(pod, "run") in ended else RUNNING
-        if pod["status"]["phase"] == "Running":
-            ended.add(label_of(pod, "run"))
-        return outcome(pod)
-
-    fleet.behave = behave
 
 
 def test_failed_nodes_leave_and_the_odd_one_gets_its_turn(api, fleet, launcher):

@@ -93,7 +93,7 @@ class ControlPlane:
         self.api.must_kubectl("apply", "-f", "-", stdin=chart)
         self.api.wait_for_crds()
         self.start_controller("kube-scheduler")
-        controllers = "garbagecollector,job,resourcequota,serviceaccount"
+        controllers = "garbagecollector,job,resourcequota,serviceaccount,resourceclaim-controller"
         self.start_controller("kube-controller-manager", f"--controllers={controllers}")
         eventually(lambda: self.api.get(f"/api/v1/namespaces/{NAMESPACE}/serviceaccounts/default"))
 

@@ -66,6 +66,20 @@ def status_of(pod, outcome):
     }
 
 
+def run_groups(fleet, outcome):
+    """As in a real job, the other pods stay up until the one that leads is through."""
+    ended = set()
+
+    def behave(pod):
+        if not leads(pod):
+            return PASSES if label_of(pod, "run") in ended else RUNNING
+        if pod["status"]["phase"] == "Running":
+            ended.add(label_of(pod, "run"))
+        return outcome(pod)
+
+    fleet.behave = behave
+
+
 class Fleet:
     """Each of our pods starts, and then becomes whatever `behave` returns for it."""
 
@@ -78,10 +92,12 @@ class Fleet:
         self.thread = threading.Thread(target=self.serve)
         self.thread.start()
 
-    def add(self, *names, gpus=8, offered=None, labels=None, **spec):
+    def add(self, *names, gpus=8, offered=None, labels=None, offers=None, **spec):
         for name in names:
             metadata = {"name": name, "labels": {"kubernetes.io/hostname": name[:63]} | (labels or {})}
             status = self.resources(gpus, offered) | {"conditions": [{"type": "Ready", "status": "True"}]}
+            for bound in ("capacity", "allocatable"):
+                status[bound] |= {name: str(count) for name, count in (offers or {}).items()}
             self.api.create(NODES, {"metadata": metadata, "spec": spec, "status": status})
 
     def offer(self, name, offered, gpus=8):

@@ -76,7 +76,7 @@ void Simulation::nodeEdited(const Node& node) {
 
 Script Simulation::play(const CreateWorkload& workload) {
   const auto& nodes = workload.nodes;
-  runs.push_back({workload.campaign.name, workload.run, nodes});
+  runs.push_back({workload.campaign.name, workload.run, nodes, workload.attachments});
   for (const auto& node : nodes) {
     const auto isOnNode = [&](const auto& entry) {
       return entry.second.node == node && !entry.second.finished;

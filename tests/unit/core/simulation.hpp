@@ -18,6 +18,7 @@ class Simulation : public SimulatedCluster {
     std::string campaign;
     CurrentRun plan;
     std::vector<std::string> nodes;
+    Attachments attachments;
   };
 
   Simulation() { observed.quarantineBudget = {.amount = 100}; }
