@@ -80,7 +80,8 @@ void testThisMachine(const LocalCampaign& campaign, WorkerPlace worker, Progress
     return;
   }
   for (size_t i = 0; i < spec.steps.size(); ++i) {
-    if (spec.steps[i].test->kind->appliesTo({.devices = outcome.gpus}, 1)) continue;
+    const auto& test = *spec.steps[i].test;
+    if (test.medium != Medium::NVLink && test.kind->appliesTo({.devices = outcome.gpus}, 1)) continue;
     auto& skipped = outcome.tests.at(i).document;
     skipped.reason = reasons::kNotApplicable;
     skipped.message = "it has nothing to test on this machine alone";

@@ -36,7 +36,7 @@ SAVED = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no-break space in text": CLEAN.replace("burn\n", "burn\n  annotations: {hall: B\u00a02} # a:\u00a0b\n"),
-    "schedule": schedule_manifest(template=MANIFEST["spec"], every="24h"),
+    "schedule": schedule_manifest("burn", template=MANIFEST["spec"], every="24h"),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "latin-1 comment": ("# Halle für GPUs\n" + CLEAN).encode("latin-1"),
@@ -237,7 +237,7 @@ def test_the_crd_uses_only_keywords_that_are_checked():
     }
 
     # anyOf only repeats x-kubernetes-int-or-string.
-    assert used - checked == {"description", "anyOf"}
+    assert used - checked == {"description", "example", "anyOf"}
 
 
 def hpl_with(**fields):
@@ -251,7 +251,7 @@ def limited(**limit):
 @pytest.mark.parametrize(
     ("spec", "error"),
     [
-        ({"profile": "quick"}, "profile"),
+        ({"profile": "quick", "tests": [{"name": "hpl", "sdc": {}}]}, "needs another name"),
         ({"repeat": {"count": 2, "duration": "1h"}}, "exactly one of count and duration"),
         ({"deadline": "soon"}, "spec.deadline: Invalid value"),
         ({"concurrency": {"startInterval": "2"}}, "spec.concurrency.startInterval: Invalid value"),

@@ -23,9 +23,24 @@ def test_a_profile_runs_what_applies_and_names_the_rest(burnin):
     campaign = on_cpus(profile="quick", tests=None)
     outcome = burnin.outcome(campaign)
 
-    assert commands(burnin) == ["health", "sdc", "hpl"]
-    assert verdicts(outcome) == ["Passed/AllTestsPassed", PASSED, PASSED, PASSED, "Untested/NotApplicable"]
-    assert outcome["leftOut"] == [{"test": "nccl", "groupSize": 2}]
+    assert commands(burnin) == ["health", "rdma", "host", "sdc", "hpl"]
+    assert verdicts(outcome) == ["Passed/AllTestsPassed", *[PASSED] * 5, *["Untested/NotApplicable"] * 2]
+    assert outcome["leftOut"] == [{"test": test, "groupSize": 2} for test in ("nccl", "nvlink")]
+
+
+def test_a_limit_joins_the_kinds_own_and_a_misspelt_one_runs_nothing(burnin):
+    burnin.has_gpus("81920")
+    burnin.has_scripted_worker()
+
+    def limited(measurement):
+        test = {"name": "hpl", "hpl": {}, "limits": [{"measurement": measurement, "min": 40}]}
+        return on_cpus(nodes={"selector": {}}, tests=[test])
+
+    done = burnin.run(limited("gflopPerNode"))
+    assert (done.returncode, burnin.calls(), "gflopsPerNode" in done.stdout) == (3, [], True)
+    burnin.outcome(limited("gflopsPerNode"), "--report", "node.html")
+    page = (burnin.folder / "node.html").read_text()
+    assert "at least 40" in page and "at most 8% below peers" in page
 
 
 def test_a_campaign_of_which_nothing_applies_does_not_pass(burnin):

@@ -115,7 +115,9 @@ def test_partners_are_named_and_keep_their_signed_figures(api, fleet, operator, 
     signed = cli.json("report", "burn", code=1)
     hall.lost = set()
 
-    assert "partners, for the group tests only: a, b" in cli.text("retest", "c", "--campaign", "burn", "--wait")
+    assert "partners, for the group tests only: a, b" in cli.text(
+        "retest", "c", "--campaign", "burn", "--wait"
+    )
     report = cli.json("report", "burn")
     assert [node_in(report, name) for name in "ab"] == [node_in(signed, name) for name in "ab"]
     retest = report["campaigns"][1]["name"]
@@ -128,7 +130,9 @@ def test_a_retest_takes_a_mended_limit(api, fleet, operator, cli):
     api.finish()
     assert "It has to be at least 900000." in cli.text("explain", "a", code=1)
     api.edit(tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 300_000}]}, SDC])
-    eventually(lambda: api.verdicts() == {"a": "Inconclusive/LimitMended"} and api.status().get("completionTime"))
+    eventually(
+        lambda: api.verdicts() == {"a": "Inconclusive/LimitMended"} and api.status().get("completionTime")
+    )
 
     cli.text("retest", "a", "--campaign", "burn", "--wait")
     assert cli.json("report", "burn")["verdict"] == "Passed"
@@ -232,7 +236,11 @@ def test_logs_show_a_past_test_and_follow_a_running_one(plane, api, fleet, opera
         api.start(tests=[SDC, HPL], pod={"env": [{"name": "LOGIN", "value": TOKEN}]})
         eventually(api.running)
         [log] = cli.json("logs", "a")["logs"]
-        assert (log["test"], log["running"], log["text"].split("\n")[0]) == ("sdc", True, "sdc: step 1 as [hidden]")
+        assert (log["test"], log["running"], log["text"].split("\n")[0]) == (
+            "sdc",
+            True,
+            "sdc: step 1 as [hidden]",
+        )
         with cli.start("logs", "a", "-f", stderr=subprocess.STDOUT) as follower:
             assert follower.stdout.readline() == "==> sdc in campaign burn, running\n"
             hall.held = set()
