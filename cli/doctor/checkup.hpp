@@ -39,6 +39,7 @@ Diagnoses checkCrds(Checkup& checkup);
 Diagnoses checkOperator(Checkup& checkup);
 Diagnoses checkMpiOperator(Checkup& checkup);
 
+Diagnoses checkCampaign(Checkup& checkup);
 Diagnoses checkNodes(Checkup& checkup);
 Diagnoses checkDevicePlugin(Checkup& checkup);
 

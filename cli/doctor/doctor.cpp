@@ -21,6 +21,7 @@ constexpr auto kChecks = std::to_array<std::pair<const char*, Diagnoses (*)(Chec
     {"Kubernetes", checkKubernetes},
     {"CRDs", checkCrds},
     {"Operator", checkOperator},
+    {"Campaign", checkCampaign},
     {"Nodes", checkNodes},
     {"Device plugin", checkDevicePlugin},
     {"GPU Operator", checkGpuOperator},

@@ -52,7 +52,8 @@ Diagnoses checkArchitectures(Checkup& checkup) {
       if (image.starts_with("gpu-burnin/")) {
         found.push_back(
             {Grade::Warning,
-             fmt::format("{} is in no registry, so it has to be on the nodes for {}", image, architecture)});
+             fmt::format("{} is in no registry, so it has to be on the nodes for {}", image, architecture),
+             "make push REGISTRY=R, and helm upgrade with --set registry=R"});
       } else if (auto lack = lackOfBuild(image, architecture, nodes)) {
         found.push_back(std::move(*lack));
       }

@@ -7,8 +7,20 @@
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/schedule/refusal.hpp"
 
 namespace burnin::cli {
+
+Diagnoses checkCampaign(Checkup& checkup) {
+  const auto& survey = *checkup.survey;
+  const auto refusal = whyRefused(survey.context(), survey.members(), survey.pools());
+  // Other checks tell of these two.
+  if (!refusal || refusal->reason == reasons::kFabricOutOfReach ||
+      refusal->reason == reasons::kNoNodesSelected)
+    return {{Grade::Ok, "its tests, limits and groups are sound"}};
+  return {{Grade::Problem, refusal->message,
+           "mend the campaign, which would be refused with " + refusal->reason}};
+}
 
 Diagnoses checkNodes(Checkup& checkup) {
   if (checkup.nodes.empty())

@@ -32,6 +32,7 @@ class Custom final : public TestKind {
     addEach(flags_, "--fail", settings, "fail");
     addEach(flags_, "--crash", settings, "crash");
     for (const auto& [name, pattern, take] : rules.measurements) {
+      measurements_.push_back(name);
       const auto how = kTakeNames.at(static_cast<size_t>(take));
       flags_.insert(flags_.end(), {"--measure", fmt::format("{}:{}:{}", name, how, pattern)});
     }
@@ -46,6 +47,8 @@ class Custom final : public TestKind {
 
   Duration defaultTimeout() const override { return std::chrono::hours{1}; }
 
+  std::vector<std::string> measurements() const override { return measurements_; }
+
   Invocation invocation(const RunInputs& inputs) const override {
     return {.image = image_,
             .chartImage = inputs.devices > 0 ? "hpl" : "hplCpu",
@@ -58,6 +61,7 @@ class Custom final : public TestKind {
   std::string image_;
   bool usesMpi_;
   Flags flags_;
+  std::vector<std::string> measurements_{"seconds"};
 };
 
 }  // namespace

@@ -34,6 +34,8 @@ class Dcgm final : public TestKind {
 
   bool appliesTo(const Hardware& hardware, int /*groupSize*/) const override { return hardware.devices > 0; }
 
+  std::vector<std::string> measurements() const override { return {"tests", "seconds"}; }
+
   Invocation invocation(const RunInputs& inputs) const override {
     return {.image = image_,
             .chartImage = "dcgm",

@@ -13,6 +13,10 @@ class Health final : public TestKind {
 
   bool loadsTheNode() const override { return false; }
 
+  std::vector<std::string> measurements() const override {
+    return {"gpusChecked", "portsChecked", "portsActive", "cpusUsable"};
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     return {.chartImage = kWorkerImage, .arguments = {"health", "--devices", std::to_string(inputs.devices)}};
   }

@@ -35,6 +35,16 @@ class Host final : public TestKind {
             {.measurement = "bandwidthDiskRead", .worseThanPeers = 0.40}};
   }
 
+  std::vector<std::string> measurements() const override {
+    return {"bandwidthHostMemory",
+            "latencyHostMemoryNs",
+            "bandwidthDiskWrite",
+            "bandwidthDiskRead",
+            "memoryTestedGib",
+            "memoryCheckedGib",
+            "seconds"};
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     auto arguments = commandLine(name(), inputs.devices, flags_);
     if (!inputs.fault.empty()) arguments.insert(arguments.end(), {"--inject", inputs.fault});

@@ -108,6 +108,10 @@ class Hpl final : public TestKind {
     return limits;
   }
 
+  std::vector<std::string> measurements() const override {
+    return {"gflops", "gflopsPerNode", "gflopsPerDevice", "seconds"};
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     auto arguments = commandLine(name(), inputs.devices, problem_);
     arguments.insert(arguments.end(), launch_.begin(), launch_.end());

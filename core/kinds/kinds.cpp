@@ -32,6 +32,8 @@ class OnSomeDevices final : public TestKind {
     return kind_->defaultLimits(partOf(hardware));
   }
 
+  std::vector<std::string> measurements() const override { return kind_->measurements(); }
+
   Invocation invocation(const RunInputs& inputs) const override {
     auto invocation = kind_->invocation(inputs);
     invocation.arguments.insert(invocation.arguments.end(),

@@ -6,6 +6,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int kMostRails = 16;
+
 class Nccl final : public TestKind {
  public:
   explicit Nccl(const nlohmann::json& settings)
@@ -40,6 +42,13 @@ class Nccl final : public TestKind {
       limits.push_back({.measurement = name, .worseThanPeers = 0.10});
     }
     return limits;
+  }
+
+  std::vector<std::string> measurements() const override {
+    std::vector<std::string> names{"bandwidthAllReduce", "bandwidthAllGather", "bandwidthAllToAll",
+                                   "bandwidthSlowestRail"};
+    for (int rail = 0; rail < kMostRails; ++rail) names.push_back("bandwidthRail" + std::to_string(rail));
+    return names;
   }
 
   Invocation invocation(const RunInputs& inputs) const override {

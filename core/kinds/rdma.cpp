@@ -28,6 +28,21 @@ class Rdma final : public TestKind {
             {.measurement = "bandwidthLink", .worseThanPeers = 0.10}};
   }
 
+  std::vector<std::string> measurements() const override {
+    return {"bandwidthLoopback",
+            "bandwidthLoopbackOther",
+            "latencyLoopbackUs",
+            "adaptersTested",
+            "repeats",
+            "bandwidthLink",
+            "latencyLinkUs",
+            "bandwidthSlowestRail",
+            "railsTested",
+            "flaps",
+            "errors",
+            "gigabytes"};
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     return {.image = image_,
             .chartImage = "tools",

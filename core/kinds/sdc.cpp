@@ -43,6 +43,18 @@ class Sdc final : public TestKind {
         {.measurement = "bandwidthFromHost", .worseThanPeers = 0.25}};
   }
 
+  std::vector<std::string> measurements() const override {
+    std::vector<std::string> names{
+        "gflopsPerNode",    "gopsKnownInt8",     "gopsAgreeInt8",       "gopsCoresFp32",
+        "gopsCoresFp64",    "gopsInteger",       "gopsTranscendental",  "gopsShuffle",
+        "gopsSharedMemory", "bandwidthMemory",   "bandwidthToHost",     "bandwidthFromHost",
+        "bandwidthToPeer",  "bandwidthFromPeer", "memoryTestedPercent", "fullPowerPercent",
+        "productsChecked",  "wrongProducts",     "iterations",          "seconds"};
+    for (const std::string precision : {"Fp64", "Fp32", "Tf32", "Fp16", "Bf16", "Fp8"})
+      names.insert(names.end(), {"gflopsKnown" + precision, "gflopsAgree" + precision});
+    return names;
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     const auto backend = backend_.value_or(inputs.devices > 0 ? "cuda" : "cpu");
     const bool onGpus = backend == "cuda";

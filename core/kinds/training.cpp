@@ -85,6 +85,11 @@ class Training final : public TestKind {
     return limits;
   }
 
+  std::vector<std::string> measurements() const override {
+    return {"stepTimeMs",         "computeTimeMs", "samplesPerSecond",
+            "fingerprintPercent", "steps",         "referenceSteps"};
+  }
+
   Invocation invocation(const RunInputs& inputs) const override {
     auto arguments = commandLine(name(), inputs.devices, flags_);
     if (!inputs.fault.empty()) arguments.insert(arguments.end(), {"--inject", inputs.fault});

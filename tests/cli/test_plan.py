@@ -118,7 +118,7 @@ def test_limits_are_met_and_shown_at_their_sizes(burnin):
     limits = [
         {"measurement": "gflopsPerNode", "worseThanPeers": "7%"},
         {"measurement": "gflopsPerNode", "min": 1234564, "groupSize": 1},
-        {"measurement": "margin", "max": -3},
+        {"measurement": "seconds", "max": -3},
     ]
     campaign = campaign_manifest(tests=[hpl(1, 2) | {"limits": limits}])
     planned = plan(burnin, campaign, "--nodes", 8)

@@ -34,6 +34,7 @@ def test_a_mirror_replaces_every_registry():
             "nvidia/cloud-native/dcgm",
             "nvidia/hpc-benchmarks",
             "gpu-burnin/hpl-cpu",
+            "gpu-burnin/tools",
             "gpu-burnin/training",
             "gpu-burnin/training-cpu",
             "gpu-burnin/worker",

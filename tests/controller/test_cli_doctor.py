@@ -136,8 +136,8 @@ def test_pull_secrets_pod_security_and_rdma(api, fleet, examine):
     api.patch(f"{NODES}/a/status", offer)
     assert said(examine("RDMA", **rdma)).endswith("8 rdma/ib, which is not on offer on 1 node (b)")
     api.patch(f"{NODES}/b/status", offer)
-    assert said(examine("RDMA", **rdma)) == "Ok: every node offers 8 rdma/ib"
-    assert examine("RDMA", tests=[hpl(2)])[0]["fix"] == "set spec.pod.rdma to {resource: rdma/ib}"
+    assert said(examine("RDMA", **rdma)) == "Ok: each node gives a test 8 rdma/ib"
+    assert said(examine("RDMA", tests=[hpl(2)])) == "Ok: each node gives a test 8 rdma/ib"
 
 
 def test_the_mpi_operator_is_optional_but_has_to_work(api, examine):
@@ -225,3 +225,9 @@ def test_images_are_compared_with_the_nodes_architecture(api, fleet, cli, examin
         found = [each for each in examine("Architecture", tests=tests) if registry.address in each["message"]]
     assert [each["grade"] for each in found] == ["Warning", "Problem"]
     assert "/intel:1 has no build for arm64, which 1 node (grace) need" in found[1]["message"]
+
+
+def test_a_misspelt_limit_is_a_problem(api, fleet, examine):
+    fleet.add("a")
+    tests = [hpl(1) | {"limits": [{"measurement": "gflopPerNode", "min": 1}]}]
+    assert said(examine("Campaign", tests=tests)).endswith("did you mean gflopsPerNode?")

@@ -1,10 +1,10 @@
 """The pods of nccl, dcgm and custom, and the network settings, as the API server accepts them."""
 
 import pytest
-from controller.test_groups import launcher, mpi_controller, mpijob_crd, run_groups  # noqa: F401
+from controller.test_groups import launcher  # noqa: F401
 
 from support.api import NODES, SDC
-from support.fleet import GPU, PASSES, label_of, node_of
+from support.fleet import GPU, PASSES, label_of, node_of, run_groups
 
 RDMA = "rdma/ib"
 AMD = "amd.com/gpu"

@@ -17,15 +17,15 @@ def one_test(**fields):
 MISTAKES = [
     ({"tests": []}, "spec.tests"),
     ({"tests": None}, "give profile or tests"),
-    ({"tests": [{"name": "x"}]}, "exactly one of health, sdc, hpl"),
-    ({"tests": [SDC | {"health": {}}]}, "exactly one of health, sdc, hpl"),
+    ({"tests": [{"name": "x"}]}, "each test needs its kind"),
+    ({"tests": [SDC | {"health": {}}]}, "exactly one of health, host, sdc"),
     ({"tests": [{"name": "x", "health": {}, "groups": {"sizes": [2]}}]}, "spec.tests[0].groups"),
     ({"tests": [{"name": "x", "sdc": {"kernels": ["known-fp4"]}}]}, "spec.tests[0].sdc.kernels[0]"),
     ({"tests": [{"name": "x", "sdc": {"kernels": []}}]}, "spec.tests[0].sdc.kernels"),
     ({"tests": [{"name": "x", "sdc": {"load": "heavy"}}]}, "spec.tests[0].sdc.load"),
     ({"tests": [{"name": "x", "sdc": {"memoryPercent": 98}}]}, "spec.tests[0].sdc.memoryPercent"),
     ({"tests": [{"name": "x", "sdc": {"hangTimeout": "60"}}]}, "spec.tests[0].sdc.hangTimeout"),
-    ({"tests": [{"name": "x", "hpl": None}]}, "write hpl: {}"),
+    ({"tests": [{"name": "x", "hpl": None}]}, "such as hpl: {}"),
     ({"tests": [SDC | {"hpl": {}}]}, "spec.tests[0]"),
     ({"tests": [SDC, SDC]}, "a name of its own"),
     ({"tests": [SDC | {"name": "x; reboot"}]}, "spec.tests[0].name"),
@@ -60,7 +60,7 @@ MISTAKES = [
     (one_test(dcgm={}, devices={"count": 1}), "spec.tests[0].devices"),
     (one_test(nccl={}, devices={"count": 2}) | {"nodes": ALL | {"resource": "none"}}, "cannot pick devices"),
     (one_test(nccl={}, devices={"count": 8}) | {"nodes": ALL | {"expectedDevices": 4}}, "devices.count"),
-    (one_test(nccl={}, dcgm={}), "exactly one of health, sdc, hpl"),
+    (one_test(nccl={}, dcgm={}), "exactly one of health, host, sdc"),
     (one_test(nccl={"messageSize": "8GB"}), "spec.tests[0].nccl.messageSize"),
     (one_test(dcgm={"level": 5}), "spec.tests[0].dcgm.level"),
     (one_test(dcgm={"parameters": ["duration"]}), "spec.tests[0].dcgm.parameters[0]"),
@@ -74,9 +74,11 @@ MISTAKES = [
     (one_test(custom=CUSTOM | {"measurements": [SPEED, SPEED]}), "a name of its own"),
     ({"pod": {"sharedMemory": "16GB"}}, "spec.pod.sharedMemory"),
     ({"pod": {"rdma": {"resource": "infiniband"}}}, "spec.pod.rdma.resource"),
-    ({"profile": "quick"}, "beside a profile, a test has only its name and its limits"),
-    (one_test(limits=[PEERS]), "each needs its kind"),
-    (one_test(limits=[PEERS]) | {"profile": "quick"}, "a profile's tests are health, sdc, hpl and nccl"),
+    (one_test(rdma={}, groups={"sizes": [4]}), "rdma runs on single nodes and on pairs"),
+    (one_test(host={}, timeout="5m"), "longer than host.duration"),
+    ({"drill": {"node": "a", "fault": "host-disk"}}, "only a host test can inject it"),
+    (one_test(limits=[PEERS]), "each test needs its kind"),
+    (one_test(limits=[PEERS]) | {"profile": "quick"}, "the name of a test of the profile"),
     ({"profile": "fast", "tests": None}, "spec.profile"),
     ({"repeat": {"count": 2, "duration": "1h"}}, "exactly one of count and duration"),
     ({"deadline": "4d"}, "spec.deadline"),
@@ -194,6 +196,17 @@ def test_no_field_of_a_test_but_its_limits_is_left_free_to_change():
 
     fields = spec["properties"]["tests"]["items"]["properties"]
     assert [name for name in fields if f"== oldSelf.tests[i].{name}" not in rule] == ["limits"]
+
+
+def test_beside_a_profile_only_limits_can_change_and_no_default_is_filled_in(api):
+    entries = [{"name": "sdc", "sdc": {"load": "steady"}}, {"name": "diag", "dcgm": {"level": 1}}]
+    assert api.start(profile="acceptance", tests=entries)["spec"]["tests"] == entries
+    limited = [entries[0] | {"limits": []}, entries[1], {"name": "hpl", "limits": [PEERS]}]
+    for tests in (limited, entries):
+        api.edit(tests=tests)
+    for tests in (entries[:1], None, [*entries, {"name": "hpl", "iterations": 9}]):
+        with pytest.raises(AssertionError, match="only their limits can be changed"):
+            api.edit(tests=tests)
 
 
 def test_a_profile_cannot_change(api):

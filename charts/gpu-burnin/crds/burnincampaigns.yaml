@@ -698,8 +698,8 @@ spec:
                         fieldPath: .groups
                         message: rdma runs on single nodes and on pairs
                       - rule: >-
-                          !has(self.host) || !has(self.timeout) || !has(self.host.duration) ||
-                          duration(self.timeout) > duration(self.host.duration)
+                          !has(self.host) || !has(self.timeout) ||
+                          duration(self.timeout) > duration(has(self.host.duration) ? self.host.duration : '10m')
                         fieldPath: .timeout
                         message: it must be longer than host.duration
                       - rule: >-
@@ -717,8 +717,8 @@ spec:
                         fieldPath: .pod
                         message: only hpl, nccl, rdma, training and custom take rdma, lockMemory, sharedMemory and hostNetwork
                       - rule: >-
-                          !has(self.sdc) || !has(self.timeout) || !has(self.sdc.duration) ||
-                          duration(self.timeout) > duration(self.sdc.duration)
+                          !has(self.sdc) || !has(self.timeout) ||
+                          duration(self.timeout) > duration(has(self.sdc.duration) ? self.sdc.duration : '10m')
                         fieldPath: .timeout
                         message: it must be longer than sdc.duration
                       - rule: >-

@@ -1221,8 +1221,8 @@ spec:
                           groups of nodes'}
                       - {rule: '!has(self.rdma) || !has(self.groups) || !has(self.groups.sizes) || self.groups.sizes.all(n,
                           n <= 2)', fieldPath: .groups, message: rdma runs on single nodes and on pairs}
-                      - {rule: '!has(self.host) || !has(self.timeout) || !has(self.host.duration) || duration(self.timeout)
-                          > duration(self.host.duration)', fieldPath: .timeout, message: it must be longer than host.duration}
+                      - {rule: '!has(self.host) || !has(self.timeout) || duration(self.timeout) > duration(has(self.host.duration)
+                          ? self.host.duration : ''10m'')', fieldPath: .timeout, message: it must be longer than host.duration}
                       - {rule: '!has(self.devices) || !(has(self.health) || has(self.sdc) || has(self.dcgm) || has(self.host)
                           || has(self.rdma) || has(self.training))', fieldPath: .devices, message: 'only hpl, nccl and custom
                           run on part of a node'}
@@ -1232,8 +1232,8 @@ spec:
                           || !(has(self.pod.rdma) || has(self.pod.lockMemory) || has(self.pod.sharedMemory) || has(self.pod.hostNetwork))',
                         fieldPath: .pod, message: 'only hpl, nccl, rdma, training and custom take rdma, lockMemory, sharedMemory
                           and hostNetwork'}
-                      - {rule: '!has(self.sdc) || !has(self.timeout) || !has(self.sdc.duration) || duration(self.timeout)
-                          > duration(self.sdc.duration)', fieldPath: .timeout, message: it must be longer than sdc.duration}
+                      - {rule: '!has(self.sdc) || !has(self.timeout) || duration(self.timeout) > duration(has(self.sdc.duration)
+                          ? self.sdc.duration : ''10m'')', fieldPath: .timeout, message: it must be longer than sdc.duration}
                       - {rule: '!has(self.training) || !has(self.training.duration) || !has(self.timeout) || duration(self.timeout)
                           > duration(self.training.duration)', fieldPath: .timeout, message: it must be longer than training.duration}
                       - {rule: '!has(self.training) || !has(self.limits) || !(has(self.training.targetStepTimeMs) || has(self.training.tolerance))',

@@ -6,11 +6,11 @@
 
 #include <utility>
 #include "core/api/reasons.hpp"
-#include "core/api/text.hpp"
 #include "core/campaign/model/fabric.hpp"
 #include "core/campaign/model/platforms.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/schedule/pool.hpp"
+#include "core/spec/measurement_names.hpp"
 
 namespace burnin {
 namespace {
@@ -71,6 +71,16 @@ std::optional<Cause> whyFabricIsOutOfReach(const Context& context, const Campaig
   return std::nullopt;
 }
 
+std::optional<Cause> whyNotToBegin(const Context& context, const std::vector<CampaignNodes>& pools) {
+  if (auto cause = whyLimitIsUnknown(context.spec)) return cause;
+  for (const auto& pool : pools) {
+    if (auto cause = whyFabricIsOutOfReach(context, pool)) return cause;
+  }
+  const auto* forbidden = findByName(context.observed.admissions, context.campaign.meta.uid);
+  if (forbidden == nullptr || forbidden->empty()) return std::nullopt;
+  return {{reasons::kPodSecurityForbids, *forbidden}};
+}
+
 }  // namespace
 
 std::optional<Cause> whyRefused(const Context& context, const CampaignNodes& members,
@@ -85,11 +95,10 @@ std::optional<Cause> whyRefused(const Context& context, const CampaignNodes& mem
              fmt::format("spec.drill.node {} is not a selected node", drill->node)}};
   }
   if (auto cause = whyKeyIsUnknown(context, members)) return cause;
-  if (const auto* forbidden = findByName(context.observed.admissions, campaign.meta.uid);
-      forbidden != nullptr && !forbidden->empty())
-    return {{reasons::kPodSecurityForbids, *forbidden}};
-  for (const auto& pool : pools) {
-    if (auto cause = whyFabricIsOutOfReach(context, pool)) return cause;
+  // A later edit of a limit, or an upgrade, must not end hours of work.
+  if (std::ranges::none_of(members,
+                           [](const CampaignNode* member) { return member->status().runsStarted > 0; })) {
+    if (auto cause = whyNotToBegin(context, pools)) return cause;
   }
   const auto& repeat = context.spec.repeat;
   int earliest = context.stepCount();

@@ -70,11 +70,19 @@ TEST_F(Editing, AStoppedCampaignEndsWithWhatItHas) {
   joinMany(3);
   longestRunSeconds = 1;
   start(kOnce, R"("concurrency": {"maxNodes": 1})");
-  while (observed.results.empty() || !result("n0").verdict) step();
+  while (observed.results.empty() || result("n0").runs.empty()) step();
   editSpec([](CampaignSpec& spec) { spec.stop = true; });
   finish();
   EXPECT_EQ(verdict("n2"), "Untested/Stopped");
   EXPECT_EQ(verdict("n0"), kPassed);
+}
+
+TEST_F(Editing, AMisspeltLimitIsRefusedBeforeAnythingRuns) {
+  joinMany(2);
+  run(R"("limits": [{"measurement": "gflopPerNode", "min": 1}])");
+  EXPECT_EQ(verdict("n0"), "Untested/UnknownMeasurement");
+  EXPECT_THAT(result("n0").cause.message, HasSubstr("did you mean gflopsPerNode?"));
+  EXPECT_THAT(runs, IsEmpty());
 }
 
 TEST_F(Editing, PartnersOfARetestJoinOnlyItsGroups) {

@@ -62,7 +62,8 @@ TEST_F(Fabrics, AStorageDriversAdapterIsLeftToIt) {
   offer("nvidia.com/mlnxnics", 9);
   for (const std::string node : {"n0", "n1"})
     observed.pods["csi/" + node] = {.meta = newMeta(node), .node = node, .devices = {"nvidia.com/mlnxnics"}};
-  run(kPairs);
+  start(kPairs);
+  ASSERT_TRUE(runToEnd());
   EXPECT_EQ(adaptersOf(2), (Offer{{"nvidia.com/mlnxnics", 8}}));
 }
 

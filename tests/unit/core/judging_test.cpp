@@ -240,7 +240,7 @@ TEST_F(Judging, WithTooFewPeersItSaysSoAndBlamesNobody) {
 
 TEST_F(Judging, ALimitWithoutItsMeasurementIsInconclusive) {
   addNodes(1);
-  run(R"("limits": [{"measurement": "gflopsPerNoed", "min": 1}])");
+  run(R"("limits": [{"measurement": "gflopsPerDevice", "min": 1}])");
   EXPECT_EQ(verdict("n0"), "Inconclusive/MeasurementMissing");
 }
 

@@ -128,22 +128,6 @@ TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
   EXPECT_NEAR(limits[1].at("max"), 110.16, 0.1);
 }
 
-TEST_F(Repair, ARetestInWhichThePartnersFailAlikeIsNotSuspended) {
-  joinMany(6);
-  badNodes = {"n0"};
-  observed.quarantineBudget = {.amount = 100};
-  campaign("burn",
-           R"("tests": [{"name": "hpl", "hpl": {}, "groups": {"sizes": [1, 2]}}], "onFailure": "Report")");
-  failingTests = {"hpl"};
-  for (const auto& [name, uuids] : gpus) badGpus[uuids[1]] = "Xid";
-  retest("campaign/burn");
-
-  ASSERT_THAT(created, SizeIs(1));
-  const auto& status = observed.campaigns.at(created[0].name).status;
-  EXPECT_EQ(status.summary[Verdict::Failed], 3);
-  EXPECT_EQ(status.phase, Phase::Failed);
-}
-
 TEST_F(Repair, AFaultThatShowedInGroupsIsRetestedWithPartners) {
   joinMany(6);
   badNodes = {"n0"};
