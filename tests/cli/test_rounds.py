@@ -40,7 +40,8 @@ def test_a_limit_joins_the_kinds_own_and_a_misspelt_one_runs_nothing(burnin):
     assert (done.returncode, burnin.calls(), "gflopsPerNode" in done.stdout) == (3, [], True)
     burnin.outcome(limited("gflopsPerNode"), "--report", "node.html")
     page = (burnin.folder / "node.html").read_text()
-    assert "at least 40" in page and "at most 8% below peers" in page
+    assert "at least 40" in page
+    assert "at most 8% below peers" in page
 
 
 def test_a_campaign_of_which_nothing_applies_does_not_pass(burnin):

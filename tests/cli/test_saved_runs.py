@@ -150,7 +150,8 @@ def test_a_damaged_foreign_or_repeated_file_is_named_and_never_counted(partition
         (folder / "d.json").write_text(text)
         report = partition.report(code=3)
         assert report["message"] == "3 of 3 nodes passed; others may be missing"
-        assert report["notes"][0].startswith("d.json is damaged") and cause in report["notes"][0]
+        assert report["notes"][0].startswith("d.json is damaged")
+        assert cause in report["notes"][0]
 
     partition.run("d", campaign=campaign_manifest(tests=[HEALTH]))
     partition.run("e", campaign=campaign_manifest("other", tests=TESTS))
@@ -216,7 +217,8 @@ def test_compare_names_what_changed_between_a_saved_report_and_a_folder(partitio
         "e": [("verdict", "Passed", "absent")],
     }
     table = cli.text("compare", "before.json", "results", code=1)
-    assert "-20.0%" in table and "\x1b" not in table
+    assert "-20.0%" in table
+    assert "\x1b" not in table
     assert "not the output of 'burnin report -o json'" in cli.refusal("compare", "results/a.json", "results")
     assert "cannot read gone.json" in cli.refusal("compare", "gone.json", "results")
 
@@ -280,6 +282,6 @@ def test_a_run_shows_its_inventory_and_what_it_skipped(burnin):
 
     words = [line.split() for line in done.stdout.splitlines()]
     assert (done.returncode, ["memory", "2015", "GiB"] in words) == (0, True)
-    assert "rdma Skipped it has no RDMA adapter".split() in words
+    assert "rdma Skipped it has no RDMA adapter" in map(" ".join, words)
     [row] = csv.DictReader(io.StringIO((burnin.folder / "node.csv").read_text()))
     assert row["skipped"] == "rdma: it has no RDMA adapter"

@@ -51,7 +51,8 @@ def test_every_format_has_the_norm_once_the_exceptions_and_what_was_skipped(api,
         assert all(words in text for words in (odd, small, "no adapter was found", "InfiniBand", "mlx5_0"))
 
     files = archive_of(cli, "e")
-    assert small in files["summary.txt"] and "96.00.74" in files["evidence.html"]
+    assert small in files["summary.txt"]
+    assert "96.00.74" in files["evidence.html"]
     [memory] = [row for row in rows_of(files["inventory.csv"]) if row["attribute"] == "memory"]
     assert (memory["value"], memory["usual"]) == ("1763 GiB", "2015 GiB")
 

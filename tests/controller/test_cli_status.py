@@ -122,7 +122,7 @@ def test_a_cluster_that_cannot_be_used_gets_one_line(plane, api, fleet, cli, tmp
 
     for name in ("b", "../a", "a?x=\n"):
         assert "there is no campaign" in cli.refusal("status", name)
-        assert "there is no campaign" in cli.refusal("report", name)
+        assert ("no folder" if "/" in name else "no campaign") in cli.refusal("report", name)
         for command in (["evidence"], ["retest"], ["release", "--reason", "fixed"]):
             assert "there is no node" in cli.refusal(*command, name)
     assert "annotations" not in api.get(f"{NODES}/a")["metadata"]

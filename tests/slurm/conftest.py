@@ -56,7 +56,7 @@ def slurm():
             daemons.callback(process.terminate)
 
         nodes = [
-            f"NodeName={node} NodeHostname={node} NodeAddr=127.0.0.1 Port={7001 + number} CPUs=1 RealMemory=256"
+            f"NodeName={node} NodeHostname={node} NodeAddr=127.0.0.1 Port={7001 + number}"
             for number, node in enumerate(NODES)
         ]
         host = socket.gethostname().split(".")[0]
