@@ -32,6 +32,15 @@ std::optional<double> usualValue(const Result& failed, const StepTally& run, con
   return own != nullptr ? own->siblings : std::nullopt;
 }
 
+/// A bound replaces the kind's own on that side, so it must be no looser.
+double withinKindsOwn(double bound, const Limit& ofPeers, const std::vector<Limit>& limits) {
+  for (const auto& own : limits) {
+    if (own.required || own.severity != Severity::Fail || own.measurement != ofPeers.measurement) continue;
+    bound = ofPeers.higherIsWorse ? std::min(bound, own.max.value_or(bound)) : std::max(bound, own.min.value_or(bound));
+  }
+  return bound;
+}
+
 void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Result& failed,
                          const StepTally& run, Results results) {
   const int size = std::min(run.groupSize, 2);
@@ -42,7 +51,7 @@ void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Res
     const double share = limit.higherIsWorse ? 1 + *limit.worseThanPeers : 1 - *limit.worseThanPeers;
     auto& list = test["limits"];
     list.push_back({{"measurement", limit.measurement},
-                    {limit.higherIsWorse ? "max" : "min", significant(*usual * share)},
+                    {limit.higherIsWorse ? "max" : "min", withinKindsOwn(significant(*usual * share), limit, limits)},
                     {"groupSize", size}});
     if (list.size() > kMostLimits) list.erase(0);
   }

@@ -30,6 +30,7 @@ ScheduleSpec readAllButCron(const json& object) {
                     .onDeviceChange = triggers.contains("Devices"),
                     .suspend = field(object, "suspend", defaults::kScheduleSuspend)};
   if (object.contains("gate")) spec.gate = readGate(object.at("gate"));
+  if (spec.gate) spec.campaign.nodes.gateTaint = spec.gate->taintKey;
   if (object.contains("maxNodes")) spec.maxNodes = readNodeCap(object.at("maxNodes"));
   spec.retryAfter = durationField(object, "retryAfter", spec.retryAfter);
   spec.historyLimit = field(object, "historyLimit", spec.historyLimit);

@@ -50,7 +50,10 @@ def set_quota(plane, api, mpi_controller, tmp_path, monkeypatch):
     }
     (tmp_path / "kueue.json").write_text(json.dumps(config))
     monkeypatch.setenv("KUBECONFIG", str(api.kubeconfig))
-    plane.spawn("kueue", f"--config={tmp_path}/kueue.json")
+    # It reads its metrics' certificate from a fixed path, so it gets an /etc of its own.
+    certs = "/etc/kueue/metrics/certs"
+    script = f'mount -t tmpfs none /etc && mkdir -p {certs} && cp "$0"/tls.* {certs} && exec kueue --config="$0/kueue.json"'
+    plane.spawn("unshare", "--mount", "sh", "-c", script, tmp_path)
     hooks = yaml.safe_dump_all(webhooks(plane, port))
     api.must_kubectl("apply", "-f", "-", stdin=hooks)
 
@@ -62,7 +65,7 @@ def set_quota(plane, api, mpi_controller, tmp_path, monkeypatch):
             "spec": spec,
         }
         eventually(
-            lambda: api.kubectl("apply", "-n", NAMESPACE, "-f", "-", stdin=manifest).returncode == 0, 90
+            lambda: api.kubectl("apply", "-n", NAMESPACE, "-f", "-", stdin=manifest).returncode == 0, 60
         )
 
     def set_quota(gpus):
@@ -76,7 +79,7 @@ def set_quota(plane, api, mpi_controller, tmp_path, monkeypatch):
     with contextlib.suppress(AssertionError):
         eventually(lambda: not api.items(PODS))
     api.must_kubectl("delete", "-f", "-", stdin=hooks)
-    plane.kill("kueue")
+    plane.kill("unshare")
 
 
 @pytest.mark.parametrize(("launcher", "path"), [("Job", JOBS), ("Auto", MPIJOBS)])

@@ -727,10 +727,10 @@ spec:
                         fieldPath: .timeout
                         message: it must be longer than training.duration
                       - rule: >-
-                          !has(self.training) || !has(self.limits) ||
+                          !has(self.training) || !has(self.limits) || size(self.limits) > 0 ||
                           !(has(self.training.targetStepTimeMs) || has(self.training.tolerance))
                         fieldPath: .limits
-                        message: they would replace training.targetStepTimeMs and training.tolerance
+                        message: an empty list would replace training.targetStepTimeMs and training.tolerance
                     properties:
                       name:
                         description: Names the test in results, metrics and pods.

@@ -1236,8 +1236,9 @@ spec:
                           ? self.sdc.duration : ''10m'')', fieldPath: .timeout, message: it must be longer than sdc.duration}
                       - {rule: '!has(self.training) || !has(self.training.duration) || !has(self.timeout) || duration(self.timeout)
                           > duration(self.training.duration)', fieldPath: .timeout, message: it must be longer than training.duration}
-                      - {rule: '!has(self.training) || !has(self.limits) || !(has(self.training.targetStepTimeMs) || has(self.training.tolerance))',
-                        fieldPath: .limits, message: they would replace training.targetStepTimeMs and training.tolerance}
+                      - {rule: '!has(self.training) || !has(self.limits) || size(self.limits) > 0 || !(has(self.training.targetStepTimeMs)
+                          || has(self.training.tolerance))', fieldPath: .limits, message: an empty list would replace training.targetStepTimeMs
+                          and training.tolerance}
                     x-kubernetes-validations:
                     - {rule: 'self.all(a, self.exists_one(b, a.name == b.name))', message: each test needs a name of its own}
                 x-kubernetes-validations:

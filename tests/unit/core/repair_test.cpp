@@ -111,7 +111,7 @@ TEST(RetestWork, KeepsTheLongerRepeatWhicheverComesFirst) {
   EXPECT_EQ(nlohmann::json::parse(joinWork(work(10), work(2)))["repeat"]["count"], 10);
 }
 
-TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
+TEST(RetestWork, KeepsTheKindsOwnCeilingWhereTheBoundFromPeersIsLooser) {
   const auto spec = readCampaignSpec(nlohmann::json::parse(
       R"({"nodes": {"selector": {}}, "tests": [{"name": "t", "training": {"targetStepTimeMs": 100}}]})"));
   const auto taking = [](double milliseconds, Verdict verdict) {
@@ -123,9 +123,8 @@ TEST(RetestWork, KeepsTheKindsOwnCeilingBesideTheBoundFromPeers) {
   const auto work = nlohmann::json::parse(whatFailed(spec, {}, failed, std::array{&failed, &peer}));
 
   const auto& limits = work.at("tests").at(0).at("limits");
-  ASSERT_EQ(limits.size(), 2);
+  ASSERT_EQ(limits.size(), 1);
   EXPECT_NEAR(limits[0].at("max"), 108, 0.01);
-  EXPECT_NEAR(limits[1].at("max"), 110.16, 0.1);
 }
 
 TEST_F(Repair, AFaultThatShowedInGroupsIsRetestedWithPartners) {
