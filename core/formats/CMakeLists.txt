@@ -18,6 +18,8 @@ add_library(burnin_formats STATIC
   lines.cpp
   nccl_json.cpp
   nccl_log.cpp
+  nccl_network.cpp
+  perftest_log.cpp
   secrets.cpp
   training_reference.cpp
   xid.cpp)

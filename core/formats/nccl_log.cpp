@@ -75,7 +75,7 @@ void NcclLogReader::readText(std::string_view line) {
   const auto plain = withoutColours(line);
   endsInAverage_ = false;
   // Apart from the rest, since NCCL's log can land in the middle of any line.
-  if (hasText(plain, "NCCL INFO")) readNetwork(plain);
+  network_.read(plain);
   if (hasText(plain, "nccl-tests version") && hasText(plain, "nccl-headers")) {
     enter(Stage::Version);
   } else if (hasText(plain, "Collective test starting")) {
@@ -117,17 +117,6 @@ void NcclLogReader::readRank(std::string_view line) {
   if (current_.stage != Stage::Settings) enter(Stage::Settings);
   current_.test.ranks = std::max(current_.test.ranks.value_or(0), uint64_t{*rank} + 1);
   addHost(report_.hosts, wordAfter(textAfter(line, " Pid "), " on "));
-}
-
-void NcclLogReader::readNetwork(std::string_view line) {
-  const auto network = wordAfter(line, "Using network ");
-  const auto channel = wordAfter(line, " via NET/");
-  // The libfabric plugin keeps its name, whichever provider it has found.
-  const auto provider = hasText(line, "NET/OFI Selected") ? wordAfter(line, "rovider is ") : "";
-  if (!network.empty() || !channel.empty()) report_.namesNetwork = true;
-  const bool isTcp = network == "Socket" || channel.starts_with("Socket/") || provider.starts_with("tcp") ||
-                     provider.starts_with("sockets");
-  if (isTcp && report_.tcpLine.empty()) report_.tcpLine = head(line, kQuotedBytes);
 }
 
 void NcclLogReader::readRow(std::string_view line) {
@@ -220,6 +209,8 @@ void NcclLogReader::endTest() {
 }
 
 NcclReport NcclLogReader::finish() {
+  report_.namesNetwork = network_.named;
+  report_.tcpLine = network_.tcpLine;
   if (json_.isInDocument()) noteLostDocument(JsonInLog::kCutOff);
   if (current_.stage != Stage::None || report_.testCount == 0) endTest();
   if (sawError_ && firstGap_.empty()) firstGap_ = "a rank printed an error";

@@ -10,6 +10,7 @@
 #include "core/formats/cause.hpp"
 #include "core/formats/json_in_log.hpp"
 #include "core/formats/log_status.hpp"
+#include "core/formats/nccl_network.hpp"
 
 namespace burnin {
 
@@ -89,7 +90,6 @@ class NcclLogReader {
   void readText(std::string_view line);
   void enter(Stage stage);
   void readRank(std::string_view line);
-  void readNetwork(std::string_view line);
   void readRow(std::string_view line);
   void readHalf(double busBandwidth, std::string_view wrong);
   void noteWrongValues(std::string failure);
@@ -102,6 +102,7 @@ class NcclLogReader {
   Progress current_;
   NcclReport report_;
   CauseFinder causes_;
+  NcclNetwork network_;
   std::string firstFailure_;
   std::string firstGap_;
   bool endsInAverage_ = false;

@@ -3,5 +3,5 @@ ARG BASE=debian:12-slim
 FROM ${BASE}
 
 RUN apt-get update \
- && apt-get install -y --no-install-recommends fio ibverbs-providers openmpi-bin perftest stressapptest \
- && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb /usr/bin/ssh
+ && apt-get install -y --no-install-recommends fio ibverbs-providers perftest stressapptest \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb

@@ -3,18 +3,27 @@
 #include <iostream>
 
 #include "workload-images/worker/commands/mpi_test.hpp"
+#include "workload-images/worker/ranks/plan_json.hpp"
 #include "workload-images/worker/ranks/ranks.hpp"
+#include "workload-images/worker/rdma/endpoints_json.hpp"
 
 namespace burnin::worker {
 
 inline void addNode(CLI::App& app) {
-  static TestOptions options;
-  static std::string sshKey;
+  static MpiTestOptions options;
   auto& command = *app.add_subcommand("node", "Serve a multi-node job until its launcher has finished");
-  addReporting(command, options);
-  addDevices(command, options);
-  addSshKey(command, sshKey)->required();
-  command.callback([] { serveAsNode(options, sshKey); });
+  addReporting(command, options.test);
+  addDevices(command, options.test);
+  addMemberOptions(command, options)->required();
+  command.callback([] { serveAsNode(options); });
+}
+
+/// What a launcher asks with Group::ask.
+inline void addQuestion(CLI::App& peer, const std::string& name, const std::string& description,
+                        const Question& question) {
+  peer.add_subcommand(name, description)->callback([question] {
+    runTest({}, [&](const Stop& stop) { return answerLauncher(question, std::cin, stop); });
+  });
 }
 
 inline void addPeer(CLI::App& app) {
@@ -30,9 +39,23 @@ inline void addPeer(CLI::App& app) {
   auto& store = *peer.add_subcommand("store", "Keep standard input for the ranks");
   store.add_option("name", name)->required();
   store.callback([] { storeGroupInput(name, std::cin); });
-  peer.add_subcommand("plan", "Plan this node's ranks for the request on standard input")->callback([] {
-    runTest(options, [](const Stop& stop) { return planGroupRanks(std::cin, stop); });
+  addQuestion(peer, "plan", "Plan this node's ranks", [](const std::string& request, const Stop& stop) {
+    planThisNode(parseRequest(request), groupFolder(), stop);
+    return "";
   });
+  addQuestion(peer, "network", "Say what this pod has for reaching other nodes",
+              [](const std::string& request, const Stop& stop) {
+                return formatNetwork(networkOfThisNode(parseRequest(request), stop));
+              });
+  addQuestion(peer, "perftest", "Run this node's ends of some transfers",
+              [](const std::string& request, const Stop& stop) {
+                return formatEndpointRuns(runEndpoints(parseEndpoints(request), stop));
+              });
+  addQuestion(peer, "record", "Keep devices and findings for this node's report",
+              [](const std::string& record, const Stop& /*stop*/) {
+                keepRecord(groupFolder(), "launcher", parseDocument(record));
+                return "";
+              });
   peer.add_subcommand("release", "Tell this node to report and exit")->callback(releaseThisNode);
 }
 

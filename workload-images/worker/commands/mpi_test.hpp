@@ -2,6 +2,7 @@
 
 #include "core/formats/hostfile.hpp"
 #include "machine/system/environment.hpp"
+#include "workload-images/worker/commands/network.hpp"
 #include "workload-images/worker/commands/test.hpp"
 #include "workload-images/worker/group/group.hpp"
 #include "workload-images/worker/group/node.hpp"
@@ -34,28 +35,55 @@ inline int completionIndex(int nodes) {
   }
 }
 
+/// The watch would count the test's adapters as too few GPUs.
+inline ResultDocument concludeWatch(Watch& watch, ResultDocument document, const Stop& stop) {
+  const auto isAdapter = [](const DeviceReport& device) { return !isGpu(device.uuid) && hasText(device.uuid, ":"); };
+  std::vector<DeviceReport> adapters;
+  std::ranges::copy_if(document.devices, std::back_inserter(adapters), isAdapter);
+  std::erase_if(document.devices, isAdapter);
+  document = watch.conclude(std::move(document), stop);
+  document.devices.insert(document.devices.begin(), adapters.begin(), adapters.end());
+  return document;
+}
+
 // Unguarded, because a node that left early would keep the rest of its group waiting.
 [[noreturn]] inline void runInGroup(const TestOptions& options,
                                     const std::function<ResultDocument(Stop&)>& test) {
   runTest(options, [&](Stop& stop) {
     Watch watch(options.watch, stop);
-    return watch.conclude(documentOf([&] { return test(stop); }), stop);
+    return concludeWatch(watch, documentOf([&] { return test(stop); }), stop);
   });
 }
 
-[[noreturn]] inline void serveAsNode(const TestOptions& options, const std::string& sshKey) {
-  runInGroup(options, [&](const Stop& stop) {
-    const SshKey key(sshKey, stop);
-    return Node(*options.watch.devices, key).serveUntilReleased(stop);
+[[noreturn]] inline void serveAsNode(const MpiTestOptions& options) {
+  runInGroup(options.test, [&](const Stop& stop) {
+    const SshKey key(options.group.sshKey, stop);
+    return Node(*options.test.watch.devices, key, options.group.sshPort).serveUntilReleased(stop);
   });
 }
 
-inline CLI::Option* addSshKey(CLI::App& command, std::string& sshKey) {
-  return command.add_option("--ssh-key", sshKey, "The job's private key")->check(CLI::ExistingFile);
+template <typename Value>
+CLI::Option* addNamed(CLI::App& command, const std::string& name, Value& value,
+                      const std::map<std::string, Value>& values, const std::string& description) {
+  const auto lookUp = [values](const std::string& text) { return values.at(text); };
+  return addParsed(command, name, value, lookUp, description)->check(CLI::IsMember(values));
+}
+
+/// What a launcher and its nodes both take, though only the launcher judges the network. Returns --ssh-key.
+inline CLI::Option* addMemberOptions(CLI::App& command, MpiTestOptions& options) {
+  auto& network = options.mpi.network;
+  addNamed(command, "--fabric", network.fabric,
+           {{"all", FabricDemand::All}, {"some", FabricDemand::Some}, {"none", FabricDemand::None}},
+           "How many of the fabric's adapters a run must use; all by default");
+  addNamed(command, "--nvlink", network.nvlink, {{"require", NvlinkDemand::Require}, {"off", NvlinkDemand::Off}},
+           "Whether a run must use NVLink between nodes, or must not");
+  addParsed(command, "--ssh-port", options.group.sshPort, between<uint16_t>(1, UINT16_MAX),
+            "Where the nodes serve SSH; " + std::to_string(options.group.sshPort));
+  return command.add_option("--ssh-key", options.group.sshKey, "The job's private key")->check(CLI::ExistingFile);
 }
 
 inline void addGroupOptions(CLI::App& command, MpiTestOptions& options) {
-  auto* key = addSshKey(command, options.group.sshKey);
+  auto* key = addMemberOptions(command, options);
   const auto readHosts = [](const std::string& file) { return parseHostfile(readFile(file)); };
   auto* hostfile = addParsed(command, "--hostfile", options.group.hosts, readHosts, "MPIJob: the hosts");
   auto* nodes = addParsed(command, "--nodes", options.nodes, between(1, kMaxNodes), "Indexed Job: its pods");
@@ -68,14 +96,10 @@ inline void addGroupOptions(CLI::App& command, MpiTestOptions& options) {
 }
 
 inline void addRankOptions(CLI::App& command, MpiOptions& mpi) {
-  static const std::map<std::string, PlacementPolicy> policies{{"pack", PlacementPolicy::Pack},
-                                                               {"spread", PlacementPolicy::Spread}};
   auto* pick = addParsed(command, "--pick", mpi.pick, between(1, kMaxDevices),
                          "Use only this many of each node's GPUs");
-  addParsed(
-      command, "--policy", mpi.policy, [](const std::string& name) { return policies.at(name); },
-      "Pick the best- or the worst-connected; pack by default")
-      ->check(CLI::IsMember(policies))
+  addNamed(command, "--policy", mpi.policy, {{"pack", PlacementPolicy::Pack}, {"spread", PlacementPolicy::Spread}},
+           "Pick the best- or the worst-connected; pack by default")
       ->needs(pick);
   command.add_flag_callback("--no-pin", [&mpi] { mpi.pin = false; }, "Do not place ranks near their GPUs");
   addList(command, "--gpu-affinity", mpi.affinities.gpus, "A rank's GPU; once for each rank of a node");
@@ -108,14 +132,24 @@ inline CLI::App& addMpiTest(CLI::App& app, const std::string& name, const std::s
   auto& group = options.group;
   mpi.devices = *options.test.watch.devices;
   mpi.sysfs = options.test.watch.sysfs;
+  mpi.network.rdmaGiven = networkNeeds.rdma;
   if (options.nodes > 0) {
-    if (completionIndex(options.nodes) > 0) serveAsNode(options.test, group.sshKey);
+    if (completionIndex(options.nodes) > 0) serveAsNode(options);
     group.hosts = indexedJobHosts(options.job, options.domain, options.nodes);
     runInGroup(options.test, [&](Stop& stop) { return serveAndLaunch(tool, mpi, group, stop); });
   }
   if (!group.hosts.empty()) runTest(options.test, [&](Stop& stop) { return launch(tool, mpi, group, stop); });
   if (!group.sshKey.empty()) throw CLI::RequiresError("--ssh-key", "--hostfile or --nodes");
-  runAlone(options.test, [&](Stop& stop, Watch& /*watch*/) { return runOnThisNode(tool, mpi, stop); });
+  runTest(options.test, [&](Stop& stop) {
+    stop.startClock();
+    Watch watch(options.test.watch, stop);
+    watch.guard(stop);
+    const auto document = documentOf([&] {
+      stop.throwIfDue();
+      return runOnThisNode(tool, mpi, stop);
+    });
+    return concludeWatch(watch, document, stop);
+  });
 }
 
 }  // namespace burnin::worker

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "workload-images/worker/commands/mpi_test.hpp"
-#include "workload-images/worker/commands/network.hpp"
 #include "workload-images/worker/nccl/nccl.hpp"
 
 namespace burnin::worker {
@@ -16,10 +15,7 @@ inline void addNccl(CLI::App& app) {
       "AllReduce, AllGather or AllToAll; may be repeated; all by default");
   addParsed(command, "--message-size", nccl.largestBytes, parseByteSize, "The largest message; 4Gi");
   command.add_flag_callback("--no-rails", [] { nccl.rails = false; }, "Do not run each rail alone");
-  command.callback([&command] {
-    nccl.needsRdma = command.count(kNeedsRdma) > 0;
-    runMpiTest(options, [](MpiJob& job) { return runNccl(nccl, job); });
-  });
+  command.callback([] { runMpiTest(options, [](MpiJob& job) { return runNccl(nccl, job); }); });
 }
 
 }  // namespace burnin::worker

@@ -7,12 +7,13 @@
 
 namespace burnin::worker {
 
-inline constexpr auto kNeedsRdma = "--needs-rdma";
+/// Of the one command that runs.
+inline NetworkNeeds networkNeeds;
 
 /// Makes `command` check its pod before anything else, and end as Inconclusive if that falls short.
 inline void addNetworkCheck(CLI::App& command) {
-  static NetworkNeeds needs;
-  command.add_flag(kNeedsRdma, needs.rdma, "Require an RDMA device with an active port");
+  auto& needs = networkNeeds;
+  command.add_flag("--needs-rdma", needs.rdma, "Require an RDMA device with an active port");
   command.add_flag("--needs-locked-memory", needs.lockedMemory, "Require that memory can be locked");
   addParsed(command, "--needs-shared-memory", needs.sharedMemoryBytes, parseByteSize,
             "Require a /dev/shm of this size, such as 16Gi");
@@ -25,7 +26,7 @@ inline void addNetworkCheck(CLI::App& command) {
     if (hostfile != nullptr && hostfile->count() > 0) return;
     const auto sysfs = command.get_option("--sysfs")->as<std::string>();
     const auto document = documentOf([&] {
-      requireNetwork(needs, devFolder(), sysfs);
+      requireNetwork(networkNeeds, devFolder(), sysfs);
       return ResultDocument{.verdict = Verdict::Passed};
     });
     if (document.verdict == Verdict::Passed) return;

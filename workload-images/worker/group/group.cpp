@@ -9,6 +9,7 @@
 #include "core/api/text.hpp"
 #include "core/formats/log_status.hpp"
 #include "workload-images/worker/bundle.hpp"
+#include "workload-images/worker/group/node.hpp"
 #include "workload-images/worker/report.hpp"
 
 namespace burnin::worker {
@@ -78,8 +79,8 @@ void requirePassed(const std::string& host, const ResultDocument& document) {
 
 }  // namespace
 
-Group::Group(std::vector<std::string> hosts, const SshKey& key, std::function<void()> checkpoint)
-    : hosts_(std::move(hosts)), client_(key, hosts_), checkpoint_(std::move(checkpoint)) {}
+Group::Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort, std::function<void()> checkpoint)
+    : hosts_(std::move(hosts)), client_(key, hosts_, sshPort), checkpoint_(std::move(checkpoint)) {}
 
 Group::~Group() {
   try {
@@ -124,21 +125,27 @@ std::vector<NodeFacts> Group::assemble(int devices) const {
 }
 
 void Group::distribute(const std::filesystem::path& file) const {
-  send("store " + file.filename().string(), file);
+  ask("store " + file.filename().string(), std::vector(hosts_.size(), readFile(file)));
 }
 
-void Group::plan(const std::filesystem::path& file) const { send("plan", file); }
-
-void Group::send(const std::string& words, const std::filesystem::path& file) const {
+std::vector<std::string> Group::ask(const std::string& words, const std::vector<std::string>& inputs,
+                                    Duration work) const {
+  const ScratchFolder folder;
   auto commands = peerCommands(hosts_, words);
-  for (auto& command : commands) command.inputFile = file;
-  const auto answers = runAll(commands, kAnswerLimit, checkpoint_);
   for (size_t i = 0; i < hosts_.size(); ++i) {
+    commands[i].inputFile = folder.path() / std::to_string(i);
+    writeFile(commands[i].inputFile, inputs.at(i));
+  }
+  auto answers = runAll(commands, kAnswerLimit + work, checkpoint_);
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < hosts_.size(); ++i) {
+    texts.push_back(answers[i].document ? answers[i].document->parameters[kAnswer] : "");
     if (answers[i].succeeded) continue;
     if (answers[i].document) requirePassed(hosts_[i], *answers[i].document);
     throw Inconclusive(reasons::kNodeUnreachable, fmt::format("cannot send the input to {}: {}", hosts_[i],
                                                               inOneLine(answers[i].output)));
   }
+  return texts;
 }
 
 std::vector<Command> Group::peerCommands(const std::vector<std::string>& hosts,

@@ -13,7 +13,7 @@ namespace burnin::worker {
 class Group {
  public:
   /// `checkpoint` is called while waiting, and ends the wait by throwing.
-  Group(std::vector<std::string> hosts, const SshKey& key, std::function<void()> checkpoint);
+  Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort, std::function<void()> checkpoint);
   ~Group();
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
@@ -25,16 +25,15 @@ class Group {
   /// Copies `file`, whose name is a plain word, into groupFolder() on every node.
   void distribute(const std::filesystem::path& file) const;
 
-  /// Has every node plan its ranks for the request in `file`. Throws Inconclusive, naming one that cannot.
-  void plan(const std::filesystem::path& file) const;
+  /// Runs `burnin-worker peer WORDS` on all nodes at once, each with its own of `inputs`, and returns their
+  /// answers. `work` is how long it takes. Throws Inconclusive, naming a node that cannot.
+  std::vector<std::string> ask(const std::string& words, const std::vector<std::string>& inputs,
+                               Duration work = {}) const;
 
   const std::vector<std::string>& hosts() const { return hosts_; }
   const SshClient& client() const { return client_; }
 
  private:
-  /// Runs `burnin-worker peer WORDS` on every node, with `file` as its input.
-  void send(const std::string& words, const std::filesystem::path& file) const;
-
   /// `burnin-worker peer WORDS`, on each host.
   std::vector<Command> peerCommands(const std::vector<std::string>& hosts, const std::string& words) const;
 

@@ -11,7 +11,6 @@
 #include "machine/system/environment.hpp"
 #include "workload-images/worker/bundle.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
-#include "workload-images/worker/ranks/plan_json.hpp"
 #include "workload-images/worker/ranks/ranks.hpp"
 #include "workload-images/worker/report.hpp"
 
@@ -36,7 +35,7 @@ Environment listenForRelease() {
 
 }  // namespace
 
-Node::Node(int devices, const SshKey& key) : devices_(devices), server_(key, listenForRelease()) {
+Node::Node(int devices, const SshKey& key, uint16_t sshPort) : devices_(devices), server_(key, sshPort, listenForRelease()) {
   forgetRanks(groupFolder());
 }
 
@@ -72,11 +71,11 @@ void storeGroupInput(const std::string& name, std::istream& input) {
   writeFile(groupFolder() / name, std::string{std::istreambuf_iterator<char>{input}, {}});
 }
 
-ResultDocument planGroupRanks(std::istream& request, const Stop& stop) {
+ResultDocument answerLauncher(const Question& question, std::istream& input, const Stop& stop) {
   // The SSH server replaces PATH, and some clusters mount nvidia-smi in a folder of its own.
   if (const char* path = std::getenv(kNodePathVariable)) setenv("PATH", path, 1);
-  planThisNode(parseRequest({std::istreambuf_iterator<char>{request}, {}}), groupFolder(), stop);
-  return {.verdict = Verdict::Passed};
+  return {.verdict = Verdict::Passed,
+          .parameters = {{kAnswer, question({std::istreambuf_iterator<char>{input}, {}}, stop)}}};
 }
 
 void releaseThisNode() {

@@ -9,7 +9,7 @@ namespace burnin::worker {
 /// This pod's part in a multi-node job: it serves SSH from construction on.
 class Node {
  public:
-  Node(int devices, const SshKey& key);
+  Node(int devices, const SshKey& key, uint16_t sshPort);
 
   /// Waits for the launcher's word, then reports on this node.
   ResultDocument serveUntilReleased(const Stop& stop) const;
@@ -28,9 +28,15 @@ class Node {
 /// Where every node keeps what the launcher sent for the ranks.
 std::filesystem::path groupFolder();
 
-/// What the launcher runs on a node over SSH: `peer store`, `peer plan` and `peer release`.
+/// Turns what the launcher sent into what it gets back.
+using Question = std::function<std::string(const std::string& input, const Stop& stop)>;
+
+/// The parameter of a node's document that holds its answer.
+inline constexpr auto kAnswer = "answer";
+
+/// What the launcher runs on a node over SSH.
 void storeGroupInput(const std::string& name, std::istream& input);
-ResultDocument planGroupRanks(std::istream& request, const Stop& stop);
+ResultDocument answerLauncher(const Question& question, std::istream& input, const Stop& stop);
 void releaseThisNode();
 
 }  // namespace burnin::worker

@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kPort = "2222";
-
 std::string tool(const std::string& name) {
   const auto path = bundledProgram(name);
   if (!path) throw Inconclusive(reasons::kSshUnavailable, name + " is neither beside the worker nor on PATH");
@@ -40,9 +38,9 @@ fs::path homeOfThisUser() {
   return user->pw_dir;
 }
 
-Command serverCommand(const SshKey& key, const Environment& variables) {
+Command serverCommand(const SshKey& key, uint16_t port, const Environment& variables) {
   // In the foreground, logging to stderr, keeping the environment; no passwords and no forwarding.
-  return {{tool("dropbear"), "-F", "-E", "-e", "-s", "-j", "-k", "-p", kPort, "-r", key.file(), "-P",
+  return {{tool("dropbear"), "-F", "-E", "-e", "-s", "-j", "-k", "-p", std::to_string(port), "-r", key.file(), "-P",
            key.file().replace_filename("dropbear.pid")},
           variables};
 }
@@ -83,17 +81,19 @@ AuthorizedKey::~AuthorizedKey() {
   }
 }
 
-SshServer::SshServer(const SshKey& key, const Environment& variables)
-    : authorized_(homeOfThisUser(), key.publicKey()), dropbear_(serverCommand(key, variables)) {}
+SshServer::SshServer(const SshKey& key, uint16_t port, const Environment& variables)
+    : authorized_(homeOfThisUser(), key.publicKey()), dropbear_(serverCommand(key, port, variables)) {}
 
 void SshServer::throwIfEnded() const {
   if (const auto& status = dropbear_.exitStatus()) {
-    throw Inconclusive(reasons::kSshUnavailable, "the SSH server " + status->describe(), logTail());
+    const bool portIsTaken = hasText(logTail(), "Address already in use");
+    throw Inconclusive(portIsTaken ? reasons::kPortInUse : reasons::kSshUnavailable,
+                       "the SSH server " + (portIsTaken ? "found its port taken" : status->describe()), logTail());
   }
 }
 
-SshClient::SshClient(const SshKey& key, const std::vector<std::string>& hosts)
-    : command_{{tool("dbclient"), "-p", kPort, "-i", key.file()}, {{"HOME", home_.path()}}} {
+SshClient::SshClient(const SshKey& key, const std::vector<std::string>& hosts, uint16_t port)
+    : command_{{tool("dbclient"), "-p", std::to_string(port), "-i", key.file()}, {{"HOME", home_.path()}}} {
   std::string knownHosts;
   for (const auto& host : hosts) knownHosts += fmt::format("{} {}\n", host, key.publicKey());
   fs::create_directory(home_.path() / ".ssh");

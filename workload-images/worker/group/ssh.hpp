@@ -38,10 +38,10 @@ class AuthorizedKey {
   std::string line_;
 };
 
-/// Dropbear on port 2222. Its sessions inherit this container's environment, and `variables` besides.
+/// Dropbear. Its sessions inherit this container's environment, and `variables` besides.
 class SshServer {
  public:
-  SshServer(const SshKey& key, const Environment& variables);
+  SshServer(const SshKey& key, uint16_t port, const Environment& variables);
 
   void throwIfEnded() const;
   std::string logTail() const { return dropbear_.logTail(); }
@@ -54,7 +54,7 @@ class SshServer {
 /// Dropbear's client, set up to trust `hosts` if they prove that they hold the key.
 class SshClient {
  public:
-  SshClient(const SshKey& key, const std::vector<std::string>& hosts);
+  SshClient(const SshKey& key, const std::vector<std::string>& hosts, uint16_t port);
 
   /// To be followed by a host and what to run there.
   const Command& command() const { return command_; }

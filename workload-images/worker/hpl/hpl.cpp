@@ -69,6 +69,7 @@ HplLaunch mxpLaunch(const HplOptions& options, const MpiJob& job) {
 
 ResultDocument runHpl(const HplOptions& options, MpiJob& job) {
   auto [problem, program] = options.mxp ? mxpLaunch(options, job) : plainLaunch(options, job);
+  if (job.gpusPerNode() > 0) program.traffic = Traffic::Nccl;
   // NVSHMEM is on by default, and dies between nodes that have no RDMA.
   if (job.isGroup() && job.gpusPerNode() > 0 && !job.least().hasRdma && !job.variable("HPL_USE_NVSHMEM")) {
     program.variables["HPL_USE_NVSHMEM"] = "0";

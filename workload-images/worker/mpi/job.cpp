@@ -61,18 +61,64 @@ std::filesystem::path MpiJob::distribute(const std::string& name, std::string_vi
   return nodeFolder() / name;
 }
 
-ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
+std::vector<std::string> MpiJob::ask(const std::string& words, const std::vector<std::string>& inputs,
+                                     Duration work) const {
+  return group_->ask(words, inputs, work);
+}
+
+const std::vector<NodeNetwork>& MpiJob::networks() {
+  if (!networks_.empty()) return networks_;
+  if (!isGroup()) return networks_ = {networkOfThisNode(planRequest(), stop_)};
+  for (const auto& answer : ask("network", std::vector(hosts_.size(), formatRequest(planRequest()))))
+    networks_.push_back(parseNetwork(answer));
+  return networks_;
+}
+
+GroupNetwork MpiJob::groupNetwork() {
+  return {options_.network, hosts_, networks(), std::bind_front(&MpiJob::variable, this)};
+}
+
+Command MpiJob::mpirunFor(const Program& program) {
   const int ranksPerNode = program.rail ? 1 : program.ranksPerNode.value_or(least().ranks);
   const auto hostfile = folder_.path() / "hostfile";
   writeFile(hostfile, formatHostfile(hosts_, ranksPerNode));
-  return await(mpirunCommand({.program = place(program, ranksPerNode, options_.pin),
-                              .hostfile = hostfile,
-                              .nodes = nodes(),
-                              .ranks = nodes() * ranksPerNode,
-                              .variables = variablesFor(program),
-                              .options = options_.mpirunOptions,
-                              .ssh = isGroup() ? &group_->client().command() : nullptr}),
-               onLine);
+  return mpirunCommand({.program = place(program, ranksPerNode, options_.pin),
+                        .hostfile = hostfile,
+                        .nodes = nodes(),
+                        .ranks = nodes() * ranksPerNode,
+                        .variables = variablesFor(program),
+                        .options = options_.mpirunOptions,
+                        .ssh = isGroup() ? &group_->client().command() : nullptr});
+}
+
+ProgramRun MpiJob::run(const Program& program, const LineHandler& onLine) {
+  if (nodes() > 1 && program.traffic) return runBetweenNodes(program, onLine);
+  return await(mpirunFor(program), stop_, onLine);
+}
+
+ProgramRun MpiJob::runBetweenNodes(Program program, const LineHandler& onLine) {
+  const auto network = groupNetwork();
+  const auto traffic = *program.traffic;
+  const auto judge = [&](const NetworkUsage& usage) {
+    auto objection = traffic == Traffic::Tcp ? std::nullopt : network.objectionTo(usage, program.rail.has_value());
+    if (objection || !program.rail) usage_ = usage;
+    return objection;
+  };
+  if (const auto objection = judge(network.expected(traffic))) throw Inconclusive(*objection);
+  for (const auto& [name, value] : network.variablesFor(traffic)) program.variables[name] = value;
+
+  NcclNetwork log;
+  // NCCL names a network even where NVLink will carry it all, so only a crossing ends the run early.
+  auto stop = stop_;
+  stop.alsoFor([&] { return log.crossingLine.empty() ? std::nullopt : judge(network.observed(traffic, log)); });
+  auto run = await(mpirunFor(program), stop, [&](std::string_view line) {
+    log.read(line);
+    if (onLine) onLine(line);
+  });
+  // The wrong network can explain a crash or a hang, but a run that NCCL never joined has used none.
+  const auto objection = judge(network.observed(traffic, log));
+  if (objection && (log.named || (run.exit.succeeded() && !run.endedEarly))) run.endedEarly = objection;
+  return run;
 }
 
 ProgramRun MpiJob::runRanks(const Program& program, const LineHandler& onLine) {
@@ -112,34 +158,38 @@ ProgramRun MpiJob::runRanks(const Program& program, const LineHandler& onLine) {
 
 ProgramRun MpiJob::runWithoutMpi(const Program& program, const LineHandler& onLine) {
   const auto variables = variablesFor(program);
-  return await({place(program, 1, false), {variables.begin(), variables.end()}}, onLine);
+  return await({place(program, 1, false), {variables.begin(), variables.end()}}, stop_, onLine);
 }
 
 ResultDocument MpiJob::complete(ResultDocument document) const {
   if (!isGroup()) return withRanks(std::move(document), nodeFolder());
   addPowerLimit(document.traits, least().powerLimitWatts);
+  if (usage_) document.traits.merge(usage_->traits());
   return document;
 }
 
 std::filesystem::path MpiJob::nodeFolder() const { return isGroup() ? groupFolder() : folder_.path(); }
 
+PlanRequest MpiJob::planRequest() const {
+  return {.devices = options_.devices,
+          .pick = options_.pick.value_or(0),
+          .policy = options_.policy,
+          .affinities = options_.affinities,
+          .acrossNodes = nodes() > 1,
+          .visibleGpus = variable("CUDA_VISIBLE_DEVICES").value_or(""),
+          .sysfs = options_.sysfs};
+}
+
 std::vector<std::string> MpiJob::place(const Program& program, int ranks, bool pin) {
   auto arguments = resolved(program.arguments);
   if (options_.devices == 0 && options_.affinities == Affinities{}) return arguments;
-  const PlanRequest request{.devices = options_.devices,
-                            .pick = options_.pick.value_or(0),
-                            .policy = options_.policy,
-                            .pin = pin,
-                            .affinities = options_.affinities,
-                            .acrossNodes = nodes() > 1,
-                            .ranks = ranks,
-                            .rail = program.rail.value_or(-1),
-                            .visibleGpus = variable("CUDA_VISIBLE_DEVICES").value_or(""),
-                            .gpuListFlag = program.gpuListFlag,
-                            .sysfs = options_.sysfs};
+  auto request = planRequest();
+  request.pin = pin;
+  request.ranks = ranks;
+  request.rail = program.rail.value_or(-1);
+  request.gpuListFlag = program.gpuListFlag;
   if (isGroup()) {
-    writeFile(folder_.path() / "request", formatRequest(request));
-    group_->plan(folder_.path() / "request");
+    ask("plan", std::vector(hosts_.size(), formatRequest(request)));
   } else {
     planThisNode(request, nodeFolder(), stop_);
   }
@@ -153,9 +203,9 @@ Variables MpiJob::variablesFor(const Program& program) const {
   return variables;
 }
 
-ProgramRun MpiJob::await(const Command& command, const LineHandler& onLine) const {
+ProgramRun MpiJob::await(const Command& command, const Stop& stop, const LineHandler& onLine) {
   std::optional<Inconclusive> refusal;
-  auto run = runUntilStopped(command, stop_, [&](std::string_view line) {
+  auto run = runUntilStopped(command, stop, [&](std::string_view line) {
     printLine(line);
     if (!refusal) refusal = refusalIn(line);
     if (onLine) onLine(line);

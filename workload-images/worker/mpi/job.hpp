@@ -9,6 +9,7 @@
 #include "machine/system/stop.hpp"
 #include "workload-images/worker/group/node_facts.hpp"
 #include "workload-images/worker/mpi/mpirun.hpp"
+#include "workload-images/worker/network/usage.hpp"
 #include "workload-images/worker/ranks/plan.hpp"
 
 namespace burnin::worker {
@@ -29,6 +30,7 @@ struct MpiOptions {
   std::vector<std::string> mpirunOptions;
   /// These win over a tool's.
   Variables variables;
+  NetworkDemands network;
 };
 
 /// What a tool runs. Ranks see the GPUs in use through CUDA_VISIBLE_DEVICES, and a node's i-th rank is
@@ -43,6 +45,8 @@ struct Program {
   std::optional<int> rail;
   /// For a program that wants its node's GPUs as an argument too: this flag is added, and a list such as 2:3.
   std::string gpuListFlag;
+  /// Nothing for ranks that each work alone.
+  std::optional<Traffic> traffic = Traffic::Mpi;
 };
 
 /// The nodes on which a tool runs: this one alone, or a group whose nodes have all answered.
@@ -56,10 +60,22 @@ class MpiJob {
   int nodes() const { return static_cast<int>(hosts_.size()); }
   bool isGroup() const { return group_ != nullptr; }
 
+  const MpiOptions& options() const { return options_; }
+  const Stop& stop() const { return stop_; }
+
   /// What every node can offer. Only the GPUs in use count as ranks.
   NodeFacts least() const { return leastOf(facts_); }
   /// The GPUs in use; 0 on CPUs.
   int gpusPerNode() const { return options_.devices > 0 ? least().ranks : 0; }
+
+  /// By host.
+  const std::vector<NodeNetwork>& networks();
+  /// Whether a run must show which network it used.
+  bool needsNetworkEvidence() { return nodes() > 1 && groupNetwork().needsEvidence(); }
+
+  /// Group::ask, for a job that is a group.
+  std::vector<std::string> ask(const std::string& words, const std::vector<std::string>& inputs,
+                               Duration work = {}) const;
 
   /// What the user has set for the ranks, with --env or in the container.
   std::optional<std::string> variable(const std::string& name) const;
@@ -68,6 +84,7 @@ class MpiJob {
   std::filesystem::path distribute(const std::string& name, std::string_view content);
 
   /// Runs `program` under mpirun to its end. Each line of its output is printed, and handed to `onLine`.
+  /// Between nodes, a run that does not use the network that it should is refused, or ended early.
   ProgramRun run(const Program& program, const LineHandler& onLine);
 
   /// The same for ranks that need only Open MPI's variables, so that one node does without mpirun. There,
@@ -77,7 +94,7 @@ class MpiJob {
   /// The same for one process on this node, with no MPI, which sees all the GPUs in use and is not pinned.
   ProgramRun runWithoutMpi(const Program& program, const LineHandler& onLine);
 
-  /// Adds what the job knows beside the tool: where this node's ranks ran, or the group's power limit.
+  /// Adds what the job knows beside the tool: where this node's ranks ran, or the group's power limit and network.
   ResultDocument complete(ResultDocument document) const;
 
  private:
@@ -85,14 +102,20 @@ class MpiJob {
   std::filesystem::path nodeFolder() const;
   /// Has the nodes plan for `ranks` each, and returns the command by which a rank takes its place.
   std::vector<std::string> place(const Program& program, int ranks, bool pin);
+  PlanRequest planRequest() const;
+  GroupNetwork groupNetwork();
   Variables variablesFor(const Program& program) const;
-  ProgramRun await(const Command& command, const LineHandler& onLine) const;
+  Command mpirunFor(const Program& program);
+  ProgramRun runBetweenNodes(Program program, const LineHandler& onLine);
+  static ProgramRun await(const Command& command, const Stop& stop, const LineHandler& onLine);
 
   const MpiOptions& options_;
   const Group* group_;
   const Stop& stop_;
   std::vector<std::string> hosts_;
   std::vector<NodeFacts> facts_;
+  std::vector<NodeNetwork> networks_;
+  std::optional<NetworkUsage> usage_;
   ScratchFolder folder_;
 };
 

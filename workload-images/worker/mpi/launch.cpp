@@ -23,18 +23,18 @@ ResultDocument runOnThisNode(const MpiTool& tool, const MpiOptions& options, Sto
 
 ResultDocument launch(const MpiTool& tool, const MpiOptions& options, const GroupOptions& group, Stop& stop) {
   const SshKey key(group.sshKey, stop);
-  return runAcross(Group(group.hosts, key, [&] { stop.throwIfDue(); }), tool, options, stop);
+  return runAcross(Group(group.hosts, key, group.sshPort, [&] { stop.throwIfDue(); }), tool, options, stop);
 }
 
 ResultDocument serveAndLaunch(const MpiTool& tool, const MpiOptions& options, const GroupOptions& group,
                               Stop& stop) {
   const SshKey key(group.sshKey, stop);
-  const Node node(options.devices, key);
+  const Node node(options.devices, key, group.sshPort);
   const auto checkpoint = [&] {
     stop.throwIfDue();
     node.throwIfUnreachable();
   };
-  auto document = runAcross(Group(group.hosts, key, checkpoint), tool, options, stop);
+  auto document = runAcross(Group(group.hosts, key, group.sshPort, checkpoint), tool, options, stop);
   // This pod's one document speaks for its node too.
   if (document.verdict == Verdict::Passed) {
     if (auto own = node.report(stop); own.verdict != Verdict::Passed) document = std::move(own);

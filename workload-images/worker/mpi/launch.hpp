@@ -12,6 +12,7 @@ using MpiTool = std::function<ResultDocument(MpiJob&)>;
 struct GroupOptions {
   std::vector<std::string> hosts;
   std::string sshKey;
+  uint16_t sshPort = 2222;
 };
 
 ResultDocument runOnThisNode(const MpiTool& tool, const MpiOptions& options, Stop& stop);

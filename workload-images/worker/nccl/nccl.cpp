@@ -67,7 +67,7 @@ std::vector<std::string> commandFor(Collective collective, uint64_t largest) {
 class Suite {
  public:
   Suite(const NcclOptions& options, const NcclJob& job)
-      : options_(options), job_(job), mustUseRdma_(options.needsRdma && job.nodes > 1) {}
+      : options_(options), job_(job) {}
 
   ResultDocument run() {
     for (size_t i = 0; i < kNames.size(); ++i) {
@@ -92,22 +92,18 @@ class Suite {
   bool hasRails() const { return options_.rails && job_.nodes > 1 && job_.gpusPerNode > 1; }
 
   Variables debugVariables() const {
-    // On a stream of its own, NCCL's log cannot split the table's rows.
-    if (mustUseRdma_) {
-      return {{"NCCL_DEBUG", "INFO"}, {"NCCL_DEBUG_SUBSYS", "INIT"}, {"NCCL_DEBUG_FILE", "/dev/stderr"}};
-    }
     return job_.userSetsDebug ? Variables{} : Variables{{"NCCL_DEBUG", "WARN"}};
   }
 
   NcclOutcome runOnce(Collective collective, uint64_t largestBytes, std::optional<int> rail) {
     NcclOutcome outcome{.title = namesOf(collective).collective,
                         .ranks = job_.nodes * (rail ? 1 : job_.gpusPerNode),
-                        .mustUseRdma = mustUseRdma_};
+                        .mustNameNetwork = job_.mustNameNetwork};
     if (rail) outcome.title += fmt::format(" on rail {}", *rail);
     printLine(fmt::format("nccl: {}, {} ranks", outcome.title, outcome.ranks));
     NcclLogReader reader;
     outcome.run = job_.run(
-        {.arguments = commandFor(collective, largestBytes), .variables = debugVariables(), .rail = rail},
+        {.arguments = commandFor(collective, largestBytes), .variables = debugVariables(), .rail = rail, .traffic = Traffic::Nccl},
         [&](std::string_view line) { reader.read(line); });
     if (outcome.run.exit.endedInLine) reader.noteUnfinishedLine();
     outcome.report = reader.report();
@@ -135,7 +131,6 @@ class Suite {
 
   const NcclOptions& options_;
   const NcclJob& job_;
-  bool mustUseRdma_;
   ResultDocument passed_{.verdict = Verdict::Passed, .message = "no wrong values"};
 };
 
@@ -157,7 +152,7 @@ ResultDocument runNccl(const NcclOptions& options, const NcclJob& job) {
 
 ResultDocument runNccl(const NcclOptions& options, MpiJob& job) {
   return runNccl(options, {job.nodes(), job.gpusPerNode(), job.variable("NCCL_DEBUG").has_value(),
-                           std::bind_front(&MpiJob::run, &job)});
+                           std::bind_front(&MpiJob::run, &job), job.needsNetworkEvidence()});
 }
 
 }  // namespace burnin::worker

@@ -16,8 +16,6 @@ struct NcclOptions {
   std::set<Collective> collectives;
   uint64_t largestBytes = uint64_t{4} << 30U;
   bool rails = true;
-  /// Between nodes, TCP is then no pass.
-  bool needsRdma = false;
 };
 
 /// What the test needs of an MpiJob.
@@ -27,6 +25,8 @@ struct NcclJob {
   /// Whether the user has set NCCL_DEBUG.
   bool userSetsDebug = false;
   std::function<ProgramRun(const Program&, const LineHandler&)> run;
+  /// Whether NCCL must say which network it used.
+  bool mustNameNetwork = false;
 };
 
 /// Runs each collective and then each rail, and stops at the first that does not pass.

@@ -14,12 +14,6 @@ std::optional<Inconclusive> doubtAbout(const NcclOutcome& outcome) {
   const auto doubt = [&](const std::string& reason, const std::string& text) {
     return Inconclusive(reason, fmt::format("{}: {}", outcome.title, text));
   };
-  if (outcome.mustUseRdma && !report.tcpLine.empty()) {
-    return doubt(reasons::kTcpFallback,
-                 fmt::format("NCCL fell back to TCP ({}); check pod.rdma.resource, NCCL_IB_HCA, "
-                             "NCCL_IB_DISABLE and the image's network plugin",
-                             report.tcpLine));
-  }
   if (report.main.ranks == 1U && outcome.ranks > 1) {
     return doubt(reasons::kToolMissing, "each rank ran alone; the image needs nccl-tests built with MPI=1");
   }
@@ -39,7 +33,7 @@ std::optional<Inconclusive> doubtAbout(const NcclOutcome& outcome) {
   if (!report.main.validated) return doubt(reasons::kNoEvidence, "nccl-tests checked no values");
   if (report.main.busBandwidthAtLargest <= 0)
     return doubt(reasons::kNoEvidence, "nccl-tests measured no bandwidth");
-  if (outcome.mustUseRdma && !report.namesNetwork) {
+  if (outcome.mustNameNetwork && !report.namesNetwork) {
     return doubt(reasons::kNoEvidence,
                  "NCCL did not say which network it used; leave NCCL_DEBUG to the test");
   }

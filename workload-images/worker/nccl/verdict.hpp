@@ -10,7 +10,7 @@ struct NcclOutcome {
   /// For people, such as "AllReduce on rail 3".
   std::string title;
   int ranks = 0;
-  bool mustUseRdma = false;
+  bool mustNameNetwork = false;
   ProgramRun run;
   NcclReport report;
 };

@@ -80,13 +80,7 @@ void requireSharedMemory(const fs::path& folder, uint64_t bytes) {
 }
 
 void requireFreePort(uint16_t port) {
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  // As the SSH server does, so that the last run's closing connections are not in the way.
-  const int reuse = 1;
-  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port)};
-  const int error = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
-  close(probe);
+  const int error = errorOfListening(port);
   if (error == 0) return;
   throw Inconclusive(reasons::kPortInUse,
                      fmt::format("a group needs the node's port {} for SSH ({}); stop what "
@@ -95,6 +89,17 @@ void requireFreePort(uint16_t port) {
 }
 
 }  // namespace
+
+int errorOfListening(uint16_t port) {
+  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  // As the SSH server does, so that the last run's closing connections are not in the way.
+  const int reuse = 1;
+  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
+  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port)};
+  const int error = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
+  close(probe);
+  return error;
+}
 
 void requireNetwork(const NetworkNeeds& needs, const fs::path& dev, const std::string& sysfs) {
   if (needs.rdma) requireRdma(dev, sysfs);

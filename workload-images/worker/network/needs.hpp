@@ -15,6 +15,9 @@ struct NetworkNeeds {
   std::optional<uint16_t> freePort;
 };
 
+/// The errno that a server on this TCP port would get, or 0.
+int errorOfListening(uint16_t port);
+
 /// Throws Inconclusive for the first need that this pod does not meet, with the fix in its message.
 /// `dev` and `sysfs` are where those are mounted.
 void requireNetwork(const NetworkNeeds& needs, const std::filesystem::path& dev, const std::string& sysfs);

@@ -116,13 +116,13 @@ Names chooseGpus(const PlanRequest& request, Names available, const Topology* to
 
 /// `name` is a port, or a NIC that stands for its first port.
 std::string portOf(const std::string& name, const PodLayout& pod) {
-  for (const auto& [port, isInfiniBand] : pod.ports) {
+  for (const auto& [port, isRail] : pod.ports) {
     if (port == name || port.starts_with(name + ":")) return port;
   }
   return {};
 }
 
-/// InfiniBand and RoCE ports cannot reach each other, and where a node has both the first is for MPI.
+/// Another adapter serves only a pod that has no rail.
 bool isOffFabric(const std::string& port, const PodLayout& pod) {
   return !pod.ports.at(port) &&
          std::ranges::any_of(pod.ports, [](const auto& other) { return other.second; });
@@ -225,6 +225,9 @@ NodePlan planNode(const PlanRequest& request, const PodLayout& pod) {
   if (topology != nullptr && (pinsByMatrix(request) || request.rail >= 0))
     placeByMatrix(*topology, pod, plan);
   placeAsListed(topology, pod, plan);
+  for (const auto& [port, isRail] : pod.ports) {
+    if (isRail && pod.hasUnlikePorts && request.affinities.nics.empty()) plan.ncclPorts.push_back(port);
+  }
   if (request.rail >= 0) {
     plan.ranks = {plan.ranks[request.rail]};
     if (!plan.gpus.empty()) plan.gpus = {plan.ranks.front().gpu};

@@ -44,8 +44,10 @@ struct PodLayout {
   MatrixReading matrix;
   CpuSet cpus;
   std::set<int> memoryNodes;
-  /// The active RDMA ports that it may open, such as mlx5_0:1, each with whether it is InfiniBand.
+  /// The active RDMA ports that it may open, such as mlx5_0:1, each with whether it is one of the fabric's rails.
   std::map<std::string, bool> ports;
+  /// It can also open ports that cannot reach the rails, as RoCE cannot reach InfiniBand.
+  bool hasUnlikePorts = false;
 };
 
 /// Each part is empty where the rank is left alone.
@@ -69,6 +71,8 @@ struct NodePlan {
   std::vector<std::string> gpus;
   std::vector<RankPlace> ranks;
   std::vector<PlanWarning> warnings;
+  /// The ports to which NCCL is kept; empty where it may choose among all.
+  std::vector<std::string> ncclPorts;
 };
 
 /// Whether the plan for `request` depends on the node's matrix.

@@ -4,6 +4,13 @@
 
 #include "core/api/text.hpp"
 
+namespace burnin {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Adapter, name, port, transport, active, opens, gigabits, function, chip, waiting, guid, model, gpus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fabric, rails, others, dedicated)
+
+}  // namespace burnin
+
 namespace burnin::worker {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Affinities, gpus, cpus, memory, nics)
@@ -11,7 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanRequest, devices, pick, policy, pin, affi
                                    rail, visibleGpus, gpuListFlag, sysfs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, number, gpu, cpus, ompPlaces, memoryNodes, port)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanWarning, device, reason, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodePlan, request, gpus, ranks, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodePlan, request, gpus, ranks, warnings, ncclPorts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeNetwork, fabric, wanted, hasImexChannel, hasLibfabric, efaPlugin, firstFreePort)
 
 std::string formatRequest(const PlanRequest& request) { return toLine(request); }
 
@@ -20,5 +28,9 @@ PlanRequest parseRequest(const std::string& text) { return nlohmann::json::parse
 std::string formatPlan(const NodePlan& plan) { return toLine(plan); }
 
 NodePlan parsePlan(const std::string& text) { return nlohmann::json::parse(text).get<NodePlan>(); }
+
+std::string formatNetwork(const NodeNetwork& network) { return toLine(network); }
+
+NodeNetwork parseNetwork(const std::string& text) { return nlohmann::json::parse(text).get<NodeNetwork>(); }
 
 }  // namespace burnin::worker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workload-images/worker/network/node_network.hpp"
 #include "workload-images/worker/ranks/plan.hpp"
 
 namespace burnin::worker {
@@ -9,5 +10,9 @@ std::string formatRequest(const PlanRequest& request);
 PlanRequest parseRequest(const std::string& text);
 std::string formatPlan(const NodePlan& plan);
 NodePlan parsePlan(const std::string& text);
+
+/// What a node answers when asked for its network.
+std::string formatNetwork(const NodeNetwork& network);
+NodeNetwork parseNetwork(const std::string& text);
 
 }  // namespace burnin::worker

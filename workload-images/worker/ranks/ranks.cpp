@@ -13,8 +13,7 @@
 #include "machine/system/files.hpp"
 #include "machine/system/memory_policy.hpp"
 #include "machine/system/process.hpp"
-#include "machine/system/resources.hpp"
-#include "workload-images/worker/health/sysfs.hpp"
+#include "workload-images/worker/network/adapters.hpp"
 #include "workload-images/worker/ranks/plan_json.hpp"
 #include "workload-images/worker/report.hpp"
 
@@ -36,15 +35,26 @@ CpuSet currentCpus() {
   return {cpus.begin(), cpus.end()};
 }
 
-std::map<std::string, bool> usablePorts(const std::string& sysfs) {
-  std::map<std::string, bool> ports;
-  for (const auto& port : readPorts(sysfs, false)) {
-    const fs::path name = port.identity.name;
-    const auto verbs = verbsDeviceOf(sysfs, name.parent_path());
-    if (port.state != PortState::Active || verbs.empty() || !canOpenDevice(rdmaDevices() / verbs)) continue;
-    ports[name.parent_path().string() + ":" + name.filename().string()] = port.infiniBand;
+struct Survey {
+  PodLayout pod;
+  Fabric fabric;
+};
+
+Survey surveyPod(const PlanRequest& request, const Stop& stop) {
+  const auto adapters = readAdapters(request.sysfs);
+  const bool readsMatrix = needsMatrix(request) || (request.devices > 0 && !adapters.empty());
+  PodLayout pod{readsMatrix ? readNodeMatrix(stop) : MatrixReading{}, currentCpus(), allowedMemoryNodes()};
+  stop.throwIfDue();
+  auto& topology = pod.matrix.topology;
+  if (topology) takeCpusFromSysfs(*topology, request.sysfs);
+  auto fabric = chooseFabric(adapters, topology ? &*topology : nullptr, request.devices);
+  for (const auto& adapter : adapters) {
+    // libfabric finds each GPU's EFA devices itself.
+    if (!adapter.isUsable() || adapter.transport == Transport::Efa) continue;
+    pod.ports[adapter.portName()] = std::ranges::count(fabric.rails, adapter.portName(), &Adapter::portName) > 0;
+    if (fabric.dedicated && adapter.transport != fabric.rails.front().transport) pod.hasUnlikePorts = true;
   }
-  return ports;
+  return {std::move(pod), std::move(fabric)};
 }
 
 /// With UCX_TLS=tcp, an RDMA port as its only device would leave UCX without a transport.
@@ -65,7 +75,8 @@ void setVariables(const NodePlan& plan, const RankPlace& place) {
   set("OMP_PLACES", place.ompPlaces, false);
   const bool listed = !plan.request.affinities.nics.empty();
   if (listed || !ucxUsesTcp()) set("UCX_NET_DEVICES", place.port, listed);
-  // Elsewhere NCCL finds each GPU's NIC itself. The "=" asks for an exact match: mlx5_1 is not mlx5_10.
+  // NCCL finds each GPU's NIC among these itself. The "=" asks for an exact match: mlx5_1 is not mlx5_10.
+  if (!plan.ncclPorts.empty()) set("NCCL_IB_HCA", fmt::format("={}", fmt::join(plan.ncclPorts, ",")), false);
   if (plan.request.rail >= 0 && !place.port.empty()) set("NCCL_IB_HCA", "=" + place.port, true);
 }
 
@@ -118,16 +129,16 @@ void takePlace(const fs::path& folder, std::vector<std::string>& program) {
   if (const auto& flag = plan.request.gpuListFlag; !flag.empty()) {
     program.insert(program.end(), {flag, fmt::format("{}", fmt::join(plan.gpus, ":"))});
   }
-  replaceFile(ranksFolder(folder) / (std::to_string(place.number) + kRecordExtension),
-              formatDocument(recordOf(plan, place)));
+  keepRecord(folder, std::to_string(place.number), recordOf(plan, place));
 }
 
 void addRecord(ResultDocument& document, const ResultDocument& record) {
   document.parameters.insert(record.parameters.begin(), record.parameters.end());
-  for (const auto& gpu : record.devices) {
-    auto own = std::ranges::find(document.devices, gpu.name, &DeviceReport::name);
-    if (own == document.devices.end()) own = document.devices.insert(own, {gpu.name});
-    own->measurements.insert(gpu.measurements.begin(), gpu.measurements.end());
+  document.findings.insert(document.findings.end(), record.findings.begin(), record.findings.end());
+  for (const auto& device : record.devices) {
+    auto own = std::ranges::find(document.devices, device.name, &DeviceReport::name);
+    if (own == document.devices.end()) own = document.devices.insert(own, device);
+    own->measurements.insert(device.measurements.begin(), device.measurements.end());
   }
 }
 
@@ -142,12 +153,33 @@ std::optional<Inconclusive> refusalIn(std::string_view line) {
 }
 
 void planThisNode(const PlanRequest& request, const fs::path& folder, const Stop& stop) {
-  auto matrix = needsMatrix(request) ? readNodeMatrix(stop) : MatrixReading{};
-  if (matrix.topology) takeCpusFromSysfs(*matrix.topology, request.sysfs);
-  const PodLayout pod{std::move(matrix), currentCpus(), allowedMemoryNodes(), usablePorts(request.sysfs)};
-  stop.throwIfDue();
+  const auto pod = surveyPod(request, stop).pod;
   fs::create_directories(ranksFolder(folder));
   replaceFile(planFile(folder), formatPlan(planNode(request, pod)));
+}
+
+NodeNetwork networkOfThisNode(PlanRequest request, const Stop& stop) {
+  // Only the GPUs and the NICs matter here.
+  request.pin = false;
+  request.ranks = static_cast<int>(std::max<size_t>(request.affinities.nics.size(), 1));
+  if (request.devices > 0) request.ranks = std::min(request.ranks, request.gpusInUse());
+  request.affinities.cpus = request.affinities.memory = {};
+  auto [pod, fabric] = surveyPod(request, stop);
+  const auto plan = planNode(request, pod);
+  std::vector<int> gpus;
+  for (const auto& gpu : plan.gpus) {
+    if (const auto index = numberIn<int>(gpu)) gpus.push_back(*index);
+  }
+  std::set<std::string> listed;
+  for (const auto& rank : plan.ranks) {
+    if (!rank.port.empty()) listed.insert(rank.port);
+  }
+  return examineNetwork(std::move(fabric), gpus, listed);
+}
+
+void keepRecord(const fs::path& folder, const std::string& name, const ResultDocument& record) {
+  fs::create_directories(ranksFolder(folder));
+  replaceFile(ranksFolder(folder) / (name + kRecordExtension), formatDocument(record));
 }
 
 void becomeRank(const fs::path& folder, std::vector<std::string> program) {
@@ -164,8 +196,9 @@ void becomeRank(const fs::path& folder, std::vector<std::string> program) {
 }
 
 ResultDocument withRanks(ResultDocument document, const fs::path& folder) {
-  if (!fs::exists(planFile(folder))) return document;
-  for (const auto& [device, reason, message] : parsePlan(readFile(planFile(folder))).warnings) {
+  if (!fs::exists(ranksFolder(folder))) return document;
+  const auto plan = fs::exists(planFile(folder)) ? parsePlan(readFile(planFile(folder))) : NodePlan{};
+  for (const auto& [device, reason, message] : plan.warnings) {
     document.findings.push_back({device, reason, message, Severity::Warn});
   }
   const std::set<fs::path> files(fs::directory_iterator{ranksFolder(folder)}, {});

@@ -57,6 +57,9 @@ Program programFor(const TrainingOptions& options, const MpiJob& job, const std:
   if (!options.fault.empty()) add("inject", options.fault);
   if (!options.faultNode.empty()) add("inject-on", options.faultNode);
   if (!onGpus && options.pinsCpuRanks) program.arguments.emplace_back("--pin");
+  // On CPUs, the ranks talk through Gloo.
+  program.traffic = onGpus ? Traffic::Nccl : Traffic::Tcp;
+  if (!options.isDistributed()) program.traffic.reset();
   if (job.nodes() == 1) program.variables["GLOO_SOCKET_IFNAME"] = "lo";
   return program;
 }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/topology/fabric.hpp"
+
+namespace burnin::worker {
+
+/// What one pod has for reaching other nodes.
+struct NodeNetwork {
+  Fabric fabric;
+  /// The adapters that a job should use: the active rails of its GPUs, or those that the user listed.
+  std::vector<Adapter> wanted;
+  bool hasImexChannel = false;
+  /// What EFA needs of the image: libfabric, and the path of aws-ofi-nccl.
+  bool hasLibfabric = false;
+  std::string efaPlugin;
+  /// From here on, a TCP port is free for each rail.
+  int firstFreePort = 0;
+};
+
+/// `gpus` are those in use, or empty for all. `listed` are ports such as mlx5_0:1.
+NodeNetwork examineNetwork(Fabric fabric, const std::vector<int>& gpus, const std::set<std::string>& listed);
+
+}  // namespace burnin::worker
