@@ -133,7 +133,8 @@ Adapters dealRails(Adapters adapters, const Distances& distances) {
   std::iota(gpus.begin(), gpus.end(), 0);
   std::ranges::stable_sort(gpus, {}, [&](int gpu) { return distances.nearest(gpu, adapters); });
   const auto served = dealRound(adapters, gpus, distances);
-  for (auto next = adapters; !served.empty() && dealRound(next, served, distances) == served;) adapters = next;
+  for (auto next = adapters; !served.empty() && dealRound(next, served, distances) == served;)
+    adapters = next;
   std::erase_if(adapters, [](const Adapter& each) { return each.gpus.empty(); });
   std::ranges::sort(adapters, {}, physicalPortOf);
   return adapters;
@@ -172,8 +173,8 @@ std::string_view nameOf(Transport transport) {
   return kNames.at(static_cast<size_t>(transport));
 }
 
-Fabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology, int gpus) {
-  Fabric fabric{.others = physicalPorts(std::move(adapters))};
+RdmaFabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology, int gpus) {
+  RdmaFabric fabric{.others = physicalPorts(std::move(adapters))};
   dropSwitchBridges(fabric.others);
   if (fabric.others.empty()) return fabric;
   const Distances distances(topology, gpus);

@@ -44,7 +44,7 @@ struct Adapter {
 
 /// A node's adapters, by what they are for. A physical port is listed once, however many virtual functions
 /// it has, and those that manage NVSwitches are left out.
-struct Fabric {
+struct RdmaFabric {
   /// The GPUs' adapters, all of one kind, in PCI order. Those that are down keep their places, so that like
   /// nodes number their rails alike. Empty if no port is up.
   std::vector<Adapter> rails;
@@ -56,6 +56,6 @@ struct Fabric {
 
 /// The rails are of the kind that shares PCIe switches with the most GPUs, or else has the most bandwidth.
 /// `topology` may be null.
-Fabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology, int gpus);
+RdmaFabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology, int gpus);
 
 }  // namespace burnin

@@ -1,1 +1,1 @@
-burnin_unit_test(topology_test SOURCES node_plan_test.cpp topology_test.cpp LIBRARIES burnin_topology burnin_worker)
+burnin_unit_test(topology_test SOURCES fabric_test.cpp node_plan_test.cpp topology_test.cpp LIBRARIES burnin_topology burnin_worker)

@@ -9,6 +9,7 @@
 #include "tests/fixtures/hpl_output.hpp"
 #include "tests/fixtures/matrix.hpp"
 #include "tests/unit/worker/program_fixture.hpp"
+#include "tests/unit/worker/stand_in_adapters.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -23,7 +24,7 @@ class WorkerGroup : public WorkerProgram {
     if (unshare(CLONE_NEWNET | CLONE_NEWNS) != 0) GTEST_SKIP() << "only root may make namespaces";
     ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
     replace("passwd", "root:x:0:0::" + file("").string() + ":/bin/sh\n");
-    replace("hosts", "127.0.0.1 job-0.test\n");
+    replace("hosts", "127.0.0.1 job-0.test job-1.test\n");
     shell("ip link set lo up");
     makeKey("key");
     writeFile(file("hostfile"), "job-0.test slots=1\n");
@@ -207,6 +208,92 @@ TEST_F(WorkerGroup, TheOtherPodsOfAnIndexedJobAreNodesWithoutATimeout) {
   const auto& node = startTest(hpl() + " --nodes 2 --job job --domain test --timeout 1ms");
   EXPECT_EQ(startLauncher().document().verdict, Verdict::Passed);
   EXPECT_EQ(node.document().verdict, Verdict::Passed);
+}
+
+TEST_F(WorkerGroup, ANodeServesOnThePortThatItIsGivenAndSaysIfThatIsTaken) {
+  const auto arguments = "node --devices 2 --ssh-port 2345 --ssh-key " + file("key").string();
+  const auto& first = startTest(arguments);
+  setMpirun(kPassedLog, "until [ -e " + file("go").string() + " ]; do sleep 0.1; done");
+  const auto& launcher = startLauncher(" --ssh-port 2345");
+  launcher.awaitOutput("HPLinpack");
+  EXPECT_EQ(startTest(arguments).document().reason, "PortInUse");
+  writeFile(file("go"), "");
+  EXPECT_EQ(launcher.document().verdict, Verdict::Passed);
+  EXPECT_EQ(first.document().verdict, Verdict::Passed);
+}
+
+/// One node answers to two names, and has an InfiniBand card beside each GPU.
+class WorkerPair : public WorkerGroup {
+ protected:
+  void SetUp() override {
+    WorkerGroup::SetUp();
+    writeFile(file("hostfile"), "job-0.test slots=1\njob-1.test slots=1\n");
+    setMatrix(matrixOf(2, [](int a, int b) { return b == a + 2 ? "PIX" : "SYS"; }, {}, 2));
+    addAdapter(file(""), 0);
+    addAdapter(file(""), 1);
+  }
+
+  /// Returns the launcher's run, when both have ended.
+  const WorkerRun& runHpl(const std::string& more = "") {
+    const auto& node = startNode();
+    const auto& launcher = startLauncher(more);
+    EXPECT_EQ(node.document().verdict, Verdict::Passed);
+    return launcher;
+  }
+
+  static std::string networkOf(const WorkerRun& run) {
+    auto document = run.document();
+    return document.reason + " " + document.traits["transport"] + " " + document.traits["adapters"];
+  }
+};
+
+TEST_F(WorkerPair, WhatThePodsLackIsSaidBeforeTheRun) {
+  EXPECT_EQ(networkOf(runHpl()), " InfiniBand 2 of 2: mlx5_0 mlx5_1");
+  EXPECT_EQ(runHpl(" --nvlink require").document().reason, "ImexUnavailable");
+  std::filesystem::remove(file("dev/infiniband/uverbs1"));
+  EXPECT_EQ(networkOf(runHpl()), "AdaptersUnused InfiniBand 1 of 2: mlx5_0");
+  EXPECT_EQ(networkOf(runHpl(" --pick 1")), " InfiniBand 1 of 1: mlx5_0");
+  EXPECT_EQ(networkOf(runHpl(" --nic-affinity mlx5_0 --nic-affinity mlx5_0")), " InfiniBand 1 of 1: mlx5_0");
+  std::filesystem::remove_all(file("dev"));
+  const auto& refused = runHpl();
+  EXPECT_EQ(networkOf(refused), "TcpFallback TCP 0 of 2");
+  EXPECT_THAT(refused.output(), testing::Not(HasSubstr("HPLinpack")));
+  EXPECT_EQ(networkOf(runHpl(" --fabric none")), " TCP 0 of 2");
+}
+
+TEST_F(WorkerPair, ARunEndsAsSoonAsNcclShowsTheWrongNetwork) {
+  setMpirun("a:1:1 [0] NCCL INFO Channel 00/0 : 1[1] -> 2[0] [send] via NET/Socket/0\n", "sleep 9999");
+  EXPECT_EQ(networkOf(runHpl()), "TcpFallback TCP 0 of 2");
+  std::filesystem::create_directories(file("dev/nvidia-caps-imex-channels"));
+  writeFile(file("dev/nvidia-caps-imex-channels/channel0"), "");
+  EXPECT_EQ(runHpl(" --nvlink require").document().reason, "NvlinkLeftOut");
+}
+
+TEST_F(WorkerPair, RanksGetTheFabricsSettings) {
+  addAdapter(file(""), 2, "Ethernet");
+  setMpirunToStartRanks("$OMPI_MCA_plm_rsh_agent job-0.test");
+  script_ = setProgram("hpl.sh", "echo has $NCCL_IB_HCA $NCCL_DEBUG $NCCL_MNNVL_ENABLE $UCX_NET_DEVICES");
+  EXPECT_THAT(runHpl(" --nvlink off").output(), HasSubstr("has =mlx5_0:1,mlx5_1:1 INFO 0 mlx5_1:1"));
+}
+
+TEST_F(WorkerPair, ALinkFailsForTooManyErrorsForItsBytes) {
+  const auto soakWith = [&](const std::string& errors) {
+    const auto counter = file("sys/class/infiniband/mlx5_1/ports/1/counters/symbol_error").string();
+    writeFile(counter, "0");
+    for (const auto* name : {"ib_write_bw", "ib_read_lat"})
+      setProgram(name,
+                 standInPerftest("*mlx5_1*--bidirectional*) echo " + errors + " 1<>" + counter + " ;;"));
+    const auto& node = startNode();
+    const auto& launcher = startTest("rdma --devices 2 --soak 1m --hostfile " + file("hostfile").string() +
+                                     " --ssh-key " + file("key").string());
+    EXPECT_EQ(node.document().verdict, Verdict::Passed);
+    return launcher.document();
+  };
+  // A minute at 50 GB/s allows 24.
+  EXPECT_EQ(soakWith("11").verdict, Verdict::Passed);
+  const auto document = soakWith("500");
+  EXPECT_EQ(document.reason, "LinkFailed");
+  EXPECT_THAT(document.message, testing::StartsWith("rail 1 between mlx5_1 (GUID a088:c203:0000:0001) and"));
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ class Nccl : public testing::Test {
       lines.finish();
       return ending;
     };
-    auto document = documentOf([&] { return runNccl(options_, {nodes, gpus, false, play}); });
+    auto document =
+        documentOf([&] { return runNccl(options_, {nodes, gpus, false, play, mustNameNetwork_}); });
     return parseDocument(formatSummary(document));
   }
 
@@ -60,6 +61,7 @@ class Nccl : public testing::Test {
   }
 
   NcclOptions options_;
+  bool mustNameNetwork_ = false;
   std::function<std::string(const Program&)> output_;
   ProgramRun ending_;
   std::vector<Program> started_;
@@ -96,49 +98,28 @@ TEST_F(Nccl, RailsNeedSeveralNodesAndGpusAndCanBeLeftOut) {
   EXPECT_EQ(run(2, 8).measurements, (std::map<std::string, double>{{"bandwidthAllToAll", 48}}));
 }
 
-TEST_F(Nccl, AWrongValueOnOneRailFailsEvenOverTcpAndPastTheTimeout) {
+TEST_F(Nccl, AWrongValueOnOneRailFailsEvenOverTcp) {
   output_ = [](const Program& program) { return table(48, program.rail == 1 ? 7 : 0); };
   const auto document = run(2, 4);
   EXPECT_EQ(document.verdict, Verdict::Failed);
   EXPECT_TRUE(document.message.starts_with("AllReduce on rail 1: wrong values")) << document.message;
 
-  options_.needsRdma = true;
-  ending_.endedEarly = Inconclusive("TimedOut", "");
+  ending_.endedEarly = Inconclusive("TcpFallback", "");
   print("gpu-1:70:91 [0] NCCL INFO Using network Socket\n" + table(48, 7));
   EXPECT_EQ(run(2, 4).reason, "WrongResult");
 }
 
-TEST_F(Nccl, TcpOnAnyRankIsNoPassWhereRdmaWasAskedFor) {
-  for (const std::string line :
-       {"Using network Socket", "Channel 00/0 : 3[3] -> 4[0] [send] via NET/Socket/0",
-        "NET/OFI Selected Provider is tcp;ofi_rxm (found 1 nics)",
-        "NET/OFI Selected provider is sockets, fabric is 10.0.0.0/8"}) {
-    print(kOverRdma + ("gpu-2:71:92 [0] NCCL INFO " + line + "\n") + table(3));
-    options_.needsRdma = true;
-    const auto document = run(2, 2);
-    EXPECT_EQ(document.reason, "TcpFallback") << line;
-    EXPECT_TRUE(hasText(document.message, "gpu-2:71:92")) << document.message;
-    EXPECT_EQ(run(1, 2).verdict, Verdict::Passed);
-    options_.needsRdma = false;
-    EXPECT_EQ(run(2, 2).verdict, Verdict::Passed);
-  }
-}
-
-TEST_F(Nccl, RdmaMustBeShownAndSocketsForBootstrapAreFine) {
-  options_.needsRdma = true;
+TEST_F(Nccl, ANetworkThatIsToBeProvedMustBeNamed) {
+  mustNameNetwork_ = true;
   print(table(48));
   EXPECT_EQ(run(2, 2).reason, "NoEvidence");
-  EXPECT_EQ(started_.front().variables.at("NCCL_DEBUG"), "INFO");
-  print(kOverRdma + std::string{"gpu-1:70:91 [0] NCCL INFO NET/Socket : Using [0]eth0:10.0.0.1<0>\n"} +
-        "gpu-1:70:91 [0] NCCL INFO Initialized NET plugin Socket\n" + table(48));
+  EXPECT_EQ(started_.front().traffic, Traffic::Nccl);
+  print(kOverRdma + table(48));
   EXPECT_EQ(run(2, 2).verdict, Verdict::Passed);
 }
 
 TEST_F(Nccl, AHangThatASettingExplainsIsNotHeldAgainstTheNodes) {
-  options_.needsRdma = true;
   ending_.endedEarly = Inconclusive("TimedOut", "");
-  print("gpu-1:70:91 [0] NCCL INFO Using network Socket\n");
-  EXPECT_EQ(run(2, 2).reason, "TcpFallback");
   print("gpu-1: Test CUDA failure common.cu:90 'out of memory'\n");
   EXPECT_EQ(run(2, 2).reason, "OutOfMemory");
   print(kOverRdma);

@@ -37,7 +37,9 @@ inline int completionIndex(int nodes) {
 
 /// The watch would count the test's adapters as too few GPUs.
 inline ResultDocument concludeWatch(Watch& watch, ResultDocument document, const Stop& stop) {
-  const auto isAdapter = [](const DeviceReport& device) { return !isGpu(device.uuid) && hasText(device.uuid, ":"); };
+  const auto isAdapter = [](const DeviceReport& device) {
+    return !isGpu(device.uuid) && hasText(device.uuid, ":");
+  };
   std::vector<DeviceReport> adapters;
   std::ranges::copy_if(document.devices, std::back_inserter(adapters), isAdapter);
   std::erase_if(document.devices, isAdapter);
@@ -75,11 +77,13 @@ inline CLI::Option* addMemberOptions(CLI::App& command, MpiTestOptions& options)
   addNamed(command, "--fabric", network.fabric,
            {{"all", FabricDemand::All}, {"some", FabricDemand::Some}, {"none", FabricDemand::None}},
            "How many of the fabric's adapters a run must use; all by default");
-  addNamed(command, "--nvlink", network.nvlink, {{"require", NvlinkDemand::Require}, {"off", NvlinkDemand::Off}},
+  addNamed(command, "--nvlink", network.nvlink,
+           {{"require", NvlinkDemand::Require}, {"off", NvlinkDemand::Off}},
            "Whether a run must use NVLink between nodes, or must not");
   addParsed(command, "--ssh-port", options.group.sshPort, between<uint16_t>(1, UINT16_MAX),
             "Where the nodes serve SSH; " + std::to_string(options.group.sshPort));
-  return command.add_option("--ssh-key", options.group.sshKey, "The job's private key")->check(CLI::ExistingFile);
+  return command.add_option("--ssh-key", options.group.sshKey, "The job's private key")
+      ->check(CLI::ExistingFile);
 }
 
 inline void addGroupOptions(CLI::App& command, MpiTestOptions& options) {
@@ -98,7 +102,8 @@ inline void addGroupOptions(CLI::App& command, MpiTestOptions& options) {
 inline void addRankOptions(CLI::App& command, MpiOptions& mpi) {
   auto* pick = addParsed(command, "--pick", mpi.pick, between(1, kMaxDevices),
                          "Use only this many of each node's GPUs");
-  addNamed(command, "--policy", mpi.policy, {{"pack", PlacementPolicy::Pack}, {"spread", PlacementPolicy::Spread}},
+  addNamed(command, "--policy", mpi.policy,
+           {{"pack", PlacementPolicy::Pack}, {"spread", PlacementPolicy::Spread}},
            "Pick the best- or the worst-connected; pack by default")
       ->needs(pick);
   command.add_flag_callback("--no-pin", [&mpi] { mpi.pin = false; }, "Do not place ranks near their GPUs");

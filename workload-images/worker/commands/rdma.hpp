@@ -15,7 +15,8 @@ inline Duration soakDuration(const std::string& text) {
 inline void addRdma(CLI::App& app) {
   static MpiTestOptions options;
   static RdmaOptions rdma;
-  auto& command = addMpiTest(app, "rdma", "Test each RDMA adapter in loopback, or each rail of a pair", options);
+  auto& command =
+      addMpiTest(app, "rdma", "Test each RDMA adapter in loopback, or each rail of a pair", options);
   addParsed(command, "--soak", rdma.soak, soakDuration,
             "In a pair, load all rails for this long; " + formatDuration(rdma.soak));
   command.callback([] {

@@ -79,7 +79,8 @@ void requirePassed(const std::string& host, const ResultDocument& document) {
 
 }  // namespace
 
-Group::Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort, std::function<void()> checkpoint)
+Group::Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort,
+             std::function<void()> checkpoint)
     : hosts_(std::move(hosts)), client_(key, hosts_, sshPort), checkpoint_(std::move(checkpoint)) {}
 
 Group::~Group() {

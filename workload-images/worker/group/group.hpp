@@ -13,7 +13,8 @@ namespace burnin::worker {
 class Group {
  public:
   /// `checkpoint` is called while waiting, and ends the wait by throwing.
-  Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort, std::function<void()> checkpoint);
+  Group(std::vector<std::string> hosts, const SshKey& key, uint16_t sshPort,
+        std::function<void()> checkpoint);
   ~Group();
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;

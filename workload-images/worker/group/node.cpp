@@ -35,7 +35,8 @@ Environment listenForRelease() {
 
 }  // namespace
 
-Node::Node(int devices, const SshKey& key, uint16_t sshPort) : devices_(devices), server_(key, sshPort, listenForRelease()) {
+Node::Node(int devices, const SshKey& key, uint16_t sshPort)
+    : devices_(devices), server_(key, sshPort, listenForRelease()) {
   forgetRanks(groupFolder());
 }
 

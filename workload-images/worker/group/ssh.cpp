@@ -40,8 +40,8 @@ fs::path homeOfThisUser() {
 
 Command serverCommand(const SshKey& key, uint16_t port, const Environment& variables) {
   // In the foreground, logging to stderr, keeping the environment; no passwords and no forwarding.
-  return {{tool("dropbear"), "-F", "-E", "-e", "-s", "-j", "-k", "-p", std::to_string(port), "-r", key.file(), "-P",
-           key.file().replace_filename("dropbear.pid")},
+  return {{tool("dropbear"), "-F", "-E", "-e", "-s", "-j", "-k", "-p", std::to_string(port), "-r", key.file(),
+           "-P", key.file().replace_filename("dropbear.pid")},
           variables};
 }
 
@@ -88,7 +88,8 @@ void SshServer::throwIfEnded() const {
   if (const auto& status = dropbear_.exitStatus()) {
     const bool portIsTaken = hasText(logTail(), "Address already in use");
     throw Inconclusive(portIsTaken ? reasons::kPortInUse : reasons::kSshUnavailable,
-                       "the SSH server " + (portIsTaken ? "found its port taken" : status->describe()), logTail());
+                       "the SSH server " + (portIsTaken ? "found its port taken" : status->describe()),
+                       logTail());
   }
 }
 

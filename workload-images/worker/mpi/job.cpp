@@ -100,7 +100,8 @@ ProgramRun MpiJob::runBetweenNodes(Program program, const LineHandler& onLine) {
   const auto network = groupNetwork();
   const auto traffic = *program.traffic;
   const auto judge = [&](const NetworkUsage& usage) {
-    auto objection = traffic == Traffic::Tcp ? std::nullopt : network.objectionTo(usage, program.rail.has_value());
+    auto objection =
+        traffic == Traffic::Tcp ? std::nullopt : network.objectionTo(usage, program.rail.has_value());
     if (objection || !program.rail) usage_ = usage;
     return objection;
   };
@@ -110,7 +111,8 @@ ProgramRun MpiJob::runBetweenNodes(Program program, const LineHandler& onLine) {
   NcclNetwork log;
   // NCCL names a network even where NVLink will carry it all, so only a crossing ends the run early.
   auto stop = stop_;
-  stop.alsoFor([&] { return log.crossingLine.empty() ? std::nullopt : judge(network.observed(traffic, log)); });
+  stop.alsoFor(
+      [&] { return log.crossingLine.empty() ? std::nullopt : judge(network.observed(traffic, log)); });
   auto run = await(mpirunFor(program), stop, [&](std::string_view line) {
     log.read(line);
     if (onLine) onLine(line);

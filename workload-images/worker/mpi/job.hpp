@@ -94,7 +94,8 @@ class MpiJob {
   /// The same for one process on this node, with no MPI, which sees all the GPUs in use and is not pinned.
   ProgramRun runWithoutMpi(const Program& program, const LineHandler& onLine);
 
-  /// Adds what the job knows beside the tool: where this node's ranks ran, or the group's power limit and network.
+  /// Adds what the job knows beside the tool: where this node's ranks ran, or the group's power limit and
+  /// network.
   ResultDocument complete(ResultDocument document) const;
 
  private:

@@ -66,8 +66,7 @@ std::vector<std::string> commandFor(Collective collective, uint64_t largest) {
 
 class Suite {
  public:
-  Suite(const NcclOptions& options, const NcclJob& job)
-      : options_(options), job_(job) {}
+  Suite(const NcclOptions& options, const NcclJob& job) : options_(options), job_(job) {}
 
   ResultDocument run() {
     for (size_t i = 0; i < kNames.size(); ++i) {
@@ -102,9 +101,11 @@ class Suite {
     if (rail) outcome.title += fmt::format(" on rail {}", *rail);
     printLine(fmt::format("nccl: {}, {} ranks", outcome.title, outcome.ranks));
     NcclLogReader reader;
-    outcome.run = job_.run(
-        {.arguments = commandFor(collective, largestBytes), .variables = debugVariables(), .rail = rail, .traffic = Traffic::Nccl},
-        [&](std::string_view line) { reader.read(line); });
+    outcome.run = job_.run({.arguments = commandFor(collective, largestBytes),
+                            .variables = debugVariables(),
+                            .rail = rail,
+                            .traffic = Traffic::Nccl},
+                           [&](std::string_view line) { reader.read(line); });
     if (outcome.run.exit.endedInLine) reader.noteUnfinishedLine();
     outcome.report = reader.report();
     return outcome;

@@ -4,6 +4,7 @@
 
 #include "core/formats/lines.hpp"
 #include "machine/system/files.hpp"
+#include "machine/system/kernel_files.hpp"
 #include "machine/system/resources.hpp"
 #include "workload-images/worker/health/sysfs.hpp"
 
@@ -19,18 +20,12 @@ fs::path folderOf(const std::string& sysfs, const std::string& adapter) {
   return fs::path{sysfs} / "class/infiniband" / adapter;
 }
 
-std::string wordIn(const fs::path& file) {
-  std::string word;
-  std::ifstream(file) >> word;
-  return word;
-}
-
 Transport transportOf(const fs::path& folder, const fs::path& port) {
-  const auto layer = wordIn(folder / "ports" / port / "link_layer");
+  const auto layer = firstWordOf(folder / "ports" / port / "link_layer");
   if (layer == "InfiniBand") return Transport::InfiniBand;
   // The kernel and the verbs library each have their word for it.
   const bool hasNoLayer = layer == "Unknown" || layer == "Unspecified";
-  const auto vendor = wordIn(folder / "device/vendor");
+  const auto vendor = firstWordOf(folder / "device/vendor");
   return hasNoLayer && (vendor.empty() || vendor == kAmazon) ? Transport::Efa : Transport::Roce;
 }
 
@@ -62,7 +57,7 @@ std::vector<Adapter> readAdapters(const std::string& sysfs) {
                         .opens = !verbs.empty() && canOpenDevice(rdmaDevices() / verbs),
                         .gigabits = port.gigabits.value_or(0),
                         .function = fs::read_symlink(function, absent).filename(),
-                        .chip = wordIn(function / "device"),
+                        .chip = firstWordOf(function / "device"),
                         .virtualFunction = port.virtualFunction,
                         .marksSwitch = port.infiniBand && !port.virtualFunction && vpdMarksSwitch(function),
                         .waiting = port.state == PortState::Waiting,
@@ -74,7 +69,7 @@ std::vector<Adapter> readAdapters(const std::string& sysfs) {
 
 CpuSet cpusNear(const std::string& sysfs, const std::string& adapter) {
   try {
-    return parseCpus(wordIn(folderOf(sysfs, adapter) / "device/local_cpulist"));
+    return parseCpus(firstWordOf(folderOf(sysfs, adapter) / "device/local_cpulist"));
   } catch (const std::invalid_argument&) {
     return {};
   }

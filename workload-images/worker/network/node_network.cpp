@@ -20,8 +20,12 @@ constexpr int kFirstPort = 18515;
 constexpr int kLastPort = 19999;
 
 // Where AWS's installers and NVIDIA's images put them.
-constexpr std::array kLibraryPrefixes{"/opt/amazon/ofi-nccl", "/opt/amazon/aws-ofi-nccl", "/opt/amazon/efa",
-                                      "/opt/aws-ofi-nccl",    "/opt/aws-ofi-nccl/install", "/usr/local",
+constexpr std::array kLibraryPrefixes{"/opt/amazon/ofi-nccl",
+                                      "/opt/amazon/aws-ofi-nccl",
+                                      "/opt/amazon/efa",
+                                      "/opt/aws-ofi-nccl",
+                                      "/opt/aws-ofi-nccl/install",
+                                      "/usr/local",
                                       "/usr"};
 constexpr std::array kLibraryFolders{"lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"};
 
@@ -61,13 +65,14 @@ int firstOfFreePorts(size_t count) {
   return first;
 }
 
-std::vector<Adapter> wantedOf(const Fabric& fabric, const std::vector<int>& gpus,
+std::vector<Adapter> wantedOf(const RdmaFabric& fabric, const std::vector<int>& gpus,
                               const std::set<std::string>& listed) {
   auto wanted = fabric.rails;
   if (!listed.empty()) wanted.insert(wanted.end(), fabric.others.begin(), fabric.others.end());
   std::erase_if(wanted, [&](const Adapter& adapter) {
     if (!listed.empty()) return !listed.contains(adapter.portName());
-    const bool servesJob = gpus.empty() || std::ranges::find_first_of(adapter.gpus, gpus) != adapter.gpus.end();
+    const bool servesJob =
+        gpus.empty() || std::ranges::find_first_of(adapter.gpus, gpus) != adapter.gpus.end();
     return !servesJob || !adapter.active || !(fabric.dedicated || adapter.opens);
   });
   return wanted;
@@ -75,10 +80,12 @@ std::vector<Adapter> wantedOf(const Fabric& fabric, const std::vector<int>& gpus
 
 }  // namespace
 
-NodeNetwork examineNetwork(Fabric fabric, const std::vector<int>& gpus, const std::set<std::string>& listed) {
+NodeNetwork examineNetwork(RdmaFabric fabric, const std::vector<int>& gpus,
+                           const std::set<std::string>& listed) {
   auto wanted = wantedOf(fabric, gpus, listed);
   const auto ports = std::max<size_t>(fabric.rails.size(), 1);
-  return {std::move(fabric), std::move(wanted),      hasImexChannel(), !librariesNamed("libfabric.so.1").empty(),
+  return {std::move(fabric), std::move(wanted),
+          hasImexChannel(),  !librariesNamed("libfabric.so.1").empty(),
           findEfaPlugin(),   firstOfFreePorts(ports)};
 }
 

@@ -6,7 +6,7 @@ namespace burnin::worker {
 
 /// What one pod has for reaching other nodes.
 struct NodeNetwork {
-  Fabric fabric;
+  RdmaFabric fabric;
   /// The adapters that a job should use: the active rails of its GPUs, or those that the user listed.
   std::vector<Adapter> wanted;
   bool hasImexChannel = false;
@@ -18,6 +18,7 @@ struct NodeNetwork {
 };
 
 /// `gpus` are those in use, or empty for all. `listed` are ports such as mlx5_0:1.
-NodeNetwork examineNetwork(Fabric fabric, const std::vector<int>& gpus, const std::set<std::string>& listed);
+NodeNetwork examineNetwork(RdmaFabric fabric, const std::vector<int>& gpus,
+                           const std::set<std::string>& listed);
 
 }  // namespace burnin::worker

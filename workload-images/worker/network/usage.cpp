@@ -17,7 +17,8 @@ constexpr size_t kListedNameBytes = 120;
 
 constexpr auto kAskForTcp = "pod.rdma.count: 0 asks for TCP";
 constexpr auto kBringEfa =
-    "bring an image with libfabric and its efa provider, rdma-core's efa provider and, for NCCL, aws-ofi-nccl, "
+    "bring an image with libfabric and its efa provider, rdma-core's efa provider and, for NCCL, "
+    "aws-ofi-nccl, "
     "as AWS's EFA installer adds them; NCCL_NET_PLUGIN in pod.env can name the plugin's path";
 
 // UCX, UCC and NVSHMEM take EFA for InfiniBand, and fail.
@@ -71,7 +72,8 @@ bool ucxHasOnlyTcp(const std::string& transports) {
 }  // namespace
 
 std::map<std::string, std::string> NetworkUsage::traits() const {
-  const auto count = fmt::format("{} of {}{}", used.size(), used.size() + unused.size(), used.empty() ? "" : ":");
+  const auto count =
+      fmt::format("{} of {}{}", used.size(), used.size() + unused.size(), used.empty() ? "" : ":");
   return {{"transport", std::string{nameOf(transport)}}, {"adapters", withNames(count, used, kTraitBytes)}};
 }
 
@@ -98,7 +100,8 @@ bool GroupNetwork::hasEfa() const {
 
 bool GroupNetwork::imageHasEfa(Traffic traffic) const {
   const auto& node = nodes_.front();
-  return !node.efaPlugin.empty() || setting_("NCCL_NET_PLUGIN") || (traffic == Traffic::Mpi && node.hasLibfabric);
+  return !node.efaPlugin.empty() || setting_("NCCL_NET_PLUGIN") ||
+         (traffic == Traffic::Mpi && node.hasLibfabric);
 }
 
 std::map<std::string, std::string> GroupNetwork::variablesFor(Traffic traffic) const {
@@ -113,9 +116,10 @@ std::map<std::string, std::string> GroupNetwork::variablesFor(Traffic traffic) c
   if (traffic != Traffic::Nccl) return variables;
   const auto topics = setting_("NCCL_DEBUG_SUBSYS").value_or("");
   // On a stream of its own, NCCL's log cannot split the rows of a tool's table.
-  variables.insert({{"NCCL_DEBUG", "INFO"},
-                    {"NCCL_DEBUG_SUBSYS", topics.empty() || topics.starts_with('^') ? "INIT" : "INIT," + topics},
-                    {"NCCL_DEBUG_FILE", "/dev/stderr"}});
+  variables.insert(
+      {{"NCCL_DEBUG", "INFO"},
+       {"NCCL_DEBUG_SUBSYS", topics.empty() || topics.starts_with('^') ? "INIT" : "INIT," + topics},
+       {"NCCL_DEBUG_FILE", "/dev/stderr"}});
   return variables;
 }
 
@@ -131,7 +135,8 @@ NetworkUsage GroupNetwork::offeredBy(size_t node) const {
     usage.cause = fmt::format("{} has no RDMA port that is up; check its adapters and cables", hosts_[node]);
   } else if (!usage.unused.empty() || any == Transport::Tcp) {
     usage.cause = fmt::format(
-        "the pod of {} was not given its adapters; set pod.rdma.resource to what the RDMA device plugin offers, "
+        "the pod of {} was not given its adapters; set pod.rdma.resource to what the RDMA device plugin "
+        "offers, "
         "and pod.rdma.count to all of them",
         hosts_[node]);
   }
@@ -188,10 +193,10 @@ NetworkUsage GroupNetwork::withinUcxSettings(NetworkUsage usage) const {
 }
 
 NetworkUsage GroupNetwork::observed(Traffic traffic, const NcclNetwork& log) const {
-  if (log.usesOnlyNvlink()) return withoutAdapters(overFabric(traffic), Transport::Nvlink, "NVLink carried it");
-  const bool showsNetwork = demands_.nvlink == NvlinkDemand::Require
-                                ? !log.crossingLine.empty()
-                                : log.named || !log.tcpLine.empty();
+  if (log.usesOnlyNvlink())
+    return withoutAdapters(overFabric(traffic), Transport::Nvlink, "NVLink carried it");
+  const bool showsNetwork = demands_.nvlink == NvlinkDemand::Require ? !log.crossingLine.empty()
+                                                                     : log.named || !log.tcpLine.empty();
   if (!showsNetwork) return withinUcxSettings(expected(traffic));
   auto usage = log.efa ? offeredBy(0) : overFabric(traffic);
   if (!log.tcpLine.empty()) {
@@ -227,9 +232,9 @@ std::optional<Inconclusive> GroupNetwork::objectionTo(const NetworkUsage& usage,
   if (demands_.nvlink == NvlinkDemand::Require) return objectionToNvlink(usage);
   if (!needsEvidence()) return std::nullopt;
   if (usage.imageLacksEfa) {
-    return Inconclusive(reasons::kEfaUnsupported,
-                        fmt::format("the image cannot use EFA: {}. To test it, {}; {}", usage.cause, kBringEfa,
-                                    kAskForTcp));
+    return Inconclusive(
+        reasons::kEfaUnsupported,
+        fmt::format("the image cannot use EFA: {}. To test it, {}; {}", usage.cause, kBringEfa, kAskForTcp));
   }
   if (usage.transport == Transport::Tcp) {
     return Inconclusive(reasons::kTcpFallback,

@@ -44,7 +44,8 @@ struct PodLayout {
   MatrixReading matrix;
   CpuSet cpus;
   std::set<int> memoryNodes;
-  /// The active RDMA ports that it may open, such as mlx5_0:1, each with whether it is one of the fabric's rails.
+  /// The active RDMA ports that it may open, such as mlx5_0:1, each with whether it is one of the fabric's
+  /// rails.
   std::map<std::string, bool> ports;
   /// It can also open ports that cannot reach the rails, as RoCE cannot reach InfiniBand.
   bool hasUnlikePorts = false;

@@ -6,8 +6,9 @@
 
 namespace burnin {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Adapter, name, port, transport, active, opens, gigabits, function, chip, waiting, guid, model, gpus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fabric, rails, others, dedicated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Adapter, name, port, transport, active, opens, gigabits, function, chip,
+                                   waiting, guid, model, gpus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RdmaFabric, rails, others, dedicated)
 
 }  // namespace burnin
 
@@ -19,7 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanRequest, devices, pick, policy, pin, affi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, number, gpu, cpus, ompPlaces, memoryNodes, port)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanWarning, device, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodePlan, request, gpus, ranks, warnings, ncclPorts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeNetwork, fabric, wanted, hasImexChannel, hasLibfabric, efaPlugin, firstFreePort)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeNetwork, fabric, wanted, hasImexChannel, hasLibfabric, efaPlugin,
+                                   firstFreePort)
 
 std::string formatRequest(const PlanRequest& request) { return toLine(request); }
 

@@ -37,7 +37,7 @@ CpuSet currentCpus() {
 
 struct Survey {
   PodLayout pod;
-  Fabric fabric;
+  RdmaFabric fabric;
 };
 
 Survey surveyPod(const PlanRequest& request, const Stop& stop) {
@@ -51,7 +51,8 @@ Survey surveyPod(const PlanRequest& request, const Stop& stop) {
   for (const auto& adapter : adapters) {
     // libfabric finds each GPU's EFA devices itself.
     if (!adapter.isUsable() || adapter.transport == Transport::Efa) continue;
-    pod.ports[adapter.portName()] = std::ranges::count(fabric.rails, adapter.portName(), &Adapter::portName) > 0;
+    pod.ports[adapter.portName()] =
+        std::ranges::count(fabric.rails, adapter.portName(), &Adapter::portName) > 0;
     if (fabric.dedicated && adapter.transport != fabric.rails.front().transport) pod.hasUnlikePorts = true;
   }
   return {std::move(pod), std::move(fabric)};

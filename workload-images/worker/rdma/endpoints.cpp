@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
+#include "core/api/text.hpp"
 #include "machine/system/cpus.hpp"
 #include "machine/system/files.hpp"
 #include "machine/system/process.hpp"
@@ -15,6 +17,8 @@ namespace burnin::worker {
 namespace {
 
 constexpr Duration kLookPeriod = std::chrono::milliseconds{250};
+// All of a node's runs travel to the launcher in one line, which is cut at 64 KiB.
+constexpr size_t kAllLogsBytes = 12000;
 
 /// One endpoint while it runs, and its port.
 class RunningEndpoint {
@@ -26,7 +30,8 @@ class RunningEndpoint {
         before_(portIn(ports).counters) {
     auto& program = command_.arguments.at(0);
     const auto path = findOnPath(program);
-    if (!path) throw Inconclusive(reasons::kToolMissing, program + " is not on PATH; the image must have perftest");
+    if (!path)
+      throw Inconclusive(reasons::kToolMissing, program + " is not on PATH; the image must have perftest");
     program = *path;
     start();
   }
@@ -66,7 +71,8 @@ class RunningEndpoint {
 
  private:
   PortReading portIn(const std::vector<PortReading>& ports) const {
-    const auto found = std::ranges::find(ports, portName_, [](const auto& port) { return port.identity.name; });
+    const auto found =
+        std::ranges::find(ports, portName_, [](const auto& port) { return port.identity.name; });
     return found != ports.end() ? *found : PortReading{};
   }
 
@@ -110,7 +116,10 @@ std::vector<EndpointRun> runEndpoints(const EndpointRequest& request, const Stop
   ports = readPorts(request.sysfs, true);
   std::vector<EndpointRun> runs;
   runs.reserve(running.size());
-  for (auto& endpoint : running) runs.push_back(endpoint.finish(ports));
+  for (auto& endpoint : running) {
+    auto& log = runs.emplace_back(endpoint.finish(ports)).log;
+    log = tail(log, kAllLogsBytes / running.size());
+  }
   return runs;
 }
 

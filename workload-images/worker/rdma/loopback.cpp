@@ -23,7 +23,8 @@ void measure(Loopback& loopback, Perftest& perftest) {
   auto& figures = loopback.device.measurements;
   auto transfer = perftest.bandwidth(path);
   if (transfer.passed())
-    figures[loopback.isRail ? "bandwidthLoopback" : "bandwidthLoopbackOther"] = significant(transfer.figure());
+    figures[loopback.isRail ? "bandwidthLoopback" : "bandwidthLoopbackOther"] =
+        significant(transfer.figure());
   if (transfer.passed() && loopback.isRail) {
     transfer = perftest.latency(path);
     if (transfer.passed()) figures["latencyLoopbackUs"] = transfer.figure();
@@ -35,11 +36,12 @@ bool brokeDownAlone(const Loopback& loopback) {
   return loopback.failure && loopback.failure->brokeDown() && !loopback.failure->lostPort();
 }
 
-std::vector<Loopback> measureAll(const Fabric& fabric, Perftest& perftest) {
+std::vector<Loopback> measureAll(const RdmaFabric& fabric, Perftest& perftest) {
   std::vector<Loopback> all;
   for (const auto* adapters : {&fabric.rails, &fabric.others}) {
     for (const auto& adapter : *adapters) {
-      if (adapter.isUsable()) measure(all.emplace_back(Loopback{adapter, adapters == &fabric.rails}), perftest);
+      if (adapter.isUsable())
+        measure(all.emplace_back(Loopback{adapter, adapters == &fabric.rails}), perftest);
     }
   }
   // Once proves too little to send a card back.
@@ -55,12 +57,12 @@ std::optional<Finding> faultOf(const Loopback& loopback, const std::vector<Loopb
   const auto witness = std::ranges::find_if(
       all, [&](const Loopback& other) { return !other.failure && other.adapter.isLike(loopback.adapter); });
   if (!brokeDownAlone(loopback) || witness == all.end()) return std::nullopt;
-  return Finding{.device = loopback.device.name,
-                 .reason = reasons::kAdapterFailed,
-                 .message = fmt::format("{} failed twice in loopback ({}), where {} passes; reseat or replace it",
-                                        labelOf(loopback.adapter), loopback.failure->problem(),
-                                        witness->device.name),
-                 .details = {{"uuid", loopback.adapter.guid}}};
+  return Finding{
+      .device = loopback.device.name,
+      .reason = reasons::kAdapterFailed,
+      .message = fmt::format("{} failed twice in loopback ({}), where {} passes; reseat or replace it",
+                             labelOf(loopback.adapter), loopback.failure->problem(), witness->device.name),
+      .details = {{"uuid", loopback.adapter.guid}}};
 }
 
 /// A card for storage or the front end often has no address in the pod's network, and is no loss.
@@ -71,10 +73,10 @@ std::optional<Inconclusive> doubtAbout(const Loopback& loopback, bool railsMustW
   if (transfer.lostPort())
     return Inconclusive(reasons::kPortDown, label + " lost its link during the test", transfer.log());
   if (transfer.brokeDown()) {
-    return Inconclusive(reasons::kToolFailed,
-                        fmt::format("{} fails in loopback ({}), and no like adapter passes", label,
-                                    transfer.problem()),
-                        transfer.log());
+    return Inconclusive(
+        reasons::kToolFailed,
+        fmt::format("{} fails in loopback ({}), and no like adapter passes", label, transfer.problem()),
+        transfer.log());
   }
   return railsMustWork ? std::optional{transfer.obstacle(label)} : std::nullopt;
 }
@@ -82,7 +84,8 @@ std::optional<Inconclusive> doubtAbout(const Loopback& loopback, bool railsMustW
 ResultDocument summaryOf(const std::vector<Loopback>& all) {
   const auto passed = std::ranges::count_if(all, [](const Loopback& each) { return !each.failure; });
   if (passed == 0) {
-    return Inconclusive(reasons::kNoAdapters, "the node has no fabric, and RDMA does not work on its front end")
+    return Inconclusive(reasons::kNoAdapters,
+                        "the node has no fabric, and RDMA does not work on its front end")
         .document();
   }
   ResultDocument document{.verdict = Verdict::Passed,
@@ -105,7 +108,10 @@ ResultDocument verdictOn(const std::vector<Loopback>& all, bool railsMustWork) {
   for (const auto& loopback : all) {
     const auto fault = faultOf(loopback, all);
     if (!fault) continue;
-    if (failed.findings.empty()) std::tie(failed.message, failed.log) = {fault->message, loopback.failure->log()};
+    if (failed.findings.empty()) {
+      failed.message = fault->message;
+      failed.log = loopback.failure->log();
+    }
     failed.findings.push_back(*fault);
   }
   if (!failed.findings.empty()) return failed;
@@ -116,7 +122,7 @@ ResultDocument verdictOn(const std::vector<Loopback>& all, bool railsMustWork) {
 }
 
 /// Says which adapters have no figure, and why. Peers tell whether a port should be up.
-void noteUntested(ResultDocument& document, const Fabric& fabric, const std::vector<Loopback>& all) {
+void noteUntested(ResultDocument& document, const RdmaFabric& fabric, const std::vector<Loopback>& all) {
   std::vector<std::string> untested;
   for (const auto* adapters : {&fabric.rails, &fabric.others}) {
     for (const auto& adapter : *adapters) {

@@ -36,7 +36,8 @@ struct Rail {
 
   /// Returns whether it passed.
   bool note(const Transfer& transfer, const Path& taken) {
-    for (const auto& [end, run] : {std::tie(taken.server, transfer.server), std::tie(taken.client, transfer.client)}) {
+    for (const auto& [end, run] :
+         {std::tie(taken.server, transfer.server), std::tie(taken.client, transfer.client)}) {
       flaps.at(end.node) += run.flaps;
       errors.at(end.node) += run.errors;
     }
@@ -51,12 +52,11 @@ std::vector<Rail> railsBetween(const std::vector<Adapter>& first, const std::vec
   std::vector<Rail> rails;
   for (size_t i = 0; i < first.size(); ++i) {
     const auto slotOf = [](const Adapter& each) { return each.function.empty() ? each.name : each.function; };
-    const auto partner =
-        first.size() == second.size()
-            ? second.begin() + static_cast<int>(i)
-            : std::ranges::find_if(second, [&](const Adapter& each) {
-                return slotOf(each) == slotOf(first[i]) && each.port == first[i].port;
-              });
+    const auto partner = first.size() == second.size()
+                             ? second.begin() + static_cast<int>(i)
+                             : std::ranges::find_if(second, [&](const Adapter& each) {
+                                 return slotOf(each) == slotOf(first[i]) && each.port == first[i].port;
+                               });
     if (partner != second.end()) rails.push_back({i, {{0, first[i]}, {1, *partner}}});
   }
   return rails;
@@ -98,7 +98,8 @@ std::string faultOf(const Rail& rail, bool anyWorked) {
   if (rail.failure && rail.failure->brokeDown() && anyWorked)
     return fmt::format("failed ({})", rail.failure->problem());
   const auto errors = rail.errors[0] + rail.errors[1];
-  if (rail.failure || errors < kFewestErrors || static_cast<double>(errors) <= rail.bytes * kMostErrorsPerByte)
+  if (rail.failure || errors < kFewestErrors ||
+      static_cast<double>(errors) <= rail.bytes * kMostErrorsPerByte)
     return {};
   return fmt::format("counted {} errors in {:.3g} GB", errors, rail.bytes / 1e9);
 }
@@ -113,12 +114,13 @@ std::optional<ResultDocument> failureOf(const std::vector<Rail>& rails, const Mp
       failure->message += fmt::format("; also rail {}", rail.number);
       continue;
     }
-    failure = {.verdict = Verdict::Failed,
-               .reason = reasons::kLinkFailed,
-               .message = fmt::format("{} {}; check its cables, transceivers and switch ports. The first adapter "
-                                      "is on {}",
-                                      rail.label(), fault, job.hosts().front()),
-               .log = rail.failure ? rail.failure->log() : ""};
+    failure = {
+        .verdict = Verdict::Failed,
+        .reason = reasons::kLinkFailed,
+        .message = fmt::format("{} {}; check its cables, transceivers and switch ports. The first adapter "
+                               "is on {}",
+                               rail.label(), fault, job.hosts().front()),
+        .log = rail.failure ? rail.failure->log() : ""};
   }
   return failure;
 }
@@ -129,15 +131,17 @@ ResultDocument verdictOn(const std::vector<Rail>& rails, const MpiJob& job, bool
     if (!rail.failure) continue;
     const auto& transfer = *rail.failure;
     if (!railsMustWork && std::ranges::none_of(rails, &Rail::worked)) {
-      return Inconclusive(reasons::kNoAdapters,
-                          "the nodes have no fabric, and RDMA does not cross their front end: " + transfer.problem())
+      return Inconclusive(
+                 reasons::kNoAdapters,
+                 "the nodes have no fabric, and RDMA does not cross their front end: " + transfer.problem())
           .document();
     }
     if (!transfer.brokeDown()) return transfer.obstacle(rail.label()).document();
-    return Inconclusive(reasons::kNetworkError,
-                        fmt::format("no rail carries data, so check routes, partitions and NCCL_IB_GID_INDEX; {}: {}",
-                                    rail.label(), transfer.problem()),
-                        transfer.log())
+    return Inconclusive(
+               reasons::kNetworkError,
+               fmt::format("no rail carries data, so check routes, partitions and NCCL_IB_GID_INDEX; {}: {}",
+                           rail.label(), transfer.problem()),
+               transfer.log())
         .document();
   }
   const auto bandwidthOf = [](const Rail& rail) { return rail.figures.at("bandwidthLink"); };
@@ -155,8 +159,8 @@ std::vector<Finding> downAgainstPartner(const std::vector<Rail>& rails, size_t n
     const auto& own = rail.adapterOn(node);
     if (own.active || !rail.adapterOn(1 - node).active) continue;
     findings.push_back({own.shortName(), reasons::kPortDown,
-                        fmt::format("{} is down from the start, where its partner has rail {} up", labelOf(own),
-                                    rail.number),
+                        fmt::format("{} is down from the start, where its partner has rail {} up",
+                                    labelOf(own), rail.number),
                         Severity::Warn});
   }
   return findings;
@@ -197,7 +201,8 @@ ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
   const auto all = railsBetween(networks[0].fabric.rails, networks[1].fabric.rails);
   auto rails = all;
   std::erase_if(rails, [&](const Rail& rail) {
-    const auto isWanted = std::ranges::count(networks[0].wanted, rail.adapterOn(0).portName(), &Adapter::portName);
+    const auto isWanted =
+        std::ranges::count(networks[0].wanted, rail.adapterOn(0).portName(), &Adapter::portName);
     return !rail.isUsable() || isWanted == 0 || rail.adapterOn(0).transport != rail.adapterOn(1).transport;
   });
   if (rails.empty()) {
@@ -216,7 +221,8 @@ ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
   std::vector<std::string> records;
   for (const size_t node : {0, 1}) {
     auto warnings = downAgainstPartner(all, node);
-    for (const auto& down : warnings) document.message += fmt::format("; on {}, {}", job.hosts()[node], down.message);
+    for (const auto& down : warnings)
+      document.message += fmt::format("; on {}, {}", job.hosts()[node], down.message);
     std::ranges::copy(perftest.warningsFor(node), std::back_inserter(warnings));
     records.push_back(formatDocument(recordOf(rails, node, warnings)));
   }

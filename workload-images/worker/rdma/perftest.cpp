@@ -28,8 +28,8 @@ constexpr std::array<std::pair<const char*, const char*>, 3> kOptionsFromNccl{
 
 bool Transfer::brokeDown() const {
   if (trouble() != Trouble::None) return trouble() == Trouble::Transfer;
-  const bool movedNothing = server.failure.empty() && client.failure.empty() && figure() <= 0 &&
-                            hasText(client.log, "#bytes");
+  const bool movedNothing =
+      server.failure.empty() && client.failure.empty() && figure() <= 0 && hasText(client.log, "#bytes");
   return client.hung || movedNothing;
 }
 
@@ -51,14 +51,16 @@ Inconclusive Transfer::obstacle(const std::string& place) const {
     case Trouble::PortTaken:
       return because(reasons::kPortInUse, "; stop what listens there, or leave out pod.hostNetwork");
     case Trouble::Setup:
-      return because(reasons::kRdmaUnavailable,
-                     "; the image needs the adapter's verbs provider, and RoCE an address in the pod's network "
-                     "(pod.annotations or pod.hostNetwork) or another NCCL_IB_GID_INDEX");
+      return because(
+          reasons::kRdmaUnavailable,
+          "; the image needs the adapter's verbs provider, and RoCE an address in the pod's network "
+          "(pod.annotations or pod.hostNetwork) or another NCCL_IB_GID_INDEX");
     case Trouble::NoPartner:
-      return because(reasons::kNetworkError, "; perftest's ends meet over TCP and IPv4, so check network policies");
+      return because(reasons::kNetworkError,
+                     "; perftest's ends meet over TCP and IPv4, so check network policies");
     default:
-      return because(client.failure.empty() && server.failure.empty() ? reasons::kNoResult : reasons::kToolFailed,
-                     "");
+      return because(
+          client.failure.empty() && server.failure.empty() ? reasons::kNoResult : reasons::kToolFailed, "");
   }
 }
 
@@ -71,7 +73,8 @@ std::vector<std::string> Perftest::argumentsFor(const Path& path, const End& end
     arguments = {isLatency ? "ib_send_lat" : "ib_send_bw", "--connection=SRD", "--gid-index=0"};
   } else {
     // ib_write_lat would spin for ever on a dead link, where a read ends in an error.
-    arguments = {isLatency ? "ib_read_lat" : "ib_write_bw", fmt::format("--qp-timeout={}", kQueuePairTimeout)};
+    arguments = {isLatency ? "ib_read_lat" : "ib_write_bw",
+                 fmt::format("--qp-timeout={}", kQueuePairTimeout)};
     for (const auto& [variable, option] : kOptionsFromNccl) {
       const auto value = numberIn<unsigned>(job_.variable(variable).value_or(""));
       if (value) arguments.push_back(fmt::format("{}={}", option, *value));
@@ -81,7 +84,8 @@ std::vector<std::string> Perftest::argumentsFor(const Path& path, const End& end
                                      fmt::format("--ib-port={}", end.adapter.port), "--CPU-freq"});
   if (!isLatency) arguments.insert(arguments.end(), {"--qp=2", fmt::format("--duration={}", seconds)});
   if (measure == Measure::Soak) arguments.emplace_back("--bidirectional");
-  if (path.memory != Memory::Host) arguments.push_back(fmt::format("--use_cuda={}", end.adapter.gpus.front()));
+  if (path.memory != Memory::Host)
+    arguments.push_back(fmt::format("--use_cuda={}", end.adapter.gpus.front()));
   if (path.memory == Memory::GpuByDmaBuf) arguments.emplace_back("--use_cuda_dmabuf");
   return arguments;
 }
@@ -142,11 +146,12 @@ Transfer Perftest::bandwidth(Path& path) {
     workingGpuMemory_ = path.memory;
   } else if (!gpuProblem.empty()) {
     const auto& [node, adapter] = path.client;
-    warnings_.emplace(node, Finding{adapter.shortName(), reasons::kNoGpuDirect,
-                                    fmt::format("it works with the host's memory but not with gpu{}'s ({}); load "
-                                                "nvidia-peermem or the open kernel modules, and turn PCIe ACS off",
-                                                adapter.gpus.front(), gpuProblem),
-                                    Severity::Warn});
+    warnings_.emplace(node,
+                      Finding{adapter.shortName(), reasons::kNoGpuDirect,
+                              fmt::format("it works with the host's memory but not with gpu{}'s ({}); load "
+                                          "nvidia-peermem or the open kernel modules, and turn PCIe ACS off",
+                                          adapter.gpus.front(), gpuProblem),
+                              Severity::Warn});
   }
   return transfer;
 }
@@ -180,7 +185,10 @@ std::string labelOf(const Adapter& adapter) {
 }
 
 DeviceReport deviceOf(const Adapter& adapter) {
-  return {.name = adapter.shortName(), .model = adapter.model, .uuid = adapter.guid, .pciAddress = adapter.function};
+  return {.name = adapter.shortName(),
+          .model = adapter.model,
+          .uuid = adapter.guid,
+          .pciAddress = adapter.function};
 }
 
 }  // namespace burnin::worker

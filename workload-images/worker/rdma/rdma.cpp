@@ -42,8 +42,9 @@ void requireAdapters(const NodeNetwork& network, const std::string& host, const 
   auto lacking = network.wanted;
   std::erase_if(lacking, isUsable);
   if (!lacking.empty() && demands.needsAllAdapters()) {
-    refuse(reasons::kAdaptersUnused, fmt::format("has {} adapters for its fabric, and the pod cannot open {}; {}",
-                                                 network.wanted.size(), namesOf(lacking), kGiveAdapters));
+    refuse(reasons::kAdaptersUnused,
+           fmt::format("has {} adapters for its fabric, and the pod cannot open {}; {}",
+                       network.wanted.size(), namesOf(lacking), kGiveAdapters));
   }
 }
 
@@ -54,7 +55,8 @@ ResultDocument runRdma(const RdmaOptions& options, MpiJob& job) {
   const auto& networks = job.networks();
   const auto& demands = job.options().network;
   const auto hasFabric = [](const NodeNetwork& network) { return network.fabric.dedicated; };
-  const bool railsMustWork = demands.needsFabric() && (demands.rdmaGiven || std::ranges::any_of(networks, hasFabric));
+  const bool railsMustWork =
+      demands.needsFabric() && (demands.rdmaGiven || std::ranges::any_of(networks, hasFabric));
   for (int node = 0; node < job.nodes(); ++node)
     requireAdapters(networks[node], job.isGroup() ? job.hosts()[node] : "the node", demands, railsMustWork);
   return job.nodes() == 1 ? runLoopback(job, railsMustWork) : runPair(job, options.soak, railsMustWork);
