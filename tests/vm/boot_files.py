@@ -33,7 +33,8 @@ mount -t devtmpfs devtmpfs /dev
 for module in /modules/*; do insmod $module; done
 stty raw -echo
 echo booted
-cat | sh
+# Through a pipe, so that the shell shows no prompt.
+dd bs=4096 | sh
 """
 
 

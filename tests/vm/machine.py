@@ -18,10 +18,10 @@ class Machine:
         command = ["qemu-system-x86_64", "-accel", "tcg", "-machine", "q35", "-m", "512", "-nic", "none"]
         command += ["-nodefaults", "-no-reboot", "-display", "none", "-serial", "stdio"]
         command += ["-kernel", kernel, "-initrd", initramfs]
-        command += ["-append", "console=ttyS0 loglevel=0 panic=-1 pcie_ports=native mitigations=off"]
+        command += ["-append", "console=ttyS0 loglevel=0 panic=-1 mitigations=off"]
         for slot, cable in enumerate([None, *cables]):
             card = f"virtio-net-pci,bus=port{slot},mac=52:54:00:00:{number:02}:{slot:02},romfile="
-            command += ["-device", f"pcie-root-port,id=port{slot},chassis={slot + 1}"]
+            command += ["-device", f"pcie-root-port,id=port{slot},chassis={slot + 1},hotplug=off"]
             if cable:
                 command += ["-netdev", f"socket,id=cable{slot},fd={cable.fileno()}"]
             command += ["-device", card + (f",netdev=cable{slot}" if cable else ",aer=on")]
