@@ -23,6 +23,7 @@ constexpr auto kTroubleSigns = std::to_array<std::pair<std::string_view, Trouble
     {"Unable to find the Infiniband/RoCE device", Trouble::Setup},
     {"Couldn't get context for the device", Trouble::Setup},
     {"Port number", Trouble::Setup},
+    {"Gid index should be", Trouble::Setup},
     {"Is an SM running", Trouble::Setup},
     {"Unable to create QP", Trouble::Setup},
     {"Failed to modify QP", Trouble::Setup},
@@ -33,6 +34,7 @@ constexpr auto kTroubleSigns = std::to_array<std::pair<std::string_view, Trouble
     {"Failed status", Trouble::Transfer},
     {"Couldn't connect to", Trouble::NoPartner},
     {"Problem in resolving", Trouble::NoPartner},
+    {"Correlation coefficient", Trouble::Calibration},
 });
 
 }  // namespace
@@ -58,6 +60,7 @@ void PerftestLogReader::readRow(std::string_view line) {
   // The word after it shows that the figure has all its digits.
   if (words.size() <= column_->index + 1 || !numberIn<uint64_t>(words[0]) || !numberIn<uint64_t>(words[1]))
     return;
+  report_.bytes = *numberIn<double>(words[0]) * *numberIn<double>(words[1]);
   const auto figure = numberIn<double>(words[column_->index]).value_or(0);
   if (std::isfinite(figure) && figure > 0) report_.figure = figure * column_->factor;
 }

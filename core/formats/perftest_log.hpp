@@ -20,6 +20,8 @@ struct PerftestReport {
     Transfer,
     /// The TCP connection by which the two ends meet.
     NoPartner,
+    /// perftest could not calibrate the CPU's clock, as happens on a busy machine, and its figure is lost.
+    Calibration,
     None,
   };
 
@@ -28,6 +30,8 @@ struct PerftestReport {
   std::string line;
   /// The average in GB/s, or the median in microseconds. Zero without a whole row of results.
   double figure = 0;
+  /// What it sent while it measured.
+  double bytes = 0;
 };
 
 class PerftestLogReader {

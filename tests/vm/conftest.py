@@ -1,10 +1,10 @@
-"""Two machines, booted once. eth1 joins them for TCP, and eth2 and eth3 carry the Soft-RoCE rails rxe0 and rxe1."""
+"""Two machines, booted once. eth1 joins them for TCP, and eth2 and eth3 carry the rails rxe0 and rxe1."""
 
 import socket
 
 import pytest
 from vm import boot_files
-from vm.machine import SPARE_CARD, Machine
+from vm.machine import Machine
 
 HOSTS = {"job-0.test": "10.0.1.1", "job-1.test": "10.0.1.2"}
 
@@ -37,16 +37,14 @@ def booted(tmp_path_factory):
 
 @pytest.fixture
 def pair(booted):
-    """Both machines, with every rail up and at full speed, and no errors."""
+    """Both machines, with every rail up and at full speed."""
     for machine in booted:
         machine.run(
-            f"""for rail in 0 1; do
+            """for rail in 0 1; do
                  /opt/bin/ip link set eth$((rail + 2)) up
                  /opt/bin/tc qdisc del dev eth$((rail + 2)) root || true
                  until grep -q ACTIVE /sys/class/infiniband/rxe$rail/ports/1/state; do sleep 0.1; done
-               done
-               # Only a card that is found anew has counted no PCIe errors.
-               echo 1 >/sys/bus/pci/devices/{SPARE_CARD}/remove; echo 1 >/sys/bus/pci/rescan"""
+               done"""
         )
     return booted
 

@@ -8,8 +8,9 @@ import subprocess
 
 # Only so that a hang ends in a failed test, even on a loaded host.
 PATIENCE = 600
-# The slot of a network card that has no cable, and is there to have PCIe errors.
+# A network card that has no cable and is there to have PCIe errors, and the root port above it.
 SPARE_CARD = "0000:01:00.0"
+SPARE_PORT = "0000:00:01.0"
 
 
 class Machine:
@@ -85,5 +86,10 @@ def devices_of(document):
     return {device["name"]: device for device in document.get("devices", [])}
 
 
-def findings_of(document):
-    return [(finding["device"], finding["reason"]) for finding in document.get("findings", [])]
+def findings_of(document, earlier=False):
+    """Those of the test itself, or those that earlier tests on the same machine have left."""
+    return [
+        (finding["device"], finding["reason"])
+        for finding in document.get("findings", [])
+        if (finding["reason"] == "EarlierFault") == earlier
+    ]

@@ -2,7 +2,8 @@
 
 import struct
 
-from vm.machine import SPARE_CARD, devices_of, findings_of, verdict_of
+import pytest
+from vm.machine import SPARE_CARD, SPARE_PORT, devices_of, findings_of, verdict_of
 
 BAD_TLP = 1 << 6
 MALFORMED_TLP = 1 << 18
@@ -14,14 +15,15 @@ def watch(machine, script, flags=""):
     return machine.work(f"custom --devices 0 --arg sh --arg /tmp/script --pass finished {flags}")
 
 
-def injection(counter, uncorrectable=0, correctable=0):
-    """A script that has aer_inject raise an error on the spare card, and waits for the kernel to count it."""
-    record = struct.pack("<BBBx7I", 1, 0, 0, uncorrectable, correctable, 0, 0, 0, 0, 0)
+def injection(function, uncorrectable=0, correctable=0):
+    """A script that has aer_inject raise an error, and waits until the kernel has dealt with it."""
+    bus, device = (int(part, 16) for part in function.removesuffix(".0").split(":")[1:])
+    record = struct.pack("<BBBx7I", bus, device, 0, uncorrectable, correctable, 0, 0, 0, 0, 0)
     escaped = "".join(f"\\{byte:03o}" for byte in record)
-    counts = f"/sys/bus/pci/devices/{SPARE_CARD}/{counter}"
-    return f"""before=$(cat {counts})
+    last_words = "device recovery" if uncorrectable else "BadTLP"
+    return f"""dmesg -c >/dev/null
         printf '{escaped}' >/tmp/error; dd bs=32 if=/tmp/error of=/dev/aer_inject
-        for try in $(seq 600); do [ "$(cat {counts})" = "$before" ] || break; sleep 0.1; done"""
+        until dmesg | grep -q '{last_words}'; do sleep 0.1; done"""
 
 
 def adapters_in(document):
@@ -53,18 +55,30 @@ def test_a_port_that_goes_down_under_any_test_is_a_doubt(node):
     assert "rxe1/1" in document["message"]
 
 
-def test_pcie_errors_warn_or_fail_and_are_remembered(node):
-    document = watch(node, injection("aer_dev_correctable", correctable=BAD_TLP), "--kernel-log")
-    assert verdict_of(document) == "Passed"
-    assert findings_of(document) == [("eth0", "PcieErrors")]
+def test_a_corrected_pcie_error_is_a_warning(node):
+    document = watch(node, injection(SPARE_CARD, correctable=BAD_TLP), "--kernel-log")
 
-    document = watch(node, injection("aer_dev_fatal", uncorrectable=MALFORMED_TLP))
+    assert verdict_of(document) == "Passed"
+    assert findings_of(document) == [(SPARE_CARD, "PcieErrors")]
+
+
+def test_a_fatal_pcie_error_at_the_port_fails_and_is_remembered(node):
+    document = watch(node, injection(SPARE_PORT, uncorrectable=MALFORMED_TLP))
     assert verdict_of(document) == "Failed/PcieFault"
-    assert document["message"].startswith("eth0: PCIe errors during the test: 1 fatal")
+    assert findings_of(document) == [(SPARE_CARD, "PcieFault")]
 
     document = watch(node, "true")
     assert verdict_of(document) == "Passed"
-    assert findings_of(document) == [("eth0", "EarlierFault")]
+    assert findings_of(document, earlier=True) == [(SPARE_CARD, "EarlierFault")]
+
+
+@pytest.mark.xfail(strict=True, reason="the kernel counts it only in aer_rootport_total_err_fatal")
+def test_a_fatal_pcie_error_of_the_card_fails(pair):
+    # The other machine, since a card does not survive the reset that follows one.
+    document = watch(pair[1], injection(SPARE_CARD, uncorrectable=MALFORMED_TLP))
+    print(pair[1].run(f"grep . /sys/bus/pci/devices/{SPARE_PORT}/aer_rootport_total_*"))
+
+    assert verdict_of(document) == "Failed/PcieFault"
 
 
 def test_a_machine_check_shows_in_the_kernels_log_where_that_is_granted(node):
@@ -73,5 +87,5 @@ def test_a_machine_check_shows_in_the_kernels_log_where_that_is_granted(node):
         for try in $(seq 600); do dmesg | grep -q 'Hardware Error' && break; sleep 0.1; done"""
 
     assert findings_of(watch(node, corrected, "--kernel-log")) == [("host", "HostErrors")]
-    assert findings_of(watch(node, "true", "--kernel-log")) == [("host", "EarlierFault")]
-    assert findings_of(watch(node, "true")) == []
+    assert ("host", "EarlierFault") in findings_of(watch(node, "true", "--kernel-log"), earlier=True)
+    assert ("host", "EarlierFault") not in findings_of(watch(node, "true"), earlier=True)

@@ -51,16 +51,14 @@ def test_a_port_that_goes_down_in_loopback_is_not_the_adapters_fault(node):
 
 
 def test_a_gid_that_the_port_lacks_is_a_setting(node):
-    document = node.work(f"{RDMA} --env NCCL_IB_GID_INDEX=99")
+    document = node.work(f"{RDMA} --env NCCL_IB_GID_INDEX=9")
 
     assert verdict_of(document) == "Inconclusive/RdmaUnavailable"
     assert "NCCL_IB_GID_INDEX" in document["message"]
 
 
 def test_a_limit_on_locked_memory_is_a_setting(node):
-    node.run(
-        "echo tenant:x:7:7::/tmp:/bin/sh >>/etc/passwd; chmod 777 /tmp /dev/infiniband/*; chmod 755 /sys /proc"
-    )
+    node.run("echo tenant:x:7:7::/tmp:/bin/sh >>/etc/passwd; chmod 777 /tmp /dev/infiniband/*")
 
     # The job's words become the arguments of su's shell.
     document = node.work(RDMA, before='ulimit -l 16; su -p tenant -c \'exec "$0" "$@"\' --')

@@ -93,6 +93,17 @@ TEST_F(WorkerRdma, ASettingOrSilenceIsNeitherAFailureNorAPass) {
   }
 }
 
+TEST_F(WorkerRdma, AClockThatPerftestCannotCalibrateCostsNoVerdict) {
+  const std::string complain = "echo 'Correlation coefficient r^2: 0.86 < 0.9' >&2; ";
+  const auto tried = file("tried").string();
+  perftest("*--duration*) " + complain + "rate=0.00 ;; *127.0.0.1) [ -e " + tried + " ] || { touch " + tried +
+           "; " + complain + "exit 0; } ;;");
+  const auto document = rdma();
+  EXPECT_EQ(document.verdict, Verdict::Passed) << document.message;
+  EXPECT_EQ(figuresOf(document, "mlx5_0"),
+            (std::map<std::string, double>{{"bandwidthLoopback", 50}, {"latencyLoopbackUs", 2.5}}));
+}
+
 TEST_F(WorkerRdma, NeedsTheAdaptersThatTheCampaignAsksFor) {
   std::filesystem::remove(file("dev/infiniband/uverbs1"));
   EXPECT_EQ(rdma().reason, "AdaptersUnused");

@@ -67,8 +67,8 @@ inline ResultDocument concludeWatch(Watch& watch, ResultDocument document, const
 template <typename Value>
 CLI::Option* addNamed(CLI::App& command, const std::string& name, Value& value,
                       const std::map<std::string, Value>& values, const std::string& description) {
-  const auto lookUp = [values](const std::string& text) { return values.at(text); };
-  return addParsed(command, name, value, lookUp, description)->check(CLI::IsMember(values));
+  const auto store = [&value, values](const std::string& text) { value = values.at(text); };
+  return command.add_option_function<std::string>(name, store, description)->check(CLI::IsMember(values));
 }
 
 /// What a launcher and its nodes both take, though only the launcher judges the network. Returns --ssh-key.

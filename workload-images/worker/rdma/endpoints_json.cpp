@@ -6,7 +6,7 @@
 
 namespace burnin {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PerftestReport, trouble, line, figure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PerftestReport, trouble, line, figure, bytes)
 
 namespace worker {
 

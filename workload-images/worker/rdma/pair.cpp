@@ -14,6 +14,8 @@ namespace {
 constexpr double kMostErrorsPerByte = 8e-12;
 // A short soak carries too few bytes for a stray error to show a rate.
 constexpr uint64_t kFewestErrors = 10;
+// A dead rail takes up to a minute to show, and this many show a network that was never set up.
+constexpr size_t kMostDeadRails = 4;
 
 struct Rail {
   size_t number = 0;
@@ -28,6 +30,7 @@ struct Rail {
   double bytes = 0;
 
   const Adapter& adapterOn(size_t node) const { return (node == 0 ? path.server : path.client).adapter; }
+  bool passed() const { return worked && !failure; }
   bool isUsable() const { return adapterOn(0).isUsable() && adapterOn(1).isUsable(); }
 
   std::string label() const {
@@ -91,11 +94,11 @@ void soakAll(std::vector<Rail>& rails, Perftest& perftest, Duration duration) {
   }
 }
 
-/// Empty for a sound link, and for one that may never have been set up to work.
-std::string faultOf(const Rail& rail, bool anyWorked) {
+/// Empty for a sound link. One that only breaks down needs a witness, since a setting would break them all.
+std::string faultOf(const Rail& rail, bool anotherPassed) {
   if (const auto flaps = std::ranges::max(rail.flaps); flaps > 0)
     return flaps == 1 ? "went down once" : fmt::format("went down {} times", flaps);
-  if (rail.failure && rail.failure->brokeDown() && anyWorked)
+  if (rail.failure && rail.failure->brokeDown() && anotherPassed)
     return fmt::format("failed ({})", rail.failure->problem());
   const auto errors = rail.errors[0] + rail.errors[1];
   if (rail.failure || errors < kFewestErrors ||
@@ -108,7 +111,7 @@ std::string faultOf(const Rail& rail, bool anyWorked) {
 std::optional<ResultDocument> failureOf(const std::vector<Rail>& rails, const MpiJob& job) {
   std::optional<ResultDocument> failure;
   for (const auto& rail : rails) {
-    const auto fault = faultOf(rail, std::ranges::any_of(rails, &Rail::worked));
+    const auto fault = faultOf(rail, std::ranges::any_of(rails, &Rail::passed));
     if (fault.empty()) continue;
     if (failure) {
       failure->message += fmt::format("; also rail {}", rail.number);
@@ -137,6 +140,13 @@ ResultDocument verdictOn(const std::vector<Rail>& rails, const MpiJob& job, bool
           .document();
     }
     if (!transfer.brokeDown()) return transfer.obstacle(rail.label()).document();
+    if (rail.worked) {
+      return Inconclusive(
+                 reasons::kToolFailed,
+                 fmt::format("{} broke down ({}), and no other passes", rail.label(), transfer.problem()),
+                 transfer.log())
+          .document();
+    }
     return Inconclusive(
                reasons::kNetworkError,
                fmt::format("no rail carries data, so check routes, partitions and NCCL_IB_GID_INDEX; {}: {}",
@@ -211,9 +221,11 @@ ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
                        "adapters with pod.rdma.count");
   }
   Perftest perftest(job);
-  for (auto& rail : rails) measure(rail, perftest);
-  const bool allWork = std::ranges::none_of(rails, [](const Rail& rail) { return rail.failure.has_value(); });
-  if (allWork && soak > Duration::zero()) soakAll(rails, perftest, soak);
+  for (size_t i = 0; i < rails.size(); ++i) {
+    if (i >= kMostDeadRails && std::ranges::none_of(rails, &Rail::worked)) break;
+    measure(rails[i], perftest);
+  }
+  if (std::ranges::all_of(rails, &Rail::passed) && soak > Duration::zero()) soakAll(rails, perftest, soak);
 
   auto document = verdictOn(rails, job, railsMustWork);
   addRails(document, rails, job, networks);

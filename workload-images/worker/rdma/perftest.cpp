@@ -15,6 +15,7 @@ using Trouble = PerftestReport::Trouble;
 
 // perftest leaves out the first and the last quarter.
 constexpr int kBandwidthSeconds = 4;
+constexpr int kLatencyTries = 5;
 // For the ends to meet and set up, and for an adapter to give up on a dead link.
 constexpr int kSlackSeconds = 60;
 // About a second for each of eight tries. perftest's own 67 ms would fail a link for a moment's congestion.
@@ -23,6 +24,12 @@ constexpr auto kQueuePairTimeout = "18";
 /// A network that needs these for NCCL needs them here.
 constexpr std::array<std::pair<const char*, const char*>, 3> kOptionsFromNccl{
     {{"NCCL_IB_GID_INDEX", "--gid-index"}, {"NCCL_IB_TC", "--tclass"}, {"NCCL_IB_SL", "--sl"}}};
+
+/// The same figure by the wall clock, for a run that lost its own.
+double bandwidthOf(double bytes, int seconds) {
+  const int margin = seconds / 4;
+  return bytes / (seconds - 2 * margin) / 1e9;
+}
 
 }  // namespace
 
@@ -116,7 +123,9 @@ std::vector<Transfer> Perftest::run(const std::vector<Path>& paths, Measure meas
   const auto next = [&](const End& end) { return runs.at(end.node).at(taken.at(end.node)++); };
   std::vector<Transfer> transfers;
   for (const auto& path : paths) {
-    const auto& transfer = transfers.emplace_back(Transfer{next(path.server), next(path.client)});
+    auto& transfer = transfers.emplace_back(Transfer{next(path.server), next(path.client)});
+    if (auto& report = transfer.client.report; report.figure <= 0 && measure != Measure::Latency)
+      report.figure = bandwidthOf(report.bytes, seconds) * (measure == Measure::Soak ? 2 : 1);
     printLine(transfer.trouble() == Trouble::UnknownOption ? transfer.problem()
               : transfer.passed()                          ? transfer.client.log
                                                            : transfer.log());
@@ -158,7 +167,12 @@ Transfer Perftest::bandwidth(Path& path) {
 
 Transfer Perftest::latency(Path path) {
   path.memory = Memory::Host;
-  return run({path}, Measure::Latency, 0).front();
+  for (int tries = 1;; ++tries) {
+    auto transfer = run({path}, Measure::Latency, 0).front();
+    const bool lostFigure =
+        !transfer.passed() && transfer.trouble() == Trouble::Calibration && !transfer.lostPort();
+    if (!lostFigure || tries == kLatencyTries) return transfer;
+  }
 }
 
 std::vector<Transfer> Perftest::soak(const std::vector<Path>& paths, std::chrono::seconds duration) {

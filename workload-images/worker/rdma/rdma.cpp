@@ -53,13 +53,20 @@ void requireAdapters(const NodeNetwork& network, const std::string& host, const 
 ResultDocument runRdma(const RdmaOptions& options, MpiJob& job) {
   if (job.nodes() > 2) throw Inconclusive(reasons::kInvalidInput, "the rdma test takes one node or two");
   const auto& networks = job.networks();
-  const auto& demands = job.options().network;
+  auto demands = job.options().network;
+  // NVLink cannot stand in for an adapter here.
+  demands.nvlink = NvlinkDemand::Any;
   const auto hasFabric = [](const NodeNetwork& network) { return network.fabric.dedicated; };
   const bool railsMustWork =
       demands.needsFabric() && (demands.rdmaGiven || std::ranges::any_of(networks, hasFabric));
   for (int node = 0; node < job.nodes(); ++node)
     requireAdapters(networks[node], job.isGroup() ? job.hosts()[node] : "the node", demands, railsMustWork);
-  return job.nodes() == 1 ? runLoopback(job, railsMustWork) : runPair(job, options.soak, railsMustWork);
+  // A fabric that the pod has all the same is held to the same standard.
+  const bool mustWork =
+      railsMustWork || std::ranges::all_of(networks, [](const NodeNetwork& network) {
+        return network.fabric.dedicated && std::ranges::any_of(network.fabric.rails, &Adapter::isUsable);
+      });
+  return job.nodes() == 1 ? runLoopback(job, mustWork) : runPair(job, options.soak, mustWork);
 }
 
 }  // namespace burnin::worker
