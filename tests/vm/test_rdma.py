@@ -101,7 +101,8 @@ def test_an_mpijobs_launcher_names_a_rail_that_is_slow_in_one_direction(pair):
 def test_a_link_that_goes_down_in_the_soak_fails_and_is_named(pair):
     jobs = start_indexed_job(pair, "--soak 20s")
     jobs[0].await_output("--bidirectional")
-    pair[1].run("until pidof ib_write_bw; do sleep 0.1; done; /opt/bin/ip link set eth3 down")
+    pair[1].run(f"until pidof ib_write_bw || [ -e {jobs[1].log}.done ]; do sleep 0.1; done")
+    pair[1].run("/opt/bin/ip link set eth3 down")
 
     lead, other = documents_of(jobs)
 

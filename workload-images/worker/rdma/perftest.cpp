@@ -15,6 +15,8 @@ using Trouble = PerftestReport::Trouble;
 
 // perftest leaves out the first and the last quarter.
 constexpr int kBandwidthSeconds = 4;
+// Enough for a median, and few enough that a very slow link is measured and not taken for a dead one.
+constexpr int kLatencyRounds = 100;
 constexpr int kLatencyTries = 5;
 // For the ends to meet and set up, and for an adapter to give up on a dead link.
 constexpr int kSlackSeconds = 60;
@@ -90,6 +92,7 @@ std::vector<std::string> Perftest::argumentsFor(const Path& path, const End& end
   arguments.insert(arguments.end(), {"--ib-dev=" + end.adapter.name,
                                      fmt::format("--ib-port={}", end.adapter.port), "--CPU-freq"});
   if (!isLatency) arguments.insert(arguments.end(), {"--qp=2", fmt::format("--duration={}", seconds)});
+  if (isLatency) arguments.push_back(fmt::format("--iters={}", kLatencyRounds));
   if (measure == Measure::Soak) arguments.emplace_back("--bidirectional");
   if (path.memory != Memory::Host)
     arguments.push_back(fmt::format("--use_cuda={}", end.adapter.gpus.front()));
