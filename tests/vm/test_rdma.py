@@ -114,16 +114,15 @@ def test_a_link_that_goes_down_in_the_soak_fails_and_is_named(pair):
     assert devices_of(other)["rxe1"]["measurements"]["flaps"] == 1
 
 
-def test_a_rail_that_carries_nothing_fails_only_beside_one_that_works(pair):
-    drop_all = "/opt/bin/tc qdisc add dev {} root pfifo limit 0"
-    pair[1].run(drop_all.format("eth3"))
-    lead, _ = documents_of(start_indexed_job(pair, "--soak 0s"))
-    assert verdict_of(lead) == "Failed/LinkFailed"
-    assert lead["message"].startswith("rail 1 between")
+def test_a_rail_whose_ends_cannot_find_each_other_is_named_and_fails_nothing(pair):
+    pair[1].run("/opt/bin/tc qdisc add dev eth3 root pfifo limit 0")
+    for machine in pair:
+        machine.run("/opt/bin/ip neighbour flush dev eth3")
 
-    pair[1].run(drop_all.format("eth2"))
     lead, _ = documents_of(start_indexed_job(pair, "--soak 0s"))
-    assert verdict_of(lead) == "Inconclusive/NetworkError"
+
+    assert verdict_of(lead) == "Inconclusive/RdmaUnavailable"
+    assert lead["message"].startswith("rail 1 between")
 
 
 def test_a_port_that_only_the_partner_has_up_is_named(pair):
