@@ -90,11 +90,20 @@ constexpr std::array<Cut, 14> kCuts{
 
 std::string formatSummary(ResultDocument document) {
   auto line = formatDocument(document);
+  if (line.size() <= kSummaryBytes) return line;
   std::ranges::stable_sort(document.findings, {}, &Finding::severity);
   document.abridged = true;
-  for (const auto cut : kCuts) {
+  const auto cutToFit = [&](Cut cut) {
     while (line.size() > kSummaryBytes && cut(document)) line = formatDocument(document);
-  }
+  };
+  // The output of a pass explains nothing, so it gets only the room that is left.
+  auto output = document.verdict == Verdict::Passed ? std::exchange(document.log, {}) : "";
+  line = formatDocument(document);
+  std::ranges::for_each(kCuts, cutToFit);
+  if (output.empty()) return line;
+  document.log = std::move(output);
+  line = formatDocument(document);
+  cutToFit(shortenLog);
   return line;
 }
 

@@ -36,7 +36,8 @@ std::optional<double> usualValue(const Result& failed, const StepTally& run, con
 double withinKindsOwn(double bound, const Limit& ofPeers, const std::vector<Limit>& limits) {
   for (const auto& own : limits) {
     if (own.required || own.severity != Severity::Fail || own.measurement != ofPeers.measurement) continue;
-    bound = ofPeers.higherIsWorse ? std::min(bound, own.max.value_or(bound)) : std::max(bound, own.min.value_or(bound));
+    bound = ofPeers.higherIsWorse ? std::min(bound, own.max.value_or(bound))
+                                  : std::max(bound, own.min.value_or(bound));
   }
   return bound;
 }
@@ -50,9 +51,10 @@ void turnPeersIntoBounds(json& test, const std::vector<Limit>& limits, const Res
     if (!usual) continue;
     const double share = limit.higherIsWorse ? 1 + *limit.worseThanPeers : 1 - *limit.worseThanPeers;
     auto& list = test["limits"];
-    list.push_back({{"measurement", limit.measurement},
-                    {limit.higherIsWorse ? "max" : "min", withinKindsOwn(significant(*usual * share), limit, limits)},
-                    {"groupSize", size}});
+    list.push_back(
+        {{"measurement", limit.measurement},
+         {limit.higherIsWorse ? "max" : "min", withinKindsOwn(significant(*usual * share), limit, limits)},
+         {"groupSize", size}});
     if (list.size() > kMostLimits) list.erase(0);
   }
 }

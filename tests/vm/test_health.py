@@ -2,7 +2,6 @@
 
 import struct
 
-import pytest
 from vm.machine import SPARE_CARD, SPARE_PORT, devices_of, findings_of, verdict_of
 
 BAD_TLP = 1 << 6
@@ -72,11 +71,9 @@ def test_a_fatal_pcie_error_at_the_port_fails_and_is_remembered(node):
     assert findings_of(document, earlier=True) == [(SPARE_CARD, "EarlierFault")]
 
 
-@pytest.mark.xfail(strict=True, reason="the kernel counts it only in aer_rootport_total_err_fatal")
 def test_a_fatal_pcie_error_of_the_card_fails(pair):
     # The other machine, since a card does not survive the reset that follows one.
     document = watch(pair[1], injection(SPARE_CARD, uncorrectable=MALFORMED_TLP))
-    print(pair[1].run(f"grep . /sys/bus/pci/devices/{SPARE_PORT}/aer_rootport_total_*"))
 
     assert verdict_of(document) == "Failed/PcieFault"
 

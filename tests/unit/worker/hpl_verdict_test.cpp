@@ -24,7 +24,6 @@ TEST(HplVerdict, SharesTheSpeedAmongNodesAndDevices) {
             (std::map<std::string, double>{
                 {"gflops", 1600}, {"gflopsPerNode", 800}, {"gflopsPerDevice", 100}, {"seconds", 30}}));
   EXPECT_EQ(document.parameters.at("n"), "960");
-  EXPECT_EQ(document.log, "");
 }
 
 TEST(HplVerdict, ReportsTheSlowestOfSeveralRuns) {

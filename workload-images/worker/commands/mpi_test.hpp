@@ -35,25 +35,12 @@ inline int completionIndex(int nodes) {
   }
 }
 
-/// The watch would count the test's adapters as too few GPUs.
-inline ResultDocument concludeWatch(Watch& watch, ResultDocument document, const Stop& stop) {
-  const auto isAdapter = [](const DeviceReport& device) {
-    return !isGpu(device.uuid) && hasText(device.uuid, ":");
-  };
-  std::vector<DeviceReport> adapters;
-  std::ranges::copy_if(document.devices, std::back_inserter(adapters), isAdapter);
-  std::erase_if(document.devices, isAdapter);
-  document = watch.conclude(std::move(document), stop);
-  document.devices.insert(document.devices.begin(), adapters.begin(), adapters.end());
-  return document;
-}
-
 // Unguarded, because a node that left early would keep the rest of its group waiting.
 [[noreturn]] inline void runInGroup(const TestOptions& options,
                                     const std::function<ResultDocument(Stop&)>& test) {
   runTest(options, [&](Stop& stop) {
     Watch watch(options.watch, stop);
-    return concludeWatch(watch, documentOf([&] { return test(stop); }), stop);
+    return watch.conclude(documentOf([&] { return test(stop); }), stop);
   });
 }
 
@@ -153,7 +140,7 @@ inline CLI::App& addMpiTest(CLI::App& app, const std::string& name, const std::s
       stop.throwIfDue();
       return runOnThisNode(tool, mpi, stop);
     });
-    return concludeWatch(watch, document, stop);
+    return watch.conclude(document, stop);
   });
 }
 

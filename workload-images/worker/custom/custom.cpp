@@ -114,9 +114,8 @@ ResultDocument runCustom(const CustomOptions& options, MpiJob& job) {
       for (const auto& [name, text] : outcome.report.values)
         addPart(document.inventory, kCustomPart, "", {{name, text}});
     }
-  } else {
-    document.log = outcome.run.log;
   }
+  document.log = outcome.run.log;
   return document;
 }
 

@@ -97,10 +97,8 @@ ResultDocument judgeDcgm(const DcgmOutcome& outcome, const DcgmOptions& options)
     const auto doubt = doubtAbout(outcome, options);
     document = doubt ? doubt->document() : passOf(outcome);
   }
-  if (document.verdict != Verdict::Passed) {
-    document.findings = findingsIn(report);
-    document.log = outcome.run.log;
-  }
+  if (document.verdict != Verdict::Passed) document.findings = findingsIn(report);
+  document.log = outcome.run.log;
   document.parameters["level"] = std::to_string(options.level);
   if (!report.version.empty()) document.parameters["version"] = report.version;
   return document;

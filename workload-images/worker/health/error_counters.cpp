@@ -1,5 +1,6 @@
 #include "workload-images/worker/health/error_counters.hpp"
 
+#include <algorithm>
 #include "machine/system/kernel_files.hpp"
 #include "workload-images/worker/health/pci.hpp"
 
@@ -43,7 +44,9 @@ std::map<std::string, PcieCounter> findPcieCounters(const std::string& sysfs) {
 }
 
 ErrorCounts readPcieErrors(const PcieCounter& counter) {
-  return {countIn(counter.folder / "aer_dev_fatal", "TOTAL_ERR_FATAL"),
+  // A card cannot be read after a fatal error, so the kernel counts that only at its root port.
+  return {std::max(countIn(counter.folder / "aer_dev_fatal", "TOTAL_ERR_FATAL"),
+                   countIn(counter.folder / "aer_rootport_total_err_fatal")),
           countIn(counter.folder / "aer_dev_nonfatal", "TOTAL_ERR_NONFATAL"),
           countIn(counter.folder / "aer_dev_correctable", "TOTAL_ERR_COR")};
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/api/reasons.hpp"
+#include "core/formats/lines.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -78,7 +79,10 @@ void overrule(ResultDocument& test, Verdict verdict, const std::string& reason, 
 
 std::optional<Inconclusive> doubtAbout(const ResultDocument& test, const HealthReport& health) {
   if (health.doubt) return health.doubt;
-  const auto tested = test.devices.size() - std::ranges::count_if(test.devices, isOnlyNamed);
+  // An adapter's GUID has colons.
+  const auto tested = static_cast<size_t>(std::ranges::count_if(test.devices, [](const DeviceReport& device) {
+    return !isOnlyNamed(device) && !hasText(device.uuid, ":");
+  }));
   if (tested == 0 || tested >= health.expectedGpus) return std::nullopt;
   return Inconclusive(reasons::kGpusMissing,
                       fmt::format("the test ran on {} of the {} GPUs expected", tested, health.expectedGpus));

@@ -88,11 +88,8 @@ ResultDocument judgeHpl(const HplOutcome& outcome) {
                          {"p", std::to_string(problem.p)},
                          {"q", std::to_string(problem.q)}};
   if (!runs.empty() && slowest->mxp) document.parameters["sloppyType"] = slowest->precision;
-  if (document.verdict == Verdict::Passed) {
-    document.measurements = measurementsOf(*slowest, outcome);
-  } else {
-    document.log = outcome.log;
-  }
+  if (document.verdict == Verdict::Passed) document.measurements = measurementsOf(*slowest, outcome);
+  document.log = outcome.log;
   return document;
 }
 

@@ -115,6 +115,7 @@ class Suite {
     const auto& test = outcome.report.main;
     passed_.measurements["bandwidth" + outcome.title] = test.busBandwidthAtLargest;
     passed_.message += fmt::format("; {} {:.1f} GB/s", outcome.title, test.busBandwidthAtLargest);
+    if (passed_.log.empty()) passed_.log = outcome.run.log;
     // nccl-tests lowers the size to what fits the GPUs' memory.
     passed_.parameters.try_emplace("bytes", std::to_string(test.largestBytes));
     passed_.parameters.try_emplace("ranks", std::to_string(outcome.ranks));

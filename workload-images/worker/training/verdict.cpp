@@ -80,7 +80,7 @@ class Judge {
     if (!options_.fault.empty()) document.parameters["inject"] = options_.fault;
     // A group's devices are reported by their own nodes.
     if (!isGroup()) document.devices = devices(document.verdict == Verdict::Passed);
-    if (document.verdict != Verdict::Passed) document.log = outcome_.first.run.log;
+    document.log = outcome_.first.run.log;
     return document;
   }
 
