@@ -117,7 +117,9 @@ def test_an_early_runs_warning_is_kept_and_a_repeated_one_is_shown_once(burnin):
 
 def test_a_limit_on_what_was_not_measured_is_inconclusive(burnin):
     burnin.has_scripted_worker()
-    outcome = burnin.outcome(on_cpus(tests=[SDC | {"limits": [{"measurement": "typo", "min": 1}]}]))
+    outcome = burnin.outcome(
+        on_cpus(tests=[SDC | {"limits": [{"measurement": "bandwidthMemory", "min": 1}]}])
+    )
 
     assert verdicts(outcome) == ["Inconclusive/MeasurementMissing"] * 2
 
