@@ -6,7 +6,7 @@ export REGISTRY BUILDER BASE
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: build build-cuda build-tests images push demo demo-down format lint \
-	test test-unit test-cli test-training test-controller test-cluster test-vm bench bench-scale bench-faults \
+	test test-unit test-cli test-training test-controller test-cluster test-vm test-platforms bench bench-scale bench-faults \
 	asan tsan fuzz gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
@@ -72,6 +72,11 @@ test-cluster: build-tests
 test-vm: build-tests
 	@hack/setup.sh test vm
 	.tools/bin/pytest tests/vm
+
+# The real Kueue, which takes minutes to compile.
+test-platforms: build-tests
+	@hack/setup.sh test mpi-operator kueue
+	hack/private-network.sh .tools/bin/pytest tests/platforms
 
 # The fleets come last, since a missed target there ends it.
 bench:

@@ -1,18 +1,22 @@
 #!/usr/bin/env bash
 # Installs what the project needs on Debian 12: packages with apt, and tools into .tools/.
 #
-# Usage: hack/setup.sh [PART...]     (default: every part but packages and push)
-# Parts: build cuda cluster images mpi-operator test torch lint packages push
+# Usage: hack/setup.sh [PART...]     (default: those of the first line)
+# Parts: build cuda cluster images mpi-operator test torch lint
+#        kueue packages push sanitizers vm
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 # shellcheck source=hack/lib/install.sh
 source "$ROOT/hack/lib/install.sh"
+# shellcheck source=hack/lib/go.sh
+source "$ROOT/hack/lib/go.sh"
 
 KUBERNETES_VERSION=1.34.3
 MPI_OPERATOR_MODULE=github.com/kubeflow/mpi-operator
 MPI_OPERATOR_VERSION=v0.8.2
-GO_VERSION=1.26
+KUEUE_MODULE=sigs.k8s.io/kueue
+KUEUE_VERSION=v0.17.0
 # Programs built with it run on any driver for CUDA 12.
 CUDA_VERSION=12.9
 PYTHON_VERSION=3.12.15
@@ -28,6 +32,7 @@ declare -A DEBIAN_PACKAGES=(
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
   [mpi-operator]="ca-certificates curl"
+  [kueue]="ca-certificates curl"
   [test]="ca-certificates chromium curl dpkg-dev file fish iproute2 jq libseccomp2 mount openssl socat zsh"
   [torch]="ca-certificates curl"
   [lint]="ca-certificates curl clang-format-19 git jq shellcheck"
@@ -94,22 +99,10 @@ install_lint() {
 }
 
 build_mpi_operator() {
-  local version=$1 go=go module
-  export GOTOOLCHAIN=local CGO_ENABLED=0 GOBIN=$TOOLS/bin
-  if [[ $(go env GOVERSION 2>/dev/null) != "go$GO_VERSION".* ]]; then
-    once go conda_create go "go-nocgo=$GO_VERSION.3"
-    go=$TOOLS/conda/go/bin/go
-    unset GOROOT
-  fi
-  cd "$TOOLS"
-  quietly "$go" mod download "$MPI_OPERATOR_MODULE@$version"
-  module=$("$go" env GOMODCACHE)/$MPI_OPERATOR_MODULE@$version
+  local module
+  module=$(go_module "$MPI_OPERATOR_MODULE@$1")
   install -m 644 "$module/manifests/base/kubeflow.org_mpijobs.yaml" "$TOOLS/share/mpijob-crd.yaml"
-  [[ $2 == crd-only ]] && return
-  say "Compiling the MPI Operator $version; the first time takes minutes"
-  # It handles a few jobs at a time, so a quick compilation matters more than quick code.
-  GOGC=400 quietly "$go" install -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' \
-    "$MPI_OPERATOR_MODULE/cmd/mpi-operator@$version"
+  [[ $2 == crd-only ]] || go_install "$MPI_OPERATOR_MODULE/cmd/mpi-operator@$1"
 }
 
 install_mpi_operator() {
@@ -122,6 +115,16 @@ install_mpi_operator() {
   # In the background, because `set -e` does not hold on the left of `||`.
   once mpi-operator build_mpi_operator "$MPI_OPERATOR_VERSION" "$wanted" &
   wait $! || say "The MPI Operator could not be installed. Multi-node tests will use Indexed Jobs."
+}
+
+build_kueue() {
+  local components share=$TOOLS/share/kueue
+  components=$(go_module "$KUEUE_MODULE@$1")/config/components
+  rm -rf "$share"
+  install -D -m 644 -t "$share/crds" "$components"/crd/bases/*.yaml
+  install -m 644 "$components/webhook/manifests.yaml" "$share/webhooks.yaml"
+  install -m 644 "$components/manager/controller_manager_config.yaml" "$share/config.yaml"
+  go_install "$KUEUE_MODULE/cmd/kueue@$1"
 }
 
 main() {
@@ -145,6 +148,7 @@ main() {
       cuda) install_cuda ;;
       cluster) install_cluster ;;
       mpi-operator) install_mpi_operator ;;
+      kueue) once kueue build_kueue "$KUEUE_VERSION" ;;
       test) install_test ;;
       torch) install_torch ;;
       lint) install_lint ;;

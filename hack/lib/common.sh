@@ -2,7 +2,8 @@
 # Paths and small helpers for every script in hack/.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
-TOOLS=$ROOT/.tools
+# Worktrees may share it through a link.
+TOOLS=$(realpath -m "$ROOT/.tools")
 # An ordinary user's PATH lacks the sbin folders on Debian.
 export PATH=$TOOLS/bin:$PATH:/usr/sbin:/sbin
 

@@ -7,12 +7,14 @@ MICROMAMBA_RELEASE=2.3.2-0
 once() {
   local stamp=$TOOLS/stamps/$1
   shift
+  # conda's environments cannot be moved.
+  local work="${TOOLS%/*} $*"
   (
     flock 9
-    [[ -f $stamp && $(<"$stamp") == "$ROOT $*" ]] && exit
+    [[ -f $stamp && $(<"$stamp") == "$work" ]] && exit
     rm -f "$stamp"
     "$@" 9>&-
-    echo "$ROOT $*" >"$stamp"
+    echo "$work" >"$stamp"
   ) 9>"$stamp.lock"
 }
 
