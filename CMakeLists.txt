@@ -7,6 +7,7 @@ option(BURNIN_BENCH "Build the benchmarks" ON)
 option(BURNIN_WERROR "Treat warnings as errors" ON)
 set(BURNIN_CUDA "" CACHE PATH "The CUDA toolkit, 12.9 or 13; without one there is no CUDA back end")
 set(BURNIN_CUBLAS "" CACHE PATH "cuBLAS, with include and lib, if the toolkit lacks it")
+set(BURNIN_CUDA_CROSS "" CACHE PATH "When cross-compiling, a folder with the target's CUDA runtime and cuBLASLt")
 set(BURNIN_CUDA_ARCHITECTURES 70 80 90 100 120 CACHE STRING "GPUs to compile for, oldest first")
 set(BURNIN_HEADERS "" CACHE PATH "A folder with the worker's header-only dependencies, instead of the system's")
 

@@ -1,18 +1,20 @@
 # `make demo` shows the product, `make test lint` checks it. Each installs what it needs.
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
-export REGISTRY BUILDER BASE
+export REGISTRY BUILDER BASE ARCHS IMAGES TOOLCHAIN
 
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
-.PHONY: build build-cuda build-tests images push demo demo-down format lint \
-	test test-unit test-cli test-training test-controller test-cluster test-vm test-platforms bench bench-scale bench-faults \
-	asan tsan fuzz gpu-headers gpu-check clean
+.PHONY: build build-cuda build-cross build-tests demo demo-down format lint \
+	test test-unit test-cli test-training test-controller test-cluster test-vm test-platforms test-arm \
+	test-device-plugin bench bench-scale bench-faults asan tsan fuzz gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
 JOBS ?= $(shell nproc)
 CONFIGURE := cmake -G Ninja -B build --log-level=WARNING
 WITH_CUDA := -DBURNIN_CUDA=$(CURDIR)/.tools/conda/cuda
+HOST_ARCH := $(if $(filter aarch64,$(shell uname -m)),arm64,amd64)
+CROSS_ARCH := $(filter-out $(HOST_ARCH),amd64 arm64)
 
 build:
 	@hack/setup.sh build
@@ -24,18 +26,16 @@ build-cuda:
 	$(CONFIGURE) -DBURNIN_TESTS=OFF -DBURNIN_BENCH=OFF $(WITH_CUDA)
 	cmake --build build --parallel $(JOBS) --target all burnin-cuda-files
 
+build-cross:
+	@hack/setup.sh build cuda cross
+	cmake -G Ninja -B build/$(CROSS_ARCH) --log-level=WARNING --toolchain $(CURDIR)/cmake/cross.cmake \
+		-DBURNIN_TESTS=OFF -DBURNIN_BENCH=OFF $(WITH_CUDA) -DBURNIN_CUDA_CROSS=$(CURDIR)/.tools/cuda-cross
+	cmake --build build/$(CROSS_ARCH) --parallel $(JOBS) --target all burnin-cuda-files
+
 build-tests:
 	@hack/setup.sh build cuda
 	$(CONFIGURE) -DBURNIN_TESTS=ON -DBURNIN_BENCH=ON $(WITH_CUDA)
 	cmake --build build --parallel $(JOBS) --target all burnin-cuda-files
-
-images: build-cuda
-	@hack/setup.sh images torch
-	hack/images.sh
-
-push: build-cuda
-	@hack/setup.sh images torch push
-	hack/images.sh --push
 
 demo:
 	@hack/demo.sh
@@ -63,8 +63,8 @@ test-controller: build-tests
 # The tests install the chart with its default image names. The image for training on GPUs is too large.
 test-cluster: override REGISTRY :=
 test-cluster: build-tests
-	@hack/setup.sh test images torch mpi-operator
-	hack/images.sh operator worker-cuda training-cpu
+	@hack/setup.sh test images torch mpi-operator push
+	hack/images.sh operator worker-cuda training-cpu tools
 	hack/images.sh --tests
 	.tools/bin/pytest tests/cluster
 
@@ -77,6 +77,18 @@ test-vm: build-tests
 test-platforms: build-tests
 	@hack/setup.sh test mpi-operator kueue
 	hack/private-network.sh .tools/bin/pytest tests/platforms
+
+# NVIDIA's device plugin, which takes minutes to compile.
+test-device-plugin: override REGISTRY :=
+test-device-plugin: build-tests
+	@hack/setup.sh test images device-plugin
+	hack/images.sh operator worker
+	.tools/bin/pytest tests/device_plugin
+
+# The other architecture's programs and package, under QEMU.
+test-arm: build-tests build-cross
+	@hack/setup.sh test
+	.tools/bin/pytest tests/arm
 
 # The fleets come last, since a missed target there ends it.
 bench:

@@ -14,7 +14,9 @@ endfunction()
 
 function(install_completion shell folder name)
   set(script ${CMAKE_BINARY_DIR}/completion.${shell})
-  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:burnin>]] completion ${shell} OUTPUT_FILE [[${script}]]
+  set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:burnin>)
+  list(JOIN command "]] [[" command)
+  install(CODE "execute_process(COMMAND [[${command}]] completion ${shell} OUTPUT_FILE [[${script}]]
                                 COMMAND_ERROR_IS_FATAL ANY)")
   install(FILES ${script} DESTINATION share/${folder} RENAME ${name})
 endfunction()
@@ -58,4 +60,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are opened at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libopenblas0")
+if(CMAKE_CROSSCOMPILING)
+  set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_BINARY_DIR}/cross_package.cmake)
+  configure_file(cmake/cross_package.cmake.in ${CPACK_PROJECT_CONFIG_FILE} @ONLY)
+endif()
 include(CPack)

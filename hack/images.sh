@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Builds images from their Dockerfiles into build/images/NAME.tar.
 #
-# Usage: hack/images.sh [NAME...]   by default all of the chart's that are ours, such as operator and worker;
+# Usage: hack/images.sh [NAME...]   by default those in $IMAGES, or all of the chart's that are ours;
 #                                   or a folder's name in tests/images
 #        hack/images.sh --tests     every image in tests/images
 #        hack/images.sh --base      only fetch or bootstrap the base image
-#        hack/images.sh --push      build the default images and push them to $REGISTRY
+#        hack/images.sh --arch ARCH ...   the same for amd64 or arm64; the other machine's go to build/ARCH/images
 #
 # REGISTRY  a prefix for the names, such as registry.example.com/team
 # BUILDER   docker, podman or buildah (default: the first of docker, buildah, podman that works)
@@ -13,16 +13,16 @@
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
+# shellcheck source=hack/lib/architectures.sh
+source "$ROOT/hack/lib/architectures.sh"
+# shellcheck source=hack/images/catalog.sh
+source "$ROOT/hack/images/catalog.sh"
 # shellcheck source=hack/images/builder.sh
 source "$ROOT/hack/images/builder.sh"
 # shellcheck source=hack/images/base.sh
 source "$ROOT/hack/images/base.sh"
 
-# Those of the chart's images that are ours.
-mapfile -t PRODUCT_IMAGES < <(sed -n 's|.*repository: gpu-burnin/\([a-z-]*\).*|\1|p' "$ROOT/charts/gpu-burnin/values.yaml")
-ARCHIVES=build/images
-
-image_name() { echo "${REGISTRY:+${REGISTRY%/}/}gpu-burnin/$1:$(project_version)"; }
+image_name() { echo "${REGISTRY:+${REGISTRY%/}/}gpu-burnin/$1:$(project_version)$(tag_suffix)"; }
 
 dockerfile_of() {
   local folder
@@ -37,7 +37,7 @@ dockerfile_of() {
 
 # Prints the paths and patterns that a Dockerfile copies from the build context.
 copied_paths() {
-  sed -z 's/\\\n/ /g' "$1" | tr -d '[]",' |
+  sed -z -e 's/\\\n/ /g' -e "s|\${BUILD}|$(build_folder "$ARCH")|g" "$1" | tr -d '[]",' |
     awk '$1 ~ /^(COPY|ADD)$/ && !/--from=/ { for (i = 2; i < NF; i++) if ($i !~ /^--/) print $i }'
 }
 
@@ -55,7 +55,8 @@ fingerprint() {
 }
 
 build_image() {
-  local name=$1 base=$2 base_id=$3 archive=$ARCHIVES/$1.tar dockerfile image inputs
+  local name=$1 base=$2 base_id=$3 archive dockerfile image inputs
+  archive=$(archive_of "$name" "$ARCH")
   dockerfile=$(dockerfile_of "$name")
   image=$(image_name "$name")
   inputs=$(fingerprint "$dockerfile" "$image" "$base_id")
@@ -90,6 +91,7 @@ build_images() {
   base=$(provide_base)
   base_id=$(builder_image_id "$base")
   for name; do
+    name=$(built_as "$name" "$ARCH")
     [[ $name != training-cpu ]] || pack_torch
     parent=$(sed -n 's|^ARG BASE=gpu-burnin/||p' "$(dockerfile_of "$name")")
     if [[ -n $parent ]]; then
@@ -101,33 +103,29 @@ build_images() {
   done
 }
 
-# skopeo runs as the user and reads the logins of all three builders.
-push_images() {
-  local name
-  for name; do
-    say "Pushing $(image_name "$name")"
-    skopeo copy --quiet "docker-archive:$ARCHIVES/$name.tar" "docker://$(image_name "$name")"
-  done
-}
-
 main() {
   shopt -s inherit_errexit nullglob
   cd "$ROOT"
-  mkdir -p "$ARCHIVES" "$TOOLS"
+  if [[ ${1:-} == --arch ]]; then
+    ARCH=${2:?--arch needs amd64 or arm64}
+    check_architectures "$ARCH"
+    shift 2
+  fi
+  mkdir -p "$(build_folder "$ARCH")/images" "$TOOLS"
   exec 9>"$TOOLS/images.lock"
   flock 9
   case ${1:-} in
-    '') build_images "${PRODUCT_IMAGES[@]}" ;;
+    '')
+      local names
+      names=$(chosen_images)
+      # shellcheck disable=SC2086
+      build_images $names
+      ;;
     --base) build_images ;;
     --tests)
       local folders=(tests/images/*/Dockerfile)
       folders=("${folders[@]%/Dockerfile}")
       build_images "${folders[@]##*/}"
-      ;;
-    --push)
-      [[ -n ${REGISTRY:-} ]] || die "say where to push: make push REGISTRY=host/path"
-      build_images "${PRODUCT_IMAGES[@]}"
-      push_images "${PRODUCT_IMAGES[@]}"
       ;;
     *) build_images "$@" ;;
   esac

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the linters, all of them even if one fails.
 #
-# Usage: hack/lint.sh [CHECK...]   clang-format layers shellcheck helm ruff mypy clang-tidy (default: all)
+# Usage: hack/lint.sh [CHECK...]   clang-format layers shellcheck actionlint helm ruff mypy clang-tidy (default: all)
 #        hack/lint.sh format       rewrite C++ and Python in the project's format
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
@@ -24,6 +24,8 @@ run_format() {
 run_clang-format() { cpp_sources | xargs -0 clang-format-19 --dry-run --Werror; }
 
 run_shellcheck() { sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources; }
+
+run_actionlint() { actionlint .github/workflows/*.yaml; }
 
 run_layers() { "$TOOLS/conda/mypy/bin/python" hack/layers.py; }
 
@@ -54,7 +56,7 @@ run_clang-tidy() {
 }
 
 cd "$ROOT"
-(($#)) || set -- clang-format layers shellcheck helm ruff mypy clang-tidy
+(($#)) || set -- clang-format layers shellcheck actionlint helm ruff mypy clang-tidy
 failed=()
 for check; do
   declare -F "run_$check" >/dev/null || die "unknown check '$check'"

@@ -3,7 +3,7 @@
 #
 # Usage: hack/setup.sh [PART...]     (default: those of the first line)
 # Parts: build cuda cluster images mpi-operator test torch lint
-#        kueue packages push sanitizers vm
+#        cross deploy device-plugin kueue packages push sanitizers sbom vm
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -11,23 +11,31 @@ source "$(dirname "$0")/lib/common.sh"
 source "$ROOT/hack/lib/install.sh"
 # shellcheck source=hack/lib/go.sh
 source "$ROOT/hack/lib/go.sh"
+# shellcheck source=hack/lib/architectures.sh
+source "$ROOT/hack/lib/architectures.sh"
+# shellcheck source=hack/lib/sysroot.sh
+source "$ROOT/hack/lib/sysroot.sh"
 
 KUBERNETES_VERSION=1.34.3
 MPI_OPERATOR_MODULE=github.com/kubeflow/mpi-operator
 MPI_OPERATOR_VERSION=v0.8.2
 KUEUE_MODULE=sigs.k8s.io/kueue
 KUEUE_VERSION=v0.17.0
+DEVICE_PLUGIN_MODULE=github.com/NVIDIA/k8s-device-plugin
+DEVICE_PLUGIN_VERSION=v0.20.2
 # Programs built with it run on any driver for CUDA 12.
 CUDA_VERSION=12.9
 PYTHON_VERSION=3.12.15
 PYTEST=(pytest=9.1.1 pytest-xdist=3.8.0)
 
+LIBRARIES="libboost1.74-dev libboost-filesystem1.74-dev nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev
+  libcli11-dev libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev rapidjson-dev liburiparser-dev
+  libcctz-dev libcpprest-dev libarchive-dev libssl-dev zlib1g-dev"
+
 declare -A DEBIAN_PACKAGES=(
-  [build]="g++ cmake ninja-build ccache libboost1.74-dev libboost-filesystem1.74-dev
-    nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev libgtest-dev libgmock-dev libcli11-dev
-    libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev librapidcheck-dev rapidjson-dev
-    liburiparser-dev libcctz-dev tzdata libcpprest-dev libarchive-dev
-    libssl-dev zlib1g-dev dropbear-bin iproute2 openssl fio stressapptest"
+  [build]="g++ cmake ninja-build ccache $LIBRARIES libgtest-dev libgmock-dev librapidcheck-dev
+    tzdata dropbear-bin iproute2 openssl fio stressapptest"
+  [cross]="ca-certificates g++-${GNU_MACHINE[$CROSS_ARCH]/_/-}-linux-gnu python3-pip"
   [cuda]="ca-certificates curl jq"
   [cluster]="ca-certificates curl iproute2 jq libseccomp2 mount openssl socat"
   [images]="ca-certificates buildah mmdebstrap mount"
@@ -39,7 +47,10 @@ declare -A DEBIAN_PACKAGES=(
   [packages]="ca-certificates curl dpkg-dev file"
   [sanitizers]="clang-19 libclang-rt-19-dev llvm-19"
   [vm]="busybox-static cpio ibverbs-providers iproute2 kmod perftest qemu-system-x86 xz-utils"
-  [push]="ca-certificates skopeo"
+  [push]="ca-certificates jq skopeo"
+  [deploy]="ca-certificates curl jq"
+  [sbom]="ca-certificates curl"
+  [device-plugin]="ca-certificates curl gcc libc6-dev"
 )
 
 install_helm() {
@@ -61,6 +72,41 @@ install_cuda() {
   once nvml conda_create nvml cuda-nvml-dev=13.2.51
 }
 
+# fetch_cuda_libraries MACHINE WHEEL...: NVIDIA's own wheels, which need no emulation to install.
+fetch_cuda_libraries() {
+  local folder=$TOOLS/cuda-cross
+  say "Installing from PyPI, for $1: ${*:2}"
+  rm -rf "$folder"
+  quietly /usr/bin/python3 -m pip install --no-deps --no-compile --only-binary :all: --target "$folder/wheels" \
+    --platform "manylinux2014_$1" --platform "manylinux_2_27_$1" "${@:2}"
+  mv "$folder"/wheels/nvidia/*/lib/{libcudart_static.a,libcublasLt.so.12} "$folder"
+  rm -r "$folder/wheels"
+}
+
+install_cross() {
+  local libraries=$TOOLS/debian/sysroot/usr/lib/${GNU_MACHINE[$CROSS_ARCH]}-linux-gnu
+  # shellcheck disable=SC2086
+  once sysroot unpack_root sysroot "$CROSS_ARCH" $LIBRARIES
+  # The package's script would make this link.
+  ln -sfn openblas-pthread/libopenblas.so.0 "$libraries/libopenblas.so.0"
+  # Installing it would register it for the whole machine.
+  once qemu unpack_root qemu "$HOST_ARCH" qemu-user-static
+  once cuda-cross fetch_cuda_libraries "${GNU_MACHINE[$CROSS_ARCH]}" \
+    nvidia-cuda-runtime-cu12==12.9.79 nvidia-cublas-cu12==12.9.2.10
+}
+
+install_deploy() {
+  install_helm
+  [[ ! -x $TOOLS/bin/kubectl ]] || return 0
+  once kubectl conda_create kubectl kubernetes-client="$KUBERNETES_VERSION"
+  link_tools conda/kubectl/bin kubectl
+}
+
+install_sbom() {
+  once syft conda_create syft syft=1.44.0
+  link_tools conda/syft/bin syft
+}
+
 install_cluster() {
   once kubernetes conda_create kubernetes kubernetes-{server,node,client}="$KUBERNETES_VERSION" \
     etcd=3.4.16 coredns=1.8.4
@@ -78,6 +124,8 @@ install_test() {
   link_tools conda/python/bin python pytest
   once prometheus apt_unpack prometheus prometheus
   link_tools debian/prometheus/usr/bin prometheus promtool
+  once registry apt_unpack registry docker-registry
+  link_tools debian/registry/usr/bin docker-registry
 }
 
 # The generic build is for CPUs and uses OpenBLAS, which spares the download of MKL.
@@ -93,6 +141,8 @@ install_lint() {
   link_tools conda/mypy/bin mypy
   once ruff conda_create ruff ruff=0.16.9
   link_tools conda/ruff/bin ruff
+  once actionlint conda_create actionlint actionlint=1.7.12
+  link_tools conda/actionlint/bin actionlint
   # From version 22 on it skips system headers, which makes it three times as fast as Debian's.
   once clang-tidy conda_create clang-tidy clang-tools=22.1.0 clang-22=22.1.5
   link_tools conda/clang-tidy/bin clang-tidy
@@ -127,6 +177,9 @@ build_kueue() {
   go_install "$KUEUE_MODULE/cmd/kueue@$1"
 }
 
+# It calls NVML through cgo.
+build_device_plugin() { CGO_ENABLED=1 CGO_CFLAGS=-O0 go_install "$DEVICE_PLUGIN_MODULE/cmd/nvidia-device-plugin@$1"; }
+
 main() {
   local part packages=() apt_only=no
   # --packages stops after apt, so that callers can then install parts side by side.
@@ -153,6 +206,10 @@ main() {
       torch) install_torch ;;
       lint) install_lint ;;
       packages) install_helm ;;
+      cross) install_cross ;;
+      deploy) install_deploy ;;
+      device-plugin) once device-plugin build_device_plugin "$DEVICE_PLUGIN_VERSION" ;;
+      sbom) install_sbom ;;
     esac
   done
 }

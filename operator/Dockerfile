@@ -11,8 +11,9 @@ RUN apt-get update \
 # OpenSSL then looks authorities up in /etc/ssl/certs, and does not parse them all for each webhook request.
 ENV SSL_CERT_FILE=/dev/null
 
-COPY build/bin/burnin-operator /usr/local/bin/
-COPY build/lib/licenses/ /usr/lib/burnin/licenses/
+ARG BUILD=build
+COPY ${BUILD}/bin/burnin-operator /usr/local/bin/
+COPY ${BUILD}/lib/licenses/ /usr/lib/burnin/licenses/
 USER 65532:65532
 # Fails the build if a library is missing.
 RUN burnin-operator --help >/dev/null

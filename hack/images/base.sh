@@ -2,7 +2,8 @@
 # The base image: Debian 12 from a registry, or bootstrapped from this machine's apt sources.
 
 STOCK_BASE=debian:12-slim
-BOOTSTRAPPED_BASE=localhost/gpu-burnin/base:12
+
+bootstrapped_base() { echo "localhost/gpu-burnin/base:12$(tag_suffix)"; }
 
 host_apt_proxy() {
   local variable=$1_proxy configured=
@@ -30,14 +31,14 @@ host_apt_sources() {
 
 # shellcheck disable=SC2016  # mmdebstrap's hooks get the new root as $1.
 bootstrap_base() (
-  say "Bootstrapping a Debian 12 base image"
+  say "Bootstrapping a Debian 12 base image for $ARCH"
   context=$(mktemp -d "$TOOLS/base.XXXXXX")
   trap 'as_root rm -rf --one-file-system "$context"' EXIT
   [[ -n $(host_apt_sources) ]] || quietly as_root apt-get update || true
   host_apt_sources >"$context/sources.list"
   [[ -s $context/sources.list ]] || die "apt has no source of Debian 12 to bootstrap a base from"
 
-  options=(--variant=apt
+  options=(--variant=apt --architectures="$ARCH" --skip=check/qemu
     --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*'
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-include=/usr/share/doc/*/copyright'
     --dpkgopt=force-unsafe-io --aptopt='Acquire::Languages "none"'
@@ -47,12 +48,10 @@ bootstrap_base() (
       --customize-hook='copy-in /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs')
   fi
   quietly as_root env TMPDIR="$context" http_proxy="$(host_apt_proxy http)" \
-    https_proxy="$(host_apt_proxy https)" unshare --mount \
+    https_proxy="$(host_apt_proxy https)" "$ROOT/hack/emulate.sh" "$ARCH" unshare --mount \
     mmdebstrap "${options[@]}" bookworm "$context/root.tar" "$context/sources.list"
-  quietly builder_build "$ROOT/hack/images/base.Dockerfile" "$BOOTSTRAPPED_BASE" scratch "$context"
+  quietly builder_build "$ROOT/hack/images/base.Dockerfile" "$(bootstrapped_base)" scratch "$context"
 )
-
-builder_holds() { builder_image_id "$1" &>/dev/null; }
 
 # Prints the name of a base image that the builder holds, getting one first if need be.
 provide_base() {
@@ -60,9 +59,9 @@ provide_base() {
   if [[ -z $base ]]; then
     if builder_holds "$STOCK_BASE"; then
       base=$STOCK_BASE
-    elif builder_holds "$BOOTSTRAPPED_BASE"; then
+    elif builder_holds "$(bootstrapped_base)"; then
       base=bootstrap
-    elif builder pull "$STOCK_BASE" &>/dev/null; then
+    elif builder_pull "$STOCK_BASE" &>/dev/null; then
       base=$STOCK_BASE
     else
       say "Could not pull $STOCK_BASE"
@@ -70,10 +69,10 @@ provide_base() {
     fi
   fi
   if [[ $base == bootstrap ]]; then
-    base=$BOOTSTRAPPED_BASE
+    base=$(bootstrapped_base)
     builder_holds "$base" || bootstrap_base
   else
-    builder_holds "$base" || quietly builder pull "$base" || die "could not pull $base"
+    builder_holds "$base" || quietly builder_pull "$base" || die "could not pull $base"
   fi
   echo "$base"
 }

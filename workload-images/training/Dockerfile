@@ -7,8 +7,10 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates ibverbs-providers openmpi-bin python3-venv \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb /usr/bin/ssh
 
-# Triton is for compiled models, and none is.
-RUN python3 -m venv /opt/torch \
+# Triton is for compiled models, and none is. The secret is for networks whose proxy has its own authority.
+RUN --mount=type=secret,id=pip-cert \
+    if [ -s /run/secrets/pip-cert ]; then export PIP_CERT=/run/secrets/pip-cert; fi \
+ && python3 -m venv /opt/torch \
  && /opt/torch/bin/pip install --no-cache-dir torch==2.13.0 numpy==2.3.5 \
  && /opt/torch/bin/pip uninstall --yes triton
 

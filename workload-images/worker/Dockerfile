@@ -6,9 +6,10 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends dropbear-bin libopenblas0-pthread libstdc++6 patchelf \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
 
-COPY workload-images/worker/make-bundle.sh build/bin/burnin-worker /tmp/bundle/
-COPY build/lib/libburnin-sdc-cpu.so /usr/lib/burnin/
-COPY build/lib/licenses/ /usr/lib/burnin/licenses/
+ARG BUILD=build
+COPY workload-images/worker/make-bundle.sh ${BUILD}/bin/burnin-worker /tmp/bundle/
+COPY ${BUILD}/lib/libburnin-sdc-cpu.so /usr/lib/burnin/
+COPY ${BUILD}/lib/licenses/ /usr/lib/burnin/licenses/
 RUN sh /tmp/bundle/make-bundle.sh /tmp/bundle/burnin-worker /usr/lib/burnin/licenses \
  && rm -r /tmp/bundle \
  && /burnin/bin/burnin-worker --version

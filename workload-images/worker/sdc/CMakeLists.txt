@@ -9,7 +9,7 @@ target_link_libraries(burnin_sdc PUBLIC burnin_worker)
 # Depended on by whatever loads the modules.
 add_custom_target(burnin_sdc_modules)
 
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas openblas-pthread)
 if(CBLAS_INCLUDE_DIR)
   add_library(burnin-sdc-cpu MODULE cpu/backend.cpp kernels/on_host.cpp)
   target_compile_options(burnin-sdc-cpu PRIVATE -O3)

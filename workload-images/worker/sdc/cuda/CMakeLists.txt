@@ -1,9 +1,10 @@
 # CMake 3.25.1 can neither compile CUDA as C++20 nor find a toolkit of version 12.9.
-set(toolkit ${BURNIN_CUDA}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux ${BURNIN_CUDA})
-find_path(CUDA_HEADERS cuda_runtime_api.h PATHS ${toolkit} PATH_SUFFIXES include NO_DEFAULT_PATH REQUIRED)
-find_library(CUDA_RUNTIME cudart_static PATHS ${toolkit} PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH REQUIRED)
+file(GLOB targets ${BURNIN_CUDA}/targets/*-linux)
+set(toolkit PATHS ${BURNIN_CUDA_CROSS} ${targets} ${BURNIN_CUDA} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_path(CUDA_HEADERS cuda_runtime_api.h ${toolkit} PATH_SUFFIXES include)
+find_library(CUDA_RUNTIME cudart_static ${toolkit} PATH_SUFFIXES lib lib64)
 # Python's packages have the library only under its versioned name.
-set(cublas PATHS ${BURNIN_CUBLAS} ${toolkit} NO_DEFAULT_PATH REQUIRED)
+set(cublas HINTS ${BURNIN_CUBLAS} ${toolkit})
 find_path(CUBLAS_HEADERS cublasLt.h ${cublas} PATH_SUFFIXES include)
 find_library(CUBLAS_LT NAMES cublasLt libcublasLt.so.13 libcublasLt.so.12 NAMES_PER_DIR ${cublas} PATH_SUFFIXES lib lib64)
 
@@ -26,8 +27,15 @@ if(BURNIN_WERROR)
   set(strictness -Werror=all-warnings)
 endif()
 
+if(CMAKE_CROSSCOMPILING)
+  # CUDA's headers are the same for every target, so those of this machine serve.
+  cmake_path(GET CUDA_HEADERS PARENT_PATH target)
+  cmake_path(GET target FILENAME target)
+  set(cross --target-directory ${target})
+endif()
+
 add_custom_command(OUTPUT kernels.o
-  COMMAND ${BURNIN_CUDA}/bin/nvcc -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fmad=false ${gencode}
+  COMMAND ${BURNIN_CUDA}/bin/nvcc -ccbin ${CMAKE_CXX_COMPILER} ${cross} -std=c++20 -O3 -fmad=false ${gencode}
           -Wno-deprecated-gpu-targets -Xcompiler=-fPIC,-Wall,-Wextra ${strictness}
           -I${PROJECT_SOURCE_DIR} -MD -MF kernels.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
           -o ${CMAKE_CURRENT_BINARY_DIR}/kernels.o
