@@ -26,6 +26,7 @@ Usage: hack/cluster.sh up [NODES]            start a cluster (default: 4 nodes)
        hack/cluster.sh down                  stop it and remove its state
        hack/cluster.sh load ARCHIVE...       put images on every node
        hack/cluster.sh load-on NODE ARCHIVE  put one image on one node
+       hack/cluster.sh forward PORT          let the nodes reach that port of 127.0.0.1, such as a registry's
        hack/cluster.sh rejoin NODE TAINT     have a node join anew with a taint
        hack/cluster.sh mpi-operator on|off   add or remove the MPI Operator and its CRD
        hack/cluster.sh check                 say whether this machine can run a cluster
@@ -39,6 +40,7 @@ main() {
   case "${1:-} $#" in
     'up 1' | 'up 2' | 'down 1' | 'check 1' | 'load-on 3' | 'rejoin 3') ;;
     'mpi-operator 2') [[ $2 == on || $2 == off ]] || usage ;;
+    'forward 2') [[ $2 =~ ^[1-9][0-9]{0,4}$ ]] && (($2 < 65536)) || usage ;;
     load*) [[ $1 == load && $# -gt 1 ]] || usage ;;
     *) usage ;;
   esac
@@ -68,6 +70,10 @@ main() {
     load-on)
       require_cluster
       load_image "$3" "$2"
+      ;;
+    forward)
+      require_cluster
+      forward_port "$2"
       ;;
     rejoin)
       require_cluster

@@ -14,17 +14,17 @@ CHECK_ARCHS = $(if $(filter-out amd64 arm64,$(ARCHS)),$(error ARCHS may hold amd
 CHECK_REGISTRY = $(if $(REGISTRY),,$(error Say where the images go: make $@ REGISTRY=registry.example.com/team))
 
 # All that the images take from Debian 12. This machine's programs are always built, for `burnin`.
-programs: build-cuda $(if $(FOR_CROSS),build-cross)
+programs: $(WITH) $(if $(FOR_CROSS),build-cross)
 	@hack/setup.sh push $(if $(FOR_HOST),torch) $(if $(IN_TOOLCHAIN),,images)
 
 images:
 	$(CHECK_ARCHS)
-	@hack/on-debian.sh $(MAKE) --no-print-directory programs
+	@hack/on-debian.sh make --no-print-directory programs WITH="$(WITH)"
 	$(foreach arch,$(CHOSEN_ARCHS),hack/images.sh --arch $(arch) &&) true
 
 push:
 	$(CHECK_ARCHS)$(CHECK_REGISTRY)
-	@hack/on-debian.sh $(MAKE) --no-print-directory programs ARCHS="$(or $(ARCHS),amd64 arm64)"
+	@hack/on-debian.sh make --no-print-directory programs WITH="$(WITH)" ARCHS="$(or $(ARCHS),amd64 arm64)"
 	hack/push.sh
 
 # The cluster is asked first, so that one out of reach shows before the long part.

@@ -114,6 +114,12 @@ rejoin_node() {
   await "$1" "$1-kubelet" node_is_ready "$1"
 }
 
+forward_port() {
+  nsenter --target "$(recorded_pid "$STATE/init.pid")" --mount --pid \
+    env -i PATH="$INNER_PATH" "$INNER_ROOT/hack/cluster/forward-service.sh" "$1" 9<&- ||
+    die "could not forward port $1"
+}
+
 remove_cluster() {
   [[ -d $STATE ]] || return 0
   kill_recorded "$STATE/init.pid"

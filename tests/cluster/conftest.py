@@ -22,8 +22,8 @@ class Cluster:
     def helm(self, *arguments):
         run("helm", "--kubeconfig", self.kubeconfig, "--namespace", NAMESPACE, *arguments)
 
-    def install(self):
-        self.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT)
+    def install(self, *settings):
+        self.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT, *settings)
 
     def connect(self):
         config = yaml.safe_load(self.kubeconfig.read_text())
