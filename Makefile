@@ -85,9 +85,9 @@ test-device-plugin: build-tests
 	hack/images.sh operator worker
 	.tools/bin/pytest tests/device_plugin
 
-# The other architecture's programs and package, under QEMU.
+# The other architecture's programs, package and images, under QEMU.
 test-arm: build-tests build-cross
-	@hack/setup.sh test
+	@hack/setup.sh test images push
 	.tools/bin/pytest tests/arm
 
 # The fleets come last, since a missed target there ends it.

@@ -7,7 +7,9 @@ import yaml
 from support.api import CAMPAIGNS, Api
 from support.common import CHART, FAILED, NAMESPACE, ROOT, run
 
-IMAGES = [ROOT / f"build/images/{name}.tar" for name in ("operator", "worker", "hpl-cpu", "tools", "no-glibc")]
+IMAGES = [
+    ROOT / f"build/images/{name}.tar" for name in ("operator", "worker", "hpl-cpu", "tools", "no-glibc")
+]
 IMPATIENT = ["--set=startGrace=20s", "--set=deviceGrace=10s"]
 
 

@@ -44,7 +44,9 @@ def serve_registry(folder):
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     with (folder / "log").open("w") as log:
-        process = subprocess.Popen(["docker-registry", "serve", folder / "config.yaml"], stdout=log, stderr=log)
+        process = subprocess.Popen(
+            ["docker-registry", "serve", folder / "config.yaml"], stdout=log, stderr=log
+        )
     try:
         eventually(registry.answers)
         yield registry

@@ -36,7 +36,9 @@ def attempt(kubeconfig, *command, **variables):
     theirs = ("MAKE", "MFLAGS", "HELM_", "REGISTRY", "ARCHS", "IMAGES", "NAMESPACE", "VALUES", "NGC_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     env |= {"KUBECONFIG": str(kubeconfig), "KUBECACHEDIR": f"{kubeconfig}.cache"} | variables
-    done = subprocess.run(command, cwd=ROOT, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    done = subprocess.run(
+        command, cwd=ROOT, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     print(done.stdout)
     return done
 

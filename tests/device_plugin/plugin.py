@@ -19,14 +19,27 @@ DRIVER = "/usr/local/nvidia/lib64"
 WITH_DRIVER = {
     "volumes": [{"name": "driver", "hostPath": {"path": "/var/lib/driver", "type": "DirectoryOrCreate"}}],
     "volumeMounts": [{"name": "driver", "mountPath": DRIVER}],
-    "env": [{"name": "STAND_IN_GPUS", "value": f"{DRIVER}/gpus"}, {"name": "LD_LIBRARY_PATH", "value": DRIVER}],
+    "env": [
+        {"name": "STAND_IN_GPUS", "value": f"{DRIVER}/gpus"},
+        {"name": "LD_LIBRARY_PATH", "value": DRIVER},
+    ],
 }
 
 
 def compile_nvml(folder):
     sources = [ROOT / f"tests/fixtures/stand_in_nvml{part}.cpp" for part in ("", "_for_plugin")]
     library = folder / "libnvidia-ml.so.1"
-    run("g++", "-std=c++20", "-shared", "-fPIC", f"-I{ROOT}", f"-Wl,-soname,{library.name}", "-o", library, *sources)
+    run(
+        "g++",
+        "-std=c++20",
+        "-shared",
+        "-fPIC",
+        f"-I{ROOT}",
+        f"-Wl,-soname,{library.name}",
+        "-o",
+        library,
+        *sources,
+    )
     return library
 
 
@@ -52,7 +65,10 @@ def daemonset(name, command, paths=(), **more):
     labels = {"name": name}
     return {
         "metadata": {"name": name},
-        "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod | more}},
+        "spec": {
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": pod | more},
+        },
     }
 
 
@@ -64,10 +80,14 @@ class GpuNode:
         self.name = name
 
     def pods(self, daemon):
-        return self.api.items(f"{SYSTEM_PODS}?labelSelector=name={daemon}&fieldSelector=spec.nodeName={self.name}")
+        return self.api.items(
+            f"{SYSTEM_PODS}?labelSelector=name={daemon}&fieldSelector=spec.nodeName={self.name}"
+        )
 
     def write(self, file, content):
-        [pod] = eventually(lambda: [pod for pod in self.pods("driver") if pod["status"]["phase"] == "Running"])
+        [pod] = eventually(
+            lambda: [pod for pod in self.pods("driver") if pod["status"]["phase"] == "Running"]
+        )
         script = f"cd {DRIVER} && base64 -d >part && mv part {file}"
         command = ["exec", "-i", "-n", "kube-system", pod["metadata"]["name"], "--", "sh", "-c", script]
         self.api.must_kubectl(*command, stdin=base64.b64encode(content).decode())

@@ -13,7 +13,10 @@ TENANTS = "/api/v1/namespaces/default/pods"
 
 
 def shell(script, *patterns):
-    return {"name": "shell", "custom": {"image": WORKER, "command": ["sh", "-c", script], "pass": list(patterns)}}
+    return {
+        "name": "shell",
+        "custom": {"image": WORKER, "command": ["sh", "-c", script], "pass": list(patterns)},
+    }
 
 
 def start(api, *tests, name="burn"):
