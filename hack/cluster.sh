@@ -40,7 +40,7 @@ main() {
   case "${1:-} $#" in
     'up 1' | 'up 2' | 'down 1' | 'check 1' | 'load-on 3' | 'rejoin 3') ;;
     'mpi-operator 2') [[ $2 == on || $2 == off ]] || usage ;;
-    'forward 2') [[ $2 =~ ^[1-9][0-9]{0,4}$ ]] && (($2 < 65536)) || usage ;;
+    'forward 2') [[ $2 =~ ^[1-9][0-9]{0,4}$ && $2 -lt 65536 ]] || usage ;;
     load*) [[ $1 == load && $# -gt 1 ]] || usage ;;
     *) usage ;;
   esac
