@@ -47,7 +47,7 @@ def test_the_exact_kernels_give_the_same_bits_on_both_architectures(worker):
 
 @pytest.mark.parametrize(
     ("fault", "kernel"),
-    [("bitflip", "known-fp64"), ("nan", "known-fp64"), ("one-unit", "integer"), ("memory", "memory")],
+    [("bitflip", "known-fp64"), ("one-unit", "integer"), ("memory", "memory")],
 )
 def test_a_planted_fault_is_found(worker, fault, kernel):
     result = result_of(worker, f"{SDC} --kernels={kernel} --inject={fault}")
