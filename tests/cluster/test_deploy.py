@@ -53,7 +53,11 @@ def test_one_command_installs_and_later_upgrades(bare, registry, tmp_path):
 
     installed = attempt(bare.kubeconfig, "make", "deploy", *settings)
 
-    assert installed.returncode == 0
+    # The doctor has the last word.
+    assert installed.returncode != 0
+    assert "there is no Secret ours" in installed.stdout
+    login = ["--docker-server", registry.address, "--docker-username=a", "--docker-password=b"]
+    api.must_kubectl("-n", NAMESPACE, "create", "secret", "docker-registry", "ours", *login)
     [pod] = api.items(PODS)
     digest, _ = registry.index("team/gpu-burnin/operator")
     assert pod["spec"]["containers"][0]["image"] == f"{registry.address}/team/gpu-burnin/operator@{digest}"
