@@ -14,9 +14,9 @@ arch=$1
 shift
 check_architectures "$arch"
 ((EUID == 0)) || die "emulation needs root"
-name=qemu-${GNU_MACHINE[$arch]}
-if [[ $arch == "$HOST_ARCH" ]] || grep -qs '^flags: .*F' "/proc/sys/fs/binfmt_misc/$name"; then exec "$@"; fi
+if machine_runs "$arch"; then exec "$@"; fi
 
+name=qemu-${GNU_MACHINE[$arch]}
 qemu=$(qemu_for "$arch")
 [[ -x $qemu ]] || die "QEMU is missing; run 'hack/setup.sh cross'"
 # Debian's rule, with our copy of QEMU. The flag F keeps it open, so that it serves inside a chroot.

@@ -38,7 +38,7 @@ bootstrap_base() (
   host_apt_sources >"$context/sources.list"
   [[ -s $context/sources.list ]] || die "apt has no source of Debian 12 to bootstrap a base from"
 
-  options=(--variant=apt --architectures="$ARCH" --skip=check/qemu
+  options=(--variant=apt --architectures="$ARCH" --skip=check/qemu --skip=output/dev
     --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*'
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-include=/usr/share/doc/*/copyright'
     --dpkgopt=force-unsafe-io --aptopt='Acquire::Languages "none"'

@@ -16,7 +16,8 @@ builder() {
     return
   fi
   local variable passed=() layers
-  layers=$TOOLS/layers$(tag_suffix)
+  layers=$TOOLS/layers
+  machine_runs "$ARCH" || layers+=-emulated
   for variable in {http,https,no}_proxy CONTAINERS_REGISTRIES_CONF REGISTRY_AUTH_FILE; do
     [[ -z ${!variable:-} ]] || passed+=("$variable=${!variable}")
   done
@@ -28,6 +29,11 @@ builder() {
 }
 
 storage_driver() {
+  # In the user namespace of hack/emulate.sh, an overlay cannot record a removed folder.
+  if ! machine_runs "$ARCH"; then
+    echo vfs
+    return
+  fi
   case $(stat --file-system --format %T "$TOOLS") in
     ext2/ext3 | xfs | btrfs | tmpfs) echo overlay ;;
     *) echo vfs ;;

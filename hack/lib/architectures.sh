@@ -20,3 +20,6 @@ check_architectures() {
 build_folder() { if [[ $1 == "$HOST_ARCH" ]]; then echo build; else echo "build/$1"; fi; }
 
 qemu_for() { echo "$TOOLS/debian/qemu/usr/bin/qemu-${GNU_MACHINE[$1]}-static"; }
+
+# Whether the machine itself starts programs of that architecture, inside a chroot too.
+machine_runs() { [[ $1 == "$HOST_ARCH" ]] || grep -qs '^flags: .*F' "/proc/sys/fs/binfmt_misc/qemu-${GNU_MACHINE[$1]}"; }
