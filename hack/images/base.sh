@@ -38,11 +38,13 @@ bootstrap_base() (
   host_apt_sources >"$context/sources.list"
   [[ -s $context/sources.list ]] || die "apt has no source of Debian 12 to bootstrap a base from"
 
-  options=(--variant=apt --architectures="$ARCH" --skip=check/qemu --skip=output/dev
+  options=(--variant=apt
     --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*'
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-include=/usr/share/doc/*/copyright'
     --dpkgopt=force-unsafe-io --aptopt='Acquire::Languages "none"'
     --customize-hook='rm -f "$1/etc/hostname"; : >"$1/etc/resolv.conf"')
+  # A user namespace may make no device files.
+  if is_emulated; then options+=(--architectures="$ARCH" --skip=check/qemu --skip=output/dev); fi
   if grep -q https:// "$context/sources.list"; then
     options+=(--customize-hook='mkdir -p "$1/etc/ssl/certs"'
       --customize-hook='copy-in /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs')
