@@ -64,13 +64,14 @@ def test_one_command_installs_and_later_upgrades(bare, registry, tmp_path):
     api.start(nodes=on_cpus("node1"))
     assert api.finish(timeout=300)["phase"] == "Passed"
 
-    field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/drill"
-    api.patch(CRD, [{"op": "remove", "path": field}], patch_type="json")
+    current = api.get(CRD)["spec"]
+    older = [{"op": "remove", "path": "/spec/versions/0/additionalPrinterColumns/0"}]
+    api.patch(CRD, older, patch_type="json")
     upgraded = attempt(bare.kubeconfig, "hack/deploy.sh", NGC_API_KEY="not-a-key")
 
     assert upgraded.returncode == 0
     assert "not-a-key" not in upgraded.stdout
-    assert "drill" in api.must_kubectl("get", "--raw", CRD).split('"')
+    assert api.get(CRD)["spec"] == current
     spec = api.get(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments/gpu-burnin")["spec"]["template"]["spec"]
     assert spec["imagePullSecrets"] == [{"name": "ngc"}, {"name": "ours"}]
     assert "--log-level=debug" in spec["containers"][0]["args"]
