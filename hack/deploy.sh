@@ -59,6 +59,14 @@ install_chart() {
   quietly helm upgrade "${options[@]}"
 }
 
+# A new pod is ready a moment before it takes over from the old one.
+new_operator_leads() {
+  kubectl --namespace "$namespace" get leases,pods -o json | jq -e '
+    [.items[] | select(.kind == "Lease" and .metadata.name == "burnin-operator").spec.holderIdentity // ""] as [$holder]
+    | any(.items[] | select(.kind == "Pod").metadata;
+        .name as $pod | .deletionTimestamp == null and ($holder // "" | startswith($pod)))' >/dev/null
+}
+
 deploy() {
   local ready=yes
   [[ -f $PUSHED ]] || die "no images have been pushed; run 'make deploy REGISTRY=host/path'"
@@ -68,7 +76,8 @@ deploy() {
   quietly kubectl apply --server-side --force-conflicts -f "$ROOT/crds/"
   install_chart
   # The doctor runs even so, since it may know why.
-  kubectl --namespace "$namespace" rollout status "deployment/$RELEASE" --timeout 5m >&2 || ready=no
+  kubectl --namespace "$namespace" rollout status "deployment/$RELEASE" --timeout 5m >&2 &&
+    retry_for 60 new_operator_leads || ready=no
   burnin doctor --namespace "$namespace" || die "the chart is installed, but the doctor has found something to mend"
   [[ $ready == yes ]] || die "the new operator has not become ready"
 }
