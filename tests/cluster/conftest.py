@@ -7,7 +7,9 @@ import yaml
 from support.api import CAMPAIGNS, Api
 from support.common import CHART, FAILED, NAMESPACE, ROOT, run
 
-IMAGES = [ROOT / f"build/images/{name}.tar" for name in ("operator", "worker", "hpl-cpu", "no-glibc")]
+IMAGES = [
+    ROOT / f"build/images/{name}.tar" for name in ("operator", "worker", "hpl-cpu", "tools", "no-glibc")
+]
 IMPATIENT = ["--set=startGrace=20s", "--set=deviceGrace=10s"]
 
 
@@ -22,8 +24,8 @@ class Cluster:
     def helm(self, *arguments):
         run("helm", "--kubeconfig", self.kubeconfig, "--namespace", NAMESPACE, *arguments)
 
-    def install(self):
-        self.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT)
+    def install(self, *settings):
+        self.helm("install", "gpu-burnin", CHART, "--create-namespace", "--wait", *IMPATIENT, *settings)
 
     def connect(self):
         config = yaml.safe_load(self.kubeconfig.read_text())
