@@ -6,7 +6,7 @@ export REGISTRY BUILDER BASE ARCHS IMAGES TOOLCHAIN
 # The targets share one build folder and one package manager; ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: build build-cuda build-cross build-tests demo demo-down format lint \
-	test test-unit test-cli test-training test-controller test-cluster test-vm test-platforms test-arm \
+	test test-unit test-cli test-training test-controller test-cluster test-vm test-slurm test-platforms test-arm \
 	test-device-plugin bench bench-scale bench-faults asan tsan fuzz gpu-headers gpu-check clean
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
@@ -72,6 +72,10 @@ test-cluster: build-tests
 test-vm: build-tests
 	@hack/setup.sh test vm
 	.tools/bin/pytest tests/vm
+
+test-slurm: build-tests
+	@hack/setup.sh test slurm
+	hack/private-network.sh .tools/bin/pytest tests/slurm
 
 # The real Kueue, which takes minutes to compile.
 test-platforms: build-tests

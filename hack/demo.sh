@@ -26,6 +26,7 @@ show_next_steps() {
   export KUBECONFIG=$(printf %q "$KUBECONFIG") PATH=$(printf %q "$ROOT/build/bin:$TOOLS/bin"):\$PATH
   burnin status
   burnin report $CAMPAIGN
+  burnin explain $DRILLED_NODE
   burnin evidence $DRILLED_NODE
   burnin retest $DRILLED_NODE --campaign $CAMPAIGN --wait
   kubectl get burnincampaigns,burninresults

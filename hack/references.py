@@ -50,6 +50,7 @@ HANDLING = {
     "Replace": "A retest lifts the quarantine only once the GPU is gone.",
     "Trust": "The hardware reports this itself.",
     "Unready": "A gate tests the node as soon as this ends.",
+    "Skip": "The test is left out for that node, and the sign-off says so.",
 }
 
 

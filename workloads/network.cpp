@@ -54,7 +54,7 @@ nlohmann::json sharedMemoryFor(const PodAsks& asks) {
   return emptyDir;
 }
 
-void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, const PodRole& role) {
+void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, bool occupiesNode) {
   auto& container = podSpec["containers"][0];
   const auto& asks = workload.test().asks;
   const auto& attachments = workload.attachments;
@@ -64,7 +64,7 @@ void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, const 
   if (hasOwnPort) addArguments(container, {"--ssh-port", std::to_string(port)});
   // A launcher runs no rank. In the node's network, Open MPI would take the worker beside it for its own
   // host, and start that worker's ranks in the launcher's pod.
-  if (!role.occupiesNode) return;
+  if (!occupiesNode) return;
 
   if (!attachments.adapters.empty()) askForAdapters(container["resources"], attachments);
   const bool locksMemory = asks.locksMemory.value_or(attachments.hasRdma);

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "workloads/pod_template.hpp"
+#include "core/campaign/model/actions.hpp"
 
 /// What a pod gets to reach the other nodes of its run.
 namespace burnin::workloads {
@@ -17,6 +17,6 @@ void addCapability(nlohmann::json& container, const char* name);
 nlohmann::json sharedMemoryFor(const PodAsks& asks);
 
 /// Gives the pod the run's attachments and what `pod` asks for, and has its worker check that they came.
-void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, const PodRole& role);
+void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, bool occupiesNode);
 
 }  // namespace burnin::workloads

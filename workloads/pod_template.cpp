@@ -268,7 +268,7 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
               {{names::kSafeToEvictAnnotation, "false"}, {names::kNoDisruptionAnnotation, "true"}}}}},
            {"spec", std::move(spec)}};
   for (const auto& additions : test.podSettings) applyPodSettings(pod, json::parse(additions), role);
-  if (usesNetwork) joinNetwork(pod["spec"], workload, role);
+  if (usesNetwork) joinNetwork(pod["spec"], workload, role.occupiesNode);
   if (role.occupiesNode) {
     for (const auto& additions : test.podSettings) addSidecars(pod["spec"], json::parse(additions));
     addClaims(pod["spec"], workload);

@@ -40,6 +40,7 @@ Diagnoses checkOperator(Checkup& checkup);
 Diagnoses checkMpiOperator(Checkup& checkup);
 
 Diagnoses checkCampaign(Checkup& checkup);
+Diagnoses checkHolds(Checkup& checkup);
 Diagnoses checkNodes(Checkup& checkup);
 Diagnoses checkDevicePlugin(Checkup& checkup);
 

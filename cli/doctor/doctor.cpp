@@ -26,6 +26,7 @@ constexpr auto kChecks = std::to_array<std::pair<const char*, Diagnoses (*)(Chec
     {"Device plugin", checkDevicePlugin},
     {"GPU Operator", checkGpuOperator},
     {"Taints", checkTaints},
+    {"Holds", checkHolds},
     {"Pull secrets", checkPullSecrets},
     {"Pod admission", checkAdmission},
     {"MPI Operator", checkMpiOperator},

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "cli/cluster/holds.hpp"
 #include "cli/doctor/checkup.hpp"
 #include "cli/output/words.hpp"
+#include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/eligibility.hpp"
@@ -89,6 +91,18 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
                      "restart the device plugin's pod there; if that does not help, look for a lost GPU"});
   }
   if (found.empty()) found.push_back({Grade::Ok, fmt::format("{} {} on offer", offered, resource)});
+  return found;
+}
+
+Diagnoses checkHolds(Checkup& checkup) {
+  Diagnoses found;
+  const auto isHeld = [](const Node& node) { return node.taint(names::kPendingTaint) != nullptr; };
+  const auto nodes = listNodes(checkup.cluster);
+  if (std::ranges::any_of(nodes, isHeld, &ByName<StoredNode>::value_type::second)) {
+    for (const auto& hold : holdsLeftBehind(nodes, listCampaigns(checkup.cluster)))
+      found.push_back({Grade::Warning, hold.problem(), hold.wayOut()});
+  }
+  if (found.empty()) found.push_back({Grade::Ok, "no deleted campaign has left one"});
   return found;
 }
 

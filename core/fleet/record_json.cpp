@@ -180,7 +180,7 @@ json evidenceOf(const json& status) {
     if (status.contains(name)) evidence[name] = status.at(name);
   }
   auto bytes = toLine(evidence).size();
-  for (const auto* name : {"devices", "runs", "measurements"}) {
+  for (const auto* name : {"differences", "devices", "inventory", "runs", "measurements"}) {
     auto entries = field<std::vector<json>>(status, name);
     std::ranges::stable_partition(entries,
                                   [](const json& entry) { return member(entry, "verdict") == "Failed"; });

@@ -231,3 +231,14 @@ def test_a_misspelt_limit_is_a_problem(api, fleet, examine):
     fleet.add("a")
     tests = [hpl(1) | {"limits": [{"measurement": "gflopPerNode", "min": 1}]}]
     assert said(examine("Campaign", tests=tests)).endswith("did you mean gflopsPerNode?")
+
+
+def test_the_holds_of_a_deleted_campaign_are_named(api, fleet, examine):
+    fleet.add("a", taints=[{"key": PENDING, "effect": "NoSchedule"}])
+    api.patch(f"{NODES}/a", {"metadata": {"annotations": {"gpuburnin.io/held-by": "hall"}}})
+    [found] = examine("Holds")
+    assert (found["grade"], "hall" in found["message"], f"{PENDING}-" in found["fix"]) == (
+        "Warning",
+        True,
+        True,
+    )

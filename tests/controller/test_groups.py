@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from support import mpi_operator
 from support.api import JOBS, MPIJOBS, PODS, SDC, SECRETS, SERVICES, hpl
-from support.common import NAMESPACE, ROOT, eventually
+from support.common import ROOT, eventually
 from support.fleet import CORRUPTS, GPU, PASSES, RUNNING, label_of, leads, node_of, reports, run_groups, stuck
 
 PASSED = "Passed/AllTestsPassed"

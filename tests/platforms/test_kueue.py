@@ -52,7 +52,8 @@ def set_quota(plane, api, mpi_controller, tmp_path, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", str(api.kubeconfig))
     # It reads its metrics' certificate from a fixed path, so it gets an /etc of its own.
     certs = "/etc/kueue/metrics/certs"
-    script = f'mount -t tmpfs none /etc && mkdir -p {certs} && cp "$0"/tls.* {certs} && exec kueue --config="$0/kueue.json"'
+    script = f"""mount -t tmpfs none /etc && mkdir -p {certs} && cp "$0"/tls.* {certs} &&
+        exec kueue --config="$0"/kueue.json"""
     plane.spawn("unshare", "--mount", "sh", "-c", script, tmp_path)
     hooks = yaml.safe_dump_all(webhooks(plane, port))
     api.must_kubectl("apply", "-f", "-", stdin=hooks)

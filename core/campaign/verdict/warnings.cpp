@@ -23,9 +23,13 @@ void warn(CampaignNode& member, const std::string& test, int groupSize, const Fi
 }
 
 void skipTest(CampaignNode& member, const std::string& test, const std::string& why) {
-  member.edit().skipped.push_back(test);
-  warn(member, test, 1,
-       {.reason = reasons::kTestSkipped, .message = "test " + test + " was skipped: " + why});
+  const Finding finding{.reason = reasons::kTestSkipped,
+                        .message = "test " + test + " was skipped: " + why,
+                        .severity = Severity::Warn};
+  auto& status = member.edit();
+  status.skipped.push_back(test);
+  status.newEvidence.push_back({test, 1, {finding}});
+  rememberWarning(status, finding);
 }
 
 bool isNewWarning(const ResultProgress& status, std::string_view reason) {
