@@ -36,6 +36,16 @@ void askForAdapters(nlohmann::json& resources, const Attachments& attachments) {
   if (!resources["limits"].contains("memory")) resources["requests"].emplace("memory", "1Mi");
 }
 
+/// The kernel shows a port's error counters only in the network namespace of its device.
+void showHostCounters(nlohmann::json& podSpec) {
+  constexpr const char* kFolder = "/burnin-host-sys";
+  podSpec["volumes"].push_back({{"name", "burnin-host-sys"}, {"hostPath", {{"path", "/sys"}}}});
+  auto& container = podSpec["containers"][0];
+  container["volumeMounts"].push_back(
+      {{"name", "burnin-host-sys"}, {"mountPath", kFolder}, {"readOnly", true}});
+  container["env"].push_back({{"name", "BURNIN_HOST_SYSFS"}, {"value", kFolder}});
+}
+
 }  // namespace
 
 int sshPortOf(const CreateWorkload& workload) {
@@ -75,6 +85,8 @@ void joinNetwork(nlohmann::json& podSpec, const CreateWorkload& workload, bool o
   }
   if (locksMemory || attachments.hasRdma) addArguments(container, {"--needs-locked-memory"});
   if (!asks.sharedMemory.empty()) addArguments(container, {"--needs-shared-memory", asks.sharedMemory});
+  // Such a pod already needs Pod Security's highest level.
+  if (locksMemory && workload.test().testsAdapters && !asks.hostNetwork) showHostCounters(podSpec);
   if (!asks.hostNetwork) return;
   podSpec["hostNetwork"] = true;
   // Otherwise the pod gets the node's resolver, which knows none of the group's names.

@@ -58,7 +58,7 @@ Diagnosis fabricOf(const Checkup& checkup, const CreateWorkload& sample) {
   const auto& pools = checkup.survey->pools();
   const auto& pool = *std::ranges::find(pools, sample.nodes.front(),
                                         [](const CampaignNodes& each) { return each.front()->name(); });
-  if (const auto request = whatFabricNeeds(*pool.front()->node, sample.test().asks); !request.empty())
+  if (const auto request = whatFabricNeeds(*pool.front()->node, sample.test()); !request.empty())
     return {Grade::Problem, "the pods would not reach the fabric, so the campaign would be refused",
             std::string{request}};
   if (auto shortage = shortageIn(pool, sample, checkup.survey->context().index)) return *shortage;

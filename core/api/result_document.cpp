@@ -34,7 +34,7 @@ constexpr size_t kMaxSteps = 20;
 constexpr size_t kHashDigits = 16;
 constexpr size_t kMaxTraits = 6;
 constexpr size_t kMaxTraitBytes = 80;
-constexpr size_t kMaxRanges = 8;
+constexpr size_t kMaxRanges = 16;
 constexpr size_t kMaxGpuTags = 32;
 constexpr size_t kMaxPartGroups = 128;
 constexpr size_t kMaxParts = 256;
@@ -200,7 +200,7 @@ std::map<std::string, DeviceRange> rangesFrom(const json& owner) {
         std::max(ranges[name].lowestDevice.size(), ranges[name].highestDevice.size()) <= kMaxIdentityBytes,
         "a range's device is longer than 256 bytes");
   }
-  require(ranges.size() <= kMaxRanges, "it has more than 8 ranges");
+  require(ranges.size() <= kMaxRanges, "it has more than 16 ranges");
   return ranges;
 }
 

@@ -28,11 +28,12 @@ class Host final : public TestKind {
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {
     // Machines without GPUs are shared, and a short run measures little.
     if (hardware.devices == 0 || duration_ < 1min) return {};
-    // A memory channel that is lost or slowed costs an eighth or more. Disks vary with their wear and fill.
+    // A memory channel that is lost or slowed costs an eighth or more. Disks vary with their make, wear and
+    // other users.
     return {{.measurement = "bandwidthHostMemory", .worseThanPeers = 0.10},
             {.measurement = "latencyHostMemoryNs", .worseThanPeers = 0.20, .higherIsWorse = true},
-            {.measurement = "bandwidthDiskWrite", .worseThanPeers = 0.50},
-            {.measurement = "bandwidthDiskRead", .worseThanPeers = 0.40}};
+            {.measurement = "bandwidthDiskWrite", .worseThanPeers = 0.50, .severity = Severity::Warn},
+            {.measurement = "bandwidthDiskRead", .worseThanPeers = 0.40, .severity = Severity::Warn}};
   }
 
   std::vector<std::string> measurements() const override {

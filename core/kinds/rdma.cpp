@@ -40,7 +40,8 @@ class Rdma final : public TestKind {
             "railsTested",
             "flaps",
             "errors",
-            "gigabytes"};
+            "gigabytes",
+            "rail"};
   }
 
   Invocation invocation(const RunInputs& inputs) const override {

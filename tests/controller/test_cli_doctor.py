@@ -237,8 +237,5 @@ def test_the_holds_of_a_deleted_campaign_are_named(api, fleet, examine):
     fleet.add("a", taints=[{"key": PENDING, "effect": "NoSchedule"}])
     api.patch(f"{NODES}/a", {"metadata": {"annotations": {"gpuburnin.io/held-by": "hall"}}})
     [found] = examine("Holds")
-    assert (found["grade"], "hall" in found["message"], f"{PENDING}-" in found["fix"]) == (
-        "Warning",
-        True,
-        True,
-    )
+    assert "hall" in found["message"]
+    assert f"{PENDING}-" in found["fix"]

@@ -144,7 +144,7 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     evidence:
                       description: >-
-                        The BurnInResult's findings, devices, measurements, runs and logExcerpt, as they were.
+                        The BurnInResult's findings, inventory, devices, measurements, runs and logExcerpt, as they were.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 machine:

@@ -47,6 +47,8 @@ class LikeMachines {
   CampaignNodes members;
   size_t reported = 0;
   size_t coming = 0;
+  /// Those that have reported, and will again.
+  size_t returning = 0;
 
  private:
   const Norm& normOf(std::optional<std::string_view> board) {
@@ -92,11 +94,15 @@ class InventoryJudge {
     const auto losses =
         past != nullptr && past != &inventory_ ? lossesSince(*past, inventory_) : std::vector<Difference>{};
     const auto& [differences, isOfOneType] = like_.compare(inventory_);
+    // Where no label names the GPUs, other CPUs may well mean another type of machine.
+    const bool mayFail =
+        isOfOneType && (!member_.result->spec.product.empty() ||
+                        std::ranges::count(differences, "node.cores", &Difference::attribute) == 0);
     for (const auto& difference : differences) {
       // What a node has passed with before was no defect of its own, as when its peers have been upgraded.
       const bool isNew =
           past == nullptr || std::ranges::count(losses, difference.attribute, &Difference::attribute) > 0;
-      if (!stated_.contains(difference.attribute)) takeFromPeers(difference, isOfOneType && isNew);
+      if (!stated_.contains(difference.attribute)) takeFromPeers(difference, mayFail && isNew);
     }
     for (const auto& loss : losses) {
       if (stated_.contains(loss.attribute) ||
@@ -104,6 +110,9 @@ class InventoryJudge {
         continue;
       fallShort(reasons::kLessHardware, note(loss, "at its last pass it had"));
     }
+    if (past == nullptr && like_.reported == 1 && stated_.empty() && isRetestedForHardware())
+      fallShort(reasons::kLessHardware,
+                "it had less hardware than its peers, and none is left to compare it with");
     ruling_.differences.resize(std::min(ruling_.differences.size(), kMostDifferences));
     return std::move(ruling_);
   }
@@ -119,6 +128,12 @@ class InventoryJudge {
     if (record == nullptr || !record->inventory || record->inventory->resultUid == member_.result->meta.uid)
       return nullptr;
     return &*record->inventory->parts;
+  }
+
+  bool isRetestedForHardware() const {
+    const auto* record = recordOf(context_.observed, *member_.node);
+    return isRetestOfFailure(context_.spec, *member_.node, record) &&
+           record->quarantine->cause.reason == reasons::kMissingHardware;
   }
 
   std::string note(const Difference& difference, const std::string& whoHas) {
@@ -139,8 +154,12 @@ class InventoryJudge {
         difference, difference.others == 1 ? "1 peer has" : fmt::format("{} peers have", difference.others));
     if (difference.kind == Difference::Kind::Other) return;
     // Those that have yet to report may all be like it.
-    const auto alike = static_cast<int>(difference.known - difference.others + like_.coming);
-    const auto others = static_cast<int>(difference.others);
+    const bool lostItUnderTest = std::ranges::any_of(member_.status().runs, [](const StepTally& tally) {
+      return tally.cause.reason == reasons::kLessHardware;
+    });
+    const auto open = lostItUnderTest ? std::min(like_.returning, difference.others) : 0;
+    const auto alike = static_cast<int>(difference.known - difference.others + like_.coming + open);
+    const auto others = static_cast<int>(difference.others - open);
     const bool isRare = areMostAlike(others, alike + others) && alike < fewestWithoutLabel(alike + others);
     if (ruling_.fails || !mayFail || !isRare || difference.kind != Difference::Kind::Less)
       return fallShort(reasons::kLessHardware, sentence);
@@ -203,21 +222,41 @@ void takeRuling(const Context& context, CampaignNode& member, InventoryRuling ru
   restateVerdict(member);
 }
 
-void addRecords(const Context& context, const CampaignNodes& members, std::map<int, LikeMachines>& byModel) {
-  std::map<std::string, LikeMachines*> byKey;
-  for (auto& [model, like] : byModel) {
-    if (!like.members.empty()) byKey[inventoryKeyOf(*like.members.front())] = &like;
+using MachinesByKey = std::map<std::string, LikeMachines>;
+
+/// A retest may come while its peers are still in their first campaign, and have nothing on record.
+void addOtherCampaigns(const Context& context, MachinesByKey& byKey) {
+  std::set<std::string_view> seen{context.spec.retest->node};
+  for (const auto& [name, result] : context.observed.results) {
+    const auto* node = findByName(context.observed.nodes, result.spec.node);
+    if (node == nullptr || result.status.inventory.empty() || result.status.shortfall) continue;
+    const auto* record = recordOf(context.observed, *node);
+    if ((record != nullptr && record->inventory) || !seen.insert(result.spec.node).second) continue;
+    if (const auto like = byKey.find(inventoryKeyOf({result, node, Claim::Free})); like != byKey.end())
+      like->second.add(*result.status.inventory);
   }
+}
+
+void addRecords(const Context& context, const CampaignNodes& members, MachinesByKey& byKey) {
   // Both are in the order of their names. A member speaks for itself.
   auto member = members.begin();
   for (const auto& [name, record] : context.observed.records) {
-    if (!record.inventory || record.goneSince || !isRecent(context, record.lastTest.value_or(Time{})))
-      continue;
+    if (!record.inventory || record.goneSince) continue;
+    if (!context.spec.retest && !isRecent(context, record.lastTest.value_or(Time{}))) continue;
     while (member != members.end() && (*member)->name() < name) ++member;
     if (member != members.end() && (*member)->name() == name && !context.spec.isPartner(name)) continue;
     if (const auto like = byKey.find(record.inventory->model); like != byKey.end())
-      like->second->add(*record.inventory->parts);
+      like->second.add(*record.inventory->parts);
   }
+}
+
+/// The first and the last step of a `health` test; negative without one.
+std::pair<int, int> healthStepsOf(const Context& context) {
+  std::pair steps{-1, -1};
+  for (int step = 0; step < context.stepCount(); ++step) {
+    if (context.test(step).kind->name() == "health") steps = {steps.first < 0 ? step : steps.first, step};
+  }
+  return steps;
 }
 
 }  // namespace
@@ -227,25 +266,29 @@ CampaignNodes compareInventories(const Context& context, const CampaignNodes& me
   const bool hasNote = !spec.nodes.expect.empty();
   const auto hasInventory = [](const CampaignNode* member) { return !member->status().inventory.empty(); };
   if (!hasNote && std::ranges::none_of(members, hasInventory)) return {};
-  const auto health =
-      std::ranges::find(spec.steps, "health", [](const Step& step) { return step.test->kind->name(); });
-  const Position first{0, health == spec.steps.end() ? -1 : static_cast<int>(health - spec.steps.begin())};
+  const auto [first, last] = healthStepsOf(context);
 
-  std::map<int, LikeMachines> byModel;
+  MachinesByKey byKey;
+  std::map<int, LikeMachines*> byModel;
   // Judging a member replaces its status, and the norms point into the inventories.
   std::vector<Interned<Inventory>> kept;
   for (auto* member : members) {
     if (member->node == nullptr || spec.isPartner(member->name())) continue;
     const auto& status = member->status();
-    auto& like = byModel[member->model];
+    auto& known = byModel[member->model];
+    if (known == nullptr) known = &byKey[inventoryKeyOf(*member)];
+    auto& like = *known;
     if (hasInventory(member)) like.add(*kept.emplace_back(status.inventory));
     if (hasInventory(member) || (hasNote && isThrough(context, status))) like.members.push_back(member);
-    if (!hasInventory(member) && !hasStopped(status) && positionOf(context, status) <= first) ++like.coming;
+    if (hasStopped(status)) continue;
+    if (!hasInventory(member) && positionOf(context, status) <= Position{0, first}) ++like.coming;
+    if (hasInventory(member) && status.nextStep <= last) ++like.returning;
   }
-  addRecords(context, members, byModel);
+  addRecords(context, members, byKey);
+  if (spec.retest) addOtherCampaigns(context, byKey);
 
   CampaignNodes waiting;
-  for (auto& [model, like] : byModel) {
+  for (auto& [key, like] : byKey) {
     for (auto* member : like.members) {
       if (whyWithdrawn(context, *member)) continue;
       if (!areEnoughReports(like.reported, like.coming) ||

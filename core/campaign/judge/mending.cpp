@@ -9,6 +9,7 @@
 #include "core/campaign/judge/group_peers.hpp"
 #include "core/campaign/judge/limits.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
@@ -124,8 +125,10 @@ class Mender {
   void mendSingle(CampaignNode& member, size_t index) {
     if (mendMeasurements(member, index)) return;
     const auto& tally = member.status().runs[index];
-    auto& peers =
-        peers_.try_emplace({member.model, tally.step}, context_, members_, member, tally).first->second;
+    auto& peers = peers_
+                      .try_emplace({member.model, tally.step, buildOf(member, context_.test(tally.step))},
+                                   context_, members_, member, tally)
+                      .first->second;
     const auto appraisal = appraise(context_, member, tally, peers);
     for (const auto& warning : appraisal.warnings) warnings_.insert(warning.reason);
     if ((hasFailedALimit(tally) || canBeReopened(member.status(), tally)) &&
@@ -238,7 +241,7 @@ class Mender {
 
   const Context& context_;
   const CampaignNodes& members_;
-  std::map<std::pair<int, int>, Peers> peers_;
+  std::map<std::tuple<int, int, std::string>, Peers> peers_;
   std::map<std::tuple<int, int, int, bool>, GroupPeers> groups_;
   /// The reasons of those that the member under way still earns.
   std::set<std::string> warnings_;

@@ -29,8 +29,12 @@ bool hasMoreToCome(const Context& context, const ResultStatus& status, const Ste
 Peers::Peers(const Context& context, const CampaignNodes& members, const CampaignNode& one,
              const StepTally& tally)
     : context_(context), members_(members), limits_(limitsFor(context, one, tally.step, 1)) {
+  const auto& test = context.test(tally.step);
+  const auto build = buildOf(one, test);
   for (auto* member : members) {
-    if (member->model != one.model) continue;
+    if (member->model != one.model ||
+        (!member->status().inventory.empty() && buildOf(*member, test) != build))
+      continue;
     const auto* theirs = tallyOf(member->status(), tally.test, 1);
     const bool isComing = hasMoreToCome(context, member->status(), theirs, tally);
     coming_ += isComing ? 1 : 0;

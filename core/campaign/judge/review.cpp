@@ -10,6 +10,7 @@
 #include "core/campaign/judge/limits.hpp"
 #include "core/campaign/judge/witness.hpp"
 #include "core/campaign/model/eligibility.hpp"
+#include "core/campaign/model/past_speeds.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/rules/common_cause.hpp"
 #include "core/campaign/verdict/transitions.hpp"
@@ -171,13 +172,15 @@ bool isPastReview(const Context& context, const CampaignNode& member) {
 }
 
 void reviewSingleNodes(const Context& context, const CampaignNodes& members) {
-  std::map<std::tuple<int, int, int>, Peers> known;
+  std::map<std::tuple<int, int, int, std::string>, Peers> known;
   for (auto* member : members) {
     for (size_t i = 0; i < member->status().runs.size(); ++i) {
       const auto& tally = member->status().runs[i];
       if (!isDue(context, member->status(), tally) || isPastReview(context, *member)) continue;
       auto& peers =
-          known.try_emplace({member->model, tally.step, tally.lap}, context, members, *member, tally)
+          known
+              .try_emplace({member->model, tally.step, tally.lap, buildOf(*member, context.test(tally.step))},
+                           context, members, *member, tally)
               .first->second;
       if (peers.areEnough() || (tally.traits.empty() && !comparesWithPeers(peers.limits())))
         Reviewer{context, *member, i, peers}.review();

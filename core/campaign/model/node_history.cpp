@@ -65,7 +65,8 @@ std::string_view failedTestOf(const ResultStatus& status) {
 std::optional<OwnTrouble> ownTroubleOf(const ResultStatus& status) {
   const auto isOwn = [](const Cause& cause) {
     const auto& reason = reasons::about(cause.reason);
-    return (reason.kind == reasons::Class::Hang && reason.handling != reasons::Handling::Excuse) ||
+    return reason.name == reasons::kLessHardware ||
+           (reason.kind == reasons::Class::Hang && reason.handling != reasons::Handling::Excuse) ||
            (reason.kind == reasons::Class::Slow && reason.name != reasons::kFleetSlowdown);
   };
   for (const auto& tally : status.runs) {

@@ -1,6 +1,6 @@
 #include "core/campaign/model/past_speeds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/api/digest.hpp"
 #include "core/api/statistics.hpp"
@@ -20,12 +20,32 @@ std::string valueIn(const std::map<std::string, std::string>& values, const std:
 }  // namespace
 
 std::string speedKeyOf(const CampaignNode& member, const Test& test, const Series& series) {
-  return shortDigest(fmt::format("{} {} {} {} {}", test.settings, member.product(),
-                                 member.result->spec.expectedDevices, series.measurement, series.high));
+  return shortDigest(fmt::format("{} {} {} {} {}{}", test.settings, member.product(),
+                                 member.result->spec.expectedDevices, series.measurement, series.high,
+                                 buildOf(member, test)));
 }
 
 std::string inventoryKeyOf(const CampaignNode& member) {
-  return shortDigest(fmt::format("{} {}", member.product(), member.result->spec.expectedDevices));
+  const int devices = member.result->spec.expectedDevices;
+  // Without a label for its GPUs its product is its number of CPUs, and a node that lacks some would have no
+  // peers.
+  const bool isNamed = devices == 0 || !member.result->spec.product.empty();
+  return shortDigest(
+      fmt::format("{} {}", isNamed ? member.product() : std::string{instanceTypeOf(*member.node)}, devices));
+}
+
+std::string buildOf(const CampaignNode& member, const Test& test) {
+  const auto kind = test.kind->name();
+  if (kind != "host" && kind != "rdma") return "";
+  const auto& inventory = *member.status().inventory;
+  std::set<std::string> adapters;
+  size_t numaNodes = 0;
+  for (const auto& parts : inventory) {
+    if (parts.kind == "numa") numaNodes += parts.names.size();
+    if (parts.kind == "adapter" && kind == "rdma") adapters.insert(valueIn(parts.values, "model"));
+  }
+  return fmt::format("{}/{}/{}/{}", nodeValueIn(inventory, "board"), nodeValueIn(inventory, "cpu"),
+                     kind == "host" ? numaNodes : 0, fmt::join(adapters, ","));
 }
 
 std::string softwareOf(const Node& node, const StepTally& tally) {

@@ -22,4 +22,8 @@ std::vector<PastSpeed> speedsToKeep(const CampaignSpec& spec, const CampaignNode
 /// The same for nodes whose inventories can be compared, in any campaign.
 std::string inventoryKeyOf(const CampaignNode& member);
 
+/// What else like nodes must share for the test's speeds to be compared, such as their CPUs; empty for tests
+/// of GPUs.
+std::string buildOf(const CampaignNode& member, const Test& test);
+
 }  // namespace burnin

@@ -84,13 +84,15 @@ bool attachesNetworks(std::string_view annotation) {
                              [&](const char* start) { return annotation.starts_with(start); });
 }
 
-std::string_view whatFabricNeeds(const Node& node, const PodAsks& asks) {
+std::string_view whatFabricNeeds(const Node& node, const Test& test) {
+  const auto& asks = test.asks;
   // With `rdma`, the campaign has said how the fabric comes, or that it is not wanted.
   if (asks.hasRdma) return {};
   const bool isAttached = asks.hostNetwork || asks.annotations.contains(kGkeInterfaces);
   for (const auto& [machine, needsSidecar, request] : kFabricNeeds) {
-    if (instanceTypeOf(node).starts_with(machine) && !(needsSidecar ? asks.hasSidecars : isAttached))
-      return request;
+    // A fabric that needs a daemon has no RDMA adapters to test.
+    const bool isMet = needsSidecar ? asks.hasSidecars || test.testsAdapters : isAttached;
+    if (instanceTypeOf(node).starts_with(machine) && !isMet) return request;
   }
   const bool offersNetworks = std::ranges::count(node.devices, Adapters::Attached, adaptersIn) > 0;
   return offersNetworks && !isAttached ? kGkeRdma : "";

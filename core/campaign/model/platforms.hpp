@@ -29,7 +29,7 @@ Adapters adaptersIn(const DeviceCount& count);
 bool attachesNetworks(std::string_view annotation);
 
 /// What a campaign has to add before a pod on this node reaches the fabric; empty if nothing.
-std::string_view whatFabricNeeds(const Node& node, const PodAsks& asks);
+std::string_view whatFabricNeeds(const Node& node, const Test& test);
 
 /// For the taints that only mark a pool of GPU nodes.
 std::span<const Toleration> poolTolerations();

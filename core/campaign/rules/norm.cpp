@@ -14,6 +14,7 @@ using AttributeKey = std::pair<std::string, std::string>;
 
 constexpr const char* kCount = "count";
 constexpr size_t kMostPartsNamed = 4;
+constexpr size_t kMostTextsCompared = 16;
 /// Kernels and firmware keep slightly different amounts for themselves. One DIMM of 48 is twice this.
 constexpr double kSlackAmongPeers = 0.01;
 /// A note gives what is installed, and the kernel never sees all of that.
@@ -178,9 +179,13 @@ std::pair<std::string, std::string> lackOf(const Parts& parts, const Expectation
 void Norm::add(const Inventory& inventory, size_t machines) {
   size_ += machines;
   for (auto& [key, values] : readingsOf(inventory)) {
-    auto& holders = readings_[key][std::move(values)];
+    auto& readings = readings_[key];
+    auto& holders = readings.holders[values];
+    readings.machines += machines;
     holders.machines += machines;
     if (holders.example == nullptr) holders.example = &inventory;
+    if (readings.commonest.empty() || holders.machines > readings.holders.at(readings.commonest).machines)
+      readings.commonest = std::move(values);
   }
 }
 
@@ -192,9 +197,13 @@ std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
       size_t machines = 0;
       const std::pair<const Texts, Holders>* commonest = nullptr;
     } more, other;
-    size_t known = 0;
-    for (const auto& entry : readings_.at(key)) {
-      known += entry.second.machines;
+    const auto& readings = readings_.at(key);
+    const size_t known = readings.machines;
+    // Among thousands of serial numbers, only the commonest could make another odd.
+    const bool isVaried = !attribute.isAmount() && readings.holders.size() > kMostTextsCompared;
+    const auto begin = isVaried ? readings.holders.find(readings.commonest) : readings.holders.begin();
+    for (const auto& entry :
+         std::ranges::subrange(begin, isVaried ? std::next(begin) : readings.holders.end())) {
       const Mismatch mismatch{own, entry.first, attribute};
       if (!mismatch.exists()) continue;
       auto& side = mismatch.isLess(attribute) ? more : other;
@@ -202,7 +211,8 @@ std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
       if (side.commonest == nullptr || entry.second.machines > side.commonest->second.machines)
         side.commonest = &entry;
     }
-    const size_t alike = known - more.machines - other.machines;
+    const size_t alike =
+        isVaried ? readings.holders.at(own).machines : known - more.machines - other.machines;
     const size_t rivals = other.commonest != nullptr ? other.commonest->second.machines : 0;
     const bool hasLess = 2 * more.machines >= known;
     // Of two halves both are odd, but values that are each machine's own make none so.
@@ -219,9 +229,8 @@ std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
 
 std::vector<Norm::Usual> Norm::usual() const {
   std::vector<Usual> all;
-  for (const auto& [key, byValues] : readings_) {
-    const auto& [values, holders] =
-        *std::ranges::max_element(byValues, {}, [](const auto& entry) { return entry.second.machines; });
+  for (const auto& [key, readings] : readings_) {
+    const auto& [values, holders] = *readings.holders.find(readings.commonest);
     auto& entry = all.emplace_back(Usual{.attribute = attributeAt(key), .machines = holders.machines});
     for (const auto& value : values) ++entry.values[value];
   }

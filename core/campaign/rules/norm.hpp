@@ -49,8 +49,15 @@ class Norm {
     const Inventory* example = nullptr;
   };
 
-  /// By kind and attribute, and then by a machine's sorted values.
-  std::map<std::pair<std::string, std::string>, std::map<std::vector<std::string>, Holders>> readings_;
+  struct Readings {
+    /// By a machine's sorted values.
+    std::map<std::vector<std::string>, Holders> holders;
+    std::vector<std::string> commonest;
+    size_t machines = 0;
+  };
+
+  /// By kind and attribute.
+  std::map<std::pair<std::string, std::string>, Readings> readings_;
   size_t size_ = 0;
 };
 

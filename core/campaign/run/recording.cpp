@@ -15,6 +15,7 @@
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/purposes.hpp"
 #include "core/campaign/model/run_inputs.hpp"
+#include "core/campaign/rules/norm.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 #include "core/campaign/verdict/warnings.hpp"
 
@@ -79,10 +80,12 @@ class Recorder {
     if (reasons::isSkip(report_.reason) && tallyOf(member_.status(), run_.test, 1) == nullptr)
       return skipTest(member_, run_.test, cause().message);
     const auto limits = limitsFor(context_, member_, run_.step, run_.groupSize);
-    if (const auto absent = whyUnmeasured(limits, report_)) {
+    auto doubt = whyUnmeasured(limits, report_);
+    if (!doubt) doubt = lossUnderTest();
+    if (doubt) {
       report_.verdict = Verdict::Inconclusive;
-      report_.reason = absent->reason;
-      report_.message = absent->message;
+      report_.reason = doubt->reason;
+      report_.message = doubt->message;
     }
     if (report_.verdict == Verdict::Passed) return recordPass(limits);
     if (report_.verdict == Verdict::Failed) return recordFailure();
@@ -95,6 +98,15 @@ class Recorder {
 
  private:
   bool isForOthers() const { return run_.purpose == Purpose::StandIn || run_.purpose == Purpose::Partner; }
+
+  /// The new inventory replaces the earlier one, so this is the moment to compare them.
+  std::optional<Cause> lossUnderTest() const {
+    if (report_.verdict != Verdict::Passed || report_.inventory.empty()) return std::nullopt;
+    const auto losses = lossesSince(*status_.inventory, report_.inventory);
+    if (losses.empty()) return std::nullopt;
+    return {{reasons::kLessHardware, fmt::format("{} has {}; earlier in this campaign it had {}",
+                                                 member_.name(), losses.front().own, losses.front().usual)}};
+  }
 
   Cause cause() const {
     return {report_.reason, report_.message.empty() ? report_.reason : head(report_.message, kMessageBytes)};

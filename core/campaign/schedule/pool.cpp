@@ -37,6 +37,27 @@ bool hasMissedLadder(const Context& context, const CampaignNode& member, const S
   return groupSizeOf(step, largestGroup(context, starters)) > 0;
 }
 
+/// A tray without a clique, or alone in one, must not pass unnoticed among trays that have theirs.
+void noteLoneTray(const Context& context, CampaignNode& member, const CampaignNodes& pool,
+                  const Cohort& cohort) {
+  const auto clique = member.domain(kCliqueLabel);
+  if (clique.empty() ? 2 * cohort.members.size() >= pool.size() : cohort.members.size() > 1) return;
+  std::map<std::string_view, size_t> sizes;
+  for (const auto* other : pool) ++sizes[other->domain(kCliqueLabel)];
+  if (!clique.empty() && sizes[clique] > 1) return;
+  size_t joined = 0;
+  for (const auto& [name, size] : sizes) joined += !name.empty() && size > 1 ? size : 0;
+  const int step = member.status().nextStep;
+  if (2 * joined > pool.size()) {
+    closeStep(
+        context, member, step, 2,
+        {reasons::kNvlinkLeftOut,
+         fmt::format("it shares its label {} with no other node, while most like nodes do", kCliqueLabel)});
+  } else if (!clique.empty()) {
+    skipTest(member, context.test(step).name, "no other node of its clique is in the campaign");
+  }
+}
+
 bool isAhead(const Context& context, CampaignNode& member, const CampaignNodes& pool, Cohorts& cohorts) {
   const int number = member.status().nextStep;
   const auto& step = context.step(number);
@@ -47,6 +68,8 @@ bool isAhead(const Context& context, CampaignNode& member, const CampaignNodes& 
 
   const auto& cohort = cohorts.of(member, number);
   const int size = std::max(2, cohort.groupSize);
+  if (test.medium == Medium::NVLink) noteLoneTray(context, member, pool, cohort);
+  if (hasLeft(member.status(), step)) return false;
   if (!hasWorkIn(context, member, test, size)) return false;
   if (cohort.groupSize == 0 && !hasMissedLadder(context, member, step, pool)) return false;
   if (size <= cohort.width) return true;

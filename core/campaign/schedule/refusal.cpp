@@ -65,7 +65,7 @@ std::optional<Cause> whyFabricIsOutOfReach(const Context& context, const Campaig
     if (!takesFabric(test, std::min(step.groupSize, static_cast<int>(pool.size()))) ||
         std::exchange(last, &test) == &test)
       continue;
-    if (const auto request = whatFabricNeeds(*pool.front()->node, test.asks); !request.empty())
+    if (const auto request = whatFabricNeeds(*pool.front()->node, test); !request.empty())
       return {{reasons::kFabricOutOfReach, fmt::format("test {}: {}", test.name, request)}};
   }
   return std::nullopt;

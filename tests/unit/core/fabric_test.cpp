@@ -99,6 +99,30 @@ TEST_F(Fabrics, TheProfileTestsNvlinkWithinCliquesAndTheNetworkAcrossThem) {
   EXPECT_EQ(status().phase, Phase::Passed);
 }
 
+TEST_F(Fabrics, ATrayOutsideItsRacksCliqueDoesNotPass) {
+  addCliques(1, 6);
+  for (const auto* name : {"n0", "n1"}) observed.nodes.at(name).labels.erase(kCliqueLabel);
+  observed.nodes.at("n1").labels.add(kCliqueLabel, "own");
+  addCampaign("burn", R"({"profile": "quick"})");
+  addCampaign("gate", R"({"profile": "quick", "nodes": {"names": ["n5"]}})");
+  finish();
+  EXPECT_EQ(verdict("n0"), "Inconclusive/NvlinkLeftOut");
+  EXPECT_EQ(verdict("n1"), "Inconclusive/NvlinkLeftOut");
+  EXPECT_EQ(status().summary[Verdict::Passed], 4);
+  EXPECT_THAT(result("n5", "gate").skipped, ElementsAre("nvlink"));
+}
+
+TEST_F(Fabrics, OnlyGroupsNeedTheDaemonOfAFabricWithoutAdapters) {
+  addNodes(2);
+  for (auto& [name, node] : observed.nodes)
+    node.labels.add("node.kubernetes.io/instance-type", "a3-megagpu-8g");
+  addCampaign("burn", R"({"profile": "quick"})");
+  addCampaign("gate", R"({"profile": "quick", "nodes": {"names": ["n0"]}})");
+  finish();
+  EXPECT_EQ(verdict("n0"), "Untested/FabricOutOfReach");
+  EXPECT_EQ(verdict("n0", "gate"), kPassed);
+}
+
 TEST_F(Fabrics, GroupsOverTheNetworkAreNoPeersOfThoseOverNvlink) {
   // Two of the pairs that are drawn by name span two cliques.
   addCliques(4, 7);

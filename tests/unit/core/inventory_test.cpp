@@ -191,6 +191,60 @@ TEST_F(Inventories, ASlowNodesVerdictSaysHowItDiffers) {
   EXPECT_THAT(said("n2"), ::testing::EndsWith("Unlike its peers: n2 has BIOS 1.1; 7 peers have 1.4"));
 }
 
+TEST_F(Inventories, ARetestBeforeAnyPeerHasPassedReleasesNoNodeThatStillLacksMemory) {
+  joinMany(6);
+  changes["n1"] = {{"node.memory", "1951"}};
+  addCampaign("burn", fmt::format(R"({{"repeat": {{"count": 10000}}, {}}})", kHealth));
+  runFor(std::chrono::minutes{1});
+  for (const bool isMended : {false, true}) {
+    ASSERT_THAT(quarantined(), ElementsAre("n1"));
+    if (isMended) changes.clear();
+    edit("n1").annotate(names::kRetestAnnotation, "failed");
+    runFor(std::chrono::minutes{1});
+  }
+  EXPECT_THAT(quarantined(), IsEmpty());
+}
+
+TEST_F(Inventories, WhatManyLoseUnderTestTaintsNoneAndPassesNone) {
+  joinMany(10);
+  report = [this, usual = report](const std::string& node, const CreateWorkload& workload) {
+    auto document = usual(node, workload);
+    if (workload.run.test == "after")
+      document.inventory = machineWith(node < "n6" ? Changes{{"nvme1", ""}} : Changes{});
+    return document;
+  };
+  longestRunSeconds = 60;
+  campaign(
+      "burn",
+      R"("tests": [{"name": "health", "health": {}}, {"name": "hpl", "hpl": {}}, {"name": "after", "health": {}}])");
+  EXPECT_EQ(status().summary[Verdict::Inconclusive], 6);
+  EXPECT_THAT(said("n0"), HasSubstr("n0 has 2 disks, without nvme1; earlier in this campaign it had 3"));
+  EXPECT_THAT(quarantined(), IsEmpty());
+}
+
+TEST_F(Inventories, MissingCoresShowWhereNoLabelNamesTheGpus) {
+  joinMany(6);
+  for (auto& [name, node] : observed.nodes) {
+    node.labels.erase("nvidia.com/gpu.product");
+    node.cpus = name == "n1" ? 112 : 224;
+  }
+  changes["n1"] = {{"node.cores", "56"}};
+  check();
+  EXPECT_EQ(verdict("n1"), "Inconclusive/LessHardware");
+}
+
+TEST_F(Inventories, AnotherBoardsMemoryIsNotSlow) {
+  joinMany(10);
+  changes["n0"] = {{"node.board", "Acme X0"}};
+  report = [usual = report](const std::string& node, const CreateWorkload& workload) {
+    auto document = usual(node, workload);
+    document.measurements["bandwidthHostMemory"] = node < "n2" ? 150 : 250;
+    return document;
+  };
+  campaign("burn", R"("tests": [{"name": "health", "health": {}}, {"name": "host", "host": {}}])");
+  EXPECT_THAT(quarantined(), ElementsAre("n1"));
+}
+
 TEST_F(Inventories, AmountsNeedNoLog) {
   joinMany(6);
   silentKubelets = {"n1"};
@@ -209,7 +263,7 @@ TEST_F(Inventories, AlikeNodesShareOneCopy) {
 }
 
 TEST(Norms, ValuesThatAreEachMachinesOwnMakeNoneOdd) {
-  std::vector<Inventory> machines(4);
+  std::vector<Inventory> machines(40);
   Norm norm;
   for (size_t i = 0; i < machines.size(); ++i) {
     addPart(machines[i], kCustomPart, "", {{"serial", std::to_string(i)}});

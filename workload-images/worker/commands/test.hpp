@@ -8,7 +8,7 @@
 namespace burnin::worker {
 
 inline constexpr int kMaxDevices = 64;
-inline constexpr int kMaxJudged = 8;
+inline constexpr int kMaxJudged = 16;
 
 /// What every test takes.
 struct TestOptions {
