@@ -65,6 +65,8 @@ endif()
 if(BURNIN_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  # tests/device_plugin compiles it. This tells clang-tidy how.
+  add_library(stand_in_nvml_for_plugin OBJECT EXCLUDE_FROM_ALL tests/fixtures/stand_in_nvml_for_plugin.cpp)
 endif()
 if(BURNIN_TESTS AND BURNIN_OPERATOR)
   # Only Clang can link it.
