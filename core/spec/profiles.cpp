@@ -17,7 +17,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kProfiles
        {"name": "health", "health": {}},
        {"name": "rdma", "rdma": {}},
        {"name": "host", "host": {"duration": "1m"}},
-       {"name": "sdc", "sdc": {"duration": "4m"}},
+       {"name": "sdc", "sdc": {"duration": "3m"}},
        {"name": "hpl", "hpl": {}},
        {"name": "nccl", "nccl": {},
         "groups": {"pattern": "Ladder", "maxSize": 2, "stopAtCaps": true, "over": "Network"}},
