@@ -73,7 +73,7 @@ std::vector<Change> changesOf(const NodeFacts* before, const NodeFacts* after) {
 struct Differences {
   std::map<std::string, std::vector<Change>, NaturalOrder> byNode;
   size_t nodes = 0;
-  /// Of the nodes that both have, what the second says of those that it newly does not pass.
+  /// What the second says of the nodes that it newly fails or no longer passes.
   std::set<Verdict> setbacks;
 };
 
@@ -85,9 +85,9 @@ Differences differencesBetween(const Side& before, const Side& after) {
   for (const auto& [name, pair] : pairs) {
     const auto [old, now] = pair;
     if (auto changes = changesOf(old, now); !changes.empty()) differences.byNode[name] = std::move(changes);
-    if (old == nullptr || now == nullptr || old->verdict == now->verdict) continue;
-    if (now->verdict == Verdict::Failed || old->verdict == Verdict::Passed)
-      differences.setbacks.insert(now->verdict);
+    const auto was = old == nullptr ? Verdict::Untested : old->verdict;
+    const auto is = now == nullptr ? Verdict::Untested : now->verdict;
+    if (was != is && (is == Verdict::Failed || was == Verdict::Passed)) differences.setbacks.insert(is);
   }
   return differences;
 }

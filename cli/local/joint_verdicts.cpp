@@ -8,6 +8,7 @@
 #include "core/api/result_json.hpp"
 #include "core/api/text.hpp"
 #include "core/campaign/apply/shared_findings.hpp"
+#include "core/campaign/apply/suspect_tests.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/model/vendors.hpp"
 #include "core/simulation/cluster.hpp"
@@ -47,6 +48,8 @@ ResultStatus awaitingPeers(const json& stored) {
 /// Under limits, `decide` would ask slow nodes for runs that nobody can make any more.
 std::shared_ptr<CampaignSpec> withoutLimits(const CampaignSpec& spec) {
   auto plain = std::make_shared<CampaignSpec>(spec);
+  // A suspect test would suspend the judging. It is looked for afterwards.
+  plain->continueIfSuspect = true;
   for (auto& step : plain->steps) {
     const auto test = std::make_shared<Test>(*step.test);
     test->limits.emplace();
@@ -64,7 +67,7 @@ std::string commonestSeedOf(const std::vector<SavedRun>& runs) {
 
 std::shared_ptr<CampaignSpec> specFor(const std::vector<SavedRun>& runs) {
   auto spec = std::make_shared<CampaignSpec>(*campaignOf(runs.front()).spec);
-  spec->continueIfSuspect = true;
+  spec->continueIfSuspect = std::ranges::all_of(runs, &SavedRun::continuesIfSuspect);
   for (const auto& run : runs) {
     spec->nodes.names.insert(run.node);
     if (!run.drilledFault.empty()) spec->drill = {run.node, run.drilledFault};
@@ -178,7 +181,24 @@ StoredCampaign judgeTogether(const std::vector<SavedRun>& runs) {
   SavedFleet fleet{runs};
   fleet.compareAnswersAndParts();
   fleet.compareSpeeds();
-  return fleet.stored();
+  auto campaign = fleet.stored();
+  markSuspectFailures(campaign);
+  return campaign;
+}
+
+void markSuspectFailures(StoredCampaign& campaign) {
+  Observed observed;
+  for (auto& result : campaign.results) {
+    result.status.withheld = Withheld::No;
+    observed.results[result.spec.node] = static_cast<const Result&>(result);
+  }
+  const Index index{observed};
+  const Timeouts timeouts;
+  const Context context{observed, index, timeouts, campaign.meta.created, campaign, *campaign.spec};
+  const auto suspects = findSuspectTests(context);
+  for (auto& result : campaign.results) {
+    if (covers(context, suspects, result)) result.status.withheld = Withheld::SuspectTest;
+  }
 }
 
 }  // namespace burnin::cli

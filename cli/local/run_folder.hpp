@@ -12,11 +12,12 @@ struct RunFolder {
   std::map<std::string, std::string> strangers;
   /// They name each file that is not counted.
   std::vector<std::string> notes;
-  /// Such a file may have told of a bad node.
-  bool hasDamagedFile = false;
+  /// Whether such a file tells of a bad node, or may have.
+  bool isIncomplete = false;
 };
 
-/// Leaves out hidden files and folders within. Throws UsageError.
-RunFolder readRunFolder(const std::string& path);
+/// Leaves out hidden files and folders within, and unless `nodes` is empty, all other nodes. Throws
+/// UsageError.
+RunFolder readRunFolder(const std::string& path, const std::vector<std::string>& nodes);
 
 }  // namespace burnin::cli

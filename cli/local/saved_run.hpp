@@ -19,6 +19,8 @@ struct SavedRun {
   std::string drilledFault;
   /// The JSON of the status that a BurnInResult would have.
   std::string status;
+  /// Whether its manifest lets failures count that most like nodes share.
+  bool continuesIfSuspect = false;
 };
 
 /// The field `saved` of the output, without what may be secret. The other fields are beside it.

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/local/joint_verdicts.hpp"
 #include "cli/report/coverage.hpp"
 #include "cli/report/gpu_register.hpp"
 #include "cli/report/node_verdict.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
+#include "core/campaign/model/node_history.hpp"
 #include "core/campaign/model/node_state.hpp"
 #include "core/formats/credentials.hpp"
 
@@ -28,6 +30,19 @@ void doubtMovedGpus(NodeSignOff& node) {
       node.notes.push_back(text);
     }
   }
+}
+
+void doubtSuspectTest(Report& report, NodeSignOff& node) {
+  const auto& result = *node.attempts.back().result;
+  if (node.verdict != Verdict::Failed || !isSavedSuspectFailure(result)) return;
+  const auto test = failedTestOf(result.status);
+  const auto note = fmt::format(
+      "most like nodes failed {}with {}, which points at the test or its settings, so they are Inconclusive. "
+      "Mend it, or run with spec.onSuspectTest set to Continue",
+      test.empty() ? "" : fmt::format("test {} ", test), node.cause.reason);
+  if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+  node.verdict = Verdict::Inconclusive;
+  node.cause = {reasons::kTestSuspect, "most like nodes failed alike: " + node.cause.message};
 }
 
 /// A label that speaks of racks, or else the campaigns' failure domain that divides the nodes most finely.
@@ -208,6 +223,7 @@ Report signOff(const Sources& sources) {
     std::ranges::stable_sort(node.gpus, inNaturalOrder,
                              [](const Gpu* gpu) { return std::string_view{gpu->identity.name}; });
     doubtMovedGpus(node);
+    doubtSuspectTest(report, node);
     addStanding(report, node);
     report.nodes.push_back(std::move(node));
   }

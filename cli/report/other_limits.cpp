@@ -6,6 +6,7 @@
 
 #include "cli/command.hpp"
 #include "cli/input/campaign_file.hpp"
+#include "cli/local/joint_verdicts.hpp"
 #include "cli/output/console.hpp"
 #include "cli/report/facts.hpp"
 #include "core/campaign/apply/shared_findings.hpp"
@@ -46,6 +47,7 @@ void adopt(StoredResult& result, ResultStatus status) {
 std::vector<std::string> judgeUnder(const CampaignSpec& other, StoredCampaign& campaign,
                                     const Sources& sources) {
   campaign.spec = std::make_shared<CampaignSpec>(withLimitsOf(*campaign.spec, other));
+  const bool wasSuspect = std::ranges::any_of(campaign.results, isSavedSuspectFailure);
   auto statuses = judgeAgain(observedOf(campaign, sources), campaign, sources.now);
   std::vector<std::string> changes;
   std::vector<const Result*> results;
@@ -58,6 +60,7 @@ std::vector<std::string> judgeUnder(const CampaignSpec& other, StoredCampaign& c
     results.push_back(&result);
   }
   campaign.status.findings = sharedFindingsOf(results);
+  if (wasSuspect) markSuspectFailures(campaign);
   return changes;
 }
 

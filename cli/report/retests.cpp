@@ -1,5 +1,7 @@
 #include "cli/report/retests.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cli/report/facts.hpp"
@@ -9,10 +11,28 @@ namespace {
 
 using Work = std::set<std::string>;
 
-Work workOf(const Campaign& campaign) {
+using Identify = std::string (*)(const Test&);
+
+/// A retest runs nothing larger than pairs, and drops the limits of larger groups.
+std::string settingsAndLimitsOf(const Test& test) {
+  if (!test.limits) return settingsOf(test);
+  if (test.limits->empty()) return settingsOf(test) + " without limits";
+  std::set<std::string> limits;
+  for (const auto& limit : *test.limits) {
+    if (limit.groupSize.value_or(1) > 2) continue;
+    limits.insert(fmt::format(" {} {} {} {} {} {}", limit.measurement, limit.worseThanPeers.value_or(-1),
+                              limit.min.value_or(-1), limit.max.value_or(-1), limit.groupSize.value_or(0),
+                              static_cast<int>(limit.severity)));
+  }
+  auto identity = settingsOf(test);
+  for (const auto& limit : limits) identity += limit;
+  return identity;
+}
+
+Work workOf(const Campaign& campaign, Identify identify) {
   Work work;
   if (!campaign.spec) return work;
-  for (const auto& step : campaign.spec->steps) work.insert(settingsOf(*step.test));
+  for (const auto& step : campaign.spec->steps) work.insert(identify(*step.test));
   return work;
 }
 
@@ -27,14 +47,21 @@ bool isUnsettled(const std::string& node, const Sources& sources) {
   return isOpen;
 }
 
-bool endedInOtherTest(const StoredCampaign& retest, const Work& own) {
+bool endedInOtherTest(const StoredCampaign& retest, const Work& own, Identify identify) {
   const auto* result = retest.resultOf(retest.spec->retest->node);
   if (result == nullptr) return false;
   const auto& status = result->status;
   const auto decisive = std::ranges::find(status.runs, status.verdict, &StepTally::verdict);
   if (status.verdict == Verdict::Passed || decisive == status.runs.end()) return false;
   const auto* test = testNamed(retest, decisive->test);
-  return test != nullptr && !own.contains(settingsOf(*test));
+  return test != nullptr && !own.contains(identify(*test));
+}
+
+bool answersFailureIn(const Sources& sources, const Retest& retest) {
+  return !retest.resultUid.empty() && std::ranges::any_of(sources.campaigns, [&](const StoredCampaign& each) {
+    const auto* result = each.resultOf(retest.node);
+    return result != nullptr && result->meta.uid == retest.resultUid;
+  });
 }
 
 }  // namespace
@@ -49,18 +76,24 @@ bool retestsOneOf(const Campaign& campaign, const Sources& earlier) {
 
 bool bearsOn(const StoredCampaign& retest, const Sources& earlier) {
   const auto& node = retest.spec->retest->node;
-  const auto work = workOf(retest);
+  // The retest of a failure has bounds in place of peers, or a mended limit, and is still of the same test.
+  const Identify identify =
+      answersFailureIn(earlier, *retest.spec->retest) ? settingsOf : settingsAndLimitsOf;
+  const auto work = workOf(retest, identify);
   Work own;
+  Work ownSettings;
   bool repeatsACampaign = false;
   for (const auto& campaign : earlier.campaigns) {
     if (!earlier.named.contains(campaign.meta.name) || campaign.resultOf(node) == nullptr) continue;
-    auto tests = workOf(campaign);
+    auto tests = workOf(campaign, identify);
     repeatsACampaign = repeatsACampaign || std::ranges::includes(work, tests);
     own.merge(tests);
+    ownSettings.merge(workOf(campaign, settingsOf));
   }
-  const bool sharesATest =
-      std::ranges::any_of(work, [&](const std::string& test) { return own.contains(test); });
-  return (repeatsACampaign || (sharesATest && isUnsettled(node, earlier))) && !endedInOtherTest(retest, own);
+  const bool sharesATest = std::ranges::any_of(
+      workOf(retest, settingsOf), [&](const std::string& test) { return ownSettings.contains(test); });
+  return (repeatsACampaign || (sharesATest && isUnsettled(node, earlier))) &&
+         !endedInOtherTest(retest, own, identify);
 }
 
 }  // namespace burnin::cli

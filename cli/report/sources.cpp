@@ -73,7 +73,8 @@ void countVerdicts(StoredCampaign& campaign) {
   auto& status = campaign.status;
   status.summary = {.total = static_cast<int>(campaign.results.size())};
   for (const auto& result : campaign.results)
-    ++status.summary[result.status.verdict.value_or(Verdict::Inconclusive)];
+    ++status.summary[isSavedSuspectFailure(result) ? Verdict::Inconclusive
+                                                   : result.status.verdict.value_or(Verdict::Inconclusive)];
   status.phase =
       status.summary[Verdict::Passed] == status.summary.total ? Phase::Passed : Phase::Inconclusive;
   if (status.summary[Verdict::Failed] > 0 || !status.findings.empty()) status.phase = Phase::Failed;
@@ -119,7 +120,7 @@ std::optional<Sources> sourcesInFolder(const std::string& path, const ClusterOpt
     if (path.find('/') == std::string::npos || path.starts_with(kSchedulePrefix)) return std::nullopt;
     throw UsageError(printable(fmt::format("there is no folder {}", path)));
   }
-  auto folder = readRunFolder(path);
+  auto folder = readRunFolder(path, nodes);
   if (folder.runs.empty()) {
     // People keep a campaign's manifest and reports in a folder of its name.
     if (isObjectName(path) && nodes.empty() && (hasKubeconfig() || !cluster.kubeconfig.empty()))
@@ -131,7 +132,7 @@ std::optional<Sources> sourcesInFolder(const std::string& path, const ClusterOpt
   Sources sources{.named = {folder.runs.front().campaign},
                   .notes = std::move(folder.notes),
                   .now = wallTime(),
-                  .isIncomplete = folder.hasDamagedFile};
+                  .isIncomplete = folder.isIncomplete};
   noteWhatWasNotCompared(folder.runs, sources.notes);
   auto& campaign = sources.campaigns.emplace_back(judgeTogether(folder.runs));
   for (const auto& node : nodes)

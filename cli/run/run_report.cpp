@@ -33,7 +33,8 @@ nlohmann::json RunReport::saved(const Outcome& outcome) const {
                        .completed = wallTime(),
                        .work = campaign_.spec->work,
                        .drilledFault = drill ? drill->fault : "",
-                       .status = toLine(status)},
+                       .status = toLine(status),
+                       .continuesIfSuspect = campaign_.spec->continueIfSuspect},
                       privateValuesOf(kube::Document{toLine(*file_.spec)}.root()));
 }
 

@@ -6,6 +6,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/output/words.hpp"
 #include "cli/status/snapshot.hpp"
+#include "core/campaign/model/node_state.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -70,6 +71,20 @@ std::optional<ExitCode> outcomeOf(const Snapshot& snapshot) {
   return phases == std::set{Phase::Passed} ? ExitCode::Passed : ExitCode::Inconclusive;
 }
 
+std::vector<std::string> passedButQuarantined(const Snapshot& snapshot) {
+  std::set<std::string, NaturalOrder> names;
+  for (const auto& state : snapshot.campaigns) {
+    const auto& spec = state.campaign.spec;
+    for (const auto& result : state.campaign.results) {
+      const auto* node = findByName(snapshot.nodes, result.spec.node);
+      if (node == nullptr || (spec && spec->isPartner(result.spec.node))) continue;
+      if (result.status.verdict == Verdict::Passed && (isQuarantined(*node) || awaitsTaint(*node)))
+        names.insert(result.spec.node);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 /// Redraws a terminal. Anything else gets a snapshot only when more than the time has changed.
 class Display {
  public:
@@ -126,7 +141,12 @@ ExitCode status(const StatusOptions& options) {
       wasUnreachable = true;
     }
   }
-  return *outcomeOf(snapshot);
+  const auto outcome = *outcomeOf(snapshot);
+  const auto quarantined = passedButQuarantined(snapshot);
+  if (outcome != ExitCode::Passed || quarantined.empty()) return outcome;
+  printNote(listed(quarantined, 4) + (quarantined.size() == 1 ? " passed, but is quarantined now"
+                                                              : " passed, but are quarantined now"));
+  return ExitCode::Inconclusive;
 }
 
 }  // namespace burnin::cli

@@ -21,19 +21,49 @@ refuse() {
   exit 2
 }
 
+reservation_in() {
+  local name=${SBATCH_RESERVATION:-}
+  while (($# > 0)); do
+    [[ $1 != --reservation=* ]] || name=${1#*=}
+    [[ $1 != --reservation ]] || name=${2:-}
+    shift
+  done
+  echo "$name"
+}
+
+# Of the reservations in the list $1, or without it, of all that are active.
+reserved_nodes() {
+  local hosts
+  scontrol --oneliner show reservation | awk -v names="$1" '
+    names == "" ? / State=ACTIVE / : index("," names ",", "," substr($1, length("ReservationName=") + 1) ",") {
+      for (i = 2; i <= NF; i++) if (sub(/^Nodes=/, "", $i) && $i != "" && $i != "(null)") print $i
+    }' | while read -r hosts; do scontrol show hostnames "$hosts"; done
+}
+
+# A job would wait for ever for a node that is down, drained or reserved for others.
+nodes_within_reach() {
+  local partition=$1 reservation=$2
+  sinfo --noheader --Node --partition "$partition" --format '%N %T' |
+    awk -v reservation="$reservation" '
+      FILENAME == ARGV[1] { reserved[$1]; next }
+      ($1 in reserved) != (reservation != "") { next }
+      $2 ~ /^(idle|mixed|allocated|completing|planned)[~#+$-]?$/ ||
+        (reservation != "" && $2 ~ /^(reserved|maint)[~#+$-]?$/) { print $1 }' <(reserved_nodes "$reservation") -
+}
+
 # Each node has a job of its own, so one that is busy or dies holds up no other.
 submit() {
-  local partition=$1 manifest=$2 folder said seed=$SRANDOM node nodes code=0
+  local partition=$1 manifest=$2 folder said seed node nodes code=0
   shift 2
   said=$(burnin plan "$manifest" --nodes 1 2>&1) || (($? != 2)) || refuse "$said"
   mapfile -t nodes < <(sinfo --noheader --Node --partition "$partition" --format %N)
   ((${#nodes[@]} > 0)) || refuse "error: partition $partition has no nodes"
+  seed=$(($(od -An -N4 -tu4 /dev/urandom)))
   folder=burn-in-$(date +%Y%m%d-%H%M%S)
   mkdir "$folder" "$folder/logs"
 
-  # A job for a node that is down or drained would wait for ever. The report calls such a node Untested.
-  for node in $(sinfo --noheader --Node --partition "$partition" --format '%N %T' |
-    awk '$2 ~ /^(idle|mixed|allocated|completing|planned|reserved|maint)[~#+-]?$/ { print $1 }'); do
+  # The report calls a node that gets no job Untested.
+  for node in $(nodes_within_reach "$partition" "$(reservation_in "$@")"); do
     sbatch --wait --partition "$partition" --nodelist "$node" --output "$folder/logs/$node.log" "$@" \
       "$0" --on-node "$manifest" "$seed" "$folder" &
   done
@@ -63,7 +93,7 @@ test_this_node() {
       --container-image="$PYXIS_IMAGE" --container-name=burn-in --container-mounts="$worker:$worker"
   fi
   [[ -z $launcher ]] || container=(--container "hpl,nccl=$launcher")
-  exec burnin run "$manifest" --node "$SLURMD_NODENAME" --seed "$seed" --worker "$worker" "${container[@]}" \
+  exec burnin run "$manifest" --node "$SLURMD_NODENAME" --seed "$seed" --worker "$worker" ${container[@]+"${container[@]}"} \
     -o json >"$folder/$SLURMD_NODENAME.json"
 }
 

@@ -155,9 +155,9 @@ def test_a_damaged_foreign_or_repeated_file_is_named_and_never_counted(partition
 
     partition.run("d", campaign=campaign_manifest(tests=[HEALTH]))
     partition.run("e", campaign=campaign_manifest("other", tests=TESTS))
-    report = partition.report("--nodes", "a,b,f", code=3)
+    report = partition.report("--nodes", "a,b,d,e,f", code=3)
     assert {node["node"]: node["message"] for node in report["nodes"] if node["verdict"] == "Untested"} == {
-        "d": "d.json is not counted: it is of other tests or limits than most",
+        "d": "d.json is not counted: it is of other tests, limits or variables than most",
         "e": "e.json is not counted: it is of campaign other",
         "f": "the folder has no run of it that can be used",
     }
@@ -174,6 +174,115 @@ def test_a_clean_rerun_does_not_hide_a_failure(partition):
     report = partition.report(code=1)
     assert reasons(report) == {"a": "DataCorruption"}
     assert "the runs have 2 seeds" in report["notes"][1]
+
+
+def with_floor(gflops, **spec):
+    limits = [{"measurement": "gflopsPerNode", "min": gflops}]
+    return campaign_manifest(tests=[HEALTH, SDC, HPL | {"iterations": 3, "limits": limits}], **spec)
+
+
+def test_a_limit_that_most_nodes_break_blames_none_unless_the_manifest_says_so(partition):
+    for node in "abc":
+        partition.run(node, campaign=with_floor(900_000))
+    report = partition.report(code=3)
+    assert reasons(report) == dict.fromkeys("abc", "TestSuspect")
+    [note] = report["notes"]
+    assert note.startswith("most like nodes failed test hpl with")
+    (partition.burnin.folder / "mended.json").write_text(json.dumps(with_floor(300_000)))
+    assert reasons(partition.report("--limits", "mended.json")) == {}
+    assert partition.report("--nodes", "a,b", code=1)["summary"]["failed"] == 2
+
+    for node in "abc":
+        partition.run(node, campaign=with_floor(900_000, onSuspectTest="Continue"))
+    assert partition.report(code=1)["summary"]["failed"] == 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ({"speed": 300_000}, "Slow"),
+        ({"answer": "2"}, "DataCorruption"),
+        ({"memory": 1763}, "MissingHardware"),
+    ],
+)
+def test_a_clean_rerun_does_not_hide_what_only_peers_reveal(partition, fault, reason):
+    partition.healthy(*"abcd")
+    first = partition.run("e", **fault)
+    first["saved"]["startTime"] = "2020-01-01T00:00:00Z"
+    (partition.folder / "e.json").write_text(json.dumps(first))
+    partition.run("e", file="e-again.json")
+
+    report = partition.report(code=1)
+    assert reasons(report) == {"e": reason}
+    assert report["notes"] == ["e-again.json is not counted: it repeats e, of which e.json counts"]
+
+
+def test_a_failure_that_is_not_counted_is_named_and_keeps_the_sign_off_open(partition):
+    partition.healthy("a", "b")
+    failed = partition.run("a", campaign=with_floor(900_000), file="x.json")
+    (partition.folder / "x.json").unlink()
+    unseeded = {key: value for key, value in failed.items() if key != "seed"}
+    text = json.dumps(failed, indent=2)
+    for name, content, words in [
+        ("a.out", text[:-20], "it is cut off, or is no JSON; it tells of a failure"),
+        ("a.out", text[:40], "a.out is damaged"),
+        ("a.log", "note: starting\n" + text, "it tells of a failure"),
+        ("x.json", json.dumps(unseeded), "it has no seed; it tells of a failure"),
+        ("x.json", text, f"than most; it is a failure of a ({failed['reason']})"),
+    ]:
+        (partition.folder / name).write_text(content)
+        [note] = partition.report(code=3)["notes"]
+        assert words in note
+        (partition.folder / name).unlink()
+
+
+def test_a_pass_with_too_few_runs_is_damaged(partition):
+    partition.healthy("a", "b")
+    outcome = partition.run("c")
+    runs = outcome["saved"]["status"]["runs"]
+    for last, passes in [([runs[2] | {"passes": 2}], 2), ([], 0)]:
+        outcome["saved"]["status"]["runs"] = runs[:2] + last
+        (partition.folder / "c.json").write_text(json.dumps(outcome))
+        assert f"test hpl has passed only {passes} of its 3 runs" in partition.report(code=3)["notes"][0]
+
+
+def test_laps_and_tests_with_nothing_to_do_make_no_run_damaged(partition):
+    burnin = partition.burnin
+    no_adapter = {"verdict": "Inconclusive", "reason": "NoAdapters", "message": "it has no RDMA adapter"}
+    burnin.has_scripted_worker({"document": no_adapter}, {})
+    idle = [{"name": "rdma", "rdma": {}, "iterations": 2}, {"name": "nccl", "nccl": {}}]
+    ladder = HPL | {"iterations": 2, "groups": {"pattern": "Ladder"}}
+    outcome = burnin.outcome(on_cpus(tests=[*idle, ladder, SDC], repeat={"count": 2}), "--node", "a")
+    (partition.folder / "a.json").write_text(json.dumps(outcome))
+
+    assert partition.report()["summary"]["passed"] == 1
+
+
+def test_a_run_with_other_variables_is_no_peer_but_a_secret_may_differ(partition):
+    for node, threads in zip("abc", "884", strict=True):
+        env = [{"name": "OMP_NUM_THREADS", "value": threads}, {"name": "API_TOKEN", "value": node * 12}]
+        partition.run(node, campaign=campaign_manifest(tests=TESTS, pod={"env": env}))
+
+    assert reasons(partition.report(code=3)) == {"c": "NoResult"}
+
+
+def test_nodes_that_are_not_listed_are_named_and_left_out(partition):
+    partition.healthy(*"abc")
+
+    report = partition.report("--nodes", "a,b")
+    assert [node["node"] for node in report["nodes"]] == ["a", "b"]
+    assert report["notes"] == ["c.json is not counted: c is not in --nodes"]
+
+
+def test_compare_does_not_pass_a_node_that_is_gone_or_a_new_one_that_fails(partition):
+    partition.healthy(*"abcd")
+    partition.cli.text("report", "results", "-f", "before.json")
+    partition.run("new")
+    partition.cli.text("compare", "before.json", "results")
+    (partition.folder / "d.json").unlink()
+    partition.cli.text("compare", "before.json", "results", code=3)
+    partition.run("new", answer="2")
+    partition.cli.text("compare", "before.json", "results", code=1)
 
 
 def test_a_machine_that_could_not_be_tested_is_accounted_for(partition):

@@ -94,6 +94,22 @@ def test_later_trouble_is_shown_apart_and_a_quarantine_keeps_the_sign_off_from_b
     assert [campaign["name"] for campaign in cli.json("report", "hall")["campaigns"]] == ["hall"]
 
 
+def test_a_failed_retest_under_stricter_limits_is_later_trouble(api, fleet, operator, cli):
+    hall_of(api, fleet, "a")
+    api.start("hall", tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 300_000}]}])
+    api.finish("hall")
+    cli.text("status", "hall", "--watch")
+    api.start("hall-strict", tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 900_000}]}])
+    api.finish("hall-strict")
+    cli.text("retest", "a", "--campaign", "hall-strict", "--wait", code=1)
+
+    report = cli.json("report", "hall", code=3)
+    assert (node_in(report, "a")["verdict"], len(report["campaigns"])) == ("Passed", 1)
+    assert len(cli.json("report", "hall-strict", code=1)["campaigns"]) == 2
+    code, _, errors = cli.call("status", "hall", "--watch")
+    assert (code, "a passed, but is quarantined now" in errors) == (3, True)
+
+
 def test_a_corrupting_node_that_passes_under_quarantine_is_no_clean_sign_off(api, fleet, operator, cli):
     hall = hall_of(api, fleet, "ab")
     hall.corrupt = {"b": "1 wrong product"}
