@@ -124,7 +124,7 @@ def test_limits_are_met_and_shown_at_their_sizes(burnin):
     planned = plan(burnin, campaign, "--nodes", 8)
 
     assert (jobs(planned), planned["notPassed"]) == ([(1, 8), (2, 4)], [])
-    assert [len(entry["limits"]) for entry in planned["rounds"]] == [3, 2]
+    assert [len(entry["limits"]) for entry in planned["rounds"]] == [4, 2], "HPL's own floor joins them"
     rows = [" ".join(line.split()) for line in burnin.run(campaign).stdout.splitlines()]
     assert "hpl gflopsPerNode at most 7% below peers Fail 1 to 2" in rows
 

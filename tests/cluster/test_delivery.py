@@ -11,6 +11,7 @@ def played_sysfs(folder, gibibytes, bios):
         "class/dmi/id/sys_vendor": "Acme",
         "class/dmi/id/product_name": "X1",
         "class/dmi/id/bios_version": bios,
+        "devices/system/node/node0/cpulist": "0",
         "devices/system/node/node0/meminfo": f"Node 0 MemTotal: {gibibytes << 20} kB",
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -37,6 +38,7 @@ def test_less_memory_other_firmware_and_a_miscompare_are_named(api, tmp_path):
         {"name": "rdma", "rdma": {}, "groups": {"sizes": [1, 2]}},
         {"name": "host", "host": {"duration": "5s", "memoryPercent": 1}},
     ]
+    api.must_kubectl("delete", "burninnodes", "--all")
     try:
         api.start(nodes=on_cpus(*NODES), drill={"node": "node3", "fault": "host-memory"}, tests=tests)
         api.finish(timeout=300)
