@@ -197,6 +197,7 @@ REASON(OddPowerLimit, Warning, Setting, None, "its power limit differs from that
 REASON(OddInventory, Warning, Setting, None, "a version or a setting differs from that of most like nodes")
 REASON(TestSkipped, Warning, Setting, None, "a test was left out, since the node has nothing for it to work on")
 REASON(DiskUntested, Warning, Setting, None, "the scratch space is too small, or is not on a disk")
+REASON(HostUntested, Warning, Setting, None, "a socket was not measured, or far less memory was stressed than was asked for")
 REASON(NoGpuDirect, Warning, Setting, None, "RDMA could not use the GPUs' memory, and was tested through the host's")
 REASON(KernelLogUnreadable, Warning, Setting, None, "the campaign grants the kernel's log, but the pod could not read it")
 REASON(PortInactive, Warning, Setting, None, "an RDMA port waits for a subnet manager, or was switched off")

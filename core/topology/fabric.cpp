@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -86,22 +87,52 @@ class Distances {
   int gpus_;
 };
 
-Adapters activeLike(const Adapter& model, Adapters adapters) {
-  std::erase_if(adapters, [&](const Adapter& each) { return !each.active || !each.isLike(model); });
+/// Whether there are several cards, either beside GPUs or one for every two GPUs.
+bool areSeveralForGpus(const Adapters& adapters, const Distances& distances) {
+  std::set<std::string> cards;
+  for (const auto& adapter : adapters) cards.insert(cardOf(adapter));
+  return cards.size() >= 2 &&
+         (distances.gpusBeside(adapters) > 0 || 2 * std::ssize(cards) >= distances.gpus());
+}
+
+bool isFast(const Adapter& adapter) {
+  return adapter.transport != Transport::Roce ||
+         (adapter.active && adapter.gigabits >= kLeastDedicatedGigabits);
+}
+
+/// Most Ethernet cards can do RoCE, whether or not their network can. So it takes several fast ones.
+bool isDedicated(Adapters rails, const Distances& distances) {
+  std::erase_if(rails, std::not_fn(isFast));
+  return !rails.empty() &&
+         (rails.front().transport != Transport::Roce || areSeveralForGpus(rails, distances));
+}
+
+/// Those that speak for the kind of `model`. Nobody fits several InfiniBand or EFA cards for a front end, so
+/// these count even when they are down.
+Adapters kindOf(const Adapter& model, Adapters adapters, const Distances& distances) {
+  std::erase_if(adapters, [&](const Adapter& each) { return !each.isLike(model); });
+  if (model.transport == Transport::Roce || !areSeveralForGpus(adapters, distances))
+    std::erase_if(adapters, std::not_fn(&Adapter::active));
   return adapters;
 }
 
 /// Those that may be rails. Cards for storage can have the same chip, but are farther from the GPUs.
 Adapters candidatesAmong(const Adapters& adapters, const Distances& distances) {
   const auto best = std::ranges::max(adapters, {}, [&](const Adapter& adapter) {
-    const auto kind = activeLike(adapter, adapters);
+    const auto kind = kindOf(adapter, adapters, distances);
     double gigabits = 0;
-    for (const auto& each : kind) gigabits += each.gigabits;
-    return std::tuple{adapter.active, distances.gpusBeside(kind), gigabits,
-                      adapter.transport == Transport::InfiniBand, kind.size()};
+    for (const auto& each : kind) gigabits += each.active ? each.gigabits : 0;
+    return std::tuple{!kind.empty(),
+                      std::ranges::any_of(kind, isFast),
+                      isDedicated(kind, distances),
+                      distances.gpusBeside(kind),
+                      gigabits,
+                      adapter.transport == Transport::InfiniBand,
+                      kind.size()};
   });
-  if (!best.active) return {};
-  const bool someAreBeside = distances.gpusBeside(activeLike(best, adapters)) > 0;
+  const auto kind = kindOf(best, adapters, distances);
+  if (kind.empty()) return {};
+  const bool someAreBeside = distances.gpusBeside(kind) > 0;
   auto candidates = adapters;
   std::erase_if(candidates, [&](const Adapter& each) {
     return !each.isLike(best) || (someAreBeside && !distances.isBesideAGpu(each));
@@ -156,16 +187,6 @@ void giveEveryGpuARail(Adapters& rails, const Distances& distances) {
   }
 }
 
-/// Most Ethernet cards can do RoCE, whether or not their network can. So it takes several fast ones.
-bool isDedicated(const Adapters& rails, const Distances& distances) {
-  if (rails.front().transport != Transport::Roce) return true;
-  std::set<std::string> cards;
-  for (const auto& rail : rails) {
-    if (rail.active && rail.gigabits >= kLeastDedicatedGigabits) cards.insert(cardOf(rail));
-  }
-  return cards.size() >= 2 && (distances.gpusBeside(rails) > 0 || 2 * std::ssize(cards) >= distances.gpus());
-}
-
 }  // namespace
 
 std::string_view nameOf(Transport transport) {
@@ -186,6 +207,20 @@ RdmaFabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology,
     return std::ranges::count(fabric.rails, each.portName(), &Adapter::portName) > 0;
   });
   return fabric;
+}
+
+std::vector<Adapter> railsDown(const RdmaFabric& fabric) {
+  if (!fabric.dedicated) return {};
+  std::map<std::string, int> portsUp;
+  for (const auto& rail : fabric.rails) portsUp[cardOf(rail)] += rail.active ? 1 : 0;
+  auto down = fabric.rails;
+  std::erase_if(down, [&](const Adapter& rail) {
+    // The other cards show how many cables one should have.
+    const int own = portsUp.at(cardOf(rail));
+    const auto better = std::ranges::count_if(portsUp, [&](const auto& card) { return card.second > own; });
+    return rail.active || (own > 0 && 2 * better <= std::ssize(portsUp));
+  });
+  return down;
 }
 
 }  // namespace burnin

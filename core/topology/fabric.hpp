@@ -46,7 +46,7 @@ struct Adapter {
 /// it has, and those that manage NVSwitches are left out.
 struct RdmaFabric {
   /// The GPUs' adapters, all of one kind, in PCI order. Those that are down keep their places, so that like
-  /// nodes number their rails alike. Empty if no port is up.
+  /// nodes number their rails alike. Empty if no port is up, unless the cards are plainly a fabric.
   std::vector<Adapter> rails;
   /// Those for storage or the front end.
   std::vector<Adapter> others;
@@ -54,8 +54,12 @@ struct RdmaFabric {
   bool dedicated = false;
 };
 
-/// The rails are of the kind that shares PCIe switches with the most GPUs, or else has the most bandwidth.
+/// The rails are of a fast kind if there is one: that which shares PCIe switches with the most GPUs, or else
+/// has the most bandwidth.
 /// `topology` may be null.
 RdmaFabric chooseFabric(std::vector<Adapter> adapters, const Topology* topology, int gpus);
+
+/// The rails of a dedicated fabric that are not up, less the spare ports of cards with one cable.
+std::vector<Adapter> railsDown(const RdmaFabric& fabric);
 
 }  // namespace burnin

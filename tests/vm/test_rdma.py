@@ -125,10 +125,19 @@ def test_a_rail_whose_ends_cannot_find_each_other_is_named_and_fails_nothing(pai
     assert lead["message"].startswith("rail 1 between")
 
 
-def test_a_port_that_only_the_partner_has_up_is_named(pair):
+def test_a_port_that_only_the_partner_has_up_is_its_own_nodes_doubt(pair):
     pair[1].run("/opt/bin/ip link set eth2 down")
 
     lead, other = documents_of(start_indexed_job(pair, "--soak 0s"))
+
+    assert (verdict_of(lead), verdict_of(other)) == ("Inconclusive/PartnerFailed", "Inconclusive/PortDown")
+    assert "rxe0" in other["message"]
+
+
+def test_such_a_port_is_only_named_where_some_rails_will_do(pair):
+    pair[1].run("/opt/bin/ip link set eth2 down")
+
+    lead, other = documents_of(start_indexed_job(pair, "--soak 0s --fabric some"))
 
     assert verdict_of(lead) == "Passed"
     assert lead["traits"]["adapters"] == "1 of 2: rxe1"

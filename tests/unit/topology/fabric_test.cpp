@@ -104,6 +104,42 @@ TEST(Fabric, AFrontEndOrAPortThatIsDownIsNone) {
   EXPECT_FALSE(chooseFabric(adapters, nullptr, 8).dedicated);
 }
 
+TEST(Fabric, ASlowCardBesideAGpuDoesNotDisplaceAFastOneOnARootPort) {
+  for (const auto transport : {Transport::InfiniBand, Transport::Roce}) {
+    Adapters adapters;
+    addCards(adapters, 1, Transport::Roce, 25, "cx4");
+    addCards(adapters, 1, transport, 100);
+    EXPECT_EQ(railsOf(adapters, 1), "1:0,1,2,3 ");
+  }
+}
+
+TEST(Fabric, SeveralInfiniBandCardsAreTheFabricEvenWhenDown) {
+  auto adapters = cards(4, Transport::InfiniBand, 10);
+  for (auto& adapter : adapters) adapter.active = false;
+  addCards(adapters, 1, Transport::Roce, 100);
+  EXPECT_EQ(railsOf(adapters, 4), "0:0 1:1 2:2 3:3 ");
+  EXPECT_EQ(railsOf(adapters, 0), "0:0 1:1 2:2 3:3 ");
+
+  adapters = cards(4, Transport::Roce);
+  addCards(adapters, 2, Transport::InfiniBand, 10);
+  adapters[4].active = adapters[5].active = false;
+  EXPECT_EQ(railsOf(adapters, 6), "0:0 1:1 2:2 3:3 ");
+}
+
+TEST(Fabric, ASparePortIsNotDownUnlessMostCardsHaveTwoCables) {
+  auto adapters = cards(8, Transport::InfiniBand);
+  for (int i = 0; i < 8; ++i) {
+    adapters[i].function = fmt::format("0000:0{}:00.{}", i / 2, i % 2);
+    adapters[i].active = i % 2 == 0;
+  }
+  const auto down = [&] { return railsDown(chooseFabric(adapters, nullptr, 4)).size(); };
+  EXPECT_EQ(down(), 0);
+  adapters[0].active = false;
+  EXPECT_EQ(down(), 2);
+  for (auto& adapter : adapters) adapter.active = adapter.name != "mlx5_3";
+  EXPECT_EQ(down(), 1);
+}
+
 /// Two like nodes, unless a test changes one.
 class NetworkOfTwo : public testing::Test {
  protected:
@@ -131,6 +167,16 @@ class NetworkOfTwo : public testing::Test {
     auto traits = usage.traits();
     return fmt::format("{} {} {}", objection ? objection->document().reason : "Passed", traits["transport"],
                        traits["adapters"]);
+  }
+
+  /// The reasons of both nodes' own doubts.
+  std::string doubts(bool inPair = false) const {
+    std::string reasons;
+    for (const size_t node : {0, 1}) {
+      const auto doubt = inPair ? network().doubtInPair(node) : network().doubtAbout(node);
+      reasons += (node == 0 ? "" : " ") + (doubt ? doubt->document().reason : "-");
+    }
+    return reasons;
   }
 
   NetworkDemands demands_;
@@ -164,6 +210,43 @@ TEST_F(NetworkOfTwo, APodWithoutItsAdaptersIsRefusedUnlessTheCampaignAsksForThat
   EXPECT_THAT(message_, testing::AllOf(HasSubstr("the pod of b"), HasSubstr("pod.rdma.count: 0")));
   demands_.fabric = FabricDemand::None;
   EXPECT_EQ(after({kSocket}), "Passed TCP 0 of 4");
+}
+
+TEST_F(NetworkOfTwo, ARailThatIsDownIsTheDoubtOfItsOwnNode) {
+  auto adapters = cards(4, Transport::InfiniBand);
+  have(adapters);
+  const auto healthy = nodes_[0];
+  adapters[3].active = false;
+  have(adapters, 4, {0});
+  EXPECT_EQ(doubts(), "- -");
+  have(adapters);
+  EXPECT_EQ(doubts(), "PortDown PortDown");
+  nodes_[0] = healthy;
+  EXPECT_EQ(doubts(), "- PortDown");
+  demands_.fabric = FabricDemand::Some;
+  EXPECT_EQ(doubts(true), "- -");
+
+  for (auto& adapter : adapters) adapter.active = false;
+  have(adapters);
+  EXPECT_EQ(doubts(), "PortDown PortDown");
+  demands_.fabric = FabricDemand::None;
+  EXPECT_EQ(doubts(), "- -");
+  EXPECT_EQ(after({kSocket}), "Passed TCP 0 of 0");
+}
+
+TEST_F(NetworkOfTwo, ANodeMayNotLeaveARailOfItsPartnerUntested) {
+  auto adapters = cards(2, Transport::InfiniBand);
+  adapters[1].function = "0000:00:00.1";
+  have(adapters);
+  const auto healthy = nodes_[0];
+  adapters[1].active = false;
+  have(adapters);
+  EXPECT_EQ(doubts(true), "- -");
+  nodes_[1] = healthy;
+  EXPECT_EQ(doubts(true), "PortDown -");
+  have(cards(1, Transport::InfiniBand));
+  nodes_[0] = healthy;
+  EXPECT_EQ(doubts(true), "- AdaptersUnused");
 }
 
 TEST_F(NetworkOfTwo, NodesWithoutAFabricPassOverTcp) {

@@ -241,6 +241,11 @@ class WorkerPair : public WorkerGroup {
     return launcher;
   }
 
+  const WorkerRun& startRdma() {
+    return startTest("rdma --devices 2 --soak 1m --hostfile " + file("hostfile").string() + " --ssh-key " +
+                     file("key").string());
+  }
+
   static std::string networkOf(const WorkerRun& run) {
     auto document = run.document();
     return document.reason + " " + document.traits["transport"] + " " + document.traits["adapters"];
@@ -276,6 +281,39 @@ TEST_F(WorkerPair, RanksGetTheFabricsSettings) {
   EXPECT_THAT(runHpl(" --nvlink off").output(), HasSubstr("has =mlx5_0:1,mlx5_1:1 INFO 0 mlx5_1:1"));
 }
 
+TEST_F(WorkerPair, ANodeReportsItsOwnRailThatIsDown) {
+  writeFile(file("sys/class/infiniband/mlx5_1/ports/1/state"), "1: DOWN");
+  for (const bool isRdma : {false, true}) {
+    const auto& node = startNode();
+    const auto& launcher = isRdma ? startRdma() : startLauncher();
+    EXPECT_EQ(node.document().reason, "PortDown");
+    EXPECT_EQ(launcher.document().reason, "PartnerFailed");
+  }
+  EXPECT_EQ(runHpl(" --fabric some").document().verdict, Verdict::Passed);
+}
+
+TEST_F(WorkerPair, CountersComeFromTheHostOrAreSaidToBeMissing) {
+  const std::string counters = "/class/infiniband/mlx5_1/ports/1/counters";
+  std::filesystem::remove_all(file("sys" + counters));
+  std::filesystem::create_directories(file("host" + counters));
+  const auto counter = file("host" + counters + "/symbol_error").string();
+  for (const auto* name : {"ib_write_bw", "ib_read_lat"})
+    setProgram(name, standInPerftest("*mlx5_1*--bidirectional*) echo 500 1<>" + counter + " ;;"));
+  writeFile(counter, "0");
+  const auto& node = startNode();
+  EXPECT_THAT(startRdma().document().message, HasSubstr("errors were not counted on 1 of the rails"));
+  std::vector<std::string> counted;
+  for (const auto& device : node.document().devices) {
+    if (device.measurements.contains("errors")) counted.push_back(device.name);
+  }
+  EXPECT_THAT(counted, testing::ElementsAre("mlx5_0"));
+
+  writeFile(counter, "0");
+  environment_["BURNIN_HOST_SYSFS"] = file("host");
+  startNode();
+  EXPECT_EQ(startRdma().document().reason, "LinkFailed");
+}
+
 TEST_F(WorkerPair, ALinkFailsForTooManyErrorsForItsBytes) {
   const auto soakWith = [&](const std::string& errors) {
     const auto counter = file("sys/class/infiniband/mlx5_1/ports/1/counters/symbol_error").string();
@@ -284,8 +322,7 @@ TEST_F(WorkerPair, ALinkFailsForTooManyErrorsForItsBytes) {
       setProgram(name,
                  standInPerftest("*mlx5_1*--bidirectional*) echo " + errors + " 1<>" + counter + " ;;"));
     const auto& node = startNode();
-    const auto& launcher = startTest("rdma --devices 2 --soak 1m --hostfile " + file("hostfile").string() +
-                                     " --ssh-key " + file("key").string());
+    const auto& launcher = startRdma();
     EXPECT_EQ(node.document().verdict, Verdict::Passed);
     return launcher.document();
   };

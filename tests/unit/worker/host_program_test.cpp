@@ -134,6 +134,19 @@ TEST_F(WorkerHost, EachSocketsStressHasAParentOnThatSocket) {
               testing::UnorderedElementsAre(std::to_string(cpus[0]), std::to_string(cpus[1])));
   // The memory really lies on other nodes, and so says nothing about these.
   EXPECT_THAT(document.devices, testing::ElementsAre(DeviceReport{"numa1000"}, DeviceReport{"numa1001"}));
+  EXPECT_EQ(std::ranges::count(document.findings, "HostUntested", &Finding::reason), 2);
+}
+
+TEST_F(WorkerHost, AStressThatCoversLittleOfWhatWasAskedWarns) {
+  skipStress();
+  sysfs_.setNumaNode(0, "0-8191", 4096, 400);
+  // The pod has no CPU on the socket with most of the memory.
+  sysfs_.setNumaNode(1, "8191", 4096, 4000);
+  const auto document = startTest("host --duration 1s --folder /dev/shm --memory-percent 90").document();
+  EXPECT_EQ(document.verdict, Verdict::Passed);
+  EXPECT_THAT(document.findings, testing::Contains(testing::Field(&Finding::device, "numa1")));
+  EXPECT_THAT(document.findings,
+              testing::Contains(testing::Field(&Finding::message, HasSubstr("of the 0.9 GiB asked for"))));
 }
 
 TEST_F(WorkerHost, ItsFileHasNoNameThatCouldOutliveIt) {

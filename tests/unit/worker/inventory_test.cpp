@@ -114,6 +114,33 @@ TEST_F(MachineInventory, TenantsFunctionsAndTheMembersOfABondAreNoAdapters) {
               ElementsAre(Pair("mlx5_0", Contains(Pair("portsUp", "1"))), Key("mlx5_bond_0")));
 }
 
+TEST_F(MachineInventory, AnEthernetFunctionThatAHypervisorLendsIsNoAdapter) {
+  sysfs_.set(sysfs_.addAdapter("mlx5_ib0", 1), {{"device", "0x101e"}});
+  sysfs_.set(sysfs_.addAdapter("mlx5_an0", 2), {{"device", "0x101a"}});
+  sysfs_.link(sysfs_.addAdapter("mlx5_an1", 3) + "/net/enP1s1/master", "devices/vmbus/net/eth0");
+  sysfs_.link("devices/vmbus/net/eth0/device/driver", "bus/vmbus/drivers/hv_netvsc");
+  sysfs_.set(sysfs_.addAdapter("mlx5_0", 4), {{"device", "0x1021"}});
+  for (const std::string name : {"mlx5_an0", "mlx5_an1", "mlx5_0"})
+    sysfs_.set("class/infiniband/" + name, {{"ports/1/link_layer", "Ethernet"}});
+  EXPECT_THAT(parts("adapter"), ElementsAre(Key("mlx5_0"), Key("mlx5_ib0")));
+}
+
+TEST_F(MachineInventory, InExclusiveModeAdaptersComeFromThePciBus) {
+  const auto add = [&](int bus, const std::string& kind, const std::string& vendor,
+                       const std::string& device) {
+    const auto function = sysfs_.addFunction(bus, kind, vendor);
+    sysfs_.set(function, {{"device", device}, {"current_link_width", "8"}});
+    sysfs_.link(function + "/driver", "bus/pci/drivers/any");
+  };
+  add(1, "0x020700", "0x15b3", "0x1021");
+  add(2, "0x020000", "0x15b3", "0x101e");
+  add(3, "0x020000", "0x8086", "0x1521");
+  sysfs_.addFunction(4, "0x020700");
+  std::filesystem::create_directories(folder_.path() / "class/infiniband");
+  const PartValues values{{"model", "0x15b3:0x1021"}, {"pcieWidth", "8"}, {"pcieGeneration", "5"}};
+  EXPECT_THAT(parts("adapter"), ElementsAre(Pair("0000:01:00.0", values)));
+}
+
 TEST_F(MachineInventory, OnlyBuiltInDisksCount) {
   sysfs_.set(sysfs_.addNvme(0, 1), {{"current_link_width", "2"},
                                     {"current_link_speed", "2.5 GT/s PCIe"},

@@ -58,6 +58,7 @@ TEST_F(WorkerRdma, HostMemoryWarnsOnlyWhereTheNodeCouldDoBetter) {
   EXPECT_EQ(document.verdict, Verdict::Passed);
   EXPECT_THAT(document.findings, testing::IsEmpty());
   EXPECT_THAT(document.parameters.at("memory"), HasSubstr("no CUDA"));
+  EXPECT_THAT(document.message, HasSubstr("through host memory"));
 
   perftest("*--use_cuda_dmabuf*) ;; *--use_cuda*) echo \"Couldn't allocate MR\"; exit 1 ;;");
   EXPECT_EQ(rdma().parameters.at("memory"), "GPU");
@@ -113,6 +114,18 @@ TEST_F(WorkerRdma, NeedsTheAdaptersThatTheCampaignAsksFor) {
   EXPECT_EQ(rdma("--fabric none").reason, "NoAdapters");
   std::filesystem::remove_all(file("sys"));
   EXPECT_EQ(startTest("rdma --devices 0").document().reason, "NoAdapters");
+}
+
+TEST_F(WorkerRdma, ARailOrAFabricThatIsDownIsNoPass) {
+  writeFile(file("sys/class/infiniband/mlx5_1/ports/1/state"), "1: DOWN");
+  const auto document = rdma();
+  EXPECT_EQ(document.verdict, Verdict::Inconclusive);
+  EXPECT_EQ(document.reason, "PortDown");
+  EXPECT_THAT(document.message, testing::AllOf(HasSubstr("down: mlx5_1;"), HasSubstr("pod.rdma.count")));
+  EXPECT_EQ(rdma("--fabric some").verdict, Verdict::Passed);
+  writeFile(file("sys/class/infiniband/mlx5_0/ports/1/state"), "2: INIT");
+  EXPECT_EQ(rdma().reason, "PortDown");
+  EXPECT_EQ(rdma("--fabric none").reason, "NoAdapters");
 }
 
 TEST_F(WorkerRdma, EfaIsTestedWithSrd) {

@@ -26,6 +26,11 @@ constexpr auto kVolumePaths = std::to_array<std::string_view>({"/virtio", "/sess
 /// Any more are a switch's ports for virtual functions.
 constexpr size_t kMostRealPorts = 2;
 
+/// The virtual functions of ConnectX-3 and later, and Azure's MANA.
+constexpr auto kVirtualFunctionIds =
+    std::to_array<std::string_view>({"0x15b3:0x1004", "0x15b3:0x1014", "0x15b3:0x1016", "0x15b3:0x1018",
+                                     "0x15b3:0x101a", "0x15b3:0x101c", "0x15b3:0x101e", "0x1414:0x00ba"});
+
 template <typename Number>
 std::string amountText(std::optional<Number> amount) {
   return amount ? fmt::format("{}", *amount) : "";
@@ -40,6 +45,40 @@ std::optional<unsigned> commonGeneration(std::optional<unsigned> card, std::opti
 std::optional<unsigned> trainedWidthOf(const fs::path& function) {
   if (firstWordOf(function / "power/runtime_status") == "suspended") return std::nullopt;
   return pcieWidthIn(function / "current_link_width");
+}
+
+std::string idOf(const fs::path& function) {
+  return firstWordOf(function / "vendor") + ":" + firstWordOf(function / "device");
+}
+
+/// Of an Ethernet function: whether a hypervisor lends it, and may take it back while it services the host.
+bool isLent(const fs::path& function) {
+  return std::ranges::count(kVirtualFunctionIds, idOf(function)) > 0 ||
+         std::ranges::any_of(entriesOf(function / "net"), [](const fs::path& interface) {
+           return resolved(interface / "master/device/driver").filename() == "hv_netvsc";
+         });
+}
+
+std::map<std::string, std::string> linkValuesOf(const fs::path& function) {
+  const auto width = trainedWidthOf(function);
+  // An adapter keeps its link's speed when it is idle.
+  const auto generation = width ? pcieGenerationIn(function / "current_link_speed") : std::nullopt;
+  return {{"pcieWidth", amountText(width)}, {"pcieGeneration", amountText(generation)}};
+}
+
+/// InfiniBand cards, NVIDIA's Ethernet cards and EFA, by their addresses. One without a driver is of no use.
+void addAdaptersOnTheBus(Inventory& inventory, const std::string& sysfs) {
+  for (const auto& function : pciFunctionsIn(sysfs)) {
+    const auto kind = firstWordOf(function / "class");
+    const auto id = idOf(function);
+    const bool doesRdma = kind.starts_with("0x0207") || kind.starts_with("0x0c06") ||
+                          id.starts_with("0x1d0f:0xefa") ||
+                          (kind.starts_with("0x0200") && id.starts_with("0x15b3") && !isLent(function));
+    if (!doesRdma || isVirtualFunction(function) || !isPresent(function / "driver")) continue;
+    auto values = linkValuesOf(function);
+    values["model"] = id;
+    addPart(inventory, "adapter", function.filename(), std::move(values));
+  }
 }
 
 /// A bond stands for all the functions of its card.
@@ -111,21 +150,21 @@ std::optional<unsigned> trainedWidthOf(const GpuHistory& gpu, std::optional<unsi
 }  // namespace
 
 void addAdapters(Inventory& inventory, const std::string& sysfs) {
-  const auto adapters = entriesOf(fs::path{sysfs} / "class/infiniband");
+  const auto folder = fs::path{sysfs} / "class/infiniband";
+  const auto adapters = entriesOf(folder);
+  // In the kernel's exclusive RDMA mode, a pod sees only the devices that it was given.
+  if (adapters.empty() && isPresent(folder)) addAdaptersOnTheBus(inventory, sysfs);
   const auto ports = readPorts(sysfs, false);
   for (const auto& adapter : adapters) {
     const auto function = adapter / "device";
     // Virtual and scalable functions are made for tenants.
     if (isVirtualFunction(function) || isPresent(function / "sfnum") || isInBond(adapter, adapters)) continue;
     auto values = portValuesOf(adapter, ports);
-    const auto width = trainedWidthOf(function);
-    // An adapter keeps its link's speed when it is idle.
-    const auto generation = width ? pcieGenerationIn(function / "current_link_speed") : std::nullopt;
+    if (firstWordOf(adapter / "ports/1/link_layer") == "Ethernet" && isLent(function)) continue;
+    values.merge(linkValuesOf(function));
     values.insert({{"model", adapterModelOf(adapter)},
                    {"firmware", firstLineOf(adapter / "fw_ver")},
-                   {"mtu", mtuOf(adapter, sysfs)},
-                   {"pcieWidth", amountText(width)},
-                   {"pcieGeneration", amountText(generation)}});
+                   {"mtu", mtuOf(adapter, sysfs)}});
     addPart(inventory, "adapter", adapter.filename(), std::move(values));
   }
 }

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "core/formats/lines.hpp"
+#include "machine/system/environment.hpp"
 #include "machine/system/kernel_files.hpp"
 #include "workload-images/worker/health/pci.hpp"
 
@@ -64,6 +65,14 @@ std::map<std::string, PortCounter> countersOf(const fs::path& port) {
   return counters;
 }
 
+/// The kernel shows them only in the device's own network namespace, which is seldom the pod's.
+std::map<std::string, PortCounter> countersOf(const fs::path& adapter, const fs::path& port) {
+  auto counters = countersOf(port);
+  const fs::path host = variableOrEmpty("BURNIN_HOST_SYSFS");
+  if (!counters.empty() || host.empty()) return counters;
+  return countersOf(host / "class/infiniband" / adapter.filename() / "ports" / port.filename());
+}
+
 std::vector<fs::path> nvidiaGpusIn(const std::string& sysfs) {
   auto devices = pciFunctionsIn(sysfs);
   std::erase_if(devices, std::not_fn(isNvidiaGpu));
@@ -92,7 +101,7 @@ std::vector<PortReading> readPorts(const std::string& sysfs, bool withCounters) 
                        .state = stateOf(port),
                        .gigabits = numberIn<double>(firstWordOf(port / "rate")),
                        .infiniBand = isInfiniBand(port)});
-      if (withCounters) ports.back().counters = countersOf(port);
+      if (withCounters) ports.back().counters = countersOf(adapter, port);
     }
   }
   return ports;

@@ -9,7 +9,6 @@
 #include "workload-images/worker/host/disk.hpp"
 #include "workload-images/worker/host/memory_speed.hpp"
 #include "workload-images/worker/host/memory_stress.hpp"
-#include "workload-images/worker/report.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -40,6 +39,10 @@ void addStage(ResultDocument& whole, ResultDocument stage) {
   whole.log = std::move(stage.log);
 }
 
+Finding untestedPart(std::string device, std::string message) {
+  return {std::move(device), reasons::kHostUntested, std::move(message), Severity::Warn};
+}
+
 /// After the stress, which has pushed the page cache out of the way.
 ResultDocument measureNodes(const HostOptions& options, const Stop& stop) {
   ResultDocument document{.verdict = Verdict::Passed};
@@ -47,11 +50,30 @@ ResultDocument measureNodes(const HostOptions& options, const Stop& stop) {
     const auto& device = document.devices.emplace_back(DeviceReport{
         .name = share.node.name(),
         .measurements = measureMemory(share, std::clamp<Duration>(options.duration / 20, 150ms, 3s), stop)});
-    if (device.measurements.empty())
-      printLine(
-          fmt::format("host: {} is not measured, as the kernel gave memory of another node", device.name));
+    if (device.measurements.empty()) {
+      document.findings.push_back(untestedPart(device.name,
+                                               "its speed was not measured, as the kernel gave memory of "
+                                               "another node; SYS_NICE lets the pod insist"));
+    }
+  }
+  for (const auto& node : readNumaNodes(options.sysfs)) {
+    if (node.cpus.empty() || std::ranges::count(document.devices, node.name(), &DeviceReport::name) > 0)
+      continue;
+    document.findings.push_back(untestedPart(
+        node.name(), "its speed was not measured, as the pod has no CPU or too little free memory there"));
   }
   return document;
+}
+
+void warnOfLowCoverage(ResultDocument& document, uint64_t availableBytes, int percent) {
+  const auto asked = static_cast<double>(availableBytes) / kGibibyte * percent / 100;
+  const auto tested = document.measurements.at("memoryTestedGib");
+  if (2 * tested >= asked) return;
+  document.findings.push_back(untestedPart(
+      "", fmt::format(
+              "the stress covered {:.3g} GiB of the {:.3g} GiB asked for; drop the page cache, stop other "
+              "work, or give the pod SYS_NICE and CPUs on every socket",
+              tested, asked)));
 }
 
 std::string passMessage(const ResultDocument& document) {
@@ -89,11 +111,15 @@ ResultDocument runHost(HostOptions options, const Stop& stop, Watch& watch) {
   }
   // A slow disk does not take the memory's time.
   const auto end = std::max(started + options.duration, Clock::now() + options.duration / 2);
+  const auto availableBytes = freeMemory(readNumaNodes(options.sysfs));
   run([&] { return stressMemory(stressapptest, options, end, stop); });
   if (document.verdict == Verdict::Passed && !options.fault.empty())
     addStage(document, Inconclusive(reasons::kFaultMissed, "the injected fault went unnoticed").document());
   if (document.verdict == Verdict::Passed) run([&] { return measureNodes(options, stop); });
-  if (document.verdict == Verdict::Passed) document.message = passMessage(document);
+  if (document.verdict == Verdict::Passed) {
+    warnOfLowCoverage(document, availableBytes, options.memoryPercent);
+    document.message = passMessage(document);
+  }
   document.measurements["seconds"] = secondsSince(started);
   return document;
 }

@@ -78,6 +78,21 @@ GroupNetwork MpiJob::groupNetwork() {
   return {options_.network, hosts_, networks(), std::bind_front(&MpiJob::variable, this)};
 }
 
+void MpiJob::refuseDoubtedNodes(
+    const std::function<std::optional<Inconclusive>(size_t node)>& doubtAbout) const {
+  std::vector<std::string> records;
+  std::string first;
+  for (size_t node = 0; node < hosts_.size(); ++node) {
+    const auto doubt = doubtAbout(node);
+    records.push_back(formatDocument(doubt ? doubt->document() : ResultDocument{.verdict = Verdict::Passed}));
+    if (doubt && first.empty()) first = fmt::format("on {}, {}", hosts_[node], doubt->what());
+  }
+  if (first.empty()) return;
+  ask("record", records);
+  // With the doubt's reason, it would fall on the launcher's node too.
+  throw Inconclusive(reasons::kPartnerFailed, first);
+}
+
 Command MpiJob::mpirunFor(const Program& program) {
   const int ranksPerNode = program.rail ? 1 : program.ranksPerNode.value_or(least().ranks);
   const auto hostfile = folder_.path() / "hostfile";
@@ -105,6 +120,7 @@ ProgramRun MpiJob::runBetweenNodes(Program program, const LineHandler& onLine) {
     if (objection || !program.rail) usage_ = usage;
     return objection;
   };
+  if (traffic != Traffic::Tcp) refuseDoubtedNodes([&](size_t node) { return network.doubtAbout(node); });
   if (const auto objection = judge(network.expected(traffic))) throw Inconclusive(*objection);
   for (const auto& [name, value] : network.variablesFor(traffic)) program.variables[name] = value;
 

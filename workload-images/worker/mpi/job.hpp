@@ -70,6 +70,9 @@ class MpiJob {
 
   /// By host.
   const std::vector<NodeNetwork>& networks();
+
+  /// Throws if `doubtAbout` has one for any node of the group. That node then reports it as its own.
+  void refuseDoubtedNodes(const std::function<std::optional<Inconclusive>(size_t node)>& doubtAbout) const;
   /// Whether a run must show which network it used.
   bool needsNetworkEvidence() { return nodes() > 1 && groupNetwork().needsEvidence(); }
 

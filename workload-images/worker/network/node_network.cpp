@@ -65,15 +65,17 @@ int firstOfFreePorts(size_t count) {
   return first;
 }
 
+bool servesAnyOf(const Adapter& adapter, const std::vector<int>& gpus) {
+  return gpus.empty() || std::ranges::find_first_of(adapter.gpus, gpus) != adapter.gpus.end();
+}
+
 std::vector<Adapter> wantedOf(const RdmaFabric& fabric, const std::vector<int>& gpus,
                               const std::set<std::string>& listed) {
   auto wanted = fabric.rails;
   if (!listed.empty()) wanted.insert(wanted.end(), fabric.others.begin(), fabric.others.end());
   std::erase_if(wanted, [&](const Adapter& adapter) {
     if (!listed.empty()) return !listed.contains(adapter.portName());
-    const bool servesJob =
-        gpus.empty() || std::ranges::find_first_of(adapter.gpus, gpus) != adapter.gpus.end();
-    return !servesJob || !adapter.active || !(fabric.dedicated || adapter.opens);
+    return !servesAnyOf(adapter, gpus) || !adapter.active || !(fabric.dedicated || adapter.opens);
   });
   return wanted;
 }
@@ -83,10 +85,12 @@ std::vector<Adapter> wantedOf(const RdmaFabric& fabric, const std::vector<int>& 
 NodeNetwork examineNetwork(RdmaFabric fabric, const std::vector<int>& gpus,
                            const std::set<std::string>& listed) {
   auto wanted = wantedOf(fabric, gpus, listed);
+  auto down = railsDown(fabric);
+  std::erase_if(down, [&](const Adapter& rail) { return !listed.empty() || !servesAnyOf(rail, gpus); });
   const auto ports = std::max<size_t>(fabric.rails.size(), 1);
-  return {std::move(fabric), std::move(wanted),
-          hasImexChannel(),  !librariesNamed("libfabric.so.1").empty(),
-          findEfaPlugin(),   firstOfFreePorts(ports)};
+  return {
+      std::move(fabric), std::move(wanted),       hasImexChannel(), !librariesNamed("libfabric.so.1").empty(),
+      findEfaPlugin(),   firstOfFreePorts(ports), std::move(down)};
 }
 
 }  // namespace burnin::worker

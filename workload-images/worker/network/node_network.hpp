@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/topology/fabric.hpp"
 
 namespace burnin::worker {
@@ -15,6 +17,10 @@ struct NodeNetwork {
   std::string efaPlugin;
   /// From here on, a TCP port is free for each rail.
   int firstFreePort = 0;
+  /// The rails that would be wanted if they were up.
+  std::vector<Adapter> down;
+
+  bool hasRailUp() const { return std::ranges::any_of(fabric.rails, &Adapter::active); }
 };
 
 /// `gpus` are those in use, or empty for all. `listed` are ports such as mlx5_0:1.

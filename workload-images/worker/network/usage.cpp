@@ -16,6 +16,8 @@ constexpr size_t kTraitBytes = 80;
 constexpr size_t kListedNameBytes = 120;
 
 constexpr auto kAskForTcp = "pod.rdma.count: 0 asks for TCP";
+constexpr auto kAllowFewer =
+    "If it is cabled so on purpose, set pod.rdma.count to allow fewer adapters, or to 0 for TCP";
 constexpr auto kBringEfa =
     "bring an image with libfabric and its efa provider, rdma-core's efa provider and, for NCCL, "
     "aws-ofi-nccl, "
@@ -67,6 +69,18 @@ bool ucxHasOnlyTcp(const std::string& transports) {
   if (transports.starts_with('^')) return listHas(transports.substr(1), "ib");
   constexpr std::array kOverRdma{",all", ",ib", ",rc", ",dc", ",ud", ",srd"};
   return std::ranges::none_of(kOverRdma, [&](const char* name) { return hasText("," + transports, name); });
+}
+
+Inconclusive portsDown(const std::vector<Adapter>& ports) {
+  std::vector<std::string> names;
+  std::ranges::transform(ports, std::back_inserter(names), &Adapter::shortName);
+  return {reasons::kPortDown,
+          fmt::format("{}; check {}. {}",
+                      withNames("rails of the node's fabric are down:", names, kListedNameBytes),
+                      std::ranges::all_of(ports, &Adapter::waiting)
+                          ? "the subnet manager, which has not made them active"
+                          : "their cables and switch ports",
+                      kAllowFewer)};
 }
 
 }  // namespace
@@ -131,7 +145,7 @@ NetworkUsage GroupNetwork::offeredBy(size_t node) const {
     if (usable != adapters->end()) any = usable->transport;
   }
   auto usage = usageOf(nodes_[node].wanted, any, std::mem_fn(&Adapter::opens));
-  if (fabric.rails.empty()) {
+  if (!nodes_[node].hasRailUp()) {
     usage.cause = fmt::format("{} has no RDMA port that is up; check its adapters and cables", hosts_[node]);
   } else if (!usage.unused.empty() || any == Transport::Tcp) {
     usage.cause = fmt::format(
@@ -248,6 +262,35 @@ std::optional<Inconclusive> GroupNetwork::objectionTo(const NetworkUsage& usage,
                       fmt::format("the run has {} of the {} adapters, and {}: {}", usage.used.size(),
                                   usage.used.size() + usage.unused.size(),
                                   withNames("lacks", usage.unused, kListedNameBytes), usage.cause));
+}
+
+std::optional<Inconclusive> GroupNetwork::doubtAbout(size_t node) const {
+  const auto& own = nodes_[node];
+  const bool matters = own.hasRailUp() ? demands_.needsAllAdapters() : demands_.needsFabric();
+  if (own.down.empty() || !matters) return std::nullopt;
+  return portsDown(own.down);
+}
+
+std::optional<Inconclusive> GroupNetwork::doubtInPair(size_t node) const {
+  if (auto doubt = doubtAbout(node)) return doubt;
+  if (!demands_.needsAllAdapters() || !needsEvidence()) return std::nullopt;
+  const auto& own = nodes_[node].fabric.rails;
+  const auto& partner = nodes_[1 - node];
+  const auto& theirs = partner.fabric.rails;
+  if (own.size() < theirs.size() && nodes_[node].wanted.size() < partner.wanted.size() && !own.empty()) {
+    return Inconclusive(
+        reasons::kAdaptersUnused,
+        fmt::format("the node has {} rails and its partner {}; look for a missing adapter. {}", own.size(),
+                    theirs.size(), kAllowFewer));
+  }
+  std::vector<Adapter> down;
+  for (size_t rail = 0; own.size() == theirs.size() && rail < own.size(); ++rail) {
+    if (!own[rail].active &&
+        std::ranges::count(partner.wanted, theirs[rail].portName(), &Adapter::portName) > 0)
+      down.push_back(own[rail]);
+  }
+  if (down.empty()) return std::nullopt;
+  return portsDown(down);
 }
 
 }  // namespace burnin::worker

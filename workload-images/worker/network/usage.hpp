@@ -55,6 +55,11 @@ class GroupNetwork {
   /// Why `usage` is no pass. A run on one rail need not use the others.
   std::optional<Inconclusive> objectionTo(const NetworkUsage& usage, bool onOneRail) const;
 
+  /// What keeps one node from passing, whoever its partners are: rails that are down.
+  std::optional<Inconclusive> doubtAbout(size_t node) const;
+  /// The same, or that it would leave a rail of its one partner untested.
+  std::optional<Inconclusive> doubtInPair(size_t node) const;
+
  private:
   bool hasDedicatedFabric() const;
   bool hasEfa() const;

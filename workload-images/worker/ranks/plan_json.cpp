@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, number, gpu, cpus, ompPlaces, memo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanWarning, device, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodePlan, request, gpus, ranks, warnings, ncclPorts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeNetwork, fabric, wanted, hasImexChannel, hasLibfabric, efaPlugin,
-                                   firstFreePort)
+                                   firstFreePort, down)
 
 std::string formatRequest(const PlanRequest& request) { return toLine(request); }
 

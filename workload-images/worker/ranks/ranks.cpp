@@ -48,12 +48,13 @@ Survey surveyPod(const PlanRequest& request, const Stop& stop) {
   auto& topology = pod.matrix.topology;
   if (topology) takeCpusFromSysfs(*topology, request.sysfs);
   auto fabric = chooseFabric(adapters, topology ? &*topology : nullptr, request.devices);
+  const bool hasLiveFabric = fabric.dedicated && std::ranges::any_of(fabric.rails, &Adapter::active);
   for (const auto& adapter : adapters) {
     // libfabric finds each GPU's EFA devices itself.
     if (!adapter.isUsable() || adapter.transport == Transport::Efa) continue;
     pod.ports[adapter.portName()] =
         std::ranges::count(fabric.rails, adapter.portName(), &Adapter::portName) > 0;
-    if (fabric.dedicated && adapter.transport != fabric.rails.front().transport) pod.hasUnlikePorts = true;
+    if (hasLiveFabric && adapter.transport != fabric.rails.front().transport) pod.hasUnlikePorts = true;
   }
   return {std::move(pod), std::move(fabric)};
 }
@@ -134,6 +135,13 @@ void takePlace(const fs::path& folder, std::vector<std::string>& program) {
 }
 
 void addRecord(ResultDocument& document, const ResultDocument& record) {
+  // The launcher's doubt about this node. A launcher that is this node has blamed a partner for it.
+  if (!record.reason.empty() &&
+      (document.verdict == Verdict::Passed || document.reason == reasons::kPartnerFailed)) {
+    document.verdict = Verdict::Inconclusive;
+    document.reason = record.reason;
+    document.message = record.message;
+  }
   document.parameters.insert(record.parameters.begin(), record.parameters.end());
   document.findings.insert(document.findings.end(), record.findings.begin(), record.findings.end());
   for (const auto& device : record.devices) {

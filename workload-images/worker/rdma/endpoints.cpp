@@ -64,6 +64,7 @@ class RunningEndpoint {
         run_.flaps = std::max(run_.flaps, growth);
       } else {
         run_.errors += growth;
+        run_.hasCounters = true;
       }
     }
     return run_;

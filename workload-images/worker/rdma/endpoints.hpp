@@ -33,6 +33,7 @@ struct EndpointRun {
   /// What its port went through meanwhile.
   bool portIsDown = false;
   uint64_t flaps = 0, errors = 0;
+  bool hasCounters = false;
 };
 
 /// By endpoint. A client tries again until its server listens. Throws Inconclusive if perftest is missing.

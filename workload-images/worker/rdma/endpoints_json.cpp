@@ -12,7 +12,8 @@ namespace worker {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Endpoint, arguments, adapter, port)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EndpointRequest, endpoints, limitSeconds, sysfs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EndpointRun, report, failure, hung, log, portIsDown, flaps, errors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EndpointRun, report, failure, hung, log, portIsDown, flaps, errors,
+                                   hasCounters)
 
 std::string formatEndpoints(const EndpointRequest& request) { return toLine(request); }
 

@@ -155,7 +155,7 @@ ResultDocument runLoopback(MpiJob& job, bool railsMustWork) {
   }
   std::ranges::copy(perftest.warningsFor(0), std::back_inserter(document.findings));
   noteUntested(document, fabric, all);
-  document.parameters["memory"] = perftest.memoryUsed();
+  perftest.noteMemory(document);
   return document;
 }
 

@@ -27,6 +27,8 @@ struct Rail {
   std::optional<Transfer> failure;
   /// By node.
   std::array<uint64_t, 2> flaps{}, errors{};
+  /// Whether the port has error counters, without which no errors mean nothing.
+  std::array<bool, 2> counted{};
   double bytes = 0;
 
   const Adapter& adapterOn(size_t node) const { return (node == 0 ? path.server : path.client).adapter; }
@@ -43,6 +45,7 @@ struct Rail {
          {std::tie(taken.server, transfer.server), std::tie(taken.client, transfer.client)}) {
       flaps.at(end.node) += run.flaps;
       errors.at(end.node) += run.errors;
+      counted.at(end.node) = counted.at(end.node) || run.hasCounters;
     }
     if (!transfer.passed()) failure = transfer;
     worked = worked || transfer.passed();
@@ -182,8 +185,8 @@ ResultDocument recordOf(const std::vector<Rail>& rails, size_t node, std::vector
     auto& figures = record.devices.emplace_back(deviceOf(rail.adapterOn(node))).measurements = rail.figures;
     figures.insert({{"rail", rail.number},
                     {"flaps", rail.flaps.at(node)},
-                    {"errors", rail.errors.at(node)},
                     {"gigabytes", significant(rail.bytes / 1e9)}});
+    if (rail.counted.at(node)) figures["errors"] = static_cast<double>(rail.errors.at(node));
   }
   return record;
 }
@@ -206,7 +209,7 @@ void addRails(ResultDocument& document, const std::vector<Rail>& rails, const Mp
 
 }  // namespace
 
-ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
+ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork, bool needsAllRails) {
   const auto& networks = job.networks();
   const auto all = railsBetween(networks[0].fabric.rails, networks[1].fabric.rails);
   auto rails = all;
@@ -220,6 +223,13 @@ ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
                        "the two pods have no rail in common that is up and of one kind; give them all their "
                        "adapters with pod.rdma.count");
   }
+  const auto most = std::max(networks[0].wanted.size(), networks[1].wanted.size());
+  if (railsMustWork && needsAllRails && rails.size() < most) {
+    throw Inconclusive(reasons::kAdaptersUnused,
+                       fmt::format("the two nodes have only {} of their {} rails in common; pod.rdma.count "
+                                   "allows a run over some",
+                                   rails.size(), most));
+  }
   Perftest perftest(job);
   for (size_t i = 0; i < rails.size(); ++i) {
     if (i >= kMostDeadRails && std::ranges::none_of(rails, &Rail::worked)) break;
@@ -229,7 +239,12 @@ ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork) {
 
   auto document = verdictOn(rails, job, railsMustWork);
   addRails(document, rails, job, networks);
-  document.parameters["memory"] = perftest.memoryUsed();
+  perftest.noteMemory(document);
+  const auto uncounted = std::ranges::count_if(
+      rails, [](const Rail& rail) { return rail.worked && !(rail.counted[0] && rail.counted[1]); });
+  if (uncounted > 0)
+    document.message +=
+        fmt::format("; errors were not counted on {} of the rails, whose ports show no counters", uncounted);
   std::vector<std::string> records;
   for (const size_t node : {0, 1}) {
     auto warnings = downAgainstPartner(all, node);

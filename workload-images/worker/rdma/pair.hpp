@@ -9,6 +9,6 @@ inline const std::vector<std::string> kLinkMeasurements{"bandwidthLink", "latenc
 
 /// Measures each rail between the job's two nodes, and then loads them all for `soak`. Each node reports its
 /// own adapters. Without `railsMustWork`, nodes between which no rail works have nothing to test.
-ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork);
+ResultDocument runPair(MpiJob& job, Duration soak, bool railsMustWork, bool needsAllRails);
 
 }  // namespace burnin::worker

@@ -188,6 +188,12 @@ std::string Perftest::memoryUsed() const {
   return warnings_.empty() ? "GPU" : "GPU and host";
 }
 
+void Perftest::noteMemory(ResultDocument& document) const {
+  document.parameters["memory"] = memoryUsed();
+  if (lacksCuda_)
+    document.message += "; it ran through host memory, not the GPUs', as this perftest has no CUDA";
+}
+
 std::vector<Finding> Perftest::warningsFor(size_t node) const {
   std::vector<Finding> warnings;
   for (const auto& [owner, warning] : warnings_) {

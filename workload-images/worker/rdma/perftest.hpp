@@ -48,8 +48,8 @@ class Perftest {
   /// All at once and in both directions. The figure is the sum of both.
   std::vector<Transfer> soak(const std::vector<Path>& paths, std::chrono::seconds duration);
 
-  /// Says which memory was used. The warnings are by node.
-  std::string memoryUsed() const;
+  /// Says which memory was used.
+  void noteMemory(ResultDocument& document) const;
   std::vector<Finding> warningsFor(size_t node) const;
 
  private:
@@ -57,6 +57,7 @@ class Perftest {
 
   std::vector<std::string> argumentsFor(const Path& path, const End& end, Measure measure, int seconds) const;
   std::vector<Transfer> run(const std::vector<Path>& paths, Measure measure, int seconds);
+  std::string memoryUsed() const;
   std::vector<Memory> memoriesFor(const Path& path) const;
 
   MpiJob& job_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "workload-images/worker/rdma/loopback.hpp"
 #include "workload-images/worker/rdma/pair.hpp"
@@ -27,11 +28,13 @@ void requireAdapters(const NodeNetwork& network, const std::string& host, const 
     throw Inconclusive(reason, fmt::format("{} {}", host, text));
   };
   if (rails.empty() && others.empty()) refuse(reasons::kNoAdapters, "has no RDMA adapter");
-  if (rails.empty()) {
-    if (demands.needsFabric() && std::ranges::any_of(others, &Adapter::waiting))
+  if (!network.hasRailUp()) {
+    auto all = rails;
+    all.insert(all.end(), others.begin(), others.end());
+    if (demands.needsFabric() && std::ranges::any_of(all, &Adapter::waiting))
       refuse(reasons::kRdmaUnavailable, "has links that are up, but no subnet manager has made them active");
     refuse(railsMustWork ? reasons::kPortDown : reasons::kNoAdapters,
-           "has no RDMA port that is up: " + namesOf(others));
+           "has no rail that is up: " + namesOf(rails.empty() ? others : rails));
   }
   const auto isUsable = std::mem_fn(&Adapter::isUsable);
   if (std::ranges::none_of(rails, isUsable)) {
@@ -59,6 +62,10 @@ ResultDocument runRdma(const RdmaOptions& options, MpiJob& job) {
   const auto hasFabric = [](const NodeNetwork& network) { return network.fabric.dedicated; };
   const bool railsMustWork =
       demands.needsFabric() && (demands.rdmaGiven || std::ranges::any_of(networks, hasFabric));
+  const GroupNetwork group(demands, job.hosts(), networks, std::bind_front(&MpiJob::variable, &job));
+  if (job.nodes() == 2) job.refuseDoubtedNodes([&](size_t node) { return group.doubtInPair(node); });
+  const auto doubt = group.doubtAbout(0);
+  if (doubt && std::ranges::none_of(networks[0].fabric.rails, &Adapter::isUsable)) throw Inconclusive(*doubt);
   for (int node = 0; node < job.nodes(); ++node)
     requireAdapters(networks[node], job.isGroup() ? job.hosts()[node] : "the node", demands, railsMustWork);
   // A fabric that the pod has all the same is held to the same standard.
@@ -66,7 +73,15 @@ ResultDocument runRdma(const RdmaOptions& options, MpiJob& job) {
       railsMustWork || std::ranges::all_of(networks, [](const NodeNetwork& network) {
         return network.fabric.dedicated && std::ranges::any_of(network.fabric.rails, &Adapter::isUsable);
       });
-  return job.nodes() == 1 ? runLoopback(job, mustWork) : runPair(job, options.soak, mustWork);
+  if (job.nodes() == 2) return runPair(job, options.soak, mustWork, demands.needsAllAdapters());
+  // The other adapters are measured all the same, since one of them may be broken.
+  auto document = runLoopback(job, mustWork);
+  if (doubt && document.verdict == Verdict::Passed) {
+    document.verdict = Verdict::Inconclusive;
+    document.reason = reasons::kPortDown;
+    document.message = doubt->what();
+  }
+  return document;
 }
 
 }  // namespace burnin::worker
