@@ -171,7 +171,10 @@ std::optional<Ending> assessGroupReports(const RunEvidence& evidence) {
                 reasons::causeOf(reasons::kFinishing)};
   if (ending.outcome.reason == reasons::kGroupFailed)
     ending.wrongAnswer = leadTells ? lead->reason : dissent->reason;
-  ending.isDissent = !leadTells && !fault;
+  // The pod that leads an Indexed Job also stands for its own node, whose port it is.
+  const bool isOfLeadsPort =
+      evidence.run.kind == WorkloadKind::Job && ending.outcome.reason == reasons::kPortDown;
+  ending.isDissent = (!leadTells || isOfLeadsPort) && !fault;
   if (const auto lost = lostPod(evidence); lost && reasons::isUnfinished(ending.outcome.reason)) {
     ending.outcome = inconclusive(*lost);
   }

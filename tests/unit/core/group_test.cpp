@@ -174,6 +174,14 @@ TEST_P(GroupTest, ANodesDoubtAboutItselfIsNotItsPartners) {
   EXPECT_THAT(finish(), ElementsAre(kTooFew, "Inconclusive/PortDown", kTooFew));
 }
 
+TEST_P(GroupTest, NorIsThatOfTheNodeThatLeads) {
+  endLeader({.reason = "PartnerFailed"}, {.reason = "PortDown"});
+  end("n1", kPass);
+  end("n2", kPass);
+
+  EXPECT_THAT(finish(), ElementsAre("Inconclusive/PortDown", kTooFew, kTooFew));
+}
+
 INSTANTIATE_TEST_SUITE_P(Launchers, GroupTest, ::testing::Values(WorkloadKind::Job, WorkloadKind::MPIJob),
                          [](const auto& test) { return std::string{nameOf(test.param)}; });
 
