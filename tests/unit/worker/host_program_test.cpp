@@ -20,7 +20,8 @@ class WorkerHost : public WorkerProgram {
   void TearDown() override { EXPECT_TRUE(std::filesystem::is_empty(file("scratch"))); }
 
   WorkerRun& startHost(const std::string& more = "", const std::string& duration = "1s") {
-    return startTest("host --memory-percent 5 --duration " + duration + " " + more);
+    // However full this machine's disk is.
+    return startTest("host --memory-percent 5 --keep-free-percent 0 --duration " + duration + " " + more);
   }
 
   /// Saves the five seconds that the real one takes at least.

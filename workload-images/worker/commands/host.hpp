@@ -15,6 +15,8 @@ inline void addHost(CLI::App& app) {
             "The share of free memory to stress")
       ->required();
   addList(command, "--folder", host.folders, "Where to write; may be repeated. $TMPDIR by default");
+  addParsed(command, "--keep-free-percent", host.keptFreePercent, between(0, 99),
+            "The share of each disk that is left free; 18");
   command.add_option("--inject", host.fault, "A fault for the test to find, as a drill")
       ->check(CLI::IsMember({kMemoryFault, kDiskFault}));
   command.callback([] {

@@ -168,8 +168,8 @@ ResultDocument writeAndVerify(const DiskTest& test, uint64_t mostBytes, const St
 
 }  // namespace
 
-uint64_t diskRoom(uint64_t capacityBytes, uint64_t freeBytes) {
-  const auto kept = capacityBytes / 100 * 18;
+uint64_t diskRoom(uint64_t capacityBytes, uint64_t freeBytes, int keptPercent) {
+  const auto kept = capacityBytes / 100 * static_cast<uint64_t>(keptPercent);
   // A tenth, since others write too.
   return freeBytes > kept ? (freeBytes - kept) / 10 : 0;
 }
@@ -179,7 +179,8 @@ ResultDocument testDisk(const DiskTest& test, const Stop& stop) {
   if (statfs(test.folder.c_str(), &system) != 0) return diskUntested(test, std::strerror(errno));
   if (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC || system.f_type == HUGETLBFS_MAGIC)
     return diskUntested(test, "it is in memory, and not on a disk");
-  const auto room = diskRoom(system.f_blocks * system.f_frsize, system.f_bavail * system.f_frsize);
+  const auto room =
+      diskRoom(system.f_blocks * system.f_frsize, system.f_bavail * system.f_frsize, test.keptFreePercent);
   if (room < kLeastFileBytes) return diskUntested(test, "too little of its disk is free");
   printLine("host: writing and verifying a file in " + test.folder);
   try {

@@ -5,8 +5,8 @@
 
 namespace burnin::worker {
 
-/// The most that the test may write to a file system. The kubelet evicts pods once 10 or 15% of it are free.
-uint64_t diskRoom(uint64_t capacityBytes, uint64_t freeBytes);
+/// The most that the test may write to a file system.
+uint64_t diskRoom(uint64_t capacityBytes, uint64_t freeBytes, int keptPercent = kKeptFreePercent);
 
 struct DiskTest {
   std::string program;
@@ -15,6 +15,7 @@ struct DiskTest {
   /// Spoils the file before it is verified.
   bool inject = false;
   std::string sysfs;
+  int keptFreePercent = kKeptFreePercent;
 };
 
 /// Writes and verifies a file in the folder with fio. A pass has the folder as a device, or else a warning.

@@ -105,8 +105,12 @@ ResultDocument runHost(HostOptions options, const Stop& stop, Watch& watch) {
     if (document.verdict == Verdict::Failed) watch.reportOnCrash(document);
   };
   for (const auto& folder : options.folders) {
-    const DiskTest test{fio, folder, options.duration / 5 / std::ssize(options.folders),
-                        options.fault == kDiskFault && document.verdict != Verdict::Failed, options.sysfs};
+    const DiskTest test{fio,
+                        folder,
+                        options.duration / 5 / std::ssize(options.folders),
+                        options.fault == kDiskFault && document.verdict != Verdict::Failed,
+                        options.sysfs,
+                        options.keptFreePercent};
     run([&] { return testDisk(test, stop); });
   }
   // A slow disk does not take the memory's time.
