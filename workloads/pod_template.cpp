@@ -238,8 +238,11 @@ json runLabels(const CreateWorkload& workload) {
           {names::kRunLabel, workload.run.name}};
 }
 
-json podTemplate(const CreateWorkload& workload, const Invocation& invocation, const PodRole& role,
-                 const Settings& settings) {
+namespace {
+
+/// Before the user's settings.
+json ownSpec(const CreateWorkload& workload, const Invocation& invocation, const PodRole& role,
+             const Settings& settings) {
   const auto& image = invocation.imageAmong(settings.images);
   json spec{{"restartPolicy", "Never"},
             {"automountServiceAccountToken", false},
@@ -258,6 +261,14 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   if (invocation.needsScratch) tellMemoryLimit(spec["containers"][0]);
   if (invocation.runsUsersCommand || invocation.needsNodeName) tellNodeName(spec["containers"][0]);
   if (!invocation.configMap.empty()) mountConfigMap(spec, invocation.configMap);
+  return spec;
+}
+
+}  // namespace
+
+json podTemplate(const CreateWorkload& workload, const Invocation& invocation, const PodRole& role,
+                 const Settings& settings) {
+  auto spec = ownSpec(workload, invocation, role, settings);
   const auto& test = workload.test();
   const bool usesNetwork = invocation.usesMpi || invocation.runsUsersCommand;
   if (usesNetwork) mountEmptyDir(spec, "burnin-shm", "/dev/shm", sharedMemoryFor(test.asks));

@@ -116,9 +116,9 @@ TrainingScore replayTraining(const std::vector<MeasuredFleet>& fleets) {
 }
 
 PairScore replayPairs(const PairFigures& pairs, const std::set<std::string>& measurements) {
-  const auto nameOf = [](std::string measurement) {
-    std::erase(measurement, '_');
-    return "bandwidth" + measurement;
+  const auto nameOf = [&](const std::string& measurement) {
+    return fmt::format("bandwidthRail{}",
+                       std::distance(measurements.begin(), measurements.find(measurement)));
   };
   Replay replay{[&](const CreateWorkload& workload) {
     ResultDocument document{.verdict = Verdict::Passed, .measurements = {{"seconds", 100}}};

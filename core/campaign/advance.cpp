@@ -121,14 +121,18 @@ void judgeWithoutRuns(const Context& context, const CampaignNodes& members) {
   }
 }
 
+void noteRevocation(CampaignNode& member) {
+  if (member.claim == Claim::Revoked && !member.status().reservationRemoved)
+    member.edit().reservationRemoved = true;
+}
+
 CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budget, Actions& actions) {
   const auto& campaign = context.campaign;
   auto owned = membersOf(context, taken);
   CampaignNodes members;
   for (auto& member : owned) {
     members.push_back(&member);
-    if (member.claim == Claim::Revoked && !member.status().reservationRemoved)
-      member.edit().reservationRemoved = true;
+    noteRevocation(member);
   }
   const auto pools = poolsOf(context, members);
   const auto refusal = context.mayRun() ? whyRefused(context, members, pools) : std::nullopt;

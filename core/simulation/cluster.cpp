@@ -64,7 +64,7 @@ void SimulatedCluster::store(Result& result, const ResultStatus& status) {
 }
 
 void SimulatedCluster::apply(const Action& action) {
-  std::visit([this](const auto& change) { apply(change); }, action.change);
+  std::visit([this](const auto& change) { this->apply(change); }, action.change);
 }
 
 void SimulatedCluster::finishPods() {

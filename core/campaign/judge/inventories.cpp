@@ -80,15 +80,7 @@ class InventoryJudge {
 
   InventoryRuling rule() && {
     const auto& status = member_.status();
-    const bool isWhole = isThrough(context_, status) && !awaitsLog(status);
-    for (const auto& expected : context_.spec.nodes.expect) {
-      if (const auto breach = breachOf(expected, inventory_, isWhole)) {
-        fallShort(reasons::kNotAsExpected, note(*breach, "spec.nodes.expect has"));
-      } else {
-        if (expected.count) stated_.insert(expected.kind + ".count");
-        for (const auto& [name, value] : expected.values) stated_.insert(expected.kind + "." + name);
-      }
-    }
+    checkExpectations(isThrough(context_, status) && !awaitsLog(status));
     if (status.inventory.empty()) return std::move(ruling_);
     const auto* past = pastOf();
     const auto losses =
@@ -122,6 +114,17 @@ class InventoryJudge {
   }
 
  private:
+  void checkExpectations(bool isWhole) {
+    for (const auto& expected : context_.spec.nodes.expect) {
+      if (const auto breach = breachOf(expected, inventory_, isWhole)) {
+        fallShort(reasons::kNotAsExpected, note(*breach, "spec.nodes.expect has"));
+      } else {
+        if (expected.count) stated_.insert(expected.kind + ".count");
+        for (const auto& [name, value] : expected.values) stated_.insert(expected.kind + "." + name);
+      }
+    }
+  }
+
   /// Null if it has none, or only that of this campaign's own pass.
   const Inventory* pastOf() const {
     const auto* record = recordOf(context_.observed, *member_.node);
@@ -259,6 +262,24 @@ std::pair<int, int> healthStepsOf(const Context& context) {
   return steps;
 }
 
+/// Returns those whose ruling must wait for more reports.
+CampaignNodes ruleOn(const Context& context, MachinesByKey& byKey) {
+  const bool hasNote = !context.spec.nodes.expect.empty();
+  CampaignNodes waiting;
+  for (auto& [key, like] : byKey) {
+    for (auto* member : like.members) {
+      if (whyWithdrawn(context, *member)) continue;
+      if (!areEnoughReports(like.reported, like.coming) ||
+          (hasNote && InventoryJudge::awaitsLog(member->status()))) {
+        waiting.push_back(member);
+        continue;
+      }
+      takeRuling(context, *member, InventoryJudge{context, *member, like}.rule(), like.coming == 0);
+    }
+  }
+  return waiting;
+}
+
 }  // namespace
 
 CampaignNodes compareInventories(const Context& context, const CampaignNodes& members) {
@@ -287,19 +308,7 @@ CampaignNodes compareInventories(const Context& context, const CampaignNodes& me
   addRecords(context, members, byKey);
   if (spec.retest) addOtherCampaigns(context, byKey);
 
-  CampaignNodes waiting;
-  for (auto& [key, like] : byKey) {
-    for (auto* member : like.members) {
-      if (whyWithdrawn(context, *member)) continue;
-      if (!areEnoughReports(like.reported, like.coming) ||
-          (hasNote && InventoryJudge::awaitsLog(member->status()))) {
-        waiting.push_back(member);
-        continue;
-      }
-      takeRuling(context, *member, InventoryJudge{context, *member, like}.rule(), like.coming == 0);
-    }
-  }
-  return waiting;
+  return ruleOn(context, byKey);
 }
 
 }  // namespace burnin

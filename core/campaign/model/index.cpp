@@ -26,6 +26,14 @@ void countSlices(ByName<Node>& nodes, const ByName<GpuSlice>& slices) {
   for (auto& [name, node] : nodes) countSlices(node, byNode[name]);
 }
 
+namespace {
+
+bool awaitsItsNode(const ResultStatus& status) {
+  return !status.verdict && status.waiting && status.waiting->cause.reason == reasons::kNodeReserved;
+}
+
+}  // namespace
+
 Index::Index(const Observed& observed) {
   std::vector<const Result*> results;
   results.reserve(observed.results.size());
@@ -34,7 +42,10 @@ Index::Index(const Observed& observed) {
     if (result.status.verdict == Verdict::Failed) failures.emplace(result.meta.uid, &result);
   }
   std::ranges::sort(results, {}, [](const Result* result) -> const auto& { return result->spec.node; });
-  for (const auto* result : results) resultsByCampaign.add(result->spec.campaignUid, result);
+  for (const auto* result : results) {
+    resultsByCampaign.add(result->spec.campaignUid, result);
+    if (awaitsItsNode(result->status)) awaitedNodes.insert(result->spec.node);
+  }
 
   for (const auto& [name, pod] : observed.pods) {
     if (pod.run.empty()) {
@@ -54,11 +65,6 @@ Index::Index(const Observed& observed) {
       // Its finalizer is another controller's.
       if (!each.meta.deleted) campaignsWithWorkloads.insert(each.campaignUid);
     }
-  }
-  for (const auto* result : results) {
-    const auto& status = result->status;
-    if (!status.verdict && status.waiting && status.waiting->cause.reason == reasons::kNodeReserved)
-      awaitedNodes.insert(result->spec.node);
   }
   for (const auto& [name, record] : observed.records) {
     for (const auto& device : record.badDevices)

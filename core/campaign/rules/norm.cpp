@@ -190,30 +190,34 @@ void Norm::add(const Inventory& inventory, size_t machines) {
 }
 
 std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
+  struct Side {
+    size_t machines = 0;
+    const std::pair<const Texts, Holders>* commonest = nullptr;
+
+    void add(const std::pair<const Texts, Holders>& entry) {
+      machines += entry.second.machines;
+      if (commonest == nullptr || entry.second.machines > mostAlike()) commonest = &entry;
+    }
+    size_t mostAlike() const { return commonest != nullptr ? commonest->second.machines : 0; }
+  };
   std::vector<Difference> differences;
   for (const auto& [key, own] : readingsOf(inventory)) {
     const auto attribute = attributeAt(key);
-    struct Side {
-      size_t machines = 0;
-      const std::pair<const Texts, Holders>* commonest = nullptr;
-    } more, other;
+    Side more;
+    Side other;
     const auto& readings = readings_.at(key);
     const size_t known = readings.machines;
     // Among thousands of serial numbers, only the commonest could make another odd.
     const bool isVaried = !attribute.isAmount() && readings.holders.size() > kMostTextsCompared;
-    const auto begin = isVaried ? readings.holders.find(readings.commonest) : readings.holders.begin();
-    for (const auto& entry :
-         std::ranges::subrange(begin, isVaried ? std::next(begin) : readings.holders.end())) {
+    const auto [begin, end] = isVaried ? readings.holders.equal_range(readings.commonest)
+                                       : std::pair{readings.holders.begin(), readings.holders.end()};
+    for (const auto& entry : std::ranges::subrange(begin, end)) {
       const Mismatch mismatch{own, entry.first, attribute};
-      if (!mismatch.exists()) continue;
-      auto& side = mismatch.isLess(attribute) ? more : other;
-      side.machines += entry.second.machines;
-      if (side.commonest == nullptr || entry.second.machines > side.commonest->second.machines)
-        side.commonest = &entry;
+      if (mismatch.exists()) (mismatch.isLess(attribute) ? more : other).add(entry);
     }
     const size_t alike =
         isVaried ? readings.holders.at(own).machines : known - more.machines - other.machines;
-    const size_t rivals = other.commonest != nullptr ? other.commonest->second.machines : 0;
+    const size_t rivals = other.mostAlike();
     const bool hasLess = 2 * more.machines >= known;
     // Of two halves both are odd, but values that are each machine's own make none so.
     if (!hasLess && rivals <= alike && (2 * rivals < known || attribute.isAmount())) continue;

@@ -178,6 +178,25 @@ void giveUpQueueing(const CampaignNodes& group, const Cause& cause) {
   }
 }
 
+/// Whether the run is a queue's for now.
+bool followQueue(const Context& context, const CampaignNodes& group, const RunEvidence& evidence,
+                 bool mustStop, bool isAnyRunning, QuotaQueue& queue, Actions& actions) {
+  if (const auto cause = whyQueued(context, evidence)) {
+    // One that had begun has been put back by its queue, and begins anew.
+    if (mustStop || evidence.run.started) {
+      giveUp(group);
+    } else if (hasQueuedTooLong(context, group, *cause, isAnyRunning)) {
+      giveUpQueueing(group, *cause);
+    }
+    return true;
+  }
+  if (leaveQueue(context, group)) return true;
+  const auto place = queue.placeOf(evidence, group.front()->result->status);
+  if (place == QuotaQueue::Place::None) return false;
+  mustStop ? giveUp(group) : waitInQueue(context, group, evidence.nodes, place, actions);
+  return true;
+}
+
 void followRun(const Context& context, CampaignNodes group, bool stopping, bool isAnyRunning,
                QuotaQueue& queue, Actions& actions) {
   const auto& run = *group.front()->result->status.current;
@@ -206,16 +225,7 @@ void followRun(const Context& context, CampaignNodes group, bool stopping, bool 
   }
   const bool isFinal = ending && ending->timeout == Duration{};
   const bool mustStop = stopping || !canGoOn(context, group, evidence);
-  if (const auto cause = whyQueued(context, evidence)) {
-    // One that had begun has been put back by its queue, and begins anew.
-    if (mustStop || run.started) return giveUp(group);
-    if (hasQueuedTooLong(context, group, *cause, isAnyRunning)) giveUpQueueing(group, *cause);
-    return;
-  }
-  if (leaveQueue(context, group)) return;
-  const auto place = queue.placeOf(evidence, group.front()->result->status);
-  if (place != QuotaQueue::Place::None)
-    return mustStop ? giveUp(group) : waitInQueue(context, group, nodes, place, actions);
+  if (followQueue(context, group, evidence, mustStop, isAnyRunning, queue, actions)) return;
   if (mustStop && !isFinal && !(ending && ending->keptIfStopped)) return giveUp(group);
   if (ending && (isFinal || mustStop || hasOutlasted(context, group, *ending))) {
     return endRun(context, group, evidence, *ending);

@@ -31,9 +31,9 @@ class Judging : public FleetTest {
     auto document = measuring(100);
     for (const double speed : {50.0, 50.0, 50.0, slowest}) {
       document.devices.push_back({.name = fmt::format("gpu{}", document.devices.size()),
-                                  .measurements = {{"bandwidthToHost", speed}}});
+                                  .measurements = {{"gflopsPerDevice", speed}}});
     }
-    addRanges(document, {"bandwidthToHost"});
+    addRanges(document, {"gflopsPerDevice"});
     return document;
   }
 
@@ -171,7 +171,7 @@ TEST_F(Judging, ASlowDeviceIsNamedAgainstPeers) {
   addNodes(4);
   usual = withGpus(50);
   reports["n1"] = {withGpus(25)};
-  run(R"("limits": [{"measurement": "bandwidthToHost", "worseThanPeers": "10%"}])");
+  run(R"("limits": [{"measurement": "gflopsPerDevice", "worseThanPeers": "10%"}])");
   EXPECT_THAT(quarantined(), ElementsAre("n1"));
   EXPECT_EQ(stored("n1").at("findings").at(0).at("device"), "gpu3");
 }
@@ -179,9 +179,9 @@ TEST_F(Judging, ASlowDeviceIsNamedAgainstPeers) {
 TEST_F(Judging, ALoneNodesDevicesAreHeldAgainstTheirSiblings) {
   addNodes(1);
   usual = withGpus(16.5);
-  run(R"("limits": [{"measurement": "bandwidthToHost", "worseThanPeers": "10%"}])");
+  run(R"("limits": [{"measurement": "gflopsPerDevice", "worseThanPeers": "10%"}])");
   EXPECT_THAT(result("n0").cause.message,
-              HasSubstr("gpu3's bandwidthToHost 67.0% below the median of its siblings"));
+              HasSubstr("gpu3's gflopsPerDevice 67.0% below the median of its siblings"));
   EXPECT_THAT(quarantined(), ElementsAre("n0"));
 }
 
@@ -206,18 +206,18 @@ TEST_F(Judging, LongerIsWorseForSeconds) {
 
 TEST_F(Judging, OnlyALongTimeOrALowThroughputIsCalledSlow) {
   addNodes(7);
-  usual.measurements = {{"gflopsPerNode", 100}, {"stepTimeMs", 10}, {"maxTemperatureCelsius", 60}};
+  usual.measurements = {{"gflopsPerNode", 100}, {"seconds", 10}, {"maxTemperatureCelsius", 60}};
   reports["n0"] = reports["n1"] = reports["n2"] = reports["n3"] = {usual};
-  reports["n0"][0].measurements["stepTimeMs"] = 13;
-  reports["n1"][0].measurements["stepTimeMs"] = 1;
+  reports["n0"][0].measurements["seconds"] = 13;
+  reports["n1"][0].measurements["seconds"] = 1;
   reports["n2"][0].measurements["gflopsPerNode"] = 400;
   reports["n3"][0].measurements["maxTemperatureCelsius"] = 90;
-  run(R"("limits": [{"measurement": "stepTimeMs", "worseThanPeers": "5%", "min": 2},
+  run(R"("limits": [{"measurement": "seconds", "worseThanPeers": "5%", "min": 2},
                     {"measurement": "gflopsPerNode", "max": 200},
                     {"measurement": "maxTemperatureCelsius", "max": 87}])",
       R"("onSuspectTest": "Continue")");
   EXPECT_EQ(verdict("n0"), "Failed/Slow");
-  EXPECT_THAT(result("n0").cause.message, HasSubstr("stepTimeMs 30.0% above the median"));
+  EXPECT_THAT(result("n0").cause.message, HasSubstr("seconds 30.0% above the median"));
   for (const auto* node : {"n1", "n2", "n3"}) EXPECT_EQ(verdict(node), "Failed/OutOfLimits") << node;
 }
 

@@ -310,8 +310,9 @@ TEST_F(WorkerPair, CountersComeFromTheHostOrAreSaidToBeMissing) {
 
   writeFile(counter, "0");
   environment_["BURNIN_HOST_SYSFS"] = file("host");
-  startNode();
-  EXPECT_EQ(startRdma().document().reason, "LinkFailed");
+  const auto& second = startNode();
+  const auto& launcher = startRdma();
+  EXPECT_EQ(launcher.document().reason, "LinkFailed") << launcher.output() << second.output();
 }
 
 TEST_F(WorkerPair, ALinkFailsForTooManyErrorsForItsBytes) {

@@ -82,7 +82,7 @@ TEST_F(WorkerProgram, WrongUsageIsNamedAndExitsWithTwo) {
       {"hpl --devices 0 --sloppy-type FP8", "--mxp"},
       {"hpl --devices 0 --env NAME", "not NAME=VALUE"},
       {"hpl --devices 2 --policy spread", "--pick"},
-      {"health --devices 0 --judged a,b,c,d,e,f,g,h,i", "--judged"},
+      {"health --devices 0 --judged a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q", "--judged"},
       {"hpl --devices -1", "--devices"},
       {"hpl --devices 0 --problem-size 0", "--problem-size"},
       {"hpl --devices 0 --ssh-key /dev/null", "--hostfile or --nodes"},
