@@ -1,5 +1,6 @@
 #include "operator/controllers/writer.hpp"
 
+#include <fmt/format.h>
 #include "core/api/campaign_json.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
@@ -164,8 +165,9 @@ void Writer::write(const TryPods& change) {
       // Any other refusal may pass, and shows when the run is due.
       const auto fix = workloads::fixForPodSecurity(error.what(), ns);
       if (fix.empty()) continue;
-      answer = "namespace " + ns + " forbids what the pods of test " + sample.run.test +
-               " need, such as locked memory for RDMA; " + fix;
+      answer = fmt::format(
+          "namespace {} forbids what the pods of test {} need, such as locked memory for RDMA; {}", ns,
+          sample.run.test, fix);
       break;
     }
   }
