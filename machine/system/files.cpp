@@ -36,7 +36,8 @@ void writeFile(const fs::path& path, std::string_view content) {
 }
 
 void replaceFile(const fs::path& path, std::string_view content) {
-  const auto draft = path.string() + ".draft";
+  // Two processes may replace one file at once.
+  const auto draft = path.string() + ".draft" + std::to_string(getpid());
   writeFile(draft, content);
   fs::rename(draft, path);
 }

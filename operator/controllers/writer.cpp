@@ -1,6 +1,7 @@
 #include "operator/controllers/writer.hpp"
 
 #include <fmt/format.h>
+
 #include "core/api/campaign_json.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/names.hpp"
