@@ -279,6 +279,12 @@ void Analysis::addMatrices(const Report& report) {
   }
 }
 
+namespace {
+
+bool isHpl(const Test* test) { return test != nullptr && test->kind->name() == "hpl"; }
+
+}  // namespace
+
 void Analysis::addHpl(const Report& report) {
   struct Jobs {
     HplRow row;
@@ -293,7 +299,7 @@ void Analysis::addHpl(const Report& report) {
       const auto& result = *attempt.result;
       for (const auto& record : result.status.runs) {
         const auto* test = testNamed(*attempt.campaign, record.test);
-        if (test == nullptr || test->kind->name() != "hpl") continue;
+        if (!isHpl(test)) continue;
         const auto number = numbers_.at({attempt.campaign, record.test});
         if (!seen.emplace(number, record.groupSize).second) continue;
         auto& [row, reports, notPassed] = steps[{number, kindOf(result), record.groupSize}];

@@ -193,7 +193,8 @@ bool followQueue(const Context& context, const CampaignNodes& group, const RunEv
   if (leaveQueue(context, group)) return true;
   const auto place = queue.placeOf(evidence, group.front()->result->status);
   if (place == QuotaQueue::Place::None) return false;
-  mustStop ? giveUp(group) : waitInQueue(context, group, evidence.nodes, place, actions);
+  mustStop ? giveUp(group)
+           : waitInQueue(context, group, {evidence.nodes.begin(), evidence.nodes.end()}, place, actions);
   return true;
 }
 
