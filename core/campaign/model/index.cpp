@@ -32,6 +32,18 @@ bool awaitsItsNode(const ResultStatus& status) {
   return !status.verdict && status.waiting && status.waiting->cause.reason == reasons::kNodeReserved;
 }
 
+void addCampaignsWithJobs(const Observed& observed, std::unordered_set<std::string_view>& campaigns) {
+  for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
+    for (const auto& [name, job] : *jobs) campaigns.insert(job.campaignUid);
+  }
+  for (const auto* companions : {&observed.services, &observed.computeDomains}) {
+    for (const auto& [name, each] : *companions) {
+      // Its finalizer is another controller's.
+      if (!each.meta.deleted) campaigns.insert(each.campaignUid);
+    }
+  }
+}
+
 }  // namespace
 
 Index::Index(const Observed& observed) {
@@ -57,15 +69,7 @@ Index::Index(const Observed& observed) {
     campaignsWithWorkloads.insert(pod.campaignUid);
     if (!pod.finished) nodesWithOurLivePods.insert(pod.node);
   }
-  for (const auto* jobs : {&observed.jobs, &observed.mpiJobs}) {
-    for (const auto& [name, job] : *jobs) campaignsWithWorkloads.insert(job.campaignUid);
-  }
-  for (const auto* companions : {&observed.services, &observed.computeDomains}) {
-    for (const auto& [name, each] : *companions) {
-      // Its finalizer is another controller's.
-      if (!each.meta.deleted) campaignsWithWorkloads.insert(each.campaignUid);
-    }
-  }
+  addCampaignsWithJobs(observed, campaignsWithWorkloads);
   for (const auto& [name, record] : observed.records) {
     for (const auto& device : record.badDevices)
       badDevices.emplace(gpuTag(device.uuid), std::pair{&record, &device});

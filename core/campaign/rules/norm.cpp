@@ -189,22 +189,29 @@ void Norm::add(const Inventory& inventory, size_t machines) {
   }
 }
 
-std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
-  struct Side {
-    size_t machines = 0;
-    const std::pair<const Texts, Holders>* commonest = nullptr;
+namespace {
 
-    void add(const std::pair<const Texts, Holders>& entry) {
-      machines += entry.second.machines;
-      if (commonest == nullptr || entry.second.machines > mostAlike()) commonest = &entry;
-    }
-    size_t mostAlike() const { return commonest != nullptr ? commonest->second.machines : 0; }
-  };
+/// The machines that differ from one in the same direction.
+template <typename Entry>
+struct Side {
+  size_t machines = 0;
+  const Entry* commonest = nullptr;
+
+  void add(const Entry& entry) {
+    machines += entry.second.machines;
+    if (commonest == nullptr || entry.second.machines > mostAlike()) commonest = &entry;
+  }
+  size_t mostAlike() const { return commonest != nullptr ? commonest->second.machines : 0; }
+};
+
+}  // namespace
+
+std::vector<Difference> Norm::differencesOf(const Inventory& inventory) const {
   std::vector<Difference> differences;
   for (const auto& [key, own] : readingsOf(inventory)) {
     const auto attribute = attributeAt(key);
-    Side more;
-    Side other;
+    Side<std::pair<const Texts, Holders>> more;
+    auto other = more;
     const auto& readings = readings_.at(key);
     const size_t known = readings.machines;
     // Among thousands of serial numbers, only the commonest could make another odd.
