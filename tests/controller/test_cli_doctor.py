@@ -223,7 +223,7 @@ def test_images_are_compared_with_the_nodes_architecture(api, fleet, cli, examin
         names = ["both", "intel", "absent"]
         tests = [{"name": name, "hpl": {"image": f"{registry.address}/{name}:1"}} for name in names]
         found = [each for each in examine("Architecture", tests=tests) if registry.address in each["message"]]
-    assert [each["grade"] for each in found] == ["Warning", "Problem"]
+    assert [each["grade"] for each in found] == ["Warning", "Problem"], found
     assert "/intel:1 has no build for arm64, which 1 node (grace) need" in found[1]["message"]
 
 

@@ -32,6 +32,8 @@ def test_a_profile_is_stored_as_it_was_expanded(api, fleet, operator):
 
     assert status["phase"] == "Passed"
     planned = [t["name"] for t in status["expandedProfile"]["tests"] for _ in range(t.get("iterations", 1))]
+    # The node is in no NVLink domain.
+    planned.remove("nvlink")
     assert [label_of(pod, "test") for pod in fleet.pods.values()] == planned
 
 

@@ -71,7 +71,8 @@ def test_a_test_overrides_the_campaigns_network_and_sdc_ignores_it(api, fleet, o
     assert len(pods) == 4
     with_rdma = {"unlimited", "locked"}
     assert having(lambda pod: RDMA in container_of(pod)["resources"]["limits"]) == with_rdma
-    assert having(lambda pod: "--needs-rdma --needs-locked-memory" in words_of(pod)) == with_rdma
+    for need in ("--needs-rdma", "--needs-locked-memory"):
+        assert having(lambda pod, need=need: need in words_of(pod)) == with_rdma
     assert having(lambda pod: pod["spec"].get("hostNetwork")) == with_rdma
     assert having(lambda pod: "--needs-shared-memory 16Gi" in words_of(pod)) == set(own)
     assert having(lambda pod: "--needs-port" in words_of(pod)) == set()
@@ -91,20 +92,21 @@ def test_a_groups_nodes_get_the_network_and_a_launcher_takes_none(api, fleet, la
     launchers = [pod for pod in pods if label_of(pod, "role") == "launcher"]
     nodes = [pod for pod in pods if pod not in launchers]
     assert ({node_of(pod) for pod in nodes}, len(launchers)) == ({"a", "b"}, int(launcher == "MPIJob"))
+    [port] = {words_of(pod).split("--ssh-port ")[1].split()[0] for pod in pods}
+    network = f"--needs-rdma --fabric some --ssh-port {port}"
     for pod in nodes:
         assert (pod["spec"]["hostNetwork"], pod["spec"]["dnsPolicy"]) == (True, "ClusterFirstWithHostNet")
         assert container_of(pod)["resources"]["limits"] == {GPU: "8", RDMA: "2"}
-        assert container_of(pod)["ports"][0]["hostPort"] == 2222
         assert {"medium": "Memory", "sizeLimit": "16Gi"} in [
             v.get("emptyDir") for v in pod["spec"]["volumes"]
         ]
         assert words_of(pod).endswith(
-            "--needs-rdma --needs-locked-memory --needs-shared-memory 16Gi --needs-port 2222"
+            f"{network} --needs-locked-memory --needs-shared-memory 16Gi --needs-port {port}"
         )
     for pod in launchers:
         assert "hostNetwork" not in pod["spec"]
         assert "limits" not in container_of(pod)["resources"]
-        assert words_of(pod).endswith("--needs-rdma")
+        assert words_of(pod).endswith(network)
 
 
 @on_one_mpi_operator
@@ -116,5 +118,7 @@ def test_no_pod_of_a_group_asks_nvml_about_other_makers_devices(api, fleet, laun
 
     assert all(" --devices 0 " in words_of(pod) for pod in pods)
     assert all("--other-devices 4" in words_of(pod) for pod in pods if label_of(pod, "role") != "node")
-    with_devices = [pod for pod in pods if container_of(pod)["resources"].get("limits") == {AMD: "4"}]
+    with_devices = [
+        pod for pod in pods if container_of(pod)["resources"].get("limits") == {AMD: "4", RDMA: "2"}
+    ]
     assert {node_of(pod) for pod in with_devices} == {"a", "b"}

@@ -55,7 +55,8 @@ def test_a_report_shows_what_other_limits_would_have_done(api, fleet, operator, 
         (cli.folder / "other.yaml").write_text(yaml.safe_dump(campaign_manifest(tests=[hpl(1) | test])))
         return "report", "burn", "--limits", "other.yaml"
 
-    report = cli.json(*write(limits=LOOSE))
+    report = cli.json(*write(limits=LOOSE), code=3)
+    assert report["message"] == "5 of 5 nodes passed; c passed, but is quarantined now"
     assert report["notes"] == [
         "this is no sign-off, but what the limits of other.yaml would have done: c from Failed to Passed"
     ]

@@ -23,9 +23,9 @@ def assert_a_new_operator_works(api, start_operator):
 def test_any_number_is_read_in_a_result_and_in_a_limit(api, fleet, start_operator, cli):
     first = start_operator()
     fleet.add("a")
-    measured = {f"m{i}": value for i, value in enumerate(EXTREMES)}
+    measured = {f"m{i}": value for i, value in enumerate(EXTREMES)} | {"gflopsAgreeBf16": 2**64}
     fleet.behave = lambda pod: reports("Passed", "Passed", measurements=measured)
-    api.start(tests=[SDC | {"limits": [{"measurement": "m0", "max": 1e20}]}])
+    api.start(tests=[SDC | {"limits": [{"measurement": "gflopsAgreeBf16", "max": 1e20}]}])
 
     assert api.finish()["phase"] == "Passed"
     stored = {entry["name"]: entry["value"] for entry in api.results()["a"]["measurements"]}

@@ -153,7 +153,6 @@ def test_a_custom_test_asks_for_another_makers_devices(api, fleet, operator):
         ({"every": "1h", "timeZone": "UTC"}, "no meaning without cron"),
         ({"cron": "@daily", "timeZone": "/etc/localtime"}, "timeZone"),
         ({"gate": {"taintKey": FAILED}}, "another meaning"),
-        ({"gate": {}, "template": {"profile": "quick"}}, "beside a profile, a test has only its name"),
     ],
 )
 def test_a_mistake_in_a_schedule_is_refused_at_apply(api, spec, words):

@@ -128,7 +128,6 @@ def test_harness_trouble_is_inconclusive_and_taints_nothing(api, fleet):
     fleet.add(*cases)
     fleet.add("fenced", taints=[{"key": "team", "value": "vision", "effect": "NoSchedule"}])
     fleet.on(**{node: case[0] for node, case in cases.items()})
-    cases["fenced"] = (None, "Unschedulable", "untolerated taint")
     api.start()
 
     status = api.finish()
@@ -138,6 +137,7 @@ def test_harness_trouble_is_inconclusive_and_taints_nothing(api, fleet):
         assert (listed[node]["verdict"], listed[node]["reason"]) == ("Inconclusive", reason)
         assert cause in listed[node]["message"]
         assert standing(api, node) == (None, None)
+    assert (listed["fenced"]["verdict"], listed["fenced"]["reason"]) == ("Untested", "UntoleratedTaint")
     assert api.quarantined() == {}
     assert api.leftovers() == []
 
