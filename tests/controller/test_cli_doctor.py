@@ -213,10 +213,10 @@ def test_cluster_autoscaler_has_to_pass_over_our_taints(api, examine):
 def test_images_are_compared_with_the_nodes_architecture(api, fleet, cli, examine):
     fleet.add("grace", labels={"kubernetes.io/arch": "arm64"})
     with ImageIndex({"both": ["amd64", "arm64"], "intel": ["amd64"]}) as registry:
-        trust = cli.folder / "registries.conf"
+        trust = cli.folder / ".config/containers/registries.conf"
+        trust.parent.mkdir(parents=True)
         trust.write_text(f'[[registry]]\nlocation = "{registry.address}"\ninsecure = true\n')
         cli.options["env"] |= {
-            "CONTAINERS_REGISTRIES_CONF": str(trust),
             "HOME": str(cli.folder),
             "XDG_RUNTIME_DIR": str(cli.folder),
         }
