@@ -11,7 +11,7 @@ spec:
   concurrency: {maxNodes: 25%}
   tests:
     - name: hpl
-      # Sized from the GPUs' memory and pinned to each node's topology. docs/hpl.md lists the settings.
+      # Sized from the GPUs' memory and pinned to each node's topology. See docs/tests/hpl.md.
       hpl: {}
       groups: {sizes: [1, 2]}
       # For RDMA between the nodes, with your cluster's name for the resource:

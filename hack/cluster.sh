@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A real multi-node Kubernetes cluster on this machine. See docs/local-cluster.md.
+# A real multi-node Kubernetes cluster on this machine. See docs/development.md.
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"

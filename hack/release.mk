@@ -1,4 +1,4 @@
-# Images, packages and generated files. See docs/packages.md.
+# Images, packages and generated files. See docs/install.md.
 
 .PHONY: programs images push deploy install deb chart sbom generate
 

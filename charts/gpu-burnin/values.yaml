@@ -7,19 +7,29 @@ registry: ""
 
 # An empty tag is the chart's appVersion. A digest replaces the tag.
 images:
+  # The operator.
   operator: {registry: "", repository: gpu-burnin/operator, tag: ""}
+  # For health, and for sdc on CPUs. Every test's pod copies the worker from it.
   worker: {registry: "", repository: gpu-burnin/worker, tag: ""}
+  # For sdc on GPUs.
   workerCuda: {registry: "", repository: gpu-burnin/worker-cuda, tag: ""}
+  # For hpl and nccl on GPUs.
   hpl: {registry: nvcr.io, repository: nvidia/hpc-benchmarks, tag: "25.04"}
+  # For hpl on CPUs.
   hplCpu: {registry: "", repository: gpu-burnin/hpl-cpu, tag: ""}
+  # For dcgm.
   dcgm: {registry: nvcr.io, repository: nvidia/cloud-native/dcgm, tag: 4.4.2-1-ubuntu22.04}
+  # For host and rdma.
   tools: {registry: "", repository: gpu-burnin/tools, tag: ""}
+  # For training on GPUs.
   training: {registry: "", repository: gpu-burnin/training, tag: ""}
+  # For training on CPUs.
   trainingCpu: {registry: "", repository: gpu-burnin/training-cpu, tag: ""}
 
-# Both hold for the operator and for every workload. The Secrets are in the release's namespace.
+# For the operator and for every test.
 imagePullPolicy: IfNotPresent
-imagePullSecrets: []  # such as [{name: ngc}]
+# For the same, such as [{name: ngc}]. The Secrets are in the release's namespace.
+imagePullSecrets: []
 
 # How long a test's pod may be refused, unschedulable or without its image before it is Inconclusive.
 startGrace: 2m
@@ -46,49 +56,69 @@ openshift: false
 
 # One replica leads, and the others stand by.
 replicas: 1
+# debug, info, warn or error.
 logLevel: info
+# Of the operator's container.
 resources:
+  # What it asks for.
   requests: {cpu: 50m, memory: 64Mi}
+  # The most that it may use.
   limits: {memory: 512Mi}
+# Of the operator's pod.
 nodeSelector: {}
+# Of the operator's pod.
 tolerations: []
+# Of the operator's pod.
 affinity: {}
+# Of the operator's pod.
 priorityClassName: ""
+# Of the operator's pod.
 podLabels: {}
+# Of the operator's pod.
 podAnnotations: {}
 
 metrics:
+  # For /metrics and the probes.
   port: 9410
   # The most series of gpuburnin_measurement for one node, up to 256.
   measurementsPerNode: 20
   serviceMonitor:
     # Needs the Prometheus Operator's CRDs.
     enabled: false
+    # Between scrapes. The alerts need a minute or less.
     interval: 30s
+    # Those by which your Prometheus selects its monitors.
     labels: {}
 
 dashboards:
-  # ConfigMaps for Grafana's sidecar, which finds them by these labels.
+  # ConfigMaps for Grafana's sidecar.
   enabled: false
-  namespace: ""  # the release's
+  # Where the sidecar looks. Empty is the release's.
+  namespace: ""
+  # Those by which the sidecar finds them.
   labels: {grafana_dashboard: "1"}
-  annotations: {}  # such as {grafana_folder: GPU burn-in}
+  # Such as {grafana_folder: GPU burn-in}.
+  annotations: {}
 
 alerts:
   # A PrometheusRule. Needs the Prometheus Operator's CRDs.
   enabled: false
+  # Those by which your Prometheus selects its rules.
   labels: {}
   # Where docs/runbooks is served; each alert's runbook_url is then this and its page.
   runbookUrl: ""
-  disabled: []  # such as [BurnInNodeOverdue]
+  # Alerts to leave out, such as [BurnInNodeOverdue].
+  disabled: []
 
 webhook:
   # Is sent verdicts and finished campaigns. With neither this nor secret.urlKey there is no webhook.
   url: ""
-  format: json  # or slack
+  # json or slack.
+  format: json
+  # Which verdicts to send. An empty list leaves only finished campaigns.
   verdicts: [Passed, Failed, Inconclusive, Untested]
-  # A Secret in the release's namespace.
   secret:
+    # A Secret in the release's namespace. A new key in it takes effect by itself, and a new address after a restart.
     name: ""
     # Its entry with the key that signs each request. Empty sends them unsigned.
     hmacKey: hmac
@@ -96,6 +126,7 @@ webhook:
     urlKey: ""
   # PEM certificates to trust besides the system's.
   caBundle: ""
+  # For one request.
   timeout: 10s
   # How long an event is tried before it is dropped.
   giveUpAfter: 72h

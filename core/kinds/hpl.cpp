@@ -15,7 +15,7 @@ enum class Variant { Plain, Mxp };
 // The published figures are for nodes of this many GPUs.
 constexpr int kPublishedDevices = 8;
 
-/// GFLOPS for each GPU: about 80% of the lowest figure in docs/hpl.md. The names must match whole, because
+/// GFLOPS for each GPU: about 80% of the figure in docs/tests/hpl.md. The names must match whole, because
 /// PCIe, NVL, MIG and shared products only add to them.
 constexpr auto kFloors = std::to_array<std::pair<std::string_view, double>>({
     {"A100-SXM4-40GB", 12000},

@@ -1,4 +1,4 @@
-# Hands a failed node to Medik8s' Node Health Check, whose Self Node Remediation reboots it. See docs/remediation.md.
+# Hands a failed node to Medik8s' Node Health Check, whose Self Node Remediation reboots it. See docs/failures.md.
 #   kubectl label node gpu-17 gpu-18 remediation=burn-in
 #   kubectl apply -f examples/remediation/node-health-check.yaml
 apiVersion: remediation.medik8s.io/v1alpha1

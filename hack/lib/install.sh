@@ -38,7 +38,7 @@ apt_update() {
 
 apt_install() {
   local package missing=()
-  have apt-get || die "set-up needs Debian 12; docs/local-cluster.md lists what it installs"
+  have apt-get || die "set-up needs Debian 12; hack/setup.sh lists what it installs"
   for package; do
     [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")

@@ -31,7 +31,7 @@ class Family {
   bool introduced_ = false;
 };
 
-/// Every metric. docs/metrics.md is made from these lines.
+/// Every metric. docs/reference/metrics.md is made from these lines.
 class Families {
   std::deque<Family> all_;
 

@@ -24,6 +24,6 @@ def test_a_changed_crd_makes_the_reference_stale(tmp_path):
     command = [sys.executable, tmp_path / "hack/references.py"]
     done = subprocess.run([*command, "--check"], capture_output=True, text=True)
 
-    assert (done.returncode, done.stderr) == (1, "stale: docs/api.md; run `make generate`\n")
+    assert (done.returncode, done.stderr) == (1, "stale: docs/reference/api.md; run `make generate`\n")
     run(*command)
-    assert "`logTail`" in (tmp_path / "docs/api.md").read_text()
+    assert "`logTail`" in (tmp_path / "docs/reference/api.md").read_text()

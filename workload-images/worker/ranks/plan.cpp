@@ -215,7 +215,7 @@ NodePlan planNode(const PlanRequest& request, const PodLayout& pod) {
       topology = &*pod.matrix.topology;
     } else {
       plan.warnings.push_back(
-          {"", "Unpinned", "GPUs, CPUs and NICs were not chosen by the topology: " + problem});
+          {"", reasons::kUnpinned, "GPUs, CPUs and NICs were not chosen by the topology: " + problem});
     }
   }
   plan.gpus = chooseGpus(request, available, topology);

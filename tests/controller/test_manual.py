@@ -1,0 +1,58 @@
+"""Follows the manual through an acceptance, with its own manifest and commands."""
+
+import os
+
+from support import manual
+from support.common import PENDING, ROOT
+from support.fleet import reports
+from support.hall import PRODUCT, RACK, Hall
+
+ACCEPTING, FAILURES, REPORTS = (ROOT / f"docs/{name}.md" for name in ("accepting", "failures", "reports"))
+
+
+class WholeHall(Hall):
+    def outcome(self, pod, node, group):
+        kind = pod["spec"]["containers"][0]["args"][0]
+        if kind in ("host", "training"):
+            return reports("Passed", "Passed", measurements={"seconds": 60, "stepTimeMs": 513})
+        return super().outcome(pod, node, group)
+
+
+def follow(cli, page, *starts, code=0):
+    """Runs the page's commands that start in one of these ways."""
+    chosen = [words[1:] for words in manual.commands(page) if " ".join(words).startswith(starts)]
+    assert len(chosen) >= len(starts)
+    return [cli.text(*arguments, code=code) for arguments in chosen]
+
+
+def test_a_reader_accepts_a_cluster_and_sees_what_the_manual_shows(api, fleet, operator, cli):
+    hall = WholeHall(api, fleet)
+    for number in range(1, 9):
+        labels = {"example.com/hall": "b", RACK: f"r{(number + 3) // 4}", "nvidia.com/gpu.product": PRODUCT}
+        fleet.add(f"gpu-{number}", labels=labels)
+    hall.corrupt = {"gpu-3": "gpu3: known-fp64, seed 7: row 32, column 120 is wrong"}
+    hall.slow = {"gpu-6"}
+    hall.parts = {"gpu-6": {"vbios": "96.00.30"}}
+    manifest = manual.blocks(ACCEPTING, "yaml")[0]
+    (cli.folder / "hall-b.yaml").write_text(manifest)
+
+    follow(cli, ACCEPTING, "burnin plan")
+    api.must_kubectl("apply", "-f", "-", stdin=manifest)
+    follow(cli, ACCEPTING, "burnin status hall-b --watch", code=1)
+    assert api.quarantined() == {"gpu-3": "DataCorruption", "gpu-6": "Slow"}
+    for line, shown in manual.transcripts(ACCEPTING) + manual.transcripts(FAILURES):
+        printed = cli.call(*line.split()[1:])[1]
+        if os.environ.get("SHOW"):
+            print(f"$ {line}\n{printed}")
+        assert manual.lines_missing(shown, printed) == [], printed
+    follow(cli, ACCEPTING, "burnin explain", "burnin report", code=1)
+    follow(cli, FAILURES, "burnin report", code=1)
+    follow(cli, ACCEPTING, "burnin evidence")
+    assert (cli.folder / "evidence-gpu-3.tar.gz").exists()
+
+    hall.corrupt, hall.slow, hall.swapped = {}, set(), {"gpu-3": [3]}
+    follow(cli, ACCEPTING, "burnin retest")
+    follow(cli, FAILURES, "burnin retest gpu-6 --campaign")
+    follow(cli, ACCEPTING, "burnin report")
+    assert "PASSED" in follow(cli, REPORTS, "burnin logs")[0]
+    assert (api.quarantined(), api.tainted(PENDING)) == ({}, {})
