@@ -94,6 +94,10 @@ def kind_list() -> str:
     [rule] = [each["rule"] for each in test["x-kubernetes-validations"] if "exists_one" in each["rule"]]
     names = re.findall(r"has\(self\.(\w+)\)", rule.partition("exists_one")[0])
     kinds = {name: "read" + capitalised(name) for name in names}
+    settings = {
+        name: {path[0]: value for path, value in defaults_in(test["properties"][name]) if len(path) == 1}
+        for name in names
+    }
     lines = [
         '#pragma once\n\n#include <array>\n\n#include "core/api/test_kind.hpp"\n\nnamespace burnin {\n',
         "/// Throws std::invalid_argument for settings that the worker would refuse.",
@@ -101,7 +105,9 @@ def kind_list() -> str:
         *(f"KindReader {reader};" for reader in kinds.values()),
         "\ninline constexpr auto kKinds = std::to_array<std::pair<const char*, KindReader*>>({",
         *(f'    {{"{name}", {reader}}},' for name, reader in kinds.items()),
-        "});\n\n}  // namespace burnin\n",
+        "});\n",
+        f'inline constexpr const char* kDefaultsOfKinds = R"({json.dumps(settings, indent=2)})";\n',
+        "}  // namespace burnin\n",
     ]
     return HEADER + "\n".join(lines)
 

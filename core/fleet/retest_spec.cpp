@@ -6,6 +6,7 @@
 #include "core/campaign/judge/limits.hpp"
 #include "core/campaign/model/progress.hpp"
 #include "core/campaign/model/vendors.hpp"
+#include "core/kinds/kinds.hpp"
 
 namespace burnin {
 namespace {
@@ -135,7 +136,8 @@ std::string underLimitsOf(const std::string& work, const std::string& failedWork
   auto failed = json::parse(failedWork);
   for (auto& test : failed.at("tests")) {
     const auto named = std::find_if(tests.begin(), tests.end(), [&](const json& each) {
-      return each.at("name") == test.at("name") && settingsIn(each) == settingsIn(test);
+      return each.at("name") == test.at("name") &&
+             settingsIn(withDefaults(each)) == settingsIn(withDefaults(test));
     });
     if (named == tests.end()) continue;
     auto limits = member(*named, "limits");
@@ -191,7 +193,8 @@ std::string joinWork(const std::string& work, const std::string& more) {
   for (auto test : other.at("tests")) {
     if (member(other, "pod") != member(joined, "pod") && other.contains("pod"))
       test["pod"] = joinedPod(other.at("pod"), member(test, "pod"));
-    if (std::find(tests.begin(), tests.end(), test) != tests.end()) continue;
+    const auto isSame = [&](const json& known) { return withDefaults(known) == withDefaults(test); };
+    if (std::any_of(tests.begin(), tests.end(), isSame)) continue;
     const auto hasName = [&](const json& known) { return known.at("name") == test.at("name"); };
     if (std::any_of(tests.begin(), tests.end(), hasName)) {
       test["name"] = field<std::string>(test, "name").substr(0, 52) + "-" + shortDigest(test.dump());

@@ -33,4 +33,37 @@ inline constexpr auto kKinds = std::to_array<std::pair<const char*, KindReader*>
     {"rdma", readRdma},
 });
 
+inline constexpr const char* kDefaultsOfKinds = R"({
+  "health": {},
+  "sdc": {
+    "duration": "10m"
+  },
+  "hpl": {
+    "pin": true
+  },
+  "nccl": {
+    "rails": true,
+    "pin": true
+  },
+  "dcgm": {
+    "level": 2
+  },
+  "training": {
+    "model": "Llama",
+    "mode": "Concurrent",
+    "seed": 0,
+    "warmupSteps": 10,
+    "fingerprintInterval": 100,
+    "pin": true
+  },
+  "custom": {},
+  "host": {
+    "duration": "10m",
+    "memoryPercent": 80
+  },
+  "rdma": {
+    "soak": "1m"
+  }
+})";
+
 }  // namespace burnin

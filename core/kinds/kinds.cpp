@@ -61,4 +61,13 @@ std::shared_ptr<const TestKind> readTestKind(const nlohmann::json& test) {
   throw std::invalid_argument("test '" + test.value("name", "") + "' is of no kind that this operator knows");
 }
 
+nlohmann::json withDefaults(nlohmann::json test) {
+  static const auto ofKinds = nlohmann::json::parse(kDefaultsOfKinds);
+  for (const auto& kind : ofKinds.items()) {
+    if (!member(test, kind.key().c_str()).is_object()) continue;
+    for (const auto& setting : kind.value().items()) test[kind.key()].emplace(setting.key(), setting.value());
+  }
+  return test;
+}
+
 }  // namespace burnin

@@ -1,6 +1,7 @@
 #include "core/spec/campaign_reader.hpp"
 
 #include <utility>
+
 #include "core/api/campaign_json.hpp"
 #include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
@@ -76,10 +77,8 @@ std::string settingsOf(json test, const json& spec) {
   return shortDigest(json::array({test, variables}).dump());
 }
 
-std::shared_ptr<Test> readTest(json object, const json& spec) {
-  // The API server leaves it open for a profile to give, and a test is the same whether it is spelt out or
-  // not.
-  if (object.contains("sdc")) object["sdc"].emplace("duration", formatDuration(defaults::kSdcDuration));
+std::shared_ptr<Test> readTest(const json& entry, const json& spec) {
+  const auto object = withDefaults(entry);
   const auto& groups = member(object, "groups");
   const auto& topology = member(groups, "topology");
   auto test =
@@ -98,7 +97,7 @@ std::shared_ptr<Test> readTest(json object, const json& spec) {
   test->settings = settingsOf(object, spec);
   test->hasOwnTimeout = object.contains("timeout");
   test->timeout = durationField(object, "timeout", test->kind->defaultTimeout());
-  for (const auto* owner : {&spec, &std::as_const(object)}) {
+  for (const auto* owner : {&spec, &object}) {
     if (owner->contains("pod")) test->podSettings.push_back(owner->at("pod").dump());
   }
   test->limits = readLimits(object);

@@ -13,8 +13,8 @@ ACCEPTING, FAILURES, REPORTS = (ROOT / f"docs/{name}.md" for name in ("accepting
 class WholeHall(Hall):
     def outcome(self, pod, node, group):
         kind = pod["spec"]["containers"][0]["args"][0]
-        if kind in ("host", "training"):
-            return reports("Passed", "Passed", measurements={"seconds": 60, "stepTimeMs": 513})
+        if figures := {"host": {"seconds": 60}, "training": {"stepTimeMs": 513}}.get(kind):
+            return reports("Passed", "Passed", measurements=figures)
         return super().outcome(pod, node, group)
 
 

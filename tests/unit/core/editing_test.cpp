@@ -51,6 +51,21 @@ TEST(Profiles, AnEntryChangesOnlyWhatItGivesAndOthersAreAdded) {
   EXPECT_THROW(specOf(R"("profile": "quick", "tests": [{"name": "sdc", "hpl": {}}])"), std::invalid_argument);
 }
 
+TEST(Profiles, ATestIsTheSameOnceTheApiServerHasFilledInItsDefaults) {
+  const auto profile = specOf(R"("profile": "acceptance")");
+  const auto stored = specOf(R"("tests": [
+      {"name": "hpl", "hpl": {"pin": true}}, {"name": "host", "host": {"duration": "2m", "memoryPercent": 80}},
+      {"name": "training", "training": {"model": "Llama", "mode": "Concurrent", "seed": 0, "warmupSteps": 10,
+                                        "fingerprintInterval": 100, "pin": true}}])");
+  for (const auto* name : {"hpl", "host", "training"}) {
+    const auto& one = testNamed(profile, name);
+    const auto& other = testNamed(stored, name);
+    EXPECT_EQ(one.identity, other.identity) << name;
+    EXPECT_EQ(one.settings, other.settings) << name;
+    EXPECT_EQ(one.kind->invocation({}).arguments, other.kind->invocation({}).arguments) << name;
+  }
+}
+
 TEST(Profiles, ADeliverysCommonDefectsAreTestedInTheFirstQuarterOfAnHour) {
   Duration spent{};
   std::set<std::pair<std::string_view, bool>> early;
