@@ -1,4 +1,4 @@
-// Every reason that a result, a finding or a node can have. reasons.hpp explains the columns, and
+// Every reason that a result, a finding or a node can have. reasons.hpp explains the columns.
 // A sentence goes onto nodes and into Events as it stands. docs/reference/reasons.md is made from these
 // lines, and adds the /// comment above each.
 
@@ -39,17 +39,17 @@ REASON(HostFault, Failed, Hardware, Trust, "the host counted an uncorrected memo
 REASON(PcieFault, Failed, Hardware, Trust, "a PCIe link had a fatal error during the test")
 /// It shows only in the kernel's log.
 REASON(NvSwitchFault, Failed, Hardware, Trust, "the driver reported a fatal error of an NVSwitch")
-/// For five busy readings in a row it is narrower than it was, has fallen to Gen1, or trails most siblings
-/// and what both card and slot allow. An unknown slot, as in a virtual machine, counts only on a board with
-/// NVSwitches or at Gen1. If most siblings are at Gen1 or x4 too, the BIOS or a hypervisor may be the cause,
-/// and the test is Inconclusive.
+/// It takes five busy readings in a row. The link is narrower than it was, or has fallen to Gen1. Or it is
+/// worse than most siblings' links, and than both card and slot allow; an unknown slot counts only on a board
+/// with NVSwitches or at Gen1. If most siblings are at Gen1 or x4 too, the BIOS or a hypervisor may be the
+/// cause, and the test is Inconclusive.
 REASON(PcieDegraded, Failed, Hardware, None, "a GPU's PCIe link is narrower or slower under load than it should be")
 /// It takes a million during the test or a billion in all, and a thousand times as many as most siblings.
 /// Without such siblings the counter may be at fault, and the test is Inconclusive.
 REASON(CorrectedEccStorm, Failed, Hardware, None, "a GPU has corrected millions of memory errors, and its siblings next to none")
-/// A GPU in MIG mode is exempt. Without an NVSwitch, so are a card with no link up and one in a virtual
-/// machine, which may have only part of a mesh. If all GPUs lack links, a switch may be the cause, and the
-/// test is Inconclusive; the A800 and H800 have fewer by design.
+/// A GPU in MIG mode is exempt. Without an NVSwitch, a card with no link up is exempt too, and so is one in a
+/// virtual machine. If all GPUs lack links, a switch may be the cause, and the test is Inconclusive. The A800
+/// and H800 have fewer links by design.
 REASON(NvlinkDown, Failed, Hardware, None, "a GPU has lost NVLinks, or has fewer up than its siblings")
 /// Those are wrong results, failed memory, PCIe replays, NVLink and NVSwitch errors, a corrupt InfoROM, a
 /// lost GPU, a failed extended diagnostic, a request for a reset, and an Xid that fails a node.
@@ -57,8 +57,8 @@ REASON(DiagnosticFailed, Failed, Hardware, None, "one of DCGM's tests found a fa
 /// Without `expectedDevices`, it should have as many as when it last passed, and as most machines with its
 /// CPUs, memory, GPU product and instance type. A release forgets its own earlier count.
 REASON(MissingDevices, Failed, Hardware, None, "the node has fewer devices than it should")
-/// At least 3 like nodes have more, fewer than 4 or a tenth of the fleet are like it, and it has never passed
-/// with that amount.
+/// At least 3 like nodes must have more. Fewer than 4 nodes, or a tenth of a large fleet, may have as little.
+/// The node must never have passed with that amount.
 REASON(MissingHardware, Failed, Hardware, None, "it has less memory, fewer cores, adapters or disks, or a narrower link than most like nodes")
 /// Its transfers must break down twice with its port up.
 REASON(AdapterFailed, Failed, Hardware, None, "an RDMA adapter fails in loopback, where another passes")
@@ -76,10 +76,10 @@ REASON(Slow, Failed, Slow, Domain, "it is slower than its limit allows")
 REASON(OutOfLimits, Failed, Slow, Domain, "a measurement other than speed breaks its limit")
 /// That takes 3 or 4 crashes where peers never crash, or three campaigns in a row in doubt.
 REASON(DidNotFinish, Failed, Hang, None, "it crashes or hangs on work that other nodes finish")
-/// An outage is excused if the node was cordoned, or if most of its failure domain, and at least 3 nodes or
-/// all of them, went down within `outageGrace`.
+/// An outage does not count if the node was cordoned. Nor does it if its whole failure domain went down
+/// within `outageGrace`, or most of it and at least 3 nodes.
 REASON(NodeUnstable, Failed, Hang, None, "it rebooted or became NotReady under load too often")
-/// It has `nodes.waitTimeout`.
+/// It is given `nodes.waitTimeout` to return.
 REASON(NodeDown, Failed, Hang, None, "it became NotReady under load and did not come back")
 
 REASON(NoMajority, Inconclusive, WrongAnswer, None, "like devices disagree, and no majority says which is right")
@@ -93,9 +93,9 @@ REASON(PairFault, Inconclusive, Hardware, None, "it fails with one other node, a
 REASON(NetworkSplit, Inconclusive, Hardware, None, "it always passes with some nodes and always fails with others, as across a bad uplink")
 REASON(NodeOrUplink, Inconclusive, Hardware, None, "it fails with every partner, but all of them lie beyond an uplink that no pass has crossed")
 REASON(GroupFault, Inconclusive, Hardware, None, "its group fails, though the nodes pass in pairs")
-/// Most of a domain, and at least 3 nodes, are slow, hot or power-braked alike, or 3 pairs fail that reach
-/// out of it. Without labels, a tenth of the fleet and at least 4 nodes fail alike, or 3 with consecutive
-/// names fail their groups alike.
+/// Most of a domain, and at least 3 nodes, are slow, hot or power-braked alike. Or 3 pairs fail that reach
+/// out of it. Without labels, it takes a tenth of the fleet and at least 4 nodes, or 3 with consecutive names
+/// that fail their groups alike.
 REASON(DomainFault, Inconclusive, Hardware, None, "it shares a fault with its rack, another failure domain or much of the fleet")
 /// That covers a second size of machine, a node left out of an upgrade, and any port that is down or slow.
 REASON(LessHardware, Inconclusive, Hardware, None, "it has less hardware than like nodes or its own past, and the cause may be shared, intended or outside it")
@@ -124,14 +124,14 @@ REASON(PowerLimited, Inconclusive, Slow, None, "it is slow, and its power limit 
 REASON(SlowUnconfirmed, Inconclusive, Slow, None, "it breaks a limit, but no run has confirmed that the cause is its own")
 /// Use `limits` to fail a slow node.
 REASON(BelowMinimum, Inconclusive, Slow, None, "nccl-tests did not reach NCCL_TESTS_MIN_BW")
-/// If that is unsettled after 8 runs, or 16 without any that finished, it stays Inconclusive.
+/// If that is unsettled after 8 crashes, or 16 where no run has finished, it stays Inconclusive.
 REASON(ToolFailed, Inconclusive, Hang, Weigh, "the test crashed, and no setting explains it")
 REASON(TimedOut, Inconclusive, Hang, Weigh, "the test outlasted its timeout")
 REASON(DeviceHung, Inconclusive, Hang, Weigh, "a device finished no work for too long")
 REASON(BackendError, Inconclusive, Hang, Weigh, "CUDA or the library for products gave up during the test")
 /// Those are speed, power, heat, a link's width and any unknown error.
 REASON(DiagnosticUnclear, Inconclusive, Hang, Weigh, "one of DCGM's tests failed in a way that healthy nodes can too")
-/// A reading has 90 seconds.
+/// A reading may take 90 seconds.
 REASON(NvmlHung, Inconclusive, Hang, None, "a call to NVML did not return")
 REASON(SysfsHung, Inconclusive, Hang, None, "a read of sysfs did not return")
 REASON(NodeWentDown, Inconclusive, Hang, Excuse, "it or a node of its group rebooted or became NotReady under load")
@@ -146,7 +146,7 @@ REASON(GpusMissing, Inconclusive, Setting, None, "the test saw fewer GPUs than t
 REASON(MeasurementMissing, Inconclusive, Setting, None, "a limit names something that the run did not measure")
 REASON(NotEnoughNodes, Inconclusive, Setting, None, "too few like nodes are left for a group")
 REASON(WorkloadRefused, Inconclusive, Setting, None, "the API server kept refusing the workload")
-/// Like a refused pod, a missing image and a container that does not start, it has `startGrace`.
+/// The pod is given `startGrace` to find one.
 REASON(Unschedulable, Inconclusive, Setting, None, "the scheduler found no place for a pod")
 REASON(ImagePullFailed, Inconclusive, Setting, None, "the image could not be pulled")
 REASON(ToolMissing, Inconclusive, Setting, None, "the image lacks a program that the test needs")
@@ -166,7 +166,7 @@ REASON(PrecisionUnsupported, Inconclusive, Setting, None, "the GPU does not comp
 REASON(OutOfMemory, Inconclusive, Setting, None, "the test ran out of memory")
 REASON(DriverMismatch, Inconclusive, Setting, None, "the driver does not suit the image")
 REASON(SharedMemoryTooSmall, Inconclusive, Setting, None, "/dev/shm is too small")
-/// The worker tries 4 GiB.
+/// The worker tries to lock 4 GiB.
 REASON(MemoryLockLimited, Inconclusive, Setting, None, "the pod may not lock enough memory for RDMA")
 REASON(ImexUnavailable, Inconclusive, Setting, None, "NVLink between nodes needs an IMEX channel, which the pod lacks")
 /// Turn the IOMMU off or boot with `iommu=pt`, and turn off ACS on the PCIe switches. A few wrong words on
@@ -213,7 +213,7 @@ REASON(ContainerNotStarted, Inconclusive, Harness, None, "the kubelet could not 
 REASON(NotStarted, Inconclusive, Harness, None, "the run's pods were not made, or did not start within an hour")
 REASON(WrongNode, Inconclusive, Harness, None, "a pod ran on a node that was not its own")
 REASON(SshUnavailable, Inconclusive, Harness, None, "the run's key or SSH server is unusable")
-/// It has 3 minutes.
+/// The engine has 3 minutes to answer.
 REASON(DcgmUnavailable, Inconclusive, Harness, None, "DCGM's host engine died or did not answer")
 /// The limit is 64 KiB.
 REASON(LineTooLong, Inconclusive, Harness, None, "a custom test printed a line too long to read")
@@ -298,7 +298,8 @@ REASON(PortInactive, Warning, Setting, None, "an RDMA port waits for a subnet ma
 REASON(FarNic, Warning, Setting, None, "a rank could not use the adapter nearest to its GPU")
 /// `nvidia-smi` is absent, failed or took over a minute, or its matrix is unreadable or lacks a GPU.
 REASON(Unpinned, Warning, Setting, None, "the ranks were not placed by the node's topology")
-/// It takes 3. Floors still apply, and a GPU is still compared with its siblings.
+/// A comparison needs 3 like nodes, this one included. Floors still apply, and a GPU is still compared with
+/// its siblings.
 REASON(TooFewPeers, Warning, Setting, None, "too few like nodes ran the test for their speeds to be compared")
 /// Save a new one after an upgrade of the driver or the image.
 REASON(NotComparable, Warning, Setting, None, "the training reference is of other hardware, software or settings")

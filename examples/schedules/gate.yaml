@@ -10,6 +10,7 @@ spec:
   template:
     nodes:
       selector: {}
-      # The default is the count of like nodes, which the first of its kind lacks.
-      expectedDevices: 8
+      # A node should have as many GPUs as like machines. The first of its kind has none to go by, so if all of
+      # the selected nodes are alike, say how many:
+      #   expectedDevices: 8
     profile: quick
