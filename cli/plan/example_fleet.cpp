@@ -39,7 +39,7 @@ void fitDomains(const CampaignSpec& spec, FleetShape& shape) {
   for (const auto& key : spec.failureDomains) shape.domainSizes.try_emplace(key, kUsualDomain);
   for (const auto& step : spec.steps) {
     const auto& key = step.test->topologyKey;
-    if (step.test->placement != Placement::Within || given.contains(key)) continue;
+    if (step.test->placement != Placement::Within || key.empty() || given.contains(key)) continue;
     const int span = nodesToHold(largestGroupIn(step), spec, shape);
     shape.domainSizes[key] = std::max(shape.domainSizes[key], multiplesOf(kUsualDomain, span) * kUsualDomain);
   }

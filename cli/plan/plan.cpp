@@ -116,6 +116,8 @@ ExitCode plan(const PlanningOptions& options) {
   if (std::exchange(spec.suspend, false))
     notes.emplace_back("the campaign is suspended; this is what it does once resumed");
   if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not played");
+  if (!std::exchange(spec.nodes.expect, {}).empty())
+    notes.emplace_back("the nodes are taken to meet nodes.expect, which the health test checks");
   report.fleet = chosenFleet(options, spec, notes);
   report.forecast = forecastOf(spec, report.fleet, options.method);
   checkHplInputs(report.forecast, report.fleet);

@@ -70,11 +70,12 @@ def test_every_piece_of_yaml_is_a_campaign_that_would_run_or_values_that_render(
     spec = piece.get("spec") or {"nodes": {"selector": {}}} | piece
     head = {"apiVersion": "gpuburnin.io/v1alpha1", "kind": "BurnInCampaign", "metadata": {"name": "piece"}}
     manifest = text if "kind" in piece else json.dumps(head | {"spec": spec})
-    code, _, errors = call(
+    code, plan, errors = call(
         "plan", "-", "--nodes", len(spec.get("nodes", {}).get("names", [])) or 8, stdin=manifest
     )
 
     assert code == 0, errors
+    assert not re.search(r"would be (Inconclusive|Failed|Untested)|domains? of ,", plan)
 
 
 def complaint_about(words, folder):
