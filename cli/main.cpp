@@ -4,6 +4,7 @@
 
 #include "cli/commands/completion.hpp"
 #include "cli/commands/control.hpp"
+#include "cli/commands/help.hpp"
 #include "cli/commands/inquiries.hpp"
 #include "cli/commands/plan.hpp"
 #include "cli/commands/preparation.hpp"
@@ -18,6 +19,24 @@
 
 namespace burnin::cli {
 namespace {
+
+constexpr const char* kOverview = R"(
+'burnin COMMAND --help' explains a command. With burnin's folder on PATH, 'kubectl burnin' is the
+same program. --kubeconfig and --context may come before or after the command.
+
+A campaign (BurnInCampaign) runs a list of tests on a set of nodes, and gives each node a verdict:
+Passed, Failed, Inconclusive or Untested. A failed node is quarantined, which means that it is
+tainted until it passes a retest or is released. Like nodes, or peers, are nodes with the same
+hardware.
+
+Results go to standard output; progress, notes and errors go to standard error. Colour is used only
+on a terminal, and not if NO_COLOR is set.
+
+Exit codes, unless a command says otherwise:
+  0  passed
+  1  failed
+  2  wrong usage, unreadable input, an unreachable cluster or a missing permission
+  3  inconclusive or interrupted)";
 
 ExitCode complain(const std::string& message, ExitCode exitCode) {
   std::istringstream lines(message);
@@ -37,10 +56,12 @@ void putCommandFirst(std::vector<std::string>& words) {
 }
 
 ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
-  CLI::App app("Finds bad GPU nodes.", program.ends_with("kubectl-burnin") ? "kubectl burnin" : "burnin");
-  app.set_version_flag("--version", kVersion);
+  CLI::App app("Burns in GPU nodes, and shows which are bad and why", program.ends_with("kubectl-burnin") ? "kubectl burnin" : "burnin");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", kVersion, "Print the version");
   app.require_subcommand(0, 1);
-  app.footer(std::string{"'burnin COMMAND --help' shows a command's options and examples.\n"} + kExitCodes);
+  app.footer(kOverview);
   auto exitCode = ExitCode::Usage;
   for (const auto add :
        {addDoctor,  addImages, addPlan,    addStatus,   addLogs,   addStop,      addRerun,

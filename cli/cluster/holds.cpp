@@ -10,12 +10,12 @@
 namespace burnin::cli {
 
 std::string LeftHold::problem() const {
-  return fmt::format("campaign {} was deleted, and still holds {}: {}", campaign,
+  return fmt::format("campaign {} was deleted, and its pending taint is still on {}: {}", campaign,
                      counted(nodes.size(), "node"), listed(nodes, 8));
 }
 
 std::string LeftHold::wayOut() const {
-  return "a pass in a new campaign with holdUntilPassed lifts a hold; to lift them without a test: " +
+  return "passing a new campaign with holdUntilPassed removes the taint; to remove it without a test: " +
          command;
 }
 

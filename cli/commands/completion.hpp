@@ -125,14 +125,20 @@ inline void addCompletion(CLI::App& app, ExitCode& exitCode) {
   const auto [command, shell] =
       addCommand(app, "completion", "Print a script that completes commands, options and names",
                  printCompletion, exitCode);
-  command.add_option("SHELL", shell, "bash, zsh or fish")
+  command.add_option("SHELL", shell, "The shell: bash, zsh or fish")
       ->required()
       ->check(CLI::IsMember({"bash", "zsh", "fish"}).description(""))
       ->type_name("");
-  command.footer(
-      "Examples:\n"
-      "  source <(burnin completion bash)\n"
-      "  burnin completion fish > ~/.config/fish/completions/burnin.fish");
+  command.footer(R"(
+The script completes commands, options, and the names of the cluster's campaigns and nodes. In zsh,
+load it after compinit. 'kubectl burnin' needs no script: kubectl's own completion calls
+kubectl_complete-burnin, which is installed beside burnin.
+
+Examples:
+  source <(burnin completion bash)
+  burnin completion fish > ~/.config/fish/completions/burnin.fish
+
+Exit codes: 0 printed, 2 wrong usage.)");
 }
 
 }  // namespace burnin::cli

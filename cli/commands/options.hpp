@@ -9,9 +9,6 @@
 /// The commands are headers, so that CLI11, which is slow to compile, is in main.cpp alone.
 namespace burnin::cli {
 
-inline constexpr const char* kExitCodes =
-    "Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable input, 3 inconclusive.";
-
 /// A command with options of its own, which leaves its result in `exitCode`.
 template <typename Options>
 std::pair<CLI::App&, Options&> addCommand(CLI::App& app, const std::string& name,
@@ -27,24 +24,20 @@ inline void addFormat(CLI::App& command, Format& format) {
   const auto store = [&format](const std::string& name) {
     format = name == "json" ? Format::Json : Format::Table;
   };
-  command.add_option_function<std::string>("-o,--output", store, "Tables for people, or JSON for programs")
+  command.add_option_function<std::string>("-o,--output", store, "Print tables for people (the default), or JSON for programs")
       ->check(CLI::IsMember({"table", "json"}).description(""))
       ->type_name("table|json");
 }
 
 inline void addCluster(CLI::App& command, ClusterOptions& cluster) {
-  command.add_option("--kubeconfig", cluster.kubeconfig, "By default $KUBECONFIG, or ~/.kube/config")
+  command.add_option("--kubeconfig", cluster.kubeconfig, "The kubeconfig to use; by default $KUBECONFIG, or ~/.kube/config")
       ->type_name("FILE");
-  command.add_option("--context", cluster.context, "By default the kubeconfig's current one")
+  command.add_option("--context", cluster.context, "The kubeconfig's context to use; by default its current one")
       ->type_name("NAME");
 }
 
 inline void addNamespace(CLI::App& command, std::string& ns) {
-  command.add_option("-n,--namespace", ns, "The operator's; by default it is looked for")->type_name("NAME");
-}
-
-inline void addExamples(CLI::App& command, const std::string& examples) {
-  command.footer("Examples:\n" + examples + "\n" + kExitCodes);
+  command.add_option("-n,--namespace", ns, "The operator's namespace; by default the one in which an operator is running")->type_name("NAME");
 }
 
 /// An option whose text `parse` turns into `value`, or refuses with std::invalid_argument.
@@ -78,7 +71,7 @@ inline Duration parsePause(const std::string& text) {
 inline CLI::Option* addCampaignFile(CLI::App& command, std::string& file, std::string& campaign) {
   auto* option = command.add_option(
       "FILE", file, "A BurnInCampaign or BurnInSchedule in YAML or JSON; - for standard input");
-  command.add_option("--campaign", campaign, "Which one, if the file has several")
+  command.add_option("--campaign", campaign, "The campaign to use, if the file has several")
       ->type_name("NAME")
       ->needs(option);
   return option->required()->type_name("");

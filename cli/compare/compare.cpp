@@ -94,7 +94,7 @@ Differences differencesBetween(const Side& before, const Side& after) {
 
 void printDifferences(const Differences& differences, const CompareOptions& options) {
   Table table{
-      .columns = {{"NODE"}, {"WHAT"}, {"IN " + options.before}, {"IN " + options.after}, {"CHANGE", true}}};
+      .columns = {{"NODE"}, {"WHAT CHANGED"}, {"IN " + options.before}, {"IN " + options.after}, {"CHANGE", true}}};
   for (const auto& [node, changes] : differences.byNode) {
     for (const auto& change : changes) {
       table.rows.push_back({&change == changes.data() ? node : "", change.what, change.before, change.after,
@@ -107,7 +107,7 @@ void printDifferences(const Differences& differences, const CompareOptions& opti
     console.print();
   }
   console.print(
-      {fmt::format("{} of {} changed. Figures that moved by less than {:g}% are left out.",
+      {fmt::format("{} of {} changed. Measurements that moved by less than {:g}% are left out.",
                    differences.byNode.size(), counted(differences.nodes, "node"), 100 * kUsualWarning)});
 }
 

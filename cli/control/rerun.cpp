@@ -74,7 +74,7 @@ Division divideNotPassed(Cluster& cluster, const StoredCampaign& campaign) {
   if (std::ranges::any_of(campaign.spec->steps, lacksNodes))
     std::ranges::copy(std::exchange(division.inRerun, {}), std::back_inserter(division.inRetests));
   if (division.inRerun.empty() && division.inRetests.empty())
-    throw UsageError(fmt::format("no node of campaign {} is left to pass", campaign.meta.name));
+    throw UsageError(fmt::format("campaign {} has no node left that needs a rerun", campaign.meta.name));
   return division;
 }
 

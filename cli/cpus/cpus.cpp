@@ -37,8 +37,8 @@ void printAsText(const CpuSet& all, const std::optional<DriverSplit>& split) {
   print("bits", formatBits(all));
   print("count", std::to_string(all.size()));
   if (!split) return;
-  print("driver", std::to_string(split->driver));
-  print("rest", formatList(split->rest));
+  print("main CPU", std::to_string(split->driver));
+  print("other CPUs", formatList(split->rest));
   print("OMP_PLACES", formatOmpPlaces(*split));
 }
 

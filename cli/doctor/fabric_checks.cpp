@@ -33,7 +33,7 @@ std::optional<Diagnosis> shortageIn(const CampaignNodes& pool, const CreateWorkl
     }
     const auto offer = offerOf(index, *pool.front()->node);
     return {{Grade::Problem,
-             fmt::format("pod.rdma asks for {} {}, which is not on offer on {}", count, name,
+             fmt::format("pod.rdma asks for {} {}, which is not allocatable on {}", count, name,
                          namedNodes(lacking)),
              offer.empty() ? "install an RDMA device plugin, as the Network Operator does"
                            : "leave pod.rdma out, to use what they offer: " + offerInWords(offer)}};
@@ -64,8 +64,8 @@ Diagnosis fabricOf(const Checkup& checkup, const CreateWorkload& sample) {
   if (auto shortage = shortageIn(pool, sample, checkup.survey->context().index)) return *shortage;
   if (auto lack = lackOfEfaImage(sample, checkup.settings)) return *lack;
   if (!sample.attachments.adapters.empty())
-    return {Grade::Ok, "each node gives a test " + offerInWords(sample.attachments.adapters)};
-  if (sample.attachments.hasRdma) return {Grade::Ok, "the campaign brings the adapters by its own settings"};
+    return {Grade::Ok, "on each node, a test requests " + offerInWords(sample.attachments.adapters)};
+  if (sample.attachments.hasRdma) return {Grade::Ok, "the campaign's own pod settings provide the adapters"};
   return {Grade::Warning, "the nodes offer no RDMA resource, so those that have adapters cannot pass",
           "install an RDMA device plugin, as the Network Operator does; or set spec.pod.rdma.count to 0 to "
           "test over TCP"};
@@ -92,7 +92,7 @@ Diagnoses checkNvlink(Checkup& checkup) {
                                         [](const CreateWorkload& each) { return each.attachments.nvlink; });
   if (sample == checkup.samples.end()) return {{Grade::Ok, "no test runs over NVLink between nodes"}};
   if (sample->attachments.hasComputeDomain)
-    return {{Grade::Ok, "each group within a clique gets a ComputeDomain"}};
+    return {{Grade::Ok, "each group within an NVLink domain gets a ComputeDomain"}};
   return {{Grade::Problem,
            fmt::format(
                "the nodes share NVLink domains, but ComputeDomains are not served, so test {} passes only if "

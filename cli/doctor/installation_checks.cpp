@@ -112,12 +112,12 @@ Diagnoses checkOperator(Checkup& checkup) {
   });
   if (std::ranges::count(alive, settings.ns) > 0)
     return {{Grade::Ok,
-             "at work in namespace " + settings.ns +
+             "running in namespace " + settings.ns +
                  (deployment.empty() ? ", with no Deployment; the chart's settings are assumed" : "")}};
   if (deployment.empty())
     return {{Grade::Problem, "none runs in namespace " + settings.ns,
              alive.empty() ? kInstall : "use --namespace " + alive.front()}};
-  return {{Grade::Problem, fmt::format("Deployment {} is not at work: nothing renews its lease", deployment),
+  return {{Grade::Problem, fmt::format("Deployment {} is not running: nothing renews its lease", deployment),
            fmt::format("see why with: kubectl -n {} describe pods -l app.kubernetes.io/name=gpu-burnin",
                        settings.ns)}};
 }
@@ -156,7 +156,7 @@ Diagnoses checkMpiOperator(Checkup& checkup) {
     return {{Grade::Problem,
              "MPIJobs are served, but nothing renews the lease mpi-operator, so none would start",
              "start the MPI Operator" + otherwise}};
-  return {{Grade::Ok, "serves v2beta1, and is at work in namespace " + alive.front()}};
+  return {{Grade::Ok, "serves v2beta1, and is running in namespace " + alive.front()}};
 }
 
 }  // namespace burnin::cli

@@ -52,18 +52,18 @@ Diagnoses checkGpuOperator(Checkup& checkup) {
   }
   if (blocked.empty())
     return {
-        {Grade::Ok, fmt::format("our taints are tolerated by {}", counted(std::ssize(stack), "DaemonSet"))}};
+        {Grade::Ok, fmt::format("gpu-burnin's taints are tolerated by {}", counted(std::ssize(stack), "DaemonSet"))}};
   for (const std::string_view name : blocked)
     settings.emplace(neighbourNamed(name.substr(name.find('/')))->setting);
   return {{Grade::Problem,
-           fmt::format("under our taints, a deleted pod cannot return for {}",
+           fmt::format("gpu-burnin's taints would keep new pods off a node for {}",
                        listed({blocked.begin(), blocked.end()}, 4)),
            fmt::format("tolerate {} with operator Exists, in {}", joined(keys, ", "),
                        joined(settings, " and "))}};
 }
 
 Diagnoses checkAutoscaler(Checkup& checkup) {
-  if (checkup.settings.prefixesTaints) return {{Grade::Ok, "our taints have the prefix that it passes over"}};
+  if (checkup.settings.prefixesTaints) return {{Grade::Ok, "gpu-burnin's taints have the prefix that it ignores"}};
   const auto arguments = autoscalerArguments(checkup.cluster);
   const bool isThere =
       arguments || checkup.cluster.get(kube::paths::configMaps("kube-system") + "/cluster-autoscaler-status",
@@ -73,10 +73,9 @@ Diagnoses checkAutoscaler(Checkup& checkup) {
   for (const std::string key : kOurTaints) {
     if (!hasText(arguments.value_or(""), "-taint=" + key + '"')) flags.push_back("--status-taint=" + key);
   }
-  if (flags.empty()) return {{Grade::Ok, "cluster-autoscaler passes over our taints"}};
+  if (flags.empty()) return {{Grade::Ok, "cluster-autoscaler ignores gpu-burnin's taints"}};
   return {{Grade::Problem,
-           "cluster-autoscaler copies our taints into its template of a pool, which can stop that pool from "
-           "growing",
+           "cluster-autoscaler copies gpu-burnin's taints into its template of a node pool, which can stop that pool from growing",
            (arguments ? "give it " + joined(flags, " ") + ", or " : "") +
                "upgrade the chart with --set autoscalerTaints=true"}};
 }

@@ -19,9 +19,9 @@ Diagnoses checkCampaign(Checkup& checkup) {
   // Other checks tell of these two.
   if (!refusal || refusal->reason == reasons::kFabricOutOfReach ||
       refusal->reason == reasons::kNoNodesSelected)
-    return {{Grade::Ok, "its tests, limits and groups are sound"}};
+    return {{Grade::Ok, "its tests, limits and groups are valid"}};
   return {{Grade::Problem, refusal->message,
-           "mend the campaign, which would be refused with " + refusal->reason}};
+           "correct the campaign, which would be refused with " + refusal->reason}};
 }
 
 Diagnoses checkNodes(Checkup& checkup) {
@@ -86,11 +86,11 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
   }
   if (!withheld.empty()) {
     found.push_back({Grade::Warning,
-                     fmt::format("the device plugin withholds some {} on {}, which cannot pass", resource,
+                     fmt::format("the device plugin reports some {} as unhealthy on {}, which cannot pass", resource,
                                  namedNodes(withheld)),
                      "restart the device plugin's pod there; if that does not help, look for a lost GPU"});
   }
-  if (found.empty()) found.push_back({Grade::Ok, fmt::format("{} {} on offer", offered, resource)});
+  if (found.empty()) found.push_back({Grade::Ok, fmt::format("{} {} allocatable", offered, resource)});
   return found;
 }
 
@@ -102,7 +102,7 @@ Diagnoses checkHolds(Checkup& checkup) {
     for (const auto& hold : holdsLeftBehind(nodes, listCampaigns(checkup.cluster)))
       found.push_back({Grade::Warning, hold.problem(), hold.wayOut()});
   }
-  if (found.empty()) found.push_back({Grade::Ok, "no deleted campaign has left one"});
+  if (found.empty()) found.push_back({Grade::Ok, "no deleted campaign has left its pending taint on a node"});
   return found;
 }
 

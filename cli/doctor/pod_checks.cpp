@@ -85,7 +85,7 @@ Diagnoses checkPullSecrets(Checkup& checkup) {
                             [&](const kube::Element& secret) { type = secret["type"].text(); });
     if (type == "kubernetes.io/dockerconfigjson" || type == "kubernetes.io/dockercfg") continue;
     found.push_back({Grade::Problem,
-                     exists ? fmt::format("Secret {} is of type {}, which a kubelet passes over", name, type)
+                     exists ? fmt::format("Secret {} is of type {}, which a kubelet ignores", name, type)
                             : fmt::format("there is no Secret {} in namespace {}", name, checkup.settings.ns),
                      (exists ? "delete it, and then: " : "") +
                          createSecret(checkup, name, fromNgc != used.end() ? "nvcr.io" : "...")});

@@ -58,9 +58,9 @@ std::string summaryOf(const ReturnClaim& claim) {
   section("GPUs", plainLinesOf(deviceTable(attempt, true)));
   section("Findings", findingLinesOf(*attempt.result));
   section("Error counters that grew", plainLinesOf(counterTable(attempt)));
-  section("Against its peers", plainLinesOf(comparisonTable(analysis.compare(node, attempt, false))));
-  section("How it differs", analysis.inventory.sentencesOn(node));
-  section("To replay it", replayCommandsOf(attempt));
+  section("Compared with other nodes", plainLinesOf(comparisonTable(analysis.compare(node, attempt, false))));
+  section("How its inventory differs", analysis.inventory.sentencesOn(node));
+  section("To reproduce it", replayCommandsOf(attempt));
   section("Versions", versions);
   section("Inventory", plainLinesOf(partsTable(*attempt.result->status.inventory)));
   section("History of the node", plainLinesOf(historyTable(*report.sources, attempt)));

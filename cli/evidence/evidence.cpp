@@ -76,8 +76,7 @@ Sources sourcesFor(const EvidenceOptions& options) {
   if (isOnlyKept) {
     sources.campaigns.push_back(fromRecords(name, sources.records));
     sources.notes.emplace_back(
-        "the campaign has been deleted, so this is the node's record of it, and peers' figures are their "
-        "latest");
+        "the campaign has been deleted, so this comes from the node's BurnInNode, and other nodes' values are their latest");
   } else if (const auto* campaign =
                  failure != nullptr ? failure : latestWith(Verdict::Inconclusive, campaigns, results)) {
     loadResults(cluster, sources.campaigns.emplace_back(*campaign), Depth::Evidence);

@@ -63,9 +63,9 @@ std::vector<std::string> remarksOn(const StepTally& step, const StoredResult& re
     remarks.push_back(fmt::format("Its last run was with {}.", joined(step.partners, ", ")));
   const auto agreement = step.fingerprints ? step.fingerprints->agreement : Agreement::Pending;
   if (agreement == Agreement::Agreed && step.verdict == Verdict::Passed)
-    remarks.emplace_back("Its answers agree with those of like nodes.");
+    remarks.emplace_back("It computed the same results as like nodes.");
   if (agreement == Agreement::NoPeers)
-    remarks.emplace_back("No like node did the same work, so only its own checks vouch for its answers.");
+    remarks.emplace_back("No like node did the same work, so its results were checked only on the node itself.");
   for (const auto& [finding, test, groupSize] : result.findings) {
     if (test != step.test || groupSize != step.groupSize ||
         step.cause.message.find(finding.message) != std::string::npos)
@@ -114,7 +114,7 @@ std::vector<std::pair<std::string, std::string>> nextStepsFor(const NodeSignOff&
       {"What its tests printed", "burnin logs " + node.name}};
   if (hasFailed) steps.emplace_back("For the supplier", "burnin evidence " + node.name);
   if (hasFailed || node.verdict != Verdict::Passed)
-    steps.emplace_back("Once the cause is mended",
+    steps.emplace_back("Once the cause is fixed",
                        fmt::format("burnin retest {} --campaign {} --wait", node.name, first.name()));
   return steps;
 }

@@ -6,6 +6,7 @@
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
 #include "core/fleet/retest_spec.hpp"
+#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -74,18 +75,17 @@ std::vector<std::string> Reading::sentences() const {
   const auto shown = [&name = figure.name](double value) { return formatFigure(name, value); };
   std::vector<std::string> said{
       fmt::format("{} was {}{}.", figure.name, shown(figure.value),
-                  figure.device.empty() ? "" : fmt::format(" on {}, its worst", figure.device))};
+                  figure.device.empty() ? "" : fmt::format(" on {}, the node's worst device", figure.device))};
   if (others == 0) {
-    said.emplace_back("No like node has a figure to compare.");
+    said.emplace_back("No like node has a value to compare.");
   } else {
-    const auto* peer = figure.device.empty() ? "like node" : "peer device";
-    const auto whose = counted(others, ofSiblings ? "sibling" : peer);
+    
     said.push_back(fmt::format("That is {} {}, the median of {}.", distanceOf(figure.value, usual),
-                               shown(usual), whose));
+                               shown(usual), comparison.othersInWords()));
   }
   for (const auto& limit : limits)
     said.push_back(fmt::format(
-        "{} {}.", limit.severity == Severity::Warn ? "It earns a warning unless it is" : "It has to be",
+        "{} {}.", limit.severity == Severity::Warn ? "To avoid a warning, it must be" : "To pass, it must be",
         boundsOf(limit)));
   if (limits.empty()) said.emplace_back("No limit applies to it.");
   if (past)

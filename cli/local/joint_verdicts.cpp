@@ -141,7 +141,7 @@ class SavedFleet final : public SimulatedCluster {
   Script play(const CreateWorkload& /*workload*/) override {
     return {.length = std::chrono::seconds{1},
             .report = {.reason = reasons::kNoResult,
-                       .message = "it takes another run to tell, and none was saved"}};
+                       .message = "a verdict needs another run, and none was saved"}};
   }
 
   void store(Result& result, const ResultStatus& status) override {

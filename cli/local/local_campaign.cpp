@@ -110,7 +110,7 @@ std::string parseMachineName(const std::string& text) {
   static const Regex kName{"^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$"};
   if (kName.isIn(text)) return text;
   throw std::invalid_argument(fmt::format(
-      "'{}' is no machine's name, which has up to 253 letters, digits, '-', '_' and '.'", head(text, 80)));
+      "'{}' is not a machine name, which has up to 253 letters, digits, '-', '_' and '.'", head(text, 80)));
 }
 
 bool hasOtherDevices(const CampaignSpec& spec) {

@@ -55,7 +55,7 @@ std::vector<std::string> fileNamesIn(const std::string& path) {
 }
 
 std::string bytesOfFile(const fs::path& path) {
-  if (!fs::is_regular_file(path)) throw std::runtime_error("it is no plain file");
+  if (!fs::is_regular_file(path)) throw std::runtime_error("it is not a regular file");
   auto bytes = readSource(path, kRunMebibytes).bytes;
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
@@ -63,7 +63,7 @@ std::string bytesOfFile(const fs::path& path) {
 
 std::optional<SavedRun> runIn(const std::string& bytes) {
   if (bytes.empty()) throw std::runtime_error("it is empty");
-  if (!nlohmann::json::accept(bytes)) throw std::runtime_error("it is cut off, or is no JSON");
+  if (!nlohmann::json::accept(bytes)) throw std::runtime_error("it is cut off, or is not JSON");
   // This reader refuses what is nested too deeply for the other.
   return readSavedRun(kube::Document{std::string{bytes}}.root().copy());
 }
@@ -103,11 +103,11 @@ std::vector<RunFile> runFilesIn(const std::string& path, RunFolder& folder) {
       folder.isIncomplete = true;
       folder.notes.push_back(fmt::format("{} is damaged, and is not counted: {}{}", name,
                                          head(error.what(), kLongestCause),
-                                         tellsOfAFailure(bytes) ? "; it tells of a failure" : ""));
+                                         tellsOfAFailure(bytes) ? "; it records a failure" : ""));
     }
   }
   if (!others.empty())
-    folder.notes.push_back("not counted, as no output of 'burnin run -o json': " + joined(others, ", "));
+    folder.notes.push_back("ignored, because not written by 'burnin run -o json': " + joined(others, ", "));
   return files;
 }
 
@@ -188,7 +188,7 @@ void weighRepeats(FilesByNode& byNode, RunFolder& folder) {
     if (worst.showing == Showing::Clean || result.status.verdict != Verdict::Passed) continue;
     folder.isIncomplete = true;
     folder.notes.push_back(
-        fmt::format("{} passes, but not beside other runs in the folder ({})", worst.name, worst.reason));
+        fmt::format("{} passes, but not when compared with other runs in the folder ({})", worst.name, worst.reason));
   }
 }
 

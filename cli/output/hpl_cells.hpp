@@ -11,9 +11,9 @@
 namespace burnin::cli {
 
 inline std::string hplCaption(std::optional<double> slowFactor = {}) {
-  return "HPL jobs, with speeds in GFLOPS; slow is " +
-         (slowFactor ? fmt::format("over {} times the best time", *slowFactor)
-                     : "past the limit against the median");
+  return "HPL jobs, with speeds in GFLOPS. A job is slow if it " +
+         (slowFactor ? fmt::format("takes over {} times the best time.", *slowFactor)
+                     : "is further below the median than the limit allows.");
 }
 
 /// N, NB, P or Q, which is zero where it is not known.

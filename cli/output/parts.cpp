@@ -11,7 +11,7 @@ std::string valueInWords(const Attribute& attribute, const std::string& value) {
 }
 
 Table partsTable(const Inventory& inventory) {
-  Table table{.columns = {{"PART"}, {"WHAT"}, {"VALUE"}}};
+  Table table{.columns = {{"PART"}, {"PROPERTY"}, {"VALUE"}}};
   auto nodeFirst = inventory;
   std::ranges::stable_partition(nodeFirst, [](const Parts& parts) { return parts.kind == kNodePart; });
   for (const auto& [kind, names, values] : nodeFirst) {

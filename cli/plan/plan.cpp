@@ -115,7 +115,7 @@ ExitCode plan(const PlanningOptions& options) {
   auto spec = *report.file.settings;
   if (std::exchange(spec.suspend, false))
     notes.emplace_back("the campaign is suspended; this is what it does once resumed");
-  if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not played");
+  if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not simulated");
   report.fleet = chosenFleet(options, spec, notes);
   report.forecast = forecastOf(spec, report.fleet, options.method);
   checkHplInputs(report.forecast, report.fleet);

@@ -6,6 +6,7 @@
 #include "cli/output/figures.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/report.hpp"
+#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -24,7 +25,7 @@ std::string roughly(Seconds time) {
 }
 
 Table modelTable(const Forecast& forecast) {
-  Table table{.columns = {{"MODEL"}, {"GPUS", true}, {"SELECTED", true}, {"NODES"}}};
+  Table table{.columns = {{"MODEL"}, {"GPUS PER NODE", true}, {"NODES", true}, {"NAMES"}}};
   for (const auto& [model, gpus, nodes] : forecast.models) {
     table.rows.push_back({model, gpus > 0 ? std::to_string(gpus) : "", std::to_string(nodes.size()),
                           listed(nodes, kMostNames)});
@@ -57,12 +58,12 @@ std::string someGroups(const Round& round) {
 Table roundTable(const Forecast& forecast) {
   Table table{.columns = {{"TEST"},
                           {"MODEL"},
-                          {"SIZE", true},
+                          {"NODES PER JOB", true},
                           {"ITERATIONS", true},
                           {"JOBS", true},
-                          {"EACH", true},
-                          {"TIME", true},
-                          {"GROUPS"}}};
+                          {"TIME PER JOB", true},
+                          {"TOTAL TIME", true},
+                          {"EXAMPLE GROUPS"}}};
   for (const auto& [key, round] : forecast.rounds) {
     table.rows.push_back({round.test->name, forecast.models.size() > 1 ? round.model : "",
                           std::to_string(round.groupSize), std::to_string(round.test->iterations),
@@ -72,48 +73,21 @@ Table roundTable(const Forecast& forecast) {
   return table;
 }
 
-std::string boundsOf(const Limit& limit) {
-  std::vector<std::string> bounds;
-  if (limit.worseThanPeers) {
-    bounds.push_back(fmt::format("at most {} {} peers", percentage(*limit.worseThanPeers),
-                                 limit.higherIsWorse ? "above" : "below"));
-  }
-  if (limit.min) bounds.push_back(fmt::format("at least {}", *limit.min));
-  if (limit.max) bounds.push_back(fmt::format("at most {}", *limit.max));
-  return joined(bounds, ", ");
-}
-
-/// A limit has one row for all the sizes that it applies to.
 Table limitTable(const Forecast& forecast) {
-  using Cells = std::array<std::string, 5>;
-  std::vector<std::pair<Cells, std::set<int>>> sizesByLimit;
+  LimitTable limits;
   for (const auto& [key, round] : forecast.rounds) {
-    for (const auto& limit : round.limits) {
-      const bool namesModel = forecast.models.size() > 1 && !limit.required && !limit.worseThanPeers;
-      const Cells cells{round.test->name, limit.measurement, boundsOf(limit), formatSeverity(limit.severity),
-                        namesModel ? round.model : ""};
-      auto found = std::ranges::find(sizesByLimit, cells, [](const auto& entry) { return entry.first; });
-      if (found == sizesByLimit.end()) found = sizesByLimit.insert(found, {cells, {}});
-      found->second.insert(round.groupSize);
-    }
+    for (const auto& limit : round.limits)
+      limits.add(round.test->name, round.groupSize, limit, forecast.models.size() > 1 ? round.model : "");
   }
-  Table table{.columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"OR ELSE"}, {"MODEL"}, {"SIZES"}}};
-  for (const auto& [cells, sizes] : sizesByLimit) {
-    const int least = *sizes.begin();
-    auto& row = table.rows.emplace_back(cells.begin(), cells.end());
-    row.emplace_back(sizes.size() == 1 ? std::to_string(least)
-                                       : fmt::format("{} to {}", least, *sizes.rbegin()));
-  }
-  return table;
+  return limits.table();
 }
 
 const char* explain(Method method) {
   if (method == Method::Simulation)
-    return "The whole campaign was simulated. A cluster draws other groups, by the same rules.";
+    return "The whole campaign was simulated. A real run forms other groups, by the same rules.";
   if (method == Method::OneLap)
-    return "One lap was simulated, and multiplied. --method simulation plays them all, which takes longer.";
-  return "The figures are arithmetic, with no groups drawn. --method simulation plays the campaign, which "
-         "takes longer.";
+    return "One lap of the tests was simulated, and multiplied. --method simulation is slower and more exact.";
+  return "The times were calculated, without forming groups. --method simulation is slower and more exact.";
 }
 
 void printTotal(const Console& console, const PlanReport& report) {
@@ -125,12 +99,12 @@ void printTotal(const Console& console, const PlanReport& report) {
   if (forecast.rounds.empty()) return console.print({{"Nothing would run.", Style::Bad}});
   console.print({{"About " + roughly(forecast.time), Style::Heading},
                  fmt::format(": {}{}, on at most {} at once.", counted(forecast.jobs(), "job"),
-                             forecast.laps > 1 ? " in " + counted(forecast.laps, "lap") : "",
+                             forecast.laps > 1 ? " in " + counted(forecast.laps, "lap") + " of the tests" : "",
                              counted(forecast.mostNodesAtOnce, "node"))});
   if (const auto& deadline = report.file.settings->deadline; deadline && forecast.missesDeadline) {
     console.print(
         {{fmt::format("The deadline of {} comes first", formatDuration(*deadline)), Style::Doubtful},
-         ": nodes that are not through by then do not pass."});
+         ": nodes that have not finished by then do not pass."});
   }
   console.print(
       {"Times are estimates for free, healthy nodes. Image pulls, pod starts and repeats add to them."});

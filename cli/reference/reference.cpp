@@ -38,7 +38,7 @@ std::string namespaceOf(const ReferenceOptions& options, Cluster& cluster) {
   const auto found = whereAlive(cluster, kOperatorLease);
   if (found.size() == 1) return found.front();
   throw UsageError(
-      fmt::format("an operator is at work in {}; give --namespace", counted(std::ssize(found), "namespace")));
+      fmt::format("an operator is running in {}; give --namespace", counted(std::ssize(found), "namespace")));
 }
 
 struct Source {
@@ -122,7 +122,7 @@ TrainingReference gather(const std::string& campaign, Cluster& cluster) {
     if (witnesses.all.size() > 1) continue;
     Console{stderr}.print(
         {{"warning: ", Style::Doubtful},
-         fmt::format("the key {} rests on {} alone, which no peer bore out", key, *witnesses.all.begin())});
+         fmt::format("the entry {} comes from {} alone; no other node confirmed it", key, *witnesses.all.begin())});
   }
   if (reference.entries.empty())
     throw UsageError(fmt::format("the results of campaign {} have no fingerprints", campaign));

@@ -55,7 +55,7 @@ void showAnswer(const RetestRequest& request, const RetestOptions& options) {
     Console{stdout}.print(
         {{request.node, Style::Heading}, " is being retested in campaign " + request.campaign});
     if (!request.partners.empty())
-      Console{stdout}.print({"  partners, for the group tests only: " + joined(request.partners, ", ")});
+      Console{stdout}.print({"  other nodes that join it for the multi-node tests: " + joined(request.partners, ", ")});
     std::fflush(stdout);
   }
 }

@@ -139,6 +139,11 @@ bool Distribution::standsOut(double value) const {
          (worse != Worse::Lower && value > median + reach);
 }
 
+std::string Comparison::othersInWords() const {
+  if (ofSiblings) return counted(others, "other device") + " in this node";
+  return figure.device.empty() ? counted(others, "like node") : counted(others, "device") + " in like nodes";
+}
+
 Comparison comparisonOf(const Figure& figure, const Distribution& distribution, const NodeSignOff& node) {
   Comparison comparison{figure};
   std::vector<double> peers;

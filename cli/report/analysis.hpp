@@ -77,6 +77,9 @@ struct Comparison {
   size_t others = 0;
   bool ofSiblings = false;
   bool standsOut = false;
+
+  /// Such as "4 like nodes" or "7 other devices in this node".
+  std::string othersInWords() const;
 };
 
 Comparison comparisonOf(const Figure& figure, const Distribution& distribution, const NodeSignOff& node);

@@ -24,7 +24,7 @@ void printBlock(const Console& console, const Table& table, const std::string& t
 Table keyTable(const Analysis& analysis) {
   Table table{.columns = {{"TEST"},
                           {"MODEL"},
-                          {"NODES", true},
+                          {"NODES PER JOB", true},
                           {"MEASUREMENT"},
                           {"UNIT"},
                           {"MIN", true},
@@ -64,7 +64,7 @@ std::string remarkOn(const NodeSignOff& node) {
 }
 
 void printNodes(const Console& console, const Report& report) {
-  Table table{.columns = {{"NODE"}, {"RACK"}, {"VERDICT"}, {"REASON"}, {"UNDER LOAD", true}, {"REMARKS"}}};
+  Table table{.columns = {{"NODE"}, {"RACK"}, {"VERDICT"}, {"REASON"}, {"TIME UNDER LOAD", true}, {"REMARKS"}}};
   std::vector<Duration> loads;
   for (const auto& node : report.nodes) {
     const auto remark = remarkOn(node);
@@ -89,17 +89,17 @@ void printNodes(const Console& console, const Report& report) {
 void printReport(const Report& report, const Analysis& analysis) {
   const Console console{stdout};
   printBlock(console, campaignTable(report));
-  printBlock(console, imageTable(report));
+  printBlock(console, imageTable(report), "Images");
   printBlock(console, normTable(analysis.inventory), "Inventory. " + inventoryCaption(analysis.inventory));
   printBlock(console, exceptionTable(analysis.inventory));
-  printBlock(console, skipTable(report));
-  printBlock(console, transportTable(report));
-  printBlock(console, limitTable(report));
-  printBlock(console, keyTable(analysis));
+  printBlock(console, skipTable(report), "Skipped tests");
+  printBlock(console, transportTable(report), kNetworkTitle);
+  printBlock(console, limitTable(report), "Limits");
+  printBlock(console, keyTable(analysis), "Key measurements");
   printBlock(console, hplTable(analysis), hplCaption());
-  printBlock(console, warningTable(report));
-  printBlock(console, releaseTable(report));
-  printBlock(console, findingTable(report));
+  printBlock(console, warningTable(report), kWarningsTitle);
+  printBlock(console, releaseTable(report), kReleasesTitle);
+  printBlock(console, findingTable(report), kSharedFaultsTitle);
   printBlock(console, laterTable(report), kLaterTitle);
   printNodes(console, report);
   printVerdict(report);

@@ -8,7 +8,11 @@ namespace burnin::cli {
 inline constexpr const char* kDrillNote =
     "This was a drill: the fault was injected, and says nothing about the hardware.";
 
-inline constexpr const char* kLaterTitle = "Later failures, which are no part of this sign-off";
+inline constexpr const char* kLaterTitle = "Later failures, which do not count in this report";
+inline constexpr const char* kNetworkTitle = "Network used by multi-node tests";
+inline constexpr const char* kWarningsTitle = "Warnings, which do not fail a node";
+inline constexpr const char* kReleasesTitle = "Quarantines ended by a person";
+inline constexpr const char* kSharedFaultsTitle = "Faults between nodes, or shared by a failure domain";
 
 void printReport(const Report& report, const Analysis& analysis);
 /// The last lines of that.

@@ -130,7 +130,7 @@ std::vector<std::pair<std::string, std::string>> normInWords(const MachineType& 
 }
 
 Table normTable(const FleetInventory& inventory) {
-  Table table{.columns = {{"MACHINE"}, {"PART"}, {"WHAT"}, {"USUAL"}, {"NODES", true}}};
+  Table table{.columns = {{"MACHINE TYPE"}, {"PART"}, {"PROPERTY"}, {"USUAL VALUE"}, {"NODES", true}}};
   for (const auto& type : inventory.types) {
     auto name = inventory.types.size() > 1 ? type.name : "";
     std::string_view kind;

@@ -38,11 +38,11 @@ void doubtSuspectTest(Report& report, NodeSignOff& node) {
   const auto test = failedTestOf(result.status);
   const auto note = fmt::format(
       "most like nodes failed {}with {}, which points at the test or its settings, so they are Inconclusive. "
-      "Mend it, or run with spec.onSuspectTest set to Continue",
+      "Correct it, or run with spec.onSuspectTest set to Continue",
       test.empty() ? "" : fmt::format("test {} ", test), node.cause.reason);
   if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
   node.verdict = Verdict::Inconclusive;
-  node.cause = {reasons::kTestSuspect, "most like nodes failed alike: " + node.cause.message};
+  node.cause = {reasons::kTestSuspect, "most like nodes failed in the same way: " + node.cause.message};
 }
 
 /// A label that speaks of racks, or else the campaigns' failure domain that divides the nodes most finely.

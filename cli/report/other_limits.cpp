@@ -82,7 +82,7 @@ void judgeUnderLimitsOf(const std::string& path, Sources& sources) {
       std::ranges::move(judgeUnder(*file.settings, campaign, sources), std::back_inserter(changes));
   }
   sources.notes.push_back(
-      fmt::format("this is no sign-off, but what the limits of {} would have done: {}", path,
+      fmt::format("this is not a sign-off; it shows what the limits of {} would have done: {}", path,
                   changes.empty() ? "no verdict changes" : listed(changes, kMostChangesNamed)));
 }
 

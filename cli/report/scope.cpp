@@ -22,7 +22,7 @@ std::string whySkipped(const Test& test, const StoredResult& result) {
   }
   if (test.medium == Medium::NVLink) return "the node shares no NVLink domain with another";
   if (test.testsAdapters && test.asks.wantsTcp()) return "the campaign asks for TCP";
-  return "the node has nothing for it to work on";
+  return "the node has no hardware for this test";
 }
 
 template <typename Item>
@@ -87,14 +87,14 @@ std::string inWords(const Transport& transport) {
 }
 
 Table skipTable(const Report& report) {
-  Table table{.columns = {{"SKIPPED"}, {"NODES"}, {"WHY"}}};
+  Table table{.columns = {{"TEST"}, {"NODES"}, {"WHY"}}};
   for (const auto& [skip, nodes] : nodesByItem(report, skipsOf))
     table.rows.push_back({{skip.test, Style::Doubtful}, nodesCell(report, nodes), skip.why});
   return table;
 }
 
 Table transportTable(const Report& report) {
-  Table table{.columns = {{"GROUP TEST"}, {"TRANSPORT"}, {"ADAPTERS"}, {"NODES"}}};
+  Table table{.columns = {{"TEST"}, {"TRANSPORT"}, {"ADAPTERS"}, {"NODES"}}};
   for (const auto& [transport, nodes] : nodesByItem(report, transportsOf))
     table.rows.push_back(
         {transport.test, nameOfTransport(transport), transport.adapters, nodesCell(report, nodes)});

@@ -54,7 +54,7 @@ void noteUncovered(const Schedule& schedule, Sources& sources) {
   }
   if (missing.empty()) return;
   sources.isIncomplete = true;
-  sources.notes.push_back(fmt::format("schedule {} has kept no campaign of {} that it chooses: {}",
+  sources.notes.push_back(fmt::format("schedule {} has kept no campaign of {} that it selects: {}",
                                       schedule.meta.name, counted(missing.size(), "node"),
                                       listed(missing, 8)));
 }
@@ -87,7 +87,7 @@ void noteWhatWasNotCompared(const std::vector<SavedRun>& runs, std::vector<std::
   for (const auto& run : runs) seeds.insert(run.seed);
   if (seeds.size() > 1)
     notes.push_back(fmt::format(
-        "the runs have {} seeds, and only answers of one seed are compared; give all the same --seed",
+        "the runs have {} seeds, and only results with the same seed are compared; give all the same --seed",
         seeds.size()));
 }
 

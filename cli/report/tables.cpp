@@ -6,6 +6,7 @@
 #include "cli/output/hpl_cells.hpp"
 #include "cli/report/facts.hpp"
 #include "core/api/reasons.hpp"
+#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -21,7 +22,7 @@ std::string testsOf(const Campaign& campaign) {
     tests.push_back(last->name + (last->iterations > 1 ? fmt::format(" ×{}", last->iterations) : ""));
   }
   const auto& [count, duration] = campaign.spec->repeat;
-  const auto laps = count > 1 ? fmt::format("; {} times over", count) : "";
+  const auto laps = count > 1 ? fmt::format("; all of them {} times", count) : "";
   return joined(tests, ", ") + (duration ? "; repeated for " + formatDuration(*duration) : laps);
 }
 
@@ -30,6 +31,13 @@ bool hasMeasured(const StoredResult& result, const StepTally& run, const std::st
          std::ranges::any_of(result.figures, [&](const Figure& figure) {
            return figure.name == name && figure.test == run.test && figure.groupSize == run.groupSize;
          });
+}
+
+std::string releaseInWords(const std::string& reason) {
+  if (reason == "ByPerson") return "a person ended the quarantine";
+  if (reason == "Retested") return "it passed a retest";
+  if (reason == reasons::kTestSuspect) return "the test was suspect, not the node";
+  return reason == reasons::kLimitMended ? "the limit that it failed was changed" : reason;
 }
 
 void forEachRun(const Report& report, const auto& visit) {
@@ -56,18 +64,8 @@ std::vector<std::string> outliersByNode(const Distribution& distribution) {
   return names;
 }
 
-std::string boundsOf(const Limit& limit) {
-  std::vector<std::string> bounds;
-  if (limit.worseThanPeers)
-    bounds.push_back(fmt::format("at most {:g}% {} peers", 100 * *limit.worseThanPeers,
-                                 limit.higherIsWorse ? "above" : "below"));
-  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}", *limit.min));
-  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}", *limit.max));
-  return joined(bounds, ", ");
-}
-
 Table campaignTable(const Report& report) {
-  Table table{.columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"TOOK", true}, {"TESTS"}}};
+  Table table{.columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"DURATION", true}, {"TESTS"}}};
   for (const auto& campaign : report.sources->campaigns) {
     const auto& status = campaign.status;
     table.rows.push_back(
@@ -80,7 +78,7 @@ Table campaignTable(const Report& report) {
 }
 
 Table findingTable(const Report& report) {
-  Table table{.columns = {{"FAULT"}, {"TEST"}, {"DOMAIN"}, {"NODES"}, {"CLEARED BY"}, {"WHAT WAS SEEN"}}};
+  Table table{.columns = {{"FAULT"}, {"TEST"}, {"FAILURE DOMAIN"}, {"NODES"}, {"CLEARED BY"}, {"MESSAGE"}}};
   for (const auto& [campaign, finding, clearedBy] : report.findings) {
     const auto more = finding->nodeCount - std::ssize(finding->nodes);
     table.rows.push_back({{finding->cause.reason, clearedBy.empty() ? Style::Bad : Style::Plain},
@@ -94,25 +92,17 @@ Table findingTable(const Report& report) {
 }
 
 Table limitTable(const Report& report) {
-  std::map<std::array<std::string, 5>, std::set<int>> sizesByLimit;
+  LimitTable limits;
   forEachRun(report, [&](const Attempt& attempt, const StepTally& run) {
     const auto* test = testNamed(*attempt.campaign, run.test);
     if (test == nullptr) return;
     for (const auto& limit : limitsOf(*test, *attempt.result, run.groupSize)) {
       // A kind's own limit on what was never measured has judged nothing.
       if (!limit.required && !hasMeasured(*attempt.result, run, limit.measurement)) continue;
-      const auto model = limit.required || limit.worseThanPeers ? "" : modelOf(*attempt.result);
-      sizesByLimit[{run.test, limit.measurement, boundsOf(limit), formatSeverity(limit.severity), model}]
-          .insert(run.groupSize);
+      limits.add(run.test, run.groupSize, limit, modelOf(*attempt.result));
     }
   });
-  Table table{.columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"OR ELSE"}, {"MODEL"}, {"NODES A JOB"}}};
-  for (const auto& [cells, sizes] : sizesByLimit) {
-    table.rows.emplace_back(cells.begin(), cells.end())
-        .emplace_back(sizes.size() == 1 ? std::to_string(*sizes.begin())
-                                        : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()));
-  }
-  return table;
+  return limits.table();
 }
 
 Table imageTable(const Report& report) {
@@ -131,7 +121,7 @@ Table imageTable(const Report& report) {
 }
 
 Table releaseTable(const Report& report) {
-  Table table{.columns = {{"NODE"}, {"RELEASED"}, {"WHY"}}};
+  Table table{.columns = {{"NODE"}, {"RELEASED"}, {"REASON GIVEN"}}};
   for (const auto& node : report.nodes) {
     for (const auto& [time, reason] : node.releases)
       table.rows.push_back({node.name, formatMinute(time), reason});
@@ -140,7 +130,7 @@ Table releaseTable(const Report& report) {
 }
 
 Table laterTable(const Report& report) {
-  Table table{.columns = {{"NODE"}, {"WHEN"}, {"CAMPAIGN"}, {"REASON"}, {"WHAT WAS SEEN"}}};
+  Table table{.columns = {{"NODE"}, {"WHEN"}, {"CAMPAIGN"}, {"REASON"}, {"MESSAGE"}}};
   for (const auto& node : report.nodes) {
     for (const auto& [time, event, reason, campaign, message] : node.laterFailures)
       table.rows.push_back({node.name, formatMinute(time), campaign, {reason, Style::Bad}, message});
@@ -161,7 +151,7 @@ Table warningTable(const Report& report) {
       }
     }
   }
-  Table table{.columns = {{"WARNING"}, {"NODES"}, {"ON THE FIRST"}}};
+  Table table{.columns = {{"WARNING"}, {"NODES"}, {"MESSAGE OF THE FIRST NODE"}}};
   for (const auto& [reason, entry] : byReason)
     table.rows.push_back({{reason, Style::Doubtful}, listed(entry.first, kMostNames), entry.second});
   return table;
@@ -170,18 +160,17 @@ Table warningTable(const Report& report) {
 Table hplTable(const Analysis& analysis) {
   Table table{.columns = {{"TEST"},
                           {"MODEL"},
-                          {"NODES", true},
-                          {"N", true},
+                          {"NODES PER JOB", true}, {"N", true},
                           {"NB", true},
                           {"PxQ"},
-                          {"TOTAL", true},
+                          {"JOBS", true},
                           {"SLOW", true},
                           {"FAILED", true},
                           {"INCOMPLETE", true},
                           {"BEST", true},
                           {"WORST", true},
-                          {"RANGE", true},
-                          {"LOOK AT"}}};
+                          {"SPREAD", true},
+                          {"SUSPECT NODES"}}};
   for (const auto& [test, model, groupSize, limit, jobs, suspects] : analysis.hpl) {
     const auto& problem = jobs.example.problem;
     table.rows.push_back({jobs.example.mxp ? fmt::format("{} (MxP {})", test, jobs.example.precision) : test,
@@ -224,7 +213,7 @@ Table historyTable(const Sources& sources, const Attempt& attempt) {
   const auto* record = findByName(sources.records, attempt.result->spec.node);
   if (record == nullptr || record->nodeUid != attempt.result->spec.nodeUid) return table;
   for (const auto& [time, event, reason, campaign, message] : record->history)
-    table.rows.push_back({formatMinute(time), event, reason, campaign});
+    table.rows.push_back({formatMinute(time), event, event == "Released" ? releaseInWords(reason) : reason, campaign});
   return table;
 }
 
@@ -232,20 +221,18 @@ Table comparisonTable(const std::vector<Comparison>& comparisons) {
   Table table{.columns = {{"TEST"},
                           {"MEASUREMENT"},
                           {"DEVICE"},
-                          {"ITS FIGURE", true},
-                          {"USUAL", true},
-                          {"DIFFERENCE", true},
-                          {"MEDIAN OF"}}};
-  for (const auto& [figure, usual, others, ofSiblings, standsOut] : comparisons) {
+                          {"VALUE", true}, {"MEDIAN", true}, {"DIFFERENCE", true}, {"COMPARED WITH"}}};
+  for (const auto& comparison : comparisons) {
+    const auto& [figure, usual, others, ofSiblings, standsOut] = comparison;
     const auto style = standsOut ? Style::Doubtful : Style::Plain;
-    const auto* noun = figure.device.empty() ? "other node" : "peer device";
+    
     table.rows.push_back({stepInWords(figure.test, figure.groupSize),
                           std::string{figure.name},
                           std::string{figure.device},
                           {formatFigure(figure.name, figure.value), style},
                           formatFigure(figure.name, usual),
                           {formatChange(figure.value, usual), style},
-                          counted(others, ofSiblings ? "sibling" : noun)});
+                          comparison.othersInWords()});
   }
   return table;
 }

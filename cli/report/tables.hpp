@@ -9,9 +9,6 @@ namespace burnin::cli {
 /// The furthest first, such as "gpu-7 gpu3 (-9.1%)" and "gpu-9 (8 devices, up to -4.0%)".
 std::vector<std::string> outliersByNode(const Distribution& distribution);
 
-/// Such as "at most 8% below peers, at least 300000".
-std::string boundsOf(const Limit& limit);
-
 Table campaignTable(const Report& report);
 Table findingTable(const Report& report);
 Table limitTable(const Report& report);

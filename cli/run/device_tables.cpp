@@ -97,7 +97,7 @@ std::string thoseStandingOut(const Spread& spread) {
 
 void addSpreadColumns(Table& table, const std::vector<Spread>& spreads) {
   table.columns.insert(table.columns.end(),
-                       {{"DEVICES", true}, {"MIN", true}, {"MEDIAN", true}, {"MAX", true}, {"STANDING OUT"}});
+                       {{"DEVICES", true}, {"MIN", true}, {"MEDIAN", true}, {"MAX", true}, {"OUTLIERS"}});
   for (size_t i = 0; i < spreads.size(); ++i) {
     const auto& values = spreads[i].values;
     table.rows[i].insert(table.rows[i].end(), {std::to_string(values.size()),

@@ -14,7 +14,6 @@ bool printMeasurements(const Console& console, const std::string& test,
                        const std::vector<DeviceReport>& devices);
 
 inline constexpr const char* kMarkLegend =
-    "* stands out: a speed over 5% below the siblings' median, or a count where most have none. It is no "
-    "verdict.";
+    "* marks a speed over 5% below the median of these devices, or a count that is zero on most of them. It does not affect the verdict.";
 
 }  // namespace burnin::cli

@@ -48,7 +48,7 @@ Line countsOf(const Summary& summary) {
 }
 
 Table activityTable(const CampaignState& state) {
-  Table table{.columns = {{"NOW"}, {"NODES"}, {"WHY"}}};
+  Table table{.columns = {{"ACTIVITY"}, {"NODES"}, {"MESSAGE"}}};
   for (const auto& [what, activity] : state.activities)
     table.rows.push_back({what, listed(activity.nodes, 4), activity.message});
   return table;
@@ -72,7 +72,7 @@ Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
     const auto verdict = result.status.verdict.value_or(Verdict::Passed);
     if (verdict != Verdict::Passed) alike[{verdict, result.status.cause.reason}].push_back(&result);
   }
-  Table table{.columns = {{"NODE"}, {"VERDICT"}, {"REASON"}, {"TAINTED"}, {"WHAT WAS SEEN"}}};
+  Table table{.columns = {{"NODE"}, {"VERDICT"}, {"REASON"}, {"TAINTED"}, {"MESSAGE"}}};
   for (const auto& [key, results] : alike) {
     if (key.first != Verdict::Failed && results.size() > kMostDoubtsAlike) {
       table.rows.push_back(badNodeRow(snapshot, results));
@@ -82,7 +82,7 @@ Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
   }
   for (const auto& finding : campaign.status.findings) {
     table.rows.push_back({finding.domain.empty() ? listed(finding.nodes, kMostDoubtsAlike) : finding.domain,
-                          {"Fault", Style::Bad},
+                          {"Shared fault", Style::Bad},
                           finding.cause.reason,
                           "",
                           finding.cause.message});
@@ -91,7 +91,7 @@ Table badNodeTable(const Snapshot& snapshot, const StoredCampaign& campaign) {
 }
 
 Table otherFailureTable(const Snapshot& snapshot) {
-  Table table{.columns = {{"FAILED EARLIER"}, {"REASON"}, {"TAINTED"}, {"WHAT WAS SEEN"}}};
+  Table table{.columns = {{"OTHER FAILED NODES"}, {"REASON"}, {"TAINTED"}, {"MESSAGE"}}};
   for (const auto* node : snapshot.failedNodes()) {
     const auto& name = node->meta.name;
     const auto showsIt = [&](const CampaignState& state) {

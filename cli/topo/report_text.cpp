@@ -10,7 +10,7 @@ std::string orBlank(const std::optional<int>& number) { return number ? std::to_
 Table matrixTable(const Topology& topology) {
   Table table{.columns = {{""}}};
   for (const auto& label : topology.labels) table.columns.push_back({label});
-  table.columns.insert(table.columns.end(), {{"NEAR CPUS"}, {"NUMA"}});
+  table.columns.insert(table.columns.end(), {{"CPU AFFINITY"}, {"NUMA NODE"}});
   for (size_t device = 0; device < topology.labels.size(); ++device) {
     auto& row = table.rows.emplace_back();
     row.emplace_back(topology.labels[device], Style::Heading);
@@ -29,13 +29,13 @@ std::string describeNic(const RankPlan& rank, const Topology& topology) {
 }
 
 std::string noteOn(const RankPlan& rank, const Topology& topology) {
-  if (rank.shared) return "shared: fewer cores than ranks";
-  if (topology.affinities[rank.gpu].cpus.empty()) return "its near CPUs are unknown";
-  return rank.near ? "" : "far: no near core is free";
+  if (rank.shared) return "shares a core: there are fewer cores than ranks";
+  if (topology.affinities[rank.gpu].cpus.empty()) return "the GPU's CPU affinity is unknown";
+  return rank.near ? "" : "no core near the GPU is free";
 }
 
 Table planTable(const TopoReport& report) {
-  Table table{.columns = {{"RANK"}, {"GPU"}, {"CPUS"}, {"DRIVER"}, {"MEMORY"}, {"NIC"}, {"NOTE"}}};
+  Table table{.columns = {{"RANK"}, {"GPU"}, {"CPUS"}, {"MAIN CPU"}, {"NUMA NODE"}, {"NIC"}, {"NOTE"}}};
   for (const auto& rank : report.ranks) {
     table.rows.push_back({std::to_string(table.rows.size()),
                           std::to_string(rank.gpu),

@@ -58,7 +58,7 @@ class Readers {
     if (logs.empty()) {
       logs.push_back(
           {file, Unreadable{empty_ ? "is empty"
-                                   : "is no log of HPL, nccl-tests, dcgmi diag, CP-Bench or the kernel"}});
+                                   : "is not a log of HPL, nccl-tests, dcgmi diag, CP-Bench or the kernel"}});
     }
     return logs;
   }

@@ -33,14 +33,14 @@ void printHpl(const Console& console, const Verification& verification) {
                           {"N", true},
                           {"NB", true},
                           {"PxQ"},
-                          {"TOTAL", true},
+                          {"JOBS", true},
                           {"SLOW", true},
                           {"FAILED", true},
-                          {"UNKNOWN", true},
+                          {"UNCHECKED", true},
                           {"INCOMPLETE", true},
                           {"BEST", true},
                           {"WORST", true},
-                          {"RANGE", true},
+                          {"SPREAD", true},
                           {"HOSTS"}}};
   for (const auto& row : verification.hpl) {
     const auto [n, nb, p, q] = row.example.problem;

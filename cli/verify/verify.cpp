@@ -63,7 +63,7 @@ void judge(const DcgmReport& report, JudgedLog& judged) {
     judged.verdict = Verdict::Inconclusive;
     judged.notes.emplace_back(
         report.blame == DcgmBlame::Setup
-            ? "only the set-up is at fault, not the hardware; put it right and run DCGM again"
+            ? "only the set-up is at fault, not the hardware; fix it and run DCGM again"
             : "healthy nodes can fail in this way too; see whether like nodes pass");
   }
   if (report.status == LogStatus::Passed && report.errorInAPass) judged.verdict = Verdict::Inconclusive;
@@ -114,10 +114,10 @@ std::vector<CpBenchReport> readReferences(const std::string& path) {
     if (const auto* unreadable = std::get_if<Unreadable>(&log.report)) refuse(unreadable->problem);
     auto* report = std::get_if<CpBenchReport>(&log.report);
     if (report == nullptr) continue;
-    if (report->status == LogStatus::Failed) refuse("is of no healthy run: " + report->problem);
+    if (report->status == LogStatus::Failed) refuse("is not from a healthy run: " + report->problem);
     for (const auto& [step, checksum] : report->agreed) {
       if (!std::isfinite(numberIn<double>(checksum).value_or(NAN)))
-        refuse(fmt::format("is of no healthy run: at step {}, the checksum is {}", step, checksum));
+        refuse(fmt::format("is not from a healthy run: at step {}, the checksum is {}", step, checksum));
     }
     if (!report->agreed.empty()) references.push_back(std::move(*report));
   }

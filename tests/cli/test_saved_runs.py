@@ -88,7 +88,7 @@ def test_nodes_that_pass_alone_are_held_against_each_other(partition):
 
     said = partition.cli.text("explain", "slow", "--campaign", "results", code=1)
     assert "gflopsPerNode was 300000 GFLOPS.\n      That is 16.7% below 360" in said
-    assert "It has to be at most 8% below peers." in said
+    assert "To pass, it must be at most 8% below peers." in said
     assert "burnin retest" not in said
 
 
@@ -128,7 +128,7 @@ def test_a_damaged_foreign_or_repeated_file_is_named_and_never_counted(partition
     report = partition.report()
     assert report["summary"]["total"] == 3
     assert report["notes"] == [
-        "not counted, as no output of 'burnin run -o json': notes.txt, report.json",
+        "ignored, because not written by 'burnin run -o json': notes.txt, report.json",
         "a2.json is not counted: it repeats a, of which a.json counts",
     ]
 
@@ -140,7 +140,7 @@ def test_a_damaged_foreign_or_repeated_file_is_named_and_never_counted(partition
         ("[" * 100_000 + "]" * 100_000, "100 levels deep"),
         (" " * (33 << 20), "limit of 32 MiB"),
         (json.dumps(whole | {"verdict": "Failed"}), "its two verdicts differ"),
-        (json.dumps(whole | {"node": "d; reboot"}), "is no machine's name"),
+        (json.dumps(whole | {"node": "d; reboot"}), "is not a machine name"),
         (json.dumps(whole | {"saved": None}), "another version of burnin"),
         (
             json.dumps(whole | {"saved": whole["saved"] | {"status": status | {"nextStep": 1}}}),
@@ -224,10 +224,10 @@ def test_a_failure_that_is_not_counted_is_named_and_keeps_the_sign_off_open(part
     unseeded = {key: value for key, value in failed.items() if key != "seed"}
     text = json.dumps(failed, indent=2)
     for name, content, words in [
-        ("a.out", text[:-20], "it is cut off, or is no JSON; it tells of a failure"),
+        ("a.out", text[:-20], "it is cut off, or is not JSON; it records a failure"),
         ("a.out", text[:40], "a.out is damaged"),
-        ("a.log", "note: starting\n" + text, "it tells of a failure"),
-        ("x.json", json.dumps(unseeded), "it has no seed; it tells of a failure"),
+        ("a.log", "note: starting\n" + text, "it records a failure"),
+        ("x.json", json.dumps(unseeded), "it has no seed; it records a failure"),
         ("x.json", text, f"than most; it is a failure of a ({failed['reason']})"),
     ]:
         (partition.folder / name).write_text(content)

@@ -57,7 +57,7 @@ def test_people_see_the_matrix_the_pick_and_the_plan():
     assert lines[-5:] == [
         "Picked GPUs 2,3, with a link cost of 96",
         "",
-        "RANK GPU CPUS DRIVER MEMORY NIC",
+        "RANK GPU CPUS MAIN CPU NUMA NODE NIC",
         "0 2 4-5,12-13 4 1 mlx5_bond_0 (PIX)",
         "1 3 6-7,14-15 6 1 mlx5_bond_0 (PIX)",
     ]

@@ -252,8 +252,8 @@ def test_tcp_is_noted_only_between_hosts(entries: Callable[[str], list[dict[str,
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        ("Our fastest kernel: gemm\n", "is no log of HPL"),
-        ("dmesg | grep 'NVRM: Xid'\n", "is no log of HPL"),
+        ("Our fastest kernel: gemm\n", "is not a log of HPL"),
+        ("dmesg | grep 'NVRM: Xid'\n", "is not a log of HPL"),
         (b"\x7fELF\0HPL ERROR", "is a program"),
         ("\n \n", "is empty"),
         (gzip.compress(hpl().encode()), "is compressed"),

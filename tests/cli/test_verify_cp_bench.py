@@ -141,8 +141,8 @@ def test_an_unlike_reference_is_only_noted(verify, other):
     ("reference", "problem"),
     [
         ("", "is empty"),
-        (log(3, {0: WRONG}), "no healthy run"),
-        (log(1, {0: "nan"}), "no healthy run"),
+        (log(3, {0: WRONG}), "not from a healthy run"),
+        (log(1, {0: "nan"}), "not from a healthy run"),
         (log(steps=()), "no checksums"),
     ],
     ids=["empty", "split", "nan", "unchecked"],

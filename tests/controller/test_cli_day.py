@@ -132,7 +132,7 @@ def test_partners_are_named_and_keep_their_signed_figures(api, fleet, operator, 
     signed = cli.json("report", "burn", code=1)
     hall.lost = set()
 
-    assert "partners, for the group tests only: a, b" in cli.text(
+    assert "other nodes that join it for the multi-node tests: a, b" in cli.text(
         "retest", "c", "--campaign", "burn", "--wait"
     )
     report = cli.json("report", "burn")
@@ -145,7 +145,7 @@ def test_a_retest_takes_a_mended_limit(api, fleet, operator, cli):
     hall_of(api, fleet, "a")
     api.start(tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 900_000}]}, SDC])
     api.finish()
-    assert "It has to be at least 900000." in cli.text("explain", "a", code=1)
+    assert "To pass, it must be at least 900000." in cli.text("explain", "a", code=1)
     api.edit(tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 300_000}]}, SDC])
     eventually(
         lambda: api.verdicts() == {"a": "Inconclusive/LimitMended"} and api.status().get("completionTime")
@@ -164,7 +164,7 @@ def test_status_names_the_holds_of_a_deleted_campaign_and_its_way_out_works(api,
     api.delete(f"{CAMPAIGNS}/burn")
     eventually(lambda: not api.items(CAMPAIGNS))
 
-    assert "campaign burn was deleted, and still holds 2 nodes: b, c" in cli.text("status")
+    assert "campaign burn was deleted, and its pending taint is still on 2 nodes: b, c" in cli.text("status")
     [hold] = cli.json("status")["leftHolds"]
     api.must_kubectl(*hold["command"].split()[1:])
     assert (api.tainted(PENDING), cli.json("status")["leftHolds"]) == ({}, [])
@@ -190,7 +190,7 @@ def test_a_campaign_is_stopped_and_the_rest_is_run_again(api, fleet, operator, c
     assert api.finish("burn-rerun")["phase"] == "Passed"
     assert api.verdicts() == before
     assert cli.json("report", "burn", "burn-rerun")["summary"]["passed"] == 3
-    assert "no node of campaign burn-rerun is left" in cli.refusal("rerun", "burn-rerun", "--not-passed")
+    assert "campaign burn-rerun has no node left" in cli.refusal("rerun", "burn-rerun", "--not-passed")
     assert cli.json("rerun", "burn-rerun")["campaign"] == "burn-rerun-2"
     assert "there is no campaign 'burm'" in cli.refusal("stop", "burm")
 
@@ -230,7 +230,7 @@ def test_explain_and_compare_set_a_node_beside_its_limit_its_peers_and_its_past(
     said = cli.text("explain", "d", code=1)
     assert said.startswith("d Failed (Slow): test hpl")
     assert re.search(r"That is [\d.]+% below \d+ GFLOPS, the median of 3 like nodes\.", said)
-    assert "It has to be at most 8% below peers." in said
+    assert "To pass, it must be at most 8% below peers." in said
     assert re.search(r"It is 20\.0% below its own \d+ GFLOPS", said)
     assert "\nd has VBIOS 96.00.30 on gpu3; 3 peers have 96.00.74.\n" in said
     figure = cli.json("explain", "d", code=1)["results"][0]["tests"][1]["figures"][-1]
@@ -292,5 +292,5 @@ def test_plan_doctor_and_report_take_a_schedule(api, fleet, operator, cli):
 
     hall.add("old")
     assert cli.json("report", "gate", code=3)["notes"] == [
-        "schedule gate has kept no campaign of 1 node that it chooses: old"
+        "schedule gate has kept no campaign of 1 node that it selects: old"
     ]

@@ -49,15 +49,15 @@ def said(found):
 def test_a_sound_cluster_has_no_problem(api, fleet, operator, cli, examine):
     fleet.add("a", "b")
     text = cli.text("doctor")
-    assert "Ok       Operator       at work in namespace gpu-burnin" in text
-    assert "Ok       Device plugin  16 nvidia.com/gpu on offer" in text
+    assert "Ok       Operator       running in namespace gpu-burnin" in text
+    assert "Ok       Device plugin  16 nvidia.com/gpu allocatable" in text
     assert text.endswith("0 problems and 3 warnings for the acceptance profile on every GPU node\n")
     assert api.items(PODS) == []
 
 
 def test_an_operator_that_is_down_or_has_old_crds(api, examine):
     hold_lease(api, "burnin-operator", minutes_ago=10)
-    assert "Problem: Deployment gpu-burnin is not at work" in said(examine("Operator"))
+    assert "Problem: Deployment gpu-burnin is not running" in said(examine("Operator"))
     path = f"{CRD}/burnincampaigns.gpuburnin.io"
     field = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/warnings"
     versions = api.get(path)["spec"]["versions"]
@@ -80,7 +80,7 @@ def test_nodes_that_would_not_be_tested(api, fleet, examine):
     assert said(examine("Device plugin")).splitlines() == [
         "Problem: no nvidia.com/gpu on 1 node (no-plugin)",
         "Warning: too few nvidia.com/gpu on 1 node (short), which would fail with MissingDevices",
-        "Warning: the device plugin withholds some nvidia.com/gpu on 1 node (withheld), which cannot pass",
+        "Warning: the device plugin reports some nvidia.com/gpu as unhealthy on 1 node (withheld), which cannot pass",
     ]
     assert said(examine("Nodes", nodes={"names": ["sliced", "typo"]})).splitlines() == [
         "Problem: the cluster lacks 1 node (typo)",
@@ -134,10 +134,10 @@ def test_pull_secrets_pod_security_and_rdma(api, fleet, examine):
 
     offer = {"status": {"capacity": {"rdma/ib": "8"}, "allocatable": {"rdma/ib": "8"}}}
     api.patch(f"{NODES}/a/status", offer)
-    assert said(examine("RDMA", **rdma)).endswith("8 rdma/ib, which is not on offer on 1 node (b)")
+    assert said(examine("RDMA", **rdma)).endswith("8 rdma/ib, which is not allocatable on 1 node (b)")
     api.patch(f"{NODES}/b/status", offer)
-    assert said(examine("RDMA", **rdma)) == "Ok: each node gives a test 8 rdma/ib"
-    assert said(examine("RDMA", tests=[hpl(2)])) == "Ok: each node gives a test 8 rdma/ib"
+    assert said(examine("RDMA", **rdma)) == "Ok: on each node, a test requests 8 rdma/ib"
+    assert said(examine("RDMA", tests=[hpl(2)])) == "Ok: on each node, a test requests 8 rdma/ib"
 
 
 def test_the_mpi_operator_is_optional_but_has_to_work(api, examine):
@@ -205,7 +205,7 @@ def test_cluster_autoscaler_has_to_pass_over_our_taints(api, examine):
         assert found["grade"] == "Problem"
         flags = [word.rstrip(",") for word in found["fix"].split() if word.startswith("--status-taint=")]
         api.request("PUT", f"{path}/ca", workload("ca", container | {"args": flags}))
-        assert said(examine("Autoscaler")) == "Ok: cluster-autoscaler passes over our taints"
+        assert said(examine("Autoscaler")) == "Ok: cluster-autoscaler ignores gpu-burnin's taints"
     finally:
         api.delete(path)
 

@@ -46,7 +46,7 @@ def test_status_follows_a_campaign_to_its_end(api, fleet, operator, cli):
     assert "4 nodes: 1 passed, 1 failed, 2 to go" in text
     assert re.search(r"running sdc +stuck\n +waiting: NodeBusy +busy +pod default/train-busy", text)
     assert re.search(r'bad +Failed +DataCorruption +yes .*\\x1b\[31m"red",\\x07 größer', text)
-    assert re.search(r"FAILED EARLIER.*\nold +Xid +yes", text)
+    assert re.search(r"OTHER FAILED NODES.*\nold +Xid +yes", text)
     assert "\x1b" not in text
     coloured = on_a_terminal(cli, "status")
     assert "\x1b[1;31mFailed" in coloured

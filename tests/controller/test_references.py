@@ -36,7 +36,7 @@ def test_it_keeps_what_two_nodes_agreed_on_and_a_later_campaign_mounts_it(api, f
     assert api.finish()["phase"] == "Passed"
 
     code, output, errors = reference("save", "good", "--campaign", "burn")
-    assert (code, errors) == (0, "warning: the key 590 rests on c alone, which no peer bore out\n")
+    assert (code, errors) == (0, "warning: the entry 590 comes from c alone; no other node confirmed it\n")
     assert "580: 2 fingerprints up to step 200" in output
     saved = json.loads(api.get(STORED)["data"]["good.json"])
     assert saved["entries"][0] == {

@@ -31,10 +31,10 @@ Markup trialsOf(const ResultStatus& status) {
   constexpr std::array kOutcomes{"passed", "gave a wrong answer", "did not finish", "was slow",
                                  "was a little slow"};
   if (!status.inquiry) return {};
-  Table table{.columns = {{"PARTNER"}, {"THE PAIR"}, {"THE PARTNER"}}};
+  Table table{.columns = {{"PAIRED WITH"}, {"RESULT OF THE PAIR"}, {"THE OTHER NODE"}}};
   for (const auto& trial : status.inquiry->trials) {
     table.rows.push_back({trial.partner, kOutcomes.at(static_cast<size_t>(trial.symptom)),
-                          trial.partnerProven ? "passes with others" : "is not proven"});
+                          trial.partnerProven ? "passed with other nodes" : "is not known to be good"});
   }
   return tableOf(table);
 }
@@ -47,13 +47,13 @@ Markup evidenceOf(const Report& report, const Analysis& analysis, const NodeSign
   if (!inFull && comparisons.size() > kMostRows) comparisons.resize(kMostRows);
   auto parts = titled(4, inFull ? "GPUs" : "At fault", tableOf(deviceTable(attempt, inFull)));
   parts += titled(4, "Findings", findingsOf(result, inFull ? result.findings.size() : kMostNamed));
-  parts += titled(4, "Trials in pairs", trialsOf(result.status));
+  parts += titled(4, "Runs in pairs, to find the faulty node", trialsOf(result.status));
   parts += titled(4, "Error counters that grew", tableOf(counterTable(attempt)));
-  parts += titled(4, "Against its peers", tableOf(comparisonTable(comparisons)));
+  parts += titled(4, "Compared with other nodes", tableOf(comparisonTable(comparisons)));
   Markup differences;
   for (const auto& difference : result.status.differences) differences.add("<p>{}</p>", difference.message);
-  parts += titled(4, "How it differs", differences);
-  parts += titled(4, "To replay it", preformatted(replayCommandsOf(attempt)));
+  parts += titled(4, "How its inventory differs", differences);
+  parts += titled(4, "To reproduce it", preformatted(replayCommandsOf(attempt)));
   parts += titled(4, "End of the log", preformatted(logLinesOf(result)));
   if (attempt.ended(Verdict::Failed))
     parts += titled(4, "Versions", termsOf(versionsOf(*report.sources, attempt)));

@@ -22,7 +22,7 @@ std::string populationOf(const Distribution& each) {
 }
 
 Markup pairsOf(const PairMatrix& matrix) {
-  Table slow{.columns = {{"WORST PAIRS"}, {"FIGURE", true}, {"TO MEDIAN", true}}};
+  Table slow{.columns = {{"WORST PAIRS"}, {"VALUE", true}, {"VS MEDIAN", true}}};
   size_t count = 0;
   for (const auto& [first, second, value] : matrix.pairs) {
     if (matrix.shortfallOf(value) < kSlowPair || ++count > kMostRows) continue;
@@ -30,7 +30,7 @@ Markup pairsOf(const PairMatrix& matrix) {
                          formatFigure(matrix.measurement, value),
                          {formatChange(value, matrix.median), Style::Doubtful}});
   }
-  auto legend = markup(R"(<i class="cell shade0"></i>usual)");
+  auto legend = markup(R"(<i class="cell shade0"></i>near the median)");
   for (size_t i = 0; i < kShades.size(); ++i)
     legend.add(R"(<i class="cell shade{}"></i>{:.0f}% worse)", i + 1, 100 * kShades.at(i));
   const auto share = nodesInCell(matrix);
@@ -62,7 +62,7 @@ Markup figuresOfStep(const std::vector<const Distribution*>& step) {
   Markup content;
   if (!rows.empty()) {
     content.add(
-        R"(<div class="scroll"><table class="dense figures"><thead><tr><th style="width:21%">MEASUREMENT</th><th class="right" style="width:10%">OF</th>)"
+        R"(<div class="scroll"><table class="dense figures"><thead><tr><th style="width:21%">MEASUREMENT</th><th class="right" style="width:10%">COUNT</th>)"
         R"(<th style="width:15%"></th><th class="right" style="width:8%">MIN</th><th class="right" style="width:8%">MEDIAN</th>)"
         R"(<th class="right" style="width:8%">MAX</th><th>OUTLIERS</th></tr></thead><tbody>{}</tbody></table></div>)",
         rows);
@@ -94,9 +94,7 @@ Markup keyMeasurements(const Analysis& analysis) {
   }
   if (charts.empty()) return {};
   return withLead(
-      "The latest figure of each node or device. Outliers are amber and named. One figure changes no "
-      "verdict: a limit is judged "
-      "over repeated runs. Bars rise by the square root of their count.",
+      "The latest value of each node or device. Outliers are amber and named. One value alone changes no verdict, because a limit is judged over repeated runs. A bar's height is the square root of its count.",
       markup(R"(<div class="charts">{}</div>)", charts));
 }
 
@@ -111,8 +109,7 @@ Markup scaling(const Analysis& analysis) {
   }
   if (charts.empty()) return {};
   return withLead(
-      "The median and the range at each number of nodes in a job, and that median as a share of the smallest "
-      "job's.",
+      "The median and the range for each job size. The percentage compares that median with the smallest job's.",
       markup(R"(<div class="charts">{}</div>)", charts));
 }
 

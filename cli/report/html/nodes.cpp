@@ -36,7 +36,7 @@ Markup attentionRow(const std::vector<const NodeSignOff*>& nodes, const ShownEvi
       R"(<tr><td class="{}"><b>{}</b></td><td>{}</td><td class="short">{}{}</td><td class="wide">{}{}{}</td></tr>)",
       nodes.size() == 1 ? "short" : "", names, tagOf(first.verdict),
       first.verdict == Verdict::Passed ? "" : first.cause.reason, first.drill ? " (drill)" : "",
-      nodes.size() > 1 ? "On the first: " : "", joined(remarks, "; "), serials);
+      nodes.size() > 1 ? "For example, on " + first.name + ": " : "", joined(remarks, "; "), serials);
 }
 
 Markup rackOf(const Report& report, const ShownEvidence& evidence,
@@ -103,13 +103,13 @@ Markup attention(const Report& report, const ShownEvidence& evidence) {
   Markup content;
   if (!rows.empty()) {
     content.add(
-        R"(<div class="scroll"><table><thead><tr><th>NODE</th><th>VERDICT</th><th>REASON</th><th>WHAT WAS SEEN</th></tr></thead>)"
+        R"(<div class="scroll"><table><thead><tr><th>NODE</th><th>VERDICT</th><th>REASON</th><th>MESSAGE</th></tr></thead>)"
         "<tbody>{}</tbody></table></div>",
         rows);
   }
-  content += titled(3, "Faults between nodes", tableOf(findingTable(report)));
+  content += titled(3, kSharedFaultsTitle, tableOf(findingTable(report)));
   content += titled(3, kLaterTitle, tableOf(laterTable(report)));
-  return content += titled(3, "Warnings, which fail nothing", tableOf(warningTable(report)));
+  return content += titled(3, kWarningsTitle, tableOf(warningTable(report)));
 }
 
 Markup fleetMap(const Report& report, const ShownEvidence& evidence) {
@@ -130,7 +130,7 @@ Markup fleetMap(const Report& report, const ShownEvidence& evidence) {
         R"(<i class="cell Inconclusive">?</i>Inconclusive<i class="cell Untested">–</i>Untested</div>)");
   }
   return report.rackLabel.empty() ? content
-                                  : withLead("By the nodes' label " + report.rackLabel + ".", content);
+                                  : withLead("Grouped by the node label " + report.rackLabel + ".", content);
 }
 
 Markup allNodes(const Report& report) {
@@ -148,12 +148,10 @@ Markup allNodes(const Report& report) {
   }
   if (rows.empty()) return {};
   return withLead(
-      hasGpus ? "Time under load is that of runs that passed. A GPU at fault is red, one that was removed is "
-                "struck out, and one "
-                "that came later has its own time."
-              : "Time under load is that of runs that passed.",
+      hasGpus ? "Time under load counts only runs that passed. A GPU at fault is red, one that was removed is struck out, and one that was installed later shows its own time."
+              : "Time under load counts only runs that passed.",
       markup(
-          R"(<div class="scroll"><table class="dense"><thead><tr><th>NODE</th>{}<th>VERDICT</th><th class="right">UNDER LOAD</th>{}</tr>)"
+          R"(<div class="scroll"><table class="dense"><thead><tr><th>NODE</th>{}<th>VERDICT</th><th class="right">TIME UNDER LOAD</th>{}</tr>)"
           "</thead><tbody>\n{}</tbody></table></div>",
           hasRacks ? markup("<th>RACK</th>") : Markup{}, hasGpus ? markup("<th>GPU SERIALS</th>") : Markup{},
           rows));

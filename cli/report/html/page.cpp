@@ -41,7 +41,7 @@ Markup headerOf(const Report& report) {
       gpus > 0)
     tiles.add("<div><b>{}</b>GPUs identified</div>", withCommas(static_cast<size_t>(gpus)));
   if (!loads.empty())
-    tiles.add("<div><b>{}</b>Shortest load of a passed node</div>", formatLoad(std::ranges::min(loads)));
+    tiles.add("<div><b>{}</b>Least time under load of a passed node</div>", formatLoad(std::ranges::min(loads)));
   return markup(R"(<header><div class="eyebrow">Burn-in report</div><h1>{0}</h1><p class="soft">{1}</p>
 <div class="verdict {2}"><b>{2}</b><span>{3}</span>{4}</div><div class="tiles">{5}</div></header>)",
                 report.title(), joined(facts, " · "), nameOf(report.verdict), report.message, notes, tiles);
@@ -53,20 +53,20 @@ Markup whatWasRun(const Report& report) {
   content += titled(
       3, "Limits",
       limits.empty()
-          ? markup("<p>None applied: answers and health were judged, and speed was not.</p>")
+          ? markup("<p>No limits applied. Correctness and health were judged, and speed was not.</p>")
           : withLead(
-                "A limit against peers holds only where there were like nodes or devices to compare with.",
+                "Peers are nodes or devices of the same model. A limit against peers applies only where there were some to compare with.",
                 limits));
-  content += titled(3, "Between nodes", tableOf(transportTable(report)));
+  content += titled(3, kNetworkTitle, tableOf(transportTable(report)));
   content += titled(3, "Images", tableOf(imageTable(report), "images"));
   return content +=
-         titled(3, "Releases by a person",
-                withLead("A release ends a quarantine, and is no pass.", tableOf(releaseTable(report))));
+         titled(3, kReleasesTitle,
+                withLead("Releasing a node removes its taint, but does not count as a pass.", tableOf(releaseTable(report))));
 }
 
 Markup inventoryOf(const FleetInventory& inventory) {
   auto content = withLead(inventoryCaption(inventory), tableOf(normTable(inventory), "dense"));
-  return content += titled(3, "Exceptions", tableOf(exceptionTable(inventory)));
+  return content += titled(3, "Nodes that differ", tableOf(exceptionTable(inventory)));
 }
 
 Markup signatures(const Report& report) {
@@ -74,7 +74,7 @@ Markup signatures(const Report& report) {
       R"(<p>{} {}.</p>{}<div class="signatures"><div>For the customer: name, date and signature</div>)"
       "<div>For the supplier: name, date and signature</div></div>",
       tagOf(report.verdict), report.message,
-      withLead("It says nothing of the tests that were skipped.", tableOf(skipTable(report))));
+      withLead("This verdict does not cover the tests that were skipped.", tableOf(skipTable(report))));
 }
 
 }  // namespace
@@ -97,8 +97,7 @@ std::string reportAsHtml(const Report& report, const Analysis& analysis) {
   section(
       "hpl", "HPL",
       withLead(
-          "The jobs whose figures the results keep, with the whole job's speed in GFLOPS. Slow is past the "
-          "limit against the median.",
+          "The latest HPL jobs of each node, with the whole job's speed in GFLOPS. A job is slow if it is further below the median than the limit allows.",
           tableOf(hplTable(analysis), "dense")));
   section("evidence", "Evidence", evidence.cards(report, analysis));
   section("terms", "What was run", whatWasRun(report));
