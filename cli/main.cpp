@@ -56,7 +56,8 @@ void putCommandFirst(std::vector<std::string>& words) {
 }
 
 ExitCode dispatch(std::string_view program, std::vector<std::string> words) {
-  CLI::App app("Burns in GPU nodes, and shows which are bad and why", program.ends_with("kubectl-burnin") ? "kubectl burnin" : "burnin");
+  CLI::App app("Burns in GPU nodes, and shows which are bad and why",
+               program.ends_with("kubectl-burnin") ? "kubectl burnin" : "burnin");
   app.formatter(std::make_shared<HelpFormatter>());
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", kVersion, "Print the version");

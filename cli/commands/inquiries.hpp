@@ -11,9 +11,11 @@ inline void addLogs(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] =
       addCommand(app, "logs", "Show what a node's tests have printed, and are printing", logs, exitCode);
   command.add_option("NODE", options.node, "The node's name")->required()->type_name("");
-  command.add_flag("-f,--follow", options.follow, "Follow the output from test to test, until the node has its verdict");
+  command.add_flag("-f,--follow", options.follow,
+                   "Follow the output from test to test, until the node has its verdict");
   command
-      .add_option("--campaign", options.campaign, "The campaign to show; by default the one that is testing the node, or else its last")
+      .add_option("--campaign", options.campaign,
+                  "The campaign to show; by default the one that is testing the node, or else its last")
       ->type_name("CAMPAIGN");
   command.add_option("--test", options.test, "Show only this test; by default all")->type_name("NAME");
   addCluster(command, options.cluster);
@@ -34,8 +36,8 @@ Exit codes: 0 printed, 2 wrong usage or a cluster that cannot be read.)");
 }
 
 inline void addExplain(CLI::App& app, ExitCode& exitCode) {
-  const auto [command, options] =
-      addCommand(app, "explain", "Say why a node passed or did not, with its measurements", explain, exitCode);
+  const auto [command, options] = addCommand(
+      app, "explain", "Say why a node passed or did not, with its measurements", explain, exitCode);
   command.add_option("NODE", options.node, "The node's name")->required()->type_name("");
   command
       .add_option("--campaign", options.campaign,
@@ -63,14 +65,18 @@ passed but is quarantined now.)");
 }
 
 inline void addCompare(CLI::App& app, ExitCode& exitCode) {
-  const auto [command, options] = addCommand(
-      app, "compare", "Show what has changed for each node between two campaigns or reports", compare, exitCode);
+  const auto [command, options] =
+      addCommand(app, "compare", "Show what has changed for each node between two campaigns or reports",
+                 compare, exitCode);
   command
       .add_option("BEFORE", options.before,
-                  "A campaign with its retests, a schedule, a folder of saved runs, or a report saved as JSON (up to 256 MiB)")
+                  "A campaign with its retests, a schedule, a folder of saved runs, or a report saved as "
+                  "JSON (up to 256 MiB)")
       ->required()
       ->type_name("");
-  command.add_option("AFTER", options.after, "What to compare it with, in any of the same forms")->required()->type_name("");
+  command.add_option("AFTER", options.after, "What to compare it with, in any of the same forms")
+      ->required()
+      ->type_name("");
   addCluster(command, options.cluster);
   addFormat(command, options.format);
   command.footer(R"(

@@ -24,20 +24,28 @@ inline void addFormat(CLI::App& command, Format& format) {
   const auto store = [&format](const std::string& name) {
     format = name == "json" ? Format::Json : Format::Table;
   };
-  command.add_option_function<std::string>("-o,--output", store, "Print tables for people (the default), or JSON for programs")
+  command
+      .add_option_function<std::string>("-o,--output", store,
+                                        "Print tables for people (the default), or JSON for programs")
       ->check(CLI::IsMember({"table", "json"}).description(""))
       ->type_name("table|json");
 }
 
 inline void addCluster(CLI::App& command, ClusterOptions& cluster) {
-  command.add_option("--kubeconfig", cluster.kubeconfig, "The kubeconfig to use; by default $KUBECONFIG, or ~/.kube/config")
+  command
+      .add_option("--kubeconfig", cluster.kubeconfig,
+                  "The kubeconfig to use; by default $KUBECONFIG, or ~/.kube/config")
       ->type_name("FILE");
-  command.add_option("--context", cluster.context, "The kubeconfig's context to use; by default its current one")
+  command
+      .add_option("--context", cluster.context, "The kubeconfig's context to use; by default its current one")
       ->type_name("NAME");
 }
 
 inline void addNamespace(CLI::App& command, std::string& ns) {
-  command.add_option("-n,--namespace", ns, "The operator's namespace; by default the one in which an operator is running")->type_name("NAME");
+  command
+      .add_option("-n,--namespace", ns,
+                  "The operator's namespace; by default the one in which an operator is running")
+      ->type_name("NAME");
 }
 
 /// An option whose text `parse` turns into `value`, or refuses with std::invalid_argument.

@@ -17,27 +17,35 @@ inline void addPlan(CLI::App& app, ExitCode& exitCode) {
       throw CLI::ValidationError("--label", error.what());
     }
   };
-  const std::array madeUp{
-      addParsed(command, "--nodes", "N", shape.nodes, upTo(kMostPlannedNodes), "Plan for N made-up, healthy nodes; at most 20000"),
-      addParsed(command, "--gpus", "G", shape.gpus, upTo(1024), "GPUs in each made-up node; by default spec.nodes.expectedDevices, or 8"),
-      command
-          .add_option_function<std::vector<std::string>>(
-              "--label", storeDomains, "Give every N made-up nodes their own value of this label, as in rack=8; may be repeated. By default 4, or as many as a job needs")
-          ->type_name("KEY=N")
-          ->allow_extra_args(false)};
+  const std::array madeUp{addParsed(command, "--nodes", "N", shape.nodes, upTo(kMostPlannedNodes),
+                                    "Plan for N made-up, healthy nodes; at most 20000"),
+                          addParsed(command, "--gpus", "G", shape.gpus, upTo(1024),
+                                    "GPUs in each made-up node; by default spec.nodes.expectedDevices, or 8"),
+                          command
+                              .add_option_function<std::vector<std::string>>(
+                                  "--label", storeDomains,
+                                  "Give every N made-up nodes their own value of this label, as in rack=8; "
+                                  "may be repeated. By default 4, or as many as a job needs")
+                              ->type_name("KEY=N")
+                              ->allow_extra_args(false)};
   auto* file = command
                    .add_option("--nodes-file", options.nodesFile,
-                               "Plan for the nodes in this output of 'kubectl get nodes,resourceslices -o json'; - for standard input. At most 256 MiB, or 16 MiB as YAML")
+                               "Plan for the nodes in this output of 'kubectl get nodes,resourceslices -o "
+                               "json'; - for standard input. At most 256 MiB, or 16 MiB as YAML")
                    ->type_name("FILE");
   const std::array live{
-      command.add_option("--kubeconfig", options.cluster.kubeconfig, "Plan for the nodes of this kubeconfig's cluster")
+      command
+          .add_option("--kubeconfig", options.cluster.kubeconfig,
+                      "Plan for the nodes of this kubeconfig's cluster")
           ->type_name("FILE"),
-      command.add_option("--context", options.cluster.context, "Plan for the nodes of this context's cluster")
+      command
+          .add_option("--context", options.cluster.context, "Plan for the nodes of this context's cluster")
           ->type_name("NAME")};
   for (auto* option : madeUp) option->excludes(file, live[0], live[1]);
   file->excludes(live[0], live[1]);
   addParsed(command, "--method", "NAME", options.method, parseMethod,
-            "How to estimate: simulation, one-lap or arithmetic; by default the first of these that takes only seconds");
+            "How to estimate: simulation, one-lap or arithmetic; by default the first of these that takes "
+            "only seconds");
   addFormat(command, options.format);
   command.footer(R"(
 Changes nothing. It prints the tests that the profile stands for, the selected nodes, a row for each

@@ -7,8 +7,8 @@
 namespace burnin::cli {
 
 inline void addDoctor(CLI::App& app, ExitCode& exitCode) {
-  const auto [command, options] =
-      addCommand(app, "doctor", "Check that a cluster is ready for a campaign, and say what to fix", doctor, exitCode);
+  const auto [command, options] = addCommand(
+      app, "doctor", "Check that a cluster is ready for a campaign, and say what to fix", doctor, exitCode);
   addCampaignFile(command, options.file, options.campaign)->required(false);
   addNamespace(command, options.ns);
   addCluster(command, options.cluster);
@@ -38,11 +38,14 @@ inline void addImages(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] =
       addCommand(app, "images", "List the images to mirror for a cluster that is offline", images, exitCode);
   addCampaignFile(command, options.file, options.campaign)->required(false);
-  command.add_option("-f,--values", options.values, "Helm values that change images, as for 'helm install'; may be repeated")
+  command
+      .add_option("-f,--values", options.values,
+                  "Helm values that change images, as for 'helm install'; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  addParsed(command, "--registry", "REGISTRY", options.registry, parseRegistry,
-            "The registry to which 'make push' sent this project's images; by default the Helm value registry");
+  addParsed(
+      command, "--registry", "REGISTRY", options.registry, parseRegistry,
+      "The registry to which 'make push' sent this project's images; by default the Helm value registry");
   addParsed(command, "--mirror", "REGISTRY", options.mirror, parseRegistry,
             "Also print the name that each image has with this as the Helm value global.imageRegistry");
   addFormat(command, options.format);

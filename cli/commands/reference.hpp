@@ -6,7 +6,10 @@
 namespace burnin::cli {
 
 inline void addReferenceOptions(CLI::App& command, ReferenceOptions& options) {
-  command.add_option("NAME", options.name, "The reference's name, as in a training test's field 'reference'; up to 63 small letters, digits and hyphens")
+  command
+      .add_option("NAME", options.name,
+                  "The reference's name, as in a training test's field 'reference'; up to 63 small letters, "
+                  "digits and hyphens")
       ->required()
       ->type_name("");
   addNamespace(command, options.ns);
@@ -15,8 +18,7 @@ inline void addReferenceOptions(CLI::App& command, ReferenceOptions& options) {
 }
 
 inline void addReference(CLI::App& app, ExitCode& exitCode) {
-  auto& group =
-      *app.add_subcommand("reference", "Save or show known-good results for the training test");
+  auto& group = *app.add_subcommand("reference", "Save or show known-good results for the training test");
   group.require_subcommand(1);
   group.footer(R"(
 The training test is deterministic, and hashes its state at some steps. A reference holds those

@@ -9,7 +9,9 @@ inline void addRetest(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] = addCommand(
       app, "retest", "Repeat the test that a node failed; a pass ends its quarantine", retest, exitCode);
   command.add_option("NODE", options.nodes, "The names of one or more nodes")->required()->type_name("");
-  command.add_option("--campaign", options.campaign, "Also run all of this campaign's tests; by default only what failed")
+  command
+      .add_option("--campaign", options.campaign,
+                  "Also run all of this campaign's tests; by default only what failed")
       ->type_name("CAMPAIGN");
   command.add_flag("--wait", options.wait, "Wait for the verdict, and exit with it");
   addParsed(command, "--timeout", "DURATION", options.timeout, parsePause,

@@ -30,9 +30,11 @@ inline void addStatus(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] = addCommand(
       app, "status", "Show progress, time left, and each bad node with its reason", status, exitCode);
   command
-      .add_option("CAMPAIGN", options.campaigns, "The campaigns to show; by default those that have not ended, or else the latest")
+      .add_option("CAMPAIGN", options.campaigns,
+                  "The campaigns to show; by default those that have not ended, or else the latest")
       ->type_name("");
-  auto* watch = command.add_flag("-w,--watch", options.watch, "Follow the campaigns to their end, and exit with their verdict");
+  auto* watch = command.add_flag("-w,--watch", options.watch,
+                                 "Follow the campaigns to their end, and exit with their verdict");
   addParsed(command, "--interval", "DURATION", options.interval, parsePause,
             "The time between updates; 2s by default, and longer if the cluster is slow to answer")
       ->needs(watch);
@@ -73,17 +75,20 @@ inline void addReport(CLI::App& app, ExitCode& exitCode) {
     return names;
   };
   addParsed(command, "--nodes", "NAME,...", options.nodes, namesIn,
-            "For a folder: the nodes to report on. One without a file is Untested, and others are left out. By default all that have a file");
+            "For a folder: the nodes to report on. One without a file is Untested, and others are left out. "
+            "By default all that have a file");
   addParsed(command, "-o,--output", "table|json|csv|junit|html", options.format, parseReportFormat,
             "The format to print; table by default, or only the verdict with --file");
   addReportFiles(command, "-f,--file", options.files);
   command
       .add_option("--rack-label", options.rackLabel,
-                  "The node label that names the rack; by default one with 'rack' in its name, or else the campaigns' finest failure domain")
+                  "The node label that names the rack; by default one with 'rack' in its name, or else the "
+                  "campaigns' finest failure domain")
       ->type_name("KEY");
   command
-      .add_option("--limits", options.limits,
-                  "Show the verdicts that the limits in this campaign manifest would have given; changes nothing")
+      .add_option(
+          "--limits", options.limits,
+          "Show the verdicts that the limits in this campaign manifest would have given; changes nothing")
       ->type_name("FILE");
   command.add_flag("--no-retests", options.withoutRetests, "Leave out retests, unless they are named");
   addCluster(command, options.cluster);
@@ -128,9 +133,14 @@ inline void addEvidence(CLI::App& app, ExitCode& exitCode) {
       addCommand(app, "evidence", "Make an archive of a node's failure, for a vendor's return claim",
                  evidence, exitCode);
   command.add_option("NODE", options.node, "The node's name")->required()->type_name("");
-  command.add_option("--campaign", options.campaign, "The campaign to take the result from; by default that of the node's latest failure, or else of its latest inconclusive result")
+  command
+      .add_option("--campaign", options.campaign,
+                  "The campaign to take the result from; by default that of the node's latest failure, or "
+                  "else of its latest inconclusive result")
       ->type_name("CAMPAIGN");
-  command.add_option("-f,--file", options.file, "The archive to write; evidence-NODE.tar.gz by default, and - for standard output")
+  command
+      .add_option("-f,--file", options.file,
+                  "The archive to write; evidence-NODE.tar.gz by default, and - for standard output")
       ->type_name("FILE");
   addCluster(command, options.cluster);
   addFormat(command, options.format);

@@ -18,15 +18,21 @@ inline void addRun(CLI::App& app, ExitCode& exitCode) {
       app, "run", "Run a campaign's single-node tests on this machine, with no cluster", run, exitCode);
   addCampaignFile(command, options.file, options.campaign);
   addParsed(command, "--seed", "N", options.seed, parseSeed,
-            "The seed of the tests' data; random by default. Give the same to machines whose results are to be compared");
+            "The seed of the tests' data; random by default. Give the same to machines whose results are to "
+            "be compared");
   addParsed(command, "--node", "NAME", options.node, parseMachineName,
-            "This machine's name in reports; by default its host name. With it, a drill applies only if it names this node");
+            "This machine's name in reports; by default its host name. With it, a drill applies only if it "
+            "names this node");
   command
       .add_option("--container", options.containers,
-                  "Start these kinds of test through this shell command, such as a container runtime; may be repeated")
+                  "Start these kinds of test through this shell command, such as a container runtime; may be "
+                  "repeated")
       ->type_name("KINDS=COMMAND")
       ->allow_extra_args(false);
-  command.add_option("--worker", options.worker, "The burnin-worker program, which runs the tests; by default the one beside burnin, or else on PATH")
+  command
+      .add_option("--worker", options.worker,
+                  "The burnin-worker program, which runs the tests; by default the one beside burnin, or "
+                  "else on PATH")
       ->type_name("PATH");
   addReportFiles(command, "--report", options.reports);
   command.add_flag("-v,--verbose", options.verbose, "Show the tests' output as it comes");

@@ -11,19 +11,26 @@ inline void addHplDat(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] =
       addCommand(app, "hpl-dat", "Print an HPL.dat that is sized for the GPUs", hplDat, exitCode);
   auto& choices = options.choices;
-  addParsed(command, "--nodes", "N", options.nodes, upTo(100'000), "Nodes in the job, at most 100000; 1 by default");
-  addParsed(command, "--gpus", "G", options.gpusPerNode, upTo(1024), "GPUs in each node, at most 1024")->required();
+  addParsed(command, "--nodes", "N", options.nodes, upTo(100'000),
+            "Nodes in the job, at most 100000; 1 by default");
+  addParsed(command, "--gpus", "G", options.gpusPerNode, upTo(1024), "GPUs in each node, at most 1024")
+      ->required();
   auto* memory = addParsed(command, "--gpu-memory", "SIZE", options.bytesPerGpu, parseMemory,
                            "The memory of one GPU, such as 81559Mi or 80Gi; 80G is decimal");
-  addParsed(command, "--gpu-model", "NAME", options.bytesPerGpu, memoryOfModel, "Take the memory from the model: " + knownModels())
+  addParsed(command, "--gpu-model", "NAME", options.bytesPerGpu, memoryOfModel,
+            "Take the memory from the model: " + knownModels())
       ->excludes(memory);
-  auto* fraction = addParsed(command, "--memory-fraction", "F", choices.memoryFraction, parseFraction,
-                             "The share of the memory for the matrix, such as 0.7 or 70%; by default as in a campaign's hpl test");
-  addParsed(command, "--n,--problem-size", "N", choices.n, upTo(INT32_MAX), "The order of the matrix; by default it follows from the memory")
+  auto* fraction = addParsed(
+      command, "--memory-fraction", "F", choices.memoryFraction, parseFraction,
+      "The share of the memory for the matrix, such as 0.7 or 70%; by default as in a campaign's hpl test");
+  addParsed(command, "--n,--problem-size", "N", choices.n, upTo(INT32_MAX),
+            "The order of the matrix; by default it follows from the memory")
       ->excludes(fraction);
   addParsed(command, "--nb,--block-size", "NB", choices.nb, upTo(INT32_MAX),
             "The block size; 1024 by default");
-  addParsed(command, "--grid", "PxQ", choices.grid, parseGrid, "The process grid, whose product must be the number of GPUs; by default the squarest with P >= Q");
+  addParsed(
+      command, "--grid", "PxQ", choices.grid, parseGrid,
+      "The process grid, whose product must be the number of GPUs; by default the squarest with P >= Q");
   addFormat(command, options.format);
   command.footer(R"(
 Sizes the problem for one rank on each GPU, as a campaign's hpl test does. Give one of --gpu-memory,
@@ -44,15 +51,19 @@ inline void addTopo(CLI::App& app, ExitCode& exitCode) {
   const auto isTwo = [](const std::string& text) { return upTo(2)(text) == 2; };
   addParsed(command, "FILE", "", options.file, asGiven,
             "Saved output of 'nvidia-smi topo -m'; - for standard input. By default that command is run");
-  auto* pick = addParsed(command, "--pick", "K", options.pick, upTo(INT32_MAX), "Use only K GPUs; by default all");
+  auto* pick =
+      addParsed(command, "--pick", "K", options.pick, upTo(INT32_MAX), "Use only K GPUs; by default all");
   addParsed(command, "--policy", "pack|spread", options.policy, parsePolicy,
             "Pick the best-connected GPUs (pack, the default) or the worst-connected (spread)")
       ->needs(pick);
   addParsed(command, "--available", "LIST", options.available, parseCpus,
             "The GPUs to use or pick from, such as 0,2-5; by default all");
-  addParsed(command, "--cpuset", "LIST", options.plan.cpuset, parseCpus, "The CPUs that ranks may use; by default those that burnin may use, or with FILE all that are near a GPU");
+  addParsed(command, "--cpuset", "LIST", options.plan.cpuset, parseCpus,
+            "The CPUs that ranks may use; by default those that burnin may use, or with FILE all that are "
+            "near a GPU");
   addParsed(command, "--threads-per-core", "1|2", options.plan.twoThreadsPerCore, isTwo,
-            "Hardware threads in each core; by default 2 if a GPU's CPU list has the form 0-15,32-47, and otherwise 1");
+            "Hardware threads in each core; by default 2 if a GPU's CPU list has the form 0-15,32-47, and "
+            "otherwise 1");
   addFormat(command, options.format);
   command.footer(R"(
 Prints the matrix of links, and then how a test would place one MPI rank on each GPU. A rank gets an
@@ -82,7 +93,8 @@ inline void addCpus(CLI::App& app, ExitCode& exitCode) {
       ->required()
       ->type_name("");
   addParsed(command, "--near", "LIST", options.near, parseCpus,
-            "The CPUs near a GPU. The first CPU that is in both ARG and LIST is shown as the main CPU, and comes first in OMP_PLACES");
+            "The CPUs near a GPU. The first CPU that is in both ARG and LIST is shown as the main CPU, and "
+            "comes first in OMP_PLACES");
   addFormat(command, options.format);
   command.footer(R"(
 CPU numbers go from 0 to 8191. An ARG or LIST has any of these forms:

@@ -8,13 +8,18 @@ namespace burnin::cli {
 inline void addVerify(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] = addCommand(
       app, "verify", "Judge saved HPL, NCCL, DCGM, CP-Bench and kernel (Xid) logs", verify, exitCode);
-  command.add_option("PATH", options.paths, "Log files, or folders, which are read to any depth; - for standard input")
+  command
+      .add_option("PATH", options.paths,
+                  "Log files, or folders, which are read to any depth; - for standard input")
       ->required()
       ->type_name("");
   addParsed(command, "--slow-factor", "F", options.slowFactor, parseSlowFactor,
-            "Fail an HPL run that takes over F times the best time, such as 1.05; by default runs are compared with the median");
+            "Fail an HPL run that takes over F times the best time, such as 1.05; by default runs are "
+            "compared with the median");
   command
-      .add_option("--reference", options.reference, "A healthy CP-Bench log whose checksums must be matched. You must see to it that the GPU model, software and seed are the same")
+      .add_option("--reference", options.reference,
+                  "A healthy CP-Bench log whose checksums must be matched. You must see to it that the GPU "
+                  "model, software and seed are the same")
       ->type_name("FILE");
   addParsed(command, "--target-step-time", "MS", options.targetStepTimeMs, parseStepTime,
             "Fail a CP-Bench run whose steps take over 8% longer than this many milliseconds");

@@ -2,6 +2,7 @@
 
 #include "cli/compare/side.hpp"
 #include "cli/output/figures.hpp"
+#include "cli/output/json.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -94,7 +95,8 @@ Differences differencesBetween(const Side& before, const Side& after) {
 
 void printDifferences(const Differences& differences, const CompareOptions& options) {
   Table table{
-      .columns = {{"NODE"}, {"WHAT CHANGED"}, {"IN " + options.before}, {"IN " + options.after}, {"CHANGE", true}}};
+      .columns = {
+          {"NODE"}, {"WHAT CHANGED"}, {"IN " + options.before}, {"IN " + options.after}, {"CHANGE", true}}};
   for (const auto& [node, changes] : differences.byNode) {
     for (const auto& change : changes) {
       table.rows.push_back({&change == changes.data() ? node : "", change.what, change.before, change.after,
@@ -111,21 +113,21 @@ void printDifferences(const Differences& differences, const CompareOptions& opti
                    differences.byNode.size(), counted(differences.nodes, "node"), 100 * kUsualWarning)});
 }
 
-JsonText differencesAsJson(const Differences& differences, const CompareOptions& options) {
+json differencesAsJson(const Differences& differences, const CompareOptions& options) {
   const auto change = [](const Change& each) {
-    return JsonText::object({{"kind", each.kind},
-                             {"what", each.what},
-                             {"before", each.before},
-                             {"after", each.after},
-                             {"percent", each.percent}});
+    return json::object({{"kind", each.kind},
+                         {"what", each.what},
+                         {"before", each.before},
+                         {"after", each.after},
+                         {"percent", orNull(each.percent)}});
   };
   const auto node = [&](const auto& entry) {
-    return JsonText::object({{"node", entry.first}, {"changes", JsonText::list(entry.second, change)}});
+    return json::object({{"node", entry.first}, {"changes", arrayOf(entry.second, change)}});
   };
-  return JsonText::object({{"before", options.before},
-                           {"after", options.after},
-                           {"nodeCount", differences.nodes},
-                           {"changed", JsonText::list(differences.byNode, node)}});
+  return {{"before", options.before},
+          {"after", options.after},
+          {"nodeCount", differences.nodes},
+          {"changed", arrayOf(differences.byNode, node)}};
 }
 
 }  // namespace
@@ -133,7 +135,7 @@ JsonText differencesAsJson(const Differences& differences, const CompareOptions&
 ExitCode compare(const CompareOptions& options) {
   const auto before = readSide(options.before, options.cluster);
   const auto differences = differencesBetween(before, readSide(options.after, options.cluster));
-  options.format == Format::Json ? differencesAsJson(differences, options).print()
+  options.format == Format::Json ? printJson(differencesAsJson(differences, options))
                                  : printDifferences(differences, options);
   if (differences.setbacks.contains(Verdict::Failed)) return ExitCode::Failed;
   return differences.setbacks.empty() ? ExitCode::Passed : ExitCode::Inconclusive;

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -7,6 +6,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/control/control.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/json.hpp"
 #include "cli/repair/requests.hpp"
 #include "cli/report/merge.hpp"
 #include "cli/report/sources.hpp"
@@ -18,8 +18,6 @@
 
 namespace burnin::cli {
 namespace {
-
-using nlohmann::json;
 
 constexpr std::string_view kRerunMark = "-rerun";
 // With the mark and a number, a name is still short enough to be a label's value.
@@ -134,11 +132,10 @@ ExitCode rerun(const RerunOptions& options) {
   const auto name =
       options.onlyNotPassed && nodes.empty() ? "" : createRerun(cluster, options.campaign, spec);
   if (options.format == Format::Json) {
-    JsonText::object({{"campaign", name},
-                      {"rerunOf", options.campaign},
-                      {"nodes", options.onlyNotPassed ? JsonText::list(nodes) : JsonText{}},
-                      {"retests", JsonText::list(retests, requestAsJson)}})
-        .print();
+    printJson({{"campaign", name},
+               {"rerunOf", options.campaign},
+               {"nodes", options.onlyNotPassed ? json(nodes) : json()},
+               {"retests", arrayOf(retests, requestAsJson)}});
   } else if (!name.empty() || worstOf(retests) == ExitCode::Passed) {
     printRerun(options.campaign, name, nodes);
   }

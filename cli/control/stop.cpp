@@ -3,6 +3,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/control/control.hpp"
 #include "cli/output/figures.hpp"
+#include "cli/output/json.hpp"
 #include "kube/paths.hpp"
 
 namespace burnin::cli {
@@ -41,11 +42,10 @@ ExitCode stop(const StopOptions& options) {
   const auto& name = campaign.meta.name;
   const auto& status = campaign.status;
   if (options.format == Format::Json) {
-    JsonText::object({{"campaign", name},
-                      {"stopped", wasRunning},
-                      {"phase", nameOf(status.phase)},
-                      {"summary", summaryAsJson(status.summary)}})
-        .print();
+    printJson({{"campaign", name},
+               {"stopped", wasRunning},
+               {"phase", nameOf(status.phase)},
+               {"summary", summaryAsJson(status.summary)}});
     return ExitCode::Passed;
   }
   const Console console{stdout};

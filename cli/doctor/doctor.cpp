@@ -1,14 +1,13 @@
 #include "cli/doctor/doctor.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/input/campaign_file.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/json_text.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 #include "core/campaign/model/device_counts.hpp"
 #include "core/campaign/schedule/admission.hpp"
@@ -113,14 +112,12 @@ ExitCode doctor(const DoctorOptions& options) {
   if (options.format == Format::Json) {
     const auto entry = [](const auto& finding) {
       const auto& [grade, message, fix] = finding.second;
-      return JsonText::object({{"check", finding.first},
-                               {"grade", kGradeNames.at(static_cast<size_t>(grade))},
-                               {"message", message},
-                               {"fix", fix}});
+      return json::object({{"check", finding.first},
+                           {"grade", kGradeNames.at(static_cast<size_t>(grade))},
+                           {"message", message},
+                           {"fix", fix}});
     };
-    JsonText::object(
-        {{"problems", problems}, {"warnings", warnings}, {"checks", JsonText::list(findings, entry)}})
-        .print();
+    printJson({{"problems", problems}, {"warnings", warnings}, {"checks", arrayOf(findings, entry)}});
   } else {
     printFindings(findings);
     Console{stdout}.print();

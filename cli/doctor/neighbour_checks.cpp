@@ -51,8 +51,8 @@ Diagnoses checkGpuOperator(Checkup& checkup) {
     if (!sets.empty()) keys.push_back(taint.storedKey());
   }
   if (blocked.empty())
-    return {
-        {Grade::Ok, fmt::format("gpu-burnin's taints are tolerated by {}", counted(std::ssize(stack), "DaemonSet"))}};
+    return {{Grade::Ok, fmt::format("gpu-burnin's taints are tolerated by {}",
+                                    counted(std::ssize(stack), "DaemonSet"))}};
   for (const std::string_view name : blocked)
     settings.emplace(neighbourNamed(name.substr(name.find('/')))->setting);
   return {{Grade::Problem,
@@ -63,7 +63,8 @@ Diagnoses checkGpuOperator(Checkup& checkup) {
 }
 
 Diagnoses checkAutoscaler(Checkup& checkup) {
-  if (checkup.settings.prefixesTaints) return {{Grade::Ok, "gpu-burnin's taints have the prefix that it ignores"}};
+  if (checkup.settings.prefixesTaints)
+    return {{Grade::Ok, "gpu-burnin's taints have the prefix that it ignores"}};
   const auto arguments = autoscalerArguments(checkup.cluster);
   const bool isThere =
       arguments || checkup.cluster.get(kube::paths::configMaps("kube-system") + "/cluster-autoscaler-status",
@@ -75,7 +76,8 @@ Diagnoses checkAutoscaler(Checkup& checkup) {
   }
   if (flags.empty()) return {{Grade::Ok, "cluster-autoscaler ignores gpu-burnin's taints"}};
   return {{Grade::Problem,
-           "cluster-autoscaler copies gpu-burnin's taints into its template of a node pool, which can stop that pool from growing",
+           "cluster-autoscaler copies gpu-burnin's taints into its template of a node pool, which can stop "
+           "that pool from growing",
            (arguments ? "give it " + joined(flags, " ") + ", or " : "") +
                "upgrade the chart with --set autoscalerTaints=true"}};
 }

@@ -86,8 +86,8 @@ Diagnoses checkDevicePlugin(Checkup& checkup) {
   }
   if (!withheld.empty()) {
     found.push_back({Grade::Warning,
-                     fmt::format("the device plugin reports some {} as unhealthy on {}, which cannot pass", resource,
-                                 namedNodes(withheld)),
+                     fmt::format("the device plugin reports some {} as unhealthy on {}, which cannot pass",
+                                 resource, namedNodes(withheld)),
                      "restart the device plugin's pod there; if that does not help, look for a lost GPU"});
   }
   if (found.empty()) found.push_back({Grade::Ok, fmt::format("{} {} allocatable", offered, resource)});

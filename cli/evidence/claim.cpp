@@ -2,6 +2,7 @@
 
 #include "cli/embedded.hpp"
 #include "cli/output/csv.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
@@ -118,16 +119,16 @@ std::string peersAsCsv(const std::vector<Comparison>& comparisons) {
 
 std::map<std::string, std::string> filesOf(const ReturnClaim& claim) {
   const auto& [report, analysis, node, attempt] = claim;
-  auto fields = fieldsOf(attempt, true);
-  fields.insert(fields.end(), {{"node", node.name},
-                               {"model", node.model},
-                               {"differences", JsonText::list(analysis.inventory.sentencesOn(node))},
-                               {"versions", versionsOf(*report.sources, attempt)},
-                               {"startTime", formatTime(attempt.campaign->began())},
-                               {"notes", JsonText::list(report.sources->notes)}});
+  auto fields = resultAsJson(attempt, true);
+  fields.update({{"node", node.name},
+                 {"model", node.model},
+                 {"differences", analysis.inventory.sentencesOn(node)},
+                 {"versions", versionsOf(*report.sources, attempt)},
+                 {"startTime", formatTime(attempt.campaign->began())},
+                 {"notes", report.sources->notes}});
   return {{"summary.txt", summaryOf(claim)},
           {"evidence.html", evidenceAsHtml(report, analysis, node, attempt)},
-          {"evidence.json", JsonText::object(fields).indented()},
+          {"evidence.json", formatJson(fields)},
           {"counters.csv", countersAsCsv(*attempt.result)},
           {"peers.csv", peersAsCsv(analysis.compare(node, attempt, true))},
           {"inventory.csv", partsAsCsv(*attempt.result->status.inventory, analysis.inventory, node)},

@@ -7,7 +7,7 @@
 #include "cli/evidence/claim.hpp"
 #include "cli/output/figures.hpp"
 #include "cli/output/file.hpp"
-#include "cli/output/json_text.hpp"
+#include "cli/output/json.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/merge.hpp"
@@ -76,7 +76,8 @@ Sources sourcesFor(const EvidenceOptions& options) {
   if (isOnlyKept) {
     sources.campaigns.push_back(fromRecords(name, sources.records));
     sources.notes.emplace_back(
-        "the campaign has been deleted, so this comes from the node's BurnInNode, and other nodes' values are their latest");
+        "the campaign has been deleted, so this comes from the node's BurnInNode, and other nodes' values "
+        "are their latest");
   } else if (const auto* campaign =
                  failure != nullptr ? failure : latestWith(Verdict::Inconclusive, campaigns, results)) {
     loadResults(cluster, sources.campaigns.emplace_back(*campaign), Depth::Evidence);
@@ -97,14 +98,13 @@ void tellOf(const ReturnClaim& claim, const std::string& file, Format format) {
       serials.push_back(device.serial.empty() ? device.uuid : device.serial);
   }
   if (format == Format::Json) {
-    return JsonText::object({{"file", file},
-                             {"node", claim.node.name},
-                             {"campaign", attempt.name()},
-                             {"verdict", nameOf(attempt.verdict())},
-                             {"reason", attempt.cause().reason},
-                             {"drill", isDrill},
-                             {"atFault", JsonText::list(serials)}})
-        .print();
+    return printJson({{"file", file},
+                      {"node", claim.node.name},
+                      {"campaign", attempt.name()},
+                      {"verdict", nameOf(attempt.verdict())},
+                      {"reason", attempt.cause().reason},
+                      {"drill", isDrill},
+                      {"atFault", serials}});
   }
   const Console console{stdout};
   console.print({{claim.node.name, Style::Heading},

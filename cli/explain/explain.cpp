@@ -5,6 +5,7 @@
 
 #include "cli/cluster/records.hpp"
 #include "cli/explain/readings.hpp"
+#include "cli/output/json.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/merge.hpp"
@@ -65,7 +66,8 @@ std::vector<std::string> remarksOn(const StepTally& step, const StoredResult& re
   if (agreement == Agreement::Agreed && step.verdict == Verdict::Passed)
     remarks.emplace_back("It computed the same results as like nodes.");
   if (agreement == Agreement::NoPeers)
-    remarks.emplace_back("No like node did the same work, so its results were checked only on the node itself.");
+    remarks.emplace_back(
+        "No like node did the same work, so its results were checked only on the node itself.");
   for (const auto& [finding, test, groupSize] : result.findings) {
     if (test != step.test || groupSize != step.groupSize ||
         step.cause.message.find(finding.message) != std::string::npos)
@@ -163,34 +165,32 @@ void printExplanation(const Explanation& explanation) {
   for (const auto& [purpose, command] : steps) console.print({purpose + ": ", command});
 }
 
-JsonText attemptAsJson(const Explanation& explanation, const Attempt& attempt) {
+json attemptAsJson(const Explanation& explanation, const Attempt& attempt) {
   const auto step = [&](const StepTally& each) {
-    return JsonText::object(
-        {{"test", each.test},
-         {"groupSize", each.groupSize},
-         {"verdict", nameOf(each.verdict)},
-         {"message", outcomeOf(each)},
-         {"remarks", JsonText::list(remarksOn(each, *attempt.result))},
-         {"figures", JsonText::list(explanation.readings(attempt, each),
-                                    [](const Reading& reading) { return reading.asJson(); })}});
+    return json::object({{"test", each.test},
+                         {"groupSize", each.groupSize},
+                         {"verdict", nameOf(each.verdict)},
+                         {"message", outcomeOf(each)},
+                         {"remarks", remarksOn(each, *attempt.result)},
+                         {"figures", arrayOf(explanation.readings(attempt, each),
+                                             [](const Reading& reading) { return reading.asJson(); })}});
   };
-  return JsonText::object({{"campaign", attempt.name()},
-                           {"verdict", nameOf(attempt.verdict())},
-                           {"tests", JsonText::list(attempt.result->status.runs, step)}});
+  return {{"campaign", attempt.name()},
+          {"verdict", nameOf(attempt.verdict())},
+          {"tests", arrayOf(attempt.result->status.runs, step)}};
 }
 
-JsonText explanationAsJson(const Explanation& explanation) {
+json explanationAsJson(const Explanation& explanation) {
   const auto& node = explanation.node;
-  return JsonText::object(
-      {{"node", node.name},
-       {"verdict", nameOf(node.verdict)},
-       {"reason", node.cause.reason},
-       {"message", node.cause.message},
-       {"quarantinedFor", node.quarantinedFor},
-       {"results",
-        JsonText::list(node.attempts, [&](const Attempt& each) { return attemptAsJson(explanation, each); })},
-       {"remarks", JsonText::list(remarksOn(node, explanation.analysis))},
-       {"commands", JsonText::list(nextStepsFor(node), [](const auto& step) { return step.second; })}});
+  return {{"node", node.name},
+          {"verdict", nameOf(node.verdict)},
+          {"reason", node.cause.reason},
+          {"message", node.cause.message},
+          {"quarantinedFor", node.quarantinedFor},
+          {"results",
+           arrayOf(node.attempts, [&](const Attempt& each) { return attemptAsJson(explanation, each); })},
+          {"remarks", remarksOn(node, explanation.analysis)},
+          {"commands", arrayOf(nextStepsFor(node), [](const auto& step) { return step.second; })}};
 }
 
 }  // namespace
@@ -203,7 +203,7 @@ ExitCode explain(const ExplainOptions& options) {
     throw UsageError(printable(fmt::format("{} has no result of node '{}'", merged.title(), options.node)));
   const Analysis analysis{merged};
   const Explanation explanation{merged, analysis, *node};
-  options.format == Format::Json ? explanationAsJson(explanation).print() : printExplanation(explanation);
+  options.format == Format::Json ? printJson(explanationAsJson(explanation)) : printExplanation(explanation);
   return node->verdict == Verdict::Passed && !node->quarantinedFor.empty() ? ExitCode::Inconclusive
                                                                            : exitCodeOf(node->verdict);
 }

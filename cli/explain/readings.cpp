@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "cli/output/json.hpp"
+#include "cli/output/limits.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/tables.hpp"
 #include "core/api/statistics.hpp"
 #include "core/fleet/retest_spec.hpp"
-#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -73,13 +74,12 @@ bool isMoreTelling(const Figure& figure, const Figure& other, Worse worse) {
 std::vector<std::string> Reading::sentences() const {
   const auto& [figure, usual, others, ofSiblings, standsOut] = comparison;
   const auto shown = [&name = figure.name](double value) { return formatFigure(name, value); };
-  std::vector<std::string> said{
-      fmt::format("{} was {}{}.", figure.name, shown(figure.value),
-                  figure.device.empty() ? "" : fmt::format(" on {}, the node's worst device", figure.device))};
+  std::vector<std::string> said{fmt::format(
+      "{} was {}{}.", figure.name, shown(figure.value),
+      figure.device.empty() ? "" : fmt::format(" on {}, the node's worst device", figure.device))};
   if (others == 0) {
     said.emplace_back("No like node has a value to compare.");
   } else {
-    
     said.push_back(fmt::format("That is {} {}, the median of {}.", distanceOf(figure.value, usual),
                                shown(usual), comparison.othersInWords()));
   }
@@ -94,17 +94,17 @@ std::vector<std::string> Reading::sentences() const {
   return said;
 }
 
-JsonText Reading::asJson() const {
+json Reading::asJson() const {
   const auto& figure = comparison.figure;
-  return JsonText::object({{"name", figure.name},
-                           {"device", figure.device},
-                           {"value", figure.value},
-                           {"unit", unitOf(figure.name)},
-                           {"usual", comparison.others > 0 ? JsonText{comparison.usual} : JsonText{}},
-                           {"peers", comparison.others},
-                           {"past", past},
-                           {"limits", JsonText::list(limits, boundsOf)},
-                           {"message", joined(sentences(), " ")}});
+  return {{"name", figure.name},
+          {"device", figure.device},
+          {"value", figure.value},
+          {"unit", unitOf(figure.name)},
+          {"usual", comparison.others > 0 ? json(comparison.usual) : json()},
+          {"peers", comparison.others},
+          {"past", orNull(past)},
+          {"limits", arrayOf(limits, boundsOf)},
+          {"message", joined(sentences(), " ")}};
 }
 
 std::vector<Reading> readingsOf(const Sources& sources, const Analysis& analysis, const NodeSignOff& node,

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/report/analysis.hpp"
 
 namespace burnin::cli {
@@ -15,7 +16,7 @@ struct Reading {
   std::string whenPast;
 
   std::vector<std::string> sentences() const;
-  JsonText asJson() const;
+  nlohmann::json asJson() const;
 };
 
 /// Those of one step that have a limit, that tell how it went, or that stand out.

@@ -9,7 +9,7 @@
 #include "cli/input/campaign_file.hpp"
 #include "cli/input/yaml_json.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/json_text.hpp"
+#include "cli/output/json.hpp"
 #include "core/api/json_fields.hpp"
 
 namespace burnin::cli {
@@ -111,9 +111,9 @@ ExitCode images(const ImagesOptions& options) {
   }
   if (options.format == Format::Json) {
     const auto entry = [&](const ListedImage& image) {
-      return JsonText::object({{"image", image.name}, {"value", image.key}, {"mirror", copyOf(image)}});
+      return json::object({{"image", image.name}, {"value", image.key}, {"mirror", copyOf(image)}});
     };
-    JsonText::object({{"images", JsonText::list(list, entry)}}).print();
+    printJson({{"images", arrayOf(list, entry)}});
   } else {
     for (const auto& image : list) Console{stdout}.print({image.name, " ", copyOf(image)});
   }

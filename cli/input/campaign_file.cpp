@@ -146,7 +146,8 @@ CampaignFile readCampaignFile(const std::string& path, const std::string& name) 
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{}: the spec cannot be read: {}", source.name, printable(error.what())));
   }
-  if (!others.empty() && name.empty()) file.notes.push_back("ignored, because only campaigns are read: " + describe(others));
+  if (!others.empty() && name.empty())
+    file.notes.push_back("ignored, because only campaigns are read: " + describe(others));
   for (const auto& rule : report.skippedRules) file.notes.push_back("only a cluster checks the rule " + rule);
   return file;
 }

@@ -187,8 +187,8 @@ void weighRepeats(FilesByNode& byNode, RunFolder& folder) {
     const auto& worst = *byNode.at(result.spec.node).front();
     if (worst.showing == Showing::Clean || result.status.verdict != Verdict::Passed) continue;
     folder.isIncomplete = true;
-    folder.notes.push_back(
-        fmt::format("{} passes, but not when compared with other runs in the folder ({})", worst.name, worst.reason));
+    folder.notes.push_back(fmt::format("{} passes, but not when compared with other runs in the folder ({})",
+                                       worst.name, worst.reason));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "cli/cluster/records.hpp"
 #include "cli/logs/pod_log.hpp"
 #include "cli/output/figures.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 #include "core/formats/credentials.hpp"
 #include "core/formats/lines.hpp"
@@ -94,15 +95,13 @@ class LogView {
       printNote(fmt::format("campaign {} has no output of {}", campaign_.meta.name, options_.node));
     if (options_.format != Format::Json) return;
     const auto output = [](const auto& each) {
-      return JsonText::object({{"test", each.test},
-                               {"groupSize", each.groupSize},
-                               {"running", each.isRunning},
-                               {"text", each.text}});
+      return json::object({{"test", each.test},
+                           {"groupSize", each.groupSize},
+                           {"running", each.isRunning},
+                           {"text", each.text}});
     };
-    JsonText::object({{"node", options_.node},
-                      {"campaign", campaign_.meta.name},
-                      {"logs", JsonText::list(outputs_, output)}})
-        .print();
+    printJson(
+        {{"node", options_.node}, {"campaign", campaign_.meta.name}, {"logs", arrayOf(outputs_, output)}});
   }
 
  private:

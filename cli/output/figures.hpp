@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "cli/output/json_text.hpp"
 #include "cli/output/table.hpp"
 #include "core/api/campaign.hpp"
 #include "core/api/result_document.hpp"
@@ -22,14 +21,6 @@ inline Span spanOf(Phase phase) {
 inline const char* formatSeverity(Severity severity) { return severity == Severity::Warn ? "Warn" : "Fail"; }
 
 inline double hoursOf(Duration time) { return std::chrono::duration<double, std::ratio<3600>>(time).count(); }
-
-inline JsonText summaryAsJson(const Summary& summary) {
-  return JsonText::object({{"total", summary.total},
-                           {"passed", summary[Verdict::Passed]},
-                           {"failed", summary[Verdict::Failed]},
-                           {"inconclusive", summary[Verdict::Inconclusive]},
-                           {"untested", summary[Verdict::Untested]}});
-}
 
 /// Such as 45 s, 12 min or 6.2 h.
 inline std::string formatLoad(Duration time) {

@@ -28,7 +28,8 @@ void LimitTable::add(const std::string& test, int groupSize, const Limit& limit,
 }
 
 Table LimitTable::table() const {
-  Table limits{.columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"IF NOT MET"}, {"MODEL"}, {"NODES PER JOB"}}};
+  Table limits{
+      .columns = {{"TEST"}, {"MEASUREMENT"}, {"LIMIT"}, {"IF NOT MET"}, {"MODEL"}, {"NODES PER JOB"}}};
   for (const auto& [cells, sizes] : sizesByLimit_) {
     limits.rows.emplace_back(cells.begin(), cells.end())
         .emplace_back(sizes.size() == 1 ? std::to_string(*sizes.begin())

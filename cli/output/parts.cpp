@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 
 namespace burnin::cli {
@@ -26,10 +27,9 @@ Table partsTable(const Inventory& inventory) {
   return table;
 }
 
-JsonText partsAsJson(const Inventory& inventory) {
-  return JsonText::list(inventory, [](const Parts& parts) {
-    return JsonText::object(
-        {{"kind", parts.kind}, {"names", JsonText::list(parts.names)}, {"values", parts.values}});
+json partsAsJson(const Inventory& inventory) {
+  return arrayOf(inventory, [](const Parts& parts) {
+    return json::object({{"kind", parts.kind}, {"names", parts.names}, {"values", parts.values}});
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/output/table.hpp"
 #include "core/api/inventory.hpp"
 
@@ -11,6 +12,6 @@ namespace burnin::cli {
 std::string valueInWords(const Attribute& attribute, const std::string& value);
 
 Table partsTable(const Inventory& inventory);
-JsonText partsAsJson(const Inventory& inventory);
+nlohmann::json partsAsJson(const Inventory& inventory);
 
 }  // namespace burnin::cli

@@ -7,8 +7,6 @@
 namespace burnin::cli {
 namespace {
 
-using nlohmann::json;
-
 constexpr std::array kSourceNames{"example", "file", "cluster"};
 
 /// The campaign's own `repeat` replaces the profile's.

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "cli/output/figures.hpp"
+#include "cli/output/limits.hpp"
 #include "cli/output/words.hpp"
 #include "cli/plan/report.hpp"
-#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -86,7 +86,8 @@ const char* explain(Method method) {
   if (method == Method::Simulation)
     return "The whole campaign was simulated. A real run forms other groups, by the same rules.";
   if (method == Method::OneLap)
-    return "One lap of the tests was simulated, and multiplied. --method simulation is slower and more exact.";
+    return "One lap of the tests was simulated, and multiplied. --method simulation is slower and more "
+           "exact.";
   return "The times were calculated, without forming groups. --method simulation is slower and more exact.";
 }
 
@@ -97,10 +98,11 @@ void printTotal(const Console& console, const PlanReport& report) {
         {{"Refused", Style::Bad}, fmt::format(" ({}): {}", refusal->reason, refusal->message)});
   }
   if (forecast.rounds.empty()) return console.print({{"Nothing would run.", Style::Bad}});
-  console.print({{"About " + roughly(forecast.time), Style::Heading},
-                 fmt::format(": {}{}, on at most {} at once.", counted(forecast.jobs(), "job"),
-                             forecast.laps > 1 ? " in " + counted(forecast.laps, "lap") + " of the tests" : "",
-                             counted(forecast.mostNodesAtOnce, "node"))});
+  console.print(
+      {{"About " + roughly(forecast.time), Style::Heading},
+       fmt::format(": {}{}, on at most {} at once.", counted(forecast.jobs(), "job"),
+                   forecast.laps > 1 ? " in " + counted(forecast.laps, "lap") + " of the tests" : "",
+                   counted(forecast.mostNodesAtOnce, "node"))});
   if (const auto& deadline = report.file.settings->deadline; deadline && forecast.missesDeadline) {
     console.print(
         {{fmt::format("The deadline of {} comes first", formatDuration(*deadline)), Style::Doubtful},

@@ -18,7 +18,6 @@ namespace burnin::cli {
 namespace {
 
 using kube::Element;
-using nlohmann::json;
 
 // As the campaign's schema has it.
 constexpr size_t kMaxNameLength = 63;
@@ -120,9 +119,9 @@ TrainingReference gather(const std::string& campaign, Cluster& cluster) {
     if (entry.fingerprints.byStep.empty()) continue;
     reference.entries.push_back(std::move(entry));
     if (witnesses.all.size() > 1) continue;
-    Console{stderr}.print(
-        {{"warning: ", Style::Doubtful},
-         fmt::format("the entry {} comes from {} alone; no other node confirmed it", key, *witnesses.all.begin())});
+    Console{stderr}.print({{"warning: ", Style::Doubtful},
+                           fmt::format("the entry {} comes from {} alone; no other node confirmed it", key,
+                                       *witnesses.all.begin())});
   }
   if (reference.entries.empty())
     throw UsageError(fmt::format("the results of campaign {} have no fingerprints", campaign));

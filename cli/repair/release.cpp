@@ -2,9 +2,10 @@
 
 #include "cli/cluster/records.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/json_text.hpp"
+#include "cli/output/json.hpp"
 #include "cli/repair/repair.hpp"
 #include "core/api/names.hpp"
+#include "core/api/text.hpp"
 #include "core/campaign/model/node_state.hpp"
 
 namespace burnin::cli {
@@ -13,22 +14,21 @@ namespace {
 constexpr size_t kLongestReason = 500;
 constexpr int kMostConflicts = 10;
 
-JsonText taintAsJson(const Taint& taint) {
-  JsonText::Fields fields{{"key", taint.storedKey()}, {"value", taint.value}, {"effect", taint.effect}};
-  if (!taint.timeAdded.empty()) fields.emplace_back("timeAdded", taint.timeAdded);
-  return JsonText::object(fields);
+json taintAsJson(const Taint& taint) {
+  json fields{{"key", taint.storedKey()}, {"value", taint.value}, {"effect", taint.effect}};
+  if (!taint.timeAdded.empty()) fields["timeAdded"] = taint.timeAdded;
+  return fields;
 }
 
 /// It replaces the list of taints, so it holds only for the version that was read.
 std::string releasePatch(const Node& node, const std::string& reason) {
   auto taints = node.taints;
   std::erase_if(taints, [](const Taint& taint) { return taint.key == names::kFailedTaint; });
-  const auto metadata =
-      JsonText::object({{"resourceVersion", std::to_string(node.meta.version)},
-                        {"annotations", JsonText::object({{names::kReleaseAnnotation, reason}})}});
-  return JsonText::object({{"metadata", metadata},
-                           {"spec", JsonText::object({{"taints", JsonText::list(taints, taintAsJson)}})}})
-      .line();
+  json patch;
+  patch["metadata"]["resourceVersion"] = std::to_string(node.meta.version);
+  patch["metadata"]["annotations"][names::kReleaseAnnotation] = reason;
+  patch["spec"]["taints"] = arrayOf(taints, taintAsJson);
+  return toLine(patch);
 }
 
 /// What a person judged is one failure, and not one that has come since.
@@ -68,18 +68,17 @@ ExitCode release(const ReleaseOptions& options) {
       throw UsageError(fmt::format("node {} is not quarantined; nothing was released", node.meta.name));
   }
   const Console console{stdout};
-  std::vector<JsonText> released;
+  std::vector<json> released;
   for (const auto& node : nodes) {
     releaseNode(cluster, node, options.reason);
     const auto failure = standingCauseOf(node).reason;
     const auto notes = whatStillHolds(node);
-    released.push_back(
-        JsonText::object({{"node", node.meta.name}, {"failure", failure}, {"notes", JsonText::list(notes)}}));
+    released.push_back(json::object({{"node", node.meta.name}, {"failure", failure}, {"notes", notes}}));
     if (options.format == Format::Json) continue;
     console.print({{node.meta.name, Style::Heading}, " is released; it had failed with " + failure});
     for (const auto& note : notes) console.print({{"  note: ", Style::Doubtful}, note});
   }
-  if (options.format == Format::Json) JsonText::object({{"released", JsonText::list(released)}}).print();
+  if (options.format == Format::Json) printJson({{"released", released}});
   return ExitCode::Passed;
 }
 

@@ -7,8 +7,10 @@
 
 #include "cli/cluster/records.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 #include "core/api/names.hpp"
+#include "core/api/text.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -18,11 +20,11 @@ constexpr std::string_view kRefused = "Refused: ";
 
 void ask(Cluster& cluster, const std::string& node, const std::string& campaign) {
   // An answer to an earlier request goes in the same write.
-  const auto annotations =
-      JsonText::object({{names::kRetestAnnotation, campaign.empty() ? "failed" : "campaign/" + campaign},
-                        {names::kRetestAnswerAnnotation, JsonText{}}});
-  patchNode(cluster, node,
-            JsonText::object({{"metadata", JsonText::object({{"annotations", annotations}})}}).line());
+  json patch;
+  patch["metadata"]["annotations"] = {
+      {names::kRetestAnnotation, campaign.empty() ? "failed" : "campaign/" + campaign},
+      {names::kRetestAnswerAnnotation, nullptr}};
+  patchNode(cluster, node, toLine(patch));
 }
 
 void awaitAnswer(Cluster& cluster, RetestRequest& request, std::chrono::steady_clock::time_point deadline) {
@@ -55,7 +57,8 @@ void showAnswer(const RetestRequest& request, const RetestOptions& options) {
     Console{stdout}.print(
         {{request.node, Style::Heading}, " is being retested in campaign " + request.campaign});
     if (!request.partners.empty())
-      Console{stdout}.print({"  other nodes that join it for the multi-node tests: " + joined(request.partners, ", ")});
+      Console{stdout}.print(
+          {"  other nodes that join it for the multi-node tests: " + joined(request.partners, ", ")});
     std::fflush(stdout);
   }
 }
@@ -77,17 +80,17 @@ std::vector<RetestRequest> requestRetests(Cluster& cluster, const RetestOptions&
   return requests;
 }
 
-JsonText requestAsJson(const RetestRequest& request) {
-  JsonText::Fields fields{{"node", request.node},
-                          {"campaign", request.campaign},
-                          {"refusal", request.refusal},
-                          {"partners", JsonText::list(request.partners)}};
-  if (!request.verdict) return JsonText::object(fields);
-  fields.insert(fields.end(), {{"verdict", nameOf(*request.verdict)},
-                               {"reason", request.cause.reason},
-                               {"message", request.cause.message},
-                               {"quarantined", request.quarantined}});
-  return JsonText::object(fields);
+json requestAsJson(const RetestRequest& request) {
+  json fields{{"node", request.node},
+              {"campaign", request.campaign},
+              {"refusal", request.refusal},
+              {"partners", request.partners}};
+  if (!request.verdict) return fields;
+  fields.update({{"verdict", nameOf(*request.verdict)},
+                 {"reason", request.cause.reason},
+                 {"message", request.cause.message},
+                 {"quarantined", request.quarantined}});
+  return fields;
 }
 
 ExitCode worstOf(const std::vector<RetestRequest>& requests) {

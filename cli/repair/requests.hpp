@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/repair/repair.hpp"
 #include "core/api/meta.hpp"
 
@@ -20,7 +21,7 @@ struct RetestRequest {
 /// Asks the operator, and prints its answers as they come. It does not wait for verdicts.
 std::vector<RetestRequest> requestRetests(Cluster& cluster, const RetestOptions& options);
 
-JsonText requestAsJson(const RetestRequest& request);
+nlohmann::json requestAsJson(const RetestRequest& request);
 ExitCode worstOf(const std::vector<RetestRequest>& requests);
 
 }  // namespace burnin::cli

@@ -5,7 +5,7 @@
 
 #include "cli/cluster/records.hpp"
 #include "cli/output/figures.hpp"
-#include "cli/output/json_text.hpp"
+#include "cli/output/json.hpp"
 #include "cli/repair/requests.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
@@ -63,8 +63,7 @@ ExitCode retest(const RetestOptions& options) {
     awaitOutcome(cluster, request);
     if (options.format == Format::Table) showOutcome(request);
   }
-  if (options.format == Format::Json)
-    JsonText::object({{"retests", JsonText::list(requests, requestAsJson)}}).print();
+  if (options.format == Format::Json) printJson({{"retests", arrayOf(requests, requestAsJson)}});
   return worstOf(requests);
 }
 

@@ -64,7 +64,8 @@ std::string remarkOn(const NodeSignOff& node) {
 }
 
 void printNodes(const Console& console, const Report& report) {
-  Table table{.columns = {{"NODE"}, {"RACK"}, {"VERDICT"}, {"REASON"}, {"TIME UNDER LOAD", true}, {"REMARKS"}}};
+  Table table{
+      .columns = {{"NODE"}, {"RACK"}, {"VERDICT"}, {"REASON"}, {"TIME UNDER LOAD", true}, {"REMARKS"}}};
   std::vector<Duration> loads;
   for (const auto& node : report.nodes) {
     const auto remark = remarkOn(node);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/report/analysis.hpp"
 
 namespace burnin::cli {
@@ -28,6 +29,6 @@ std::string evidenceAsHtml(const Report& report, const Analysis& analysis, const
                            const Attempt& attempt);
 
 /// With `inFull`, also its devices' measurements.
-JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull);
+nlohmann::json resultAsJson(const Attempt& attempt, bool inFull);
 
 }  // namespace burnin::cli

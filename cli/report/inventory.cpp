@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/output/json.hpp"
 #include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 
@@ -70,21 +71,21 @@ std::string labelOf(const Attribute& attribute) {
   return std::string{attribute.name == "count" ? attribute.name : attribute.words};
 }
 
-JsonText typeAsJson(const MachineType& type) {
+json typeAsJson(const MachineType& type) {
   std::map<Inventory, std::vector<std::string>> variants;
   for (const auto* node : type.nodes) variants[partsOf(*node)].push_back(node->name);
   const auto usual = [](const Norm::Usual& each) {
-    return JsonText::object({{"attribute", fmt::format("{}.{}", each.attribute.kind, each.attribute.name)},
-                             {"value", usualInWords(each)},
-                             {"nodeCount", each.machines}});
+    return json::object({{"attribute", fmt::format("{}.{}", each.attribute.kind, each.attribute.name)},
+                         {"value", usualInWords(each)},
+                         {"nodeCount", each.machines}});
   };
   const auto variant = [](const auto& entry) {
-    return JsonText::object({{"nodes", JsonText::list(entry.second)}, {"parts", partsAsJson(entry.first)}});
+    return json::object({{"nodes", entry.second}, {"parts", partsAsJson(entry.first)}});
   };
-  return JsonText::object({{"name", type.name},
-                           {"nodeCount", type.nodes.size()},
-                           {"usual", JsonText::list(usualOf(type), usual)},
-                           {"variants", JsonText::list(variants, variant)}});
+  return {{"name", type.name},
+          {"nodeCount", type.nodes.size()},
+          {"usual", arrayOf(usualOf(type), usual)},
+          {"variants", arrayOf(variants, variant)}};
 }
 
 }  // namespace
@@ -172,16 +173,16 @@ std::string inventoryCaption(const FleetInventory& inventory) {
   return caption + ".";
 }
 
-JsonText inventoryAsJson(const FleetInventory& inventory) {
-  std::vector<JsonText> exceptions;
+json inventoryAsJson(const FleetInventory& inventory) {
+  std::vector<json> exceptions;
   for (const auto& [node, oddities] : inventory.exceptions) {
     for (const auto& [attribute, message] : oddities)
       exceptions.push_back(
-          JsonText::object({{"node", node->name}, {"attribute", attribute}, {"message", message}}));
+          json::object({{"node", node->name}, {"attribute", attribute}, {"message", message}}));
   }
-  return JsonText::object({{"types", JsonText::list(inventory.types, typeAsJson)},
-                           {"exceptions", JsonText::list(exceptions)},
-                           {"unknown", JsonText::list(inventory.unknown)}});
+  return {{"types", arrayOf(inventory.types, typeAsJson)},
+          {"exceptions", exceptions},
+          {"unknown", inventory.unknown}};
 }
 
 }  // namespace burnin::cli

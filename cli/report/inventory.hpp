@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/output/table.hpp"
 #include "cli/report/sign_off.hpp"
 #include "core/campaign/rules/norm.hpp"
@@ -37,6 +38,6 @@ Table normTable(const FleetInventory& inventory);
 Table exceptionTable(const FleetInventory& inventory);
 /// Such as "63 of 64 nodes have the usual parts."; empty if no node has told of its parts.
 std::string inventoryCaption(const FleetInventory& inventory);
-JsonText inventoryAsJson(const FleetInventory& inventory);
+nlohmann::json inventoryAsJson(const FleetInventory& inventory);
 
 }  // namespace burnin::cli

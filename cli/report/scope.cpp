@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/output/json.hpp"
 #include "cli/report/facts.hpp"
 #include "core/api/reasons.hpp"
 
@@ -101,20 +102,17 @@ Table transportTable(const Report& report) {
   return table;
 }
 
-JsonText skipsAsJson(const Report& report) {
-  return JsonText::list(nodesByItem(report, skipsOf), [](const auto& entry) {
-    return JsonText::object(
-        {{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", JsonText::list(entry.second)}});
+json skipsAsJson(const Report& report) {
+  return arrayOf(nodesByItem(report, skipsOf), [](const auto& entry) {
+    return json::object({{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", entry.second}});
   });
 }
 
-JsonText transportsAsJson(const Report& report) {
-  return JsonText::list(nodesByItem(report, transportsOf), [](const auto& entry) {
+json transportsAsJson(const Report& report) {
+  return arrayOf(nodesByItem(report, transportsOf), [](const auto& entry) {
     const auto& [test, name, adapters] = entry.first;
-    return JsonText::object({{"test", test},
-                             {"transport", name},
-                             {"adapters", adapters},
-                             {"nodes", JsonText::list(entry.second)}});
+    return json::object(
+        {{"test", test}, {"transport", name}, {"adapters", adapters}, {"nodes", entry.second}});
   });
 }
 

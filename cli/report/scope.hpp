@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/output/table.hpp"
 #include "cli/report/sign_off.hpp"
 
@@ -34,7 +35,7 @@ std::string inWords(const Transport& transport);
 
 Table skipTable(const Report& report);
 Table transportTable(const Report& report);
-JsonText skipsAsJson(const Report& report);
-JsonText transportsAsJson(const Report& report);
+nlohmann::json skipsAsJson(const Report& report);
+nlohmann::json transportsAsJson(const Report& report);
 
 }  // namespace burnin::cli

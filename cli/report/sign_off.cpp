@@ -12,7 +12,8 @@ Verdict Attempt::verdict() const {
 }
 
 Cause Attempt::cause() const {
-  return result->status.verdict ? result->status.cause : Cause{reasons::kInProgress, "it is still being tested"};
+  return result->status.verdict ? result->status.cause
+                                : Cause{reasons::kInProgress, "it is still being tested"};
 }
 
 bool NodeSignOff::wasRepaired() const {

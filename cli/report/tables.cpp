@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "cli/output/hpl_cells.hpp"
+#include "cli/output/limits.hpp"
 #include "cli/report/facts.hpp"
 #include "core/api/reasons.hpp"
-#include "cli/output/limits.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -65,7 +65,8 @@ std::vector<std::string> outliersByNode(const Distribution& distribution) {
 }
 
 Table campaignTable(const Report& report) {
-  Table table{.columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"DURATION", true}, {"TESTS"}}};
+  Table table{
+      .columns = {{"CAMPAIGN"}, {"PHASE"}, {"NODES", true}, {"STARTED"}, {"DURATION", true}, {"TESTS"}}};
   for (const auto& campaign : report.sources->campaigns) {
     const auto& status = campaign.status;
     table.rows.push_back(
@@ -160,7 +161,8 @@ Table warningTable(const Report& report) {
 Table hplTable(const Analysis& analysis) {
   Table table{.columns = {{"TEST"},
                           {"MODEL"},
-                          {"NODES PER JOB", true}, {"N", true},
+                          {"NODES PER JOB", true},
+                          {"N", true},
                           {"NB", true},
                           {"PxQ"},
                           {"JOBS", true},
@@ -213,7 +215,8 @@ Table historyTable(const Sources& sources, const Attempt& attempt) {
   const auto* record = findByName(sources.records, attempt.result->spec.node);
   if (record == nullptr || record->nodeUid != attempt.result->spec.nodeUid) return table;
   for (const auto& [time, event, reason, campaign, message] : record->history)
-    table.rows.push_back({formatMinute(time), event, event == "Released" ? releaseInWords(reason) : reason, campaign});
+    table.rows.push_back(
+        {formatMinute(time), event, event == "Released" ? releaseInWords(reason) : reason, campaign});
   return table;
 }
 
@@ -221,11 +224,14 @@ Table comparisonTable(const std::vector<Comparison>& comparisons) {
   Table table{.columns = {{"TEST"},
                           {"MEASUREMENT"},
                           {"DEVICE"},
-                          {"VALUE", true}, {"MEDIAN", true}, {"DIFFERENCE", true}, {"COMPARED WITH"}}};
+                          {"VALUE", true},
+                          {"MEDIAN", true},
+                          {"DIFFERENCE", true},
+                          {"COMPARED WITH"}}};
   for (const auto& comparison : comparisons) {
     const auto& [figure, usual, others, ofSiblings, standsOut] = comparison;
     const auto style = standsOut ? Style::Doubtful : Style::Plain;
-    
+
     table.rows.push_back({stepInWords(figure.test, figure.groupSize),
                           std::string{figure.name},
                           std::string{figure.device},

@@ -14,6 +14,7 @@ bool printMeasurements(const Console& console, const std::string& test,
                        const std::vector<DeviceReport>& devices);
 
 inline constexpr const char* kMarkLegend =
-    "* marks a speed over 5% below the median of these devices, or a count that is zero on most of them. It does not affect the verdict.";
+    "* marks a speed over 5% below the median of these devices, or a count that is zero on most of them. It "
+    "does not affect the verdict.";
 
 }  // namespace burnin::cli

@@ -5,8 +5,6 @@
 namespace burnin::cli {
 namespace {
 
-using nlohmann::json;
-
 /// The worker's own format, with every list present.
 json toJson(const TestOutcome& test) {
   auto object = json::parse(formatDocument(test.document));
@@ -42,7 +40,7 @@ void printOutcomeAsJson(const Outcome& outcome, const json& saved) {
               {"message", outcome.cause.message},
               {"drill", outcome.drill},
               {"notes", outcome.notes},
-              {"inventory", json::parse(partsAsJson(outcome.inventory).line())},
+              {"inventory", partsAsJson(outcome.inventory)},
               {"saved", saved},
               {"leftOut", json::array()},
               {"tests", json::array()}};

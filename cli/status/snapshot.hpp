@@ -1,8 +1,9 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/cluster/holds.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/json_text.hpp"
 
 namespace burnin::cli {
 
@@ -52,6 +53,6 @@ bool isTainted(const Snapshot& snapshot, const std::string& name);
 
 /// With `withTimes`, it differs from one moment to the next.
 std::vector<Line> snapshotAsLines(const Snapshot& snapshot, bool withTimes);
-JsonText snapshotAsJson(const Snapshot& snapshot);
+nlohmann::json snapshotAsJson(const Snapshot& snapshot);
 
 }  // namespace burnin::cli

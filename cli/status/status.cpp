@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cli/cluster/records.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/words.hpp"
 #include "cli/status/snapshot.hpp"
 #include "core/campaign/model/node_state.hpp"
@@ -97,10 +98,8 @@ class Display {
       for (const auto& span : line) state += span.text();
     }
     if (!redraws && state == shown_) return;
-    if (options_.format == Format::Json && options_.watch) {
-      std::puts(snapshotAsJson(snapshot).line().c_str());
-    } else if (options_.format == Format::Json) {
-      snapshotAsJson(snapshot).print();
+    if (options_.format == Format::Json) {
+      printJson(snapshotAsJson(snapshot), options_.watch ? kOnOneLine : 2);
     } else {
       if (redraws) console_.clearScreen();
       if (!redraws && !shown_.empty()) console_.print();

@@ -5,11 +5,6 @@
 namespace burnin::cli {
 namespace {
 
-using nlohmann::json;
-
-json orNull(const std::string& text) { return text.empty() ? json() : json(text); }
-json orNull(const std::optional<int>& number) { return number ? json(*number) : json(); }
-
 json toJson(const RankPlan& rank, const Topology& topology) {
   return {{"gpu", rank.gpu},
           {"cpus", orNull(formatList(rank.cpus))},

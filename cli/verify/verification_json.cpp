@@ -6,15 +6,6 @@
 namespace burnin::cli {
 namespace {
 
-using nlohmann::json;
-
-template <typename Value>
-json orNull(const std::optional<Value>& value) {
-  return value ? json(*value) : json();
-}
-
-json orNull(const std::string& text) { return text.empty() ? json() : json(text); }
-
 json configurationOf(const HplRun& run) {
   json object;
   object["variant"] = orNull(run.variant);

@@ -61,10 +61,9 @@ void judge(const DcgmReport& report, JudgedLog& judged) {
   adopt(report, "dcgm", judged);
   if (report.status == LogStatus::Failed && report.blame != DcgmBlame::Hardware) {
     judged.verdict = Verdict::Inconclusive;
-    judged.notes.emplace_back(
-        report.blame == DcgmBlame::Setup
-            ? "only the set-up is at fault, not the hardware; fix it and run DCGM again"
-            : "healthy nodes can fail in this way too; see whether like nodes pass");
+    judged.notes.emplace_back(report.blame == DcgmBlame::Setup
+                                  ? "only the set-up is at fault, not the hardware; fix it and run DCGM again"
+                                  : "healthy nodes can fail in this way too; see whether like nodes pass");
   }
   if (report.status == LogStatus::Passed && report.errorInAPass) judged.verdict = Verdict::Inconclusive;
   const auto isSkippedOrSoftware = [](const DcgmTest& test) {

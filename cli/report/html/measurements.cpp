@@ -94,7 +94,9 @@ Markup keyMeasurements(const Analysis& analysis) {
   }
   if (charts.empty()) return {};
   return withLead(
-      "The latest value of each node or device. Outliers are amber and named. One value alone changes no verdict, because a limit is judged over repeated runs. A bar's height is the square root of its count.",
+      "The latest value of each node or device. Outliers are amber and named. One value alone changes no "
+      "verdict, because a limit is judged over repeated runs. A bar's height is the square root of its "
+      "count.",
       markup(R"(<div class="charts">{}</div>)", charts));
 }
 
@@ -109,7 +111,8 @@ Markup scaling(const Analysis& analysis) {
   }
   if (charts.empty()) return {};
   return withLead(
-      "The median and the range for each job size. The percentage compares that median with the smallest job's.",
+      "The median and the range for each job size. The percentage compares that median with the smallest "
+      "job's.",
       markup(R"(<div class="charts">{}</div>)", charts));
 }
 

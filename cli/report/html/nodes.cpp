@@ -148,7 +148,8 @@ Markup allNodes(const Report& report) {
   }
   if (rows.empty()) return {};
   return withLead(
-      hasGpus ? "Time under load counts only runs that passed. A GPU at fault is red, one that was removed is struck out, and one that was installed later shows its own time."
+      hasGpus ? "Time under load counts only runs that passed. A GPU at fault is red, one that was removed "
+                "is struck out, and one that was installed later shows its own time."
               : "Time under load counts only runs that passed.",
       markup(
           R"(<div class="scroll"><table class="dense"><thead><tr><th>NODE</th>{}<th>VERDICT</th><th class="right">TIME UNDER LOAD</th>{}</tr>)"

@@ -41,7 +41,8 @@ Markup headerOf(const Report& report) {
       gpus > 0)
     tiles.add("<div><b>{}</b>GPUs identified</div>", withCommas(static_cast<size_t>(gpus)));
   if (!loads.empty())
-    tiles.add("<div><b>{}</b>Least time under load of a passed node</div>", formatLoad(std::ranges::min(loads)));
+    tiles.add("<div><b>{}</b>Least time under load of a passed node</div>",
+              formatLoad(std::ranges::min(loads)));
   return markup(R"(<header><div class="eyebrow">Burn-in report</div><h1>{0}</h1><p class="soft">{1}</p>
 <div class="verdict {2}"><b>{2}</b><span>{3}</span>{4}</div><div class="tiles">{5}</div></header>)",
                 report.title(), joined(facts, " · "), nameOf(report.verdict), report.message, notes, tiles);
@@ -50,18 +51,18 @@ Markup headerOf(const Report& report) {
 Markup whatWasRun(const Report& report) {
   auto content = tableOf(campaignTable(report));
   const auto limits = tableOf(limitTable(report));
-  content += titled(
-      3, "Limits",
-      limits.empty()
-          ? markup("<p>No limits applied. Correctness and health were judged, and speed was not.</p>")
-          : withLead(
-                "Peers are nodes or devices of the same model. A limit against peers applies only where there were some to compare with.",
-                limits));
+  content +=
+      titled(3, "Limits",
+             limits.empty()
+                 ? markup("<p>No limits applied. Correctness and health were judged, and speed was not.</p>")
+                 : withLead("Peers are nodes or devices of the same model. A limit against peers applies "
+                            "only where there were some to compare with.",
+                            limits));
   content += titled(3, kNetworkTitle, tableOf(transportTable(report)));
   content += titled(3, "Images", tableOf(imageTable(report), "images"));
-  return content +=
-         titled(3, kReleasesTitle,
-                withLead("Releasing a node removes its taint, but does not count as a pass.", tableOf(releaseTable(report))));
+  return content += titled(3, kReleasesTitle,
+                           withLead("Releasing a node removes its taint, but does not count as a pass.",
+                                    tableOf(releaseTable(report))));
 }
 
 Markup inventoryOf(const FleetInventory& inventory) {
@@ -94,11 +95,10 @@ std::string reportAsHtml(const Report& report, const Analysis& analysis) {
   section("measurements", "Key measurements", keyMeasurements(analysis));
   section("scaling", "Scaling", scaling(analysis));
   section("pairs", "Pairs of nodes", pairs(analysis));
-  section(
-      "hpl", "HPL",
-      withLead(
-          "The latest HPL jobs of each node, with the whole job's speed in GFLOPS. A job is slow if it is further below the median than the limit allows.",
-          tableOf(hplTable(analysis), "dense")));
+  section("hpl", "HPL",
+          withLead("The latest HPL jobs of each node, with the whole job's speed in GFLOPS. A job is slow if "
+                   "it is further below the median than the limit allows.",
+                   tableOf(hplTable(analysis), "dense")));
   section("evidence", "Evidence", evidence.cards(report, analysis));
   section("terms", "What was run", whatWasRun(report));
   section("sign-off", "Sign-off", signatures(report));
