@@ -48,8 +48,10 @@ Examples:
   burnin rerun hall-b
   burnin rerun hall-b --not-passed
 
-Exit codes: 0 started; 2 wrong usage, nothing to run, or a retest was refused; 3 the operator did
-not answer a request for a retest.)");
+Exit codes:
+  0  started
+  2  wrong usage, nothing to run, or a retest was refused
+  3  the operator did not answer a request for a retest)");
 }
 
 }  // namespace burnin::cli

@@ -60,8 +60,11 @@ Examples:
   burnin explain gpu-17 --campaign hall-b
   burnin explain gpu-17 --campaign results/
 
-Exit codes: 0 the node passed; 1 it failed; 2 wrong usage; 3 it is Inconclusive or Untested, or it
-passed but is quarantined now.)");
+Exit codes:
+  0  the node passed
+  1  it failed
+  2  wrong usage
+  3  it is Inconclusive or Untested, or it passed but is quarantined now)");
 }
 
 inline void addCompare(CLI::App& app, ExitCode& exitCode) {
@@ -90,8 +93,11 @@ Examples:
   burnin compare hall-b hall-b-rerun
   burnin compare sign-off.json weekly
 
-Exit codes: 0 no verdict got worse; 1 a node fails that did not before; 2 wrong usage; 3 a node that
-passed is now Inconclusive, Untested or absent.)");
+Exit codes:
+  0  no verdict got worse
+  1  a node fails that did not before
+  2  wrong usage
+  3  a node that passed is now Inconclusive, Untested or absent)");
 }
 
 }  // namespace burnin::cli

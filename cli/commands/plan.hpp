@@ -44,8 +44,7 @@ inline void addPlan(CLI::App& app, ExitCode& exitCode) {
   for (auto* option : madeUp) option->excludes(file, live[0], live[1]);
   file->excludes(live[0], live[1]);
   addParsed(command, "--method", "NAME", options.method, parseMethod,
-            "How to estimate: simulation, one-lap or arithmetic; by default the first of these that takes "
-            "only seconds");
+            "How to estimate: simulation or arithmetic; by default simulation, if it takes only seconds");
   addFormat(command, options.format);
   command.footer(R"(
 Changes nothing. It prints the tests that the profile stands for, the selected nodes, a row for each
@@ -66,7 +65,6 @@ for a faulty node.
 
 Methods:
   simulation  Runs the operator's own logic in memory, up to spec.deadline.
-  one-lap     Simulates one lap and multiplies. It can be a few percent too long.
   arithmetic  Divides the jobs by how many may run at once, and forms no groups. Under
               spec.concurrency it can be as low as half of the simulated time.
 
@@ -75,8 +73,10 @@ Examples:
   burnin plan examples/ladder.yaml --nodes 64 --label example.com/rack=8
   kubectl get nodes -o json | burnin plan hall-b.yaml --nodes-file -
 
-Exit codes: 0 something would run; 2 wrong usage, unreadable input, or an hpl dat or grid that
-cannot work; 3 the operator would refuse the campaign, or has nothing to run.)");
+Exit codes:
+  0  something would run
+  2  wrong usage, unreadable input, or an hpl dat or grid that cannot work
+  3  the operator would refuse the campaign, or has nothing to run)");
 }
 
 }  // namespace burnin::cli

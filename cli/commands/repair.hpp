@@ -30,8 +30,14 @@ Examples:
   burnin retest gpu-17
   burnin retest gpu-17 gpu-40 --campaign hall-b --wait
 
-Exit codes: 0 started; 2 wrong usage or refused; 3 no answer within --timeout, and the request stays
-on the node. With --wait: 0 passed, 1 failed, 3 neither.)");
+Exit codes:
+  0  started
+  2  wrong usage or refused
+  3  no answer within --timeout, and the request stays on the node
+With --wait:
+  0  passed
+  1  failed
+  3  neither)");
 }
 
 inline void addRelease(CLI::App& app, ExitCode& exitCode) {

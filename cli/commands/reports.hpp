@@ -56,8 +56,13 @@ Examples:
   burnin status
   burnin status hall-b --watch && echo accepted
 
-Exit codes: 0 shown, 2 wrong usage or a cluster that cannot be read. With --watch: 0 passed; 1
-failed; 3 inconclusive, or a node that passed is quarantined now.)");
+Exit codes:
+  0  shown
+  2  wrong usage or a cluster that cannot be read
+With --watch:
+  0  passed
+  1  failed
+  3  inconclusive, or a node that passed is quarantined now)");
 }
 
 inline void addReport(CLI::App& app, ExitCode& exitCode) {
@@ -163,8 +168,9 @@ Examples:
   burnin evidence gpu-17
   burnin evidence gpu-17 --campaign hall-b -f claim-4711.tar.gz
 
-Exit codes: 0 written; 2 wrong usage, a cluster that cannot be read, or a node without a failed or
-inconclusive result.)");
+Exit codes:
+  0  written
+  2  wrong usage, a cluster that cannot be read, or a node without a failed or inconclusive result)");
 }
 
 }  // namespace burnin::cli

@@ -61,8 +61,11 @@ Examples:
   burnin run slurm.yaml --seed 7 --container 'hpl,nccl=apptainer exec hpc.sif' -o json
   kubectl get burnincampaign hall-b -o yaml | burnin run -
 
-Exit codes: 0 Passed; 1 Failed; 2 wrong usage or unreadable input; 3 Inconclusive, Untested or
-interrupted.)");
+Exit codes:
+  0  Passed
+  1  Failed
+  2  wrong usage or unreadable input
+  3  Inconclusive, Untested or interrupted)");
 }
 
 }  // namespace burnin::cli

@@ -82,8 +82,10 @@ Examples:
   burnin topo topo.txt --pick 4 --policy spread -o json
   ssh node-7 nvidia-smi topo -m | burnin topo - --cpuset 0-31,64-95
 
-Exit codes: 0 printed; 2 wrong usage, a missing or damaged matrix, or nvidia-smi failed; 3
-nvidia-smi did not end within two minutes.)");
+Exit codes:
+  0  printed
+  2  wrong usage, a missing or damaged matrix, or nvidia-smi failed
+  3  nvidia-smi did not end within two minutes)");
 }
 
 inline void addCpus(CLI::App& app, ExitCode& exitCode) {

@@ -48,8 +48,11 @@ Examples:
   burnin verify cp-bench.log --reference good.log --target-step-time 513
   dmesg | burnin verify -
 
-Exit codes, the first that applies: 2 wrong usage, or a file that is unknown, empty or unreadable
-(the others are still judged); 1 a log failed; 3 a log is inconclusive; 0 all passed.)");
+Exit codes, the first that applies:
+  2  wrong usage, or a file that is unknown, empty or unreadable (the others are still judged)
+  1  a log failed
+  3  a log is inconclusive
+  0  all passed)");
 }
 
 }  // namespace burnin::cli

@@ -9,9 +9,9 @@ namespace burnin::cli {
 /// Not whole milliseconds, which the longest campaigns that the schema allows would overflow.
 using Seconds = std::chrono::duration<double>;
 
-enum class Method { Simulation, OneLap, Arithmetic };
+enum class Method { Simulation, Arithmetic };
 
-inline constexpr std::array<std::string_view, 3> kMethodNames{"simulation", "one-lap", "arithmetic"};
+inline constexpr std::array<std::string_view, 2> kMethodNames{"simulation", "arithmetic"};
 
 struct ModelCount {
   std::string model;
@@ -29,7 +29,7 @@ struct Round {
   int64_t jobs = 0;
   /// For how long at least one of its jobs is running.
   Seconds time{};
-  /// Those of the laps that were simulated, and none for single nodes.
+  /// Only a simulation forms them, and none for single nodes.
   std::vector<std::vector<std::string>> groups;
 };
 
@@ -45,7 +45,7 @@ struct Forecast {
   int64_t laps = 1;
   int mostNodesAtOnce = 0;
   Seconds time{};
-  /// A simulation ends at the deadline. The other methods go on to count all the work.
+  /// A simulation ends at the deadline. Arithmetic goes on to count all the work.
   bool missesDeadline = false;
 
   int64_t jobs() const;

@@ -10,27 +10,14 @@ namespace {
 
 constexpr double kAffordable = 3e6;
 
-/// `effort` is a guess, so a simulation is stopped if it takes much more.
-std::optional<Forecast> simulateBy(Method method, std::optional<Method> asked, const Survey& survey,
-                                   double effort) {
-  if (asked ? asked != method : effort > kAffordable) return std::nullopt;
-  auto spec = survey.context().spec;
-  if (method == Method::OneLap) {
-    spec.repeat = {};
-    spec.deadline.reset();
-  }
-  auto forecast = simulate(survey, spec, asked ? std::numeric_limits<double>::infinity() : 1.5 * kAffordable);
-  if (forecast) forecast->method = method;
-  return forecast;
-}
-
 Forecast forecastWork(const Survey& survey, std::optional<Method> asked) {
-  const auto [calculated, effort] = calculate(survey);
-  const auto laps = calculated.laps;
-  if (auto whole = simulateBy(Method::Simulation, asked, survey, effort * static_cast<double>(laps)))
-    return *whole;
-  const auto lap = laps > 1 || asked ? simulateBy(Method::OneLap, asked, survey, effort) : std::nullopt;
-  auto forecast = lap.value_or(calculated);
+  auto [forecast, effort] = calculate(survey);
+  const auto laps = forecast.laps;
+  if (asked ? asked == Method::Simulation : effort * static_cast<double>(laps) <= kAffordable) {
+    // `effort` is a guess, so a simulation is stopped if it takes much more.
+    if (auto whole = simulate(survey, asked ? std::numeric_limits<double>::infinity() : 1.5 * kAffordable))
+      return *whole;
+  }
   forecast.repeat(laps);
   const auto& deadline = survey.context().spec.deadline;
   forecast.missesDeadline = deadline && forecast.time > *deadline;

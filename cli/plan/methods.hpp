@@ -15,9 +15,8 @@ struct Calculation {
 /// Divides the jobs by the room for them. It takes no time, and draws no groups.
 Calculation calculate(const Survey& survey);
 
-/// Runs the operator's own code in memory. `spec` is the survey's, but for its repeat and deadline.
-/// Gives up past `mostEffort`.
-std::optional<Forecast> simulate(const Survey& survey, const CampaignSpec& spec, double mostEffort);
+/// Runs the operator's own code in memory. Gives up past `mostEffort`.
+std::optional<Forecast> simulate(const Survey& survey, double mostEffort);
 
 /// The work of a simulation, in about microseconds. It is counted, not timed, so that a plan is the same on
 /// every machine. Each event looks at every node, and each run of a node is written and read.

@@ -91,7 +91,7 @@ void noteTimes(const CampaignSpec& spec, const Forecast& forecast, std::vector<s
 Method parseMethod(const std::string& name) {
   const auto* found = std::ranges::find(kMethodNames, name);
   if (found == kMethodNames.end())
-    throw std::invalid_argument("'" + name + "' is not simulation, one-lap or arithmetic");
+    throw std::invalid_argument("'" + name + "' is neither simulation nor arithmetic");
   return static_cast<Method>(found - kMethodNames.begin());
 }
 

@@ -85,9 +85,6 @@ Table limitTable(const Forecast& forecast) {
 const char* explain(Method method) {
   if (method == Method::Simulation)
     return "The whole campaign was simulated. A real run forms other groups, by the same rules.";
-  if (method == Method::OneLap)
-    return "One lap of the tests was simulated, and multiplied. --method simulation is slower and more "
-           "exact.";
   return "The times were calculated, without forming groups. --method simulation is slower and more exact.";
 }
 

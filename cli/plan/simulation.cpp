@@ -27,10 +27,10 @@ double valueWithin(const std::vector<Limit>& limits, const std::string& measurem
 /// A cluster on which every run passes in its usual time.
 class HealthyCluster final : public SimulatedCluster {
  public:
-  HealthyCluster(const Survey& survey, const CampaignSpec& spec) : survey_(survey) {
+  explicit HealthyCluster(const Survey& survey) : survey_(survey) {
     observed.nodes = survey.context().observed.nodes;
     // A job's launcher would be one more pod, and changes nothing else.
-    auto played = std::make_shared<CampaignSpec>(spec);
+    auto played = std::make_shared<CampaignSpec>(survey.context().spec);
     played->launcher = LauncherChoice::Auto;
     addCampaign("plan", played);
   }
@@ -84,7 +84,7 @@ class HealthyCluster final : public SimulatedCluster {
   }
 
   const Survey& survey_;
-  Forecast forecast_;
+  Forecast forecast_{.method = Method::Simulation};
   std::map<Round*, Time> busyUntil_;
   std::map<Time, int> freedAt_;
   int busyNodes_ = 0;
@@ -93,8 +93,8 @@ class HealthyCluster final : public SimulatedCluster {
 
 }  // namespace
 
-std::optional<Forecast> simulate(const Survey& survey, const CampaignSpec& spec, double mostEffort) {
-  return HealthyCluster{survey, spec}.run(mostEffort);
+std::optional<Forecast> simulate(const Survey& survey, double mostEffort) {
+  return HealthyCluster{survey}.run(mostEffort);
 }
 
 }  // namespace burnin::cli

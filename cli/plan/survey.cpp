@@ -52,18 +52,21 @@ Round& Survey::roundOf(Forecast& forecast, const std::string& node, int step, in
   auto& round = forecast.rounds[{step, pool, size}];
   if (round.test) return round;
   const auto& test = context_.step(step).test;
-  const auto timeout = test->timeoutFor(size);
-  round = {
-      .test = test,
-      .model = modelOf(*member).model,
-      .groupSize = size,
-      .limits = limitsFor(context_, *member, step, size),
-      .jobTime = hasUsualTime(*test, size) ? std::min(test->kind->usualDuration(size), timeout) : timeout};
+  round = {.test = test,
+           .model = modelOf(*member).model,
+           .groupSize = size,
+           .limits = limitsFor(context_, *member, step, size),
+           .jobTime = runTimeOf(*test, size)};
   return round;
 }
 
 bool hasUsualTime(const Test& test, int groupSize) {
   return test.kind->usualDuration(groupSize) != test.kind->defaultTimeout();
+}
+
+Duration runTimeOf(const Test& test, int groupSize) {
+  const auto timeout = test.timeoutFor(groupSize);
+  return hasUsualTime(test, groupSize) ? std::min(test.kind->usualDuration(groupSize), timeout) : timeout;
 }
 
 }  // namespace burnin::cli

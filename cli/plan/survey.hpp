@@ -40,4 +40,7 @@ class Survey {
 /// Whether a kind knows how long it takes. A user's command is counted at its timeout.
 bool hasUsualTime(const Test& test, int groupSize);
 
+/// What one run is counted at, in a plan and in the time that a campaign has left.
+Duration runTimeOf(const Test& test, int groupSize);
+
 }  // namespace burnin::cli

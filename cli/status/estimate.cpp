@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/plan/survey.hpp"
 #include "cli/status/snapshot.hpp"
 #include "core/campaign/model/progress.hpp"
 
@@ -20,18 +21,17 @@ struct Work {
   double current = 0;
 };
 
-Work workOf(const StoredCampaign& campaign, const StoredResult& result, int likeNodes) {
-  const auto& spec = *campaign.spec;
-  const auto& status = result.status;
-  const int total = campaign.status.summary.total;
-  const Hardware hardware{.devices = spec.nodes.resource.empty() ? 0 : result.spec.expectedDevices};
+Work workOf(const Context& context, const CampaignNode& member, int likeNodes) {
+  const auto& spec = context.spec;
+  const auto& status = member.status();
+  const int total = context.campaign.status.summary.total;
   Work work;
   for (int number = 0; number < std::ssize(spec.steps); ++number) {
     const auto& step = spec.steps[static_cast<size_t>(number)];
     const auto& test = *step.test;
     const int size = groupSizeOf(step, std::min(likeNodes, spec.maxNodes.of(total)));
-    if (size == 0 || size > likeNodes || !test.kind->appliesTo(hardware, size)) continue;
-    const double run = secondsOf(std::min(test.kind->usualDuration(size), test.timeoutFor(size)));
+    if (size == 0 || size > likeNodes || !hasWorkIn(context, member, test, size)) continue;
+    const double run = secondsOf(runTimeOf(test, size));
     const bool isAllPairs = step.shape == Shape::AllPairs;
     const double whole = run * test.iterations * (isAllPairs ? likeNodes - 1 : 1);
     const double turns = test.iterations * (isAllPairs ? total : 1);
@@ -45,6 +45,23 @@ Work workOf(const StoredCampaign& campaign, const StoredResult& result, int like
     work.loadDone += share * whole;
   }
   return work;
+}
+
+/// By result.
+std::vector<Work> worksOf(const StoredCampaign& campaign, const ByName<StoredNode>& nodes, Time now) {
+  std::map<std::string_view, int> likeNodes;
+  for (const auto& result : campaign.results) ++likeNodes[result.spec.product];
+  const Observed observed;
+  const Index index{observed};
+  const Timeouts timeouts;
+  const Context context{observed, index, timeouts, now, campaign, *campaign.spec};
+  std::vector<Work> works;
+  works.reserve(campaign.results.size());
+  for (const auto& result : campaign.results) {
+    const CampaignNode member{result, findByName(nodes, result.spec.node), Claim::Free};
+    works.push_back(workOf(context, member, likeNodes[result.spec.product]));
+  }
+  return works;
 }
 
 /// How much longer than usual the runs have taken.
@@ -84,12 +101,7 @@ Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& no
   if (status.completed) return {.done = 1};
   if (!campaign.spec || !status.started || campaign.results.empty()) return {};
   const auto& spec = *campaign.spec;
-  std::map<std::string_view, int> likeNodes;
-  for (const auto& result : campaign.results) ++likeNodes[result.spec.product];
-  std::vector<Work> works;
-  works.reserve(campaign.results.size());
-  for (const auto& result : campaign.results)
-    works.push_back(workOf(campaign, result, likeNodes[result.spec.product]));
+  const auto works = worksOf(campaign, nodes, now);
   const double speed = paceOf(campaign, works);
 
   double shares = 0;

@@ -46,6 +46,22 @@ def test_every_command_has_examples_whose_options_exist():
             assert [flag for flag in re.findall(r" (--?[a-z][-a-z]*)", example) if flag not in usage] == []
 
 
+def test_every_help_fits_a_page_and_gives_the_exit_codes():
+    for command in commands_under():
+        text = text_of(*command.split(), "--help")
+        assert "\nExit codes" in text, command
+        assert [line for line in text.splitlines() if len(line) > 100] == []
+
+
+def test_the_help_says_which_options_go_together():
+    def said(command):
+        return " ".join(text_of(command, "--help").split())
+
+    assert "Not with --context, --gpus, --kubeconfig, --label, --nodes " in said("plan")
+    assert "Needs --watch" in said("status")
+    assert "Required" in said("release")
+
+
 @pytest.mark.parametrize("program", SET_UP)
 def test_a_tab_completes(program, shell):
     master, slave = pty.openpty()

@@ -126,7 +126,7 @@ def test_limits_are_met_and_shown_at_their_sizes(burnin):
     assert (jobs(planned), planned["notPassed"]) == ([(1, 8), (2, 4)], [])
     assert [len(entry["limits"]) for entry in planned["rounds"]] == [4, 2], "HPL's own floor joins them"
     rows = [" ".join(line.split()) for line in burnin.run(campaign).stdout.splitlines()]
-    assert "hpl gflopsPerNode at most 7% below peers Fail 1 to 2" in rows
+    assert "hpl gflopsPerNode at most 7% below peers node fails 1 to 2" in rows
 
 
 @pytest.mark.parametrize("name", ["quick", "acceptance", "soak"])
@@ -143,7 +143,7 @@ def test_the_expanded_profile_can_be_pasted_in_its_place(burnin, name):
 def test_the_soak_profile_loads_a_node_for_72_hours_and_finishes_the_lap(burnin):
     planned = plan(burnin, profile("soak"), "--nodes", 64)
 
-    assert planned["method"] == "one-lap"
+    assert planned["method"] == "arithmetic"
     assert 72 * 60 * MINUTE <= planned["seconds"] < 74 * 60 * MINUTE
 
 
@@ -158,15 +158,15 @@ def test_the_soak_profile_loads_a_node_for_72_hours_and_finishes_the_lap(burnin)
         {"profile": "acceptance", "tests": None, "concurrency": {"maxNodes": "50%"}},
     ],
 )
-def test_the_shortcuts_agree_with_the_simulation(burnin, spec):
+def test_arithmetic_agrees_with_the_simulation(burnin, spec):
     flags = ["--nodes", 16, "--label", "rack=8", "--method"]
     whole = plan(burnin, campaign_manifest(**spec), *flags, "simulation")
+    short = plan(burnin, campaign_manifest(**spec), *flags, "arithmetic")
 
-    for method in ("one-lap", "arithmetic"):
-        short = plan(burnin, campaign_manifest(**spec), *flags, method)
-        assert (short["method"], jobs(short), short["laps"]) == (method, jobs(whole), whole["laps"])
-        # Arithmetic adds a round for leftovers that a simulation can overlap with the next step.
-        assert short["seconds"] == pytest.approx(whole["seconds"], rel=0.15)
+    assert (whole["method"], short["method"]) == ("simulation", "arithmetic")
+    assert (jobs(short), short["laps"]) == (jobs(whole), whole["laps"])
+    # Arithmetic adds a round for leftovers that a simulation can overlap with the next step.
+    assert short["seconds"] == pytest.approx(whole["seconds"], rel=0.15)
 
 
 def test_a_large_job_is_planned_with_the_longer_timeout_that_it_gets(burnin):

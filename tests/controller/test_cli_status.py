@@ -5,7 +5,7 @@ import os
 import pty
 import re
 
-from support.api import CAMPAIGNS, NODES
+from support.api import CAMPAIGNS, NODES, campaign_manifest
 from support.common import FAILED, NAMESPACE, eventually, free_port
 from support.hall import AWKWARD, RACK, SDC, Hall
 from support.proxy import Proxy
@@ -83,6 +83,20 @@ def test_time_left_counts_iterations_laps_caps_and_the_deadline(api, fleet, oper
     api.edit(suspend=True)
     eventually(lambda: api.status()["phase"] == "Suspended")
     assert cli.json("status")["campaigns"][0]["secondsLeft"] is None
+
+
+def test_time_left_counts_the_work_that_a_plan_does(api, fleet, operator, cli):
+    Hall(api, fleet).add(*"abcd")
+    fleet.hang()
+    own = {"name": "own", "timeout": "3h", "custom": {"image": "own", "command": ["true"]}}
+    nvlink = {"name": "nvlink", "nccl": {}, "iterations": 20, "groups": {"sizes": [2], "over": "NVLink"}}
+    api.start(tests=[SDC, own, nvlink])
+    eventually(lambda: len(api.running()) == 4)
+    (cli.folder / "burn.json").write_text(json.dumps(campaign_manifest(tests=[SDC, own, nvlink])))
+
+    planned = cli.json("plan", "burn.json")["seconds"]
+    assert planned > 3 * 3600
+    assert planned - 120 < cli.json("status")["campaigns"][0]["secondsLeft"] <= planned
 
 
 def test_a_watch_outlasts_an_outage(plane, api, cli, tmp_path):
