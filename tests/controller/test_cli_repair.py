@@ -1,5 +1,7 @@
 """`burnin retest` and `burnin release`."""
 
+import tarfile
+
 from support.api import NODES, RECORDS
 from support.common import FAILED, eventually
 from support.hall import AWKWARD, SDC, Hall
@@ -38,6 +40,9 @@ def test_a_retest_brings_a_node_back_and_a_corrupting_gpu_needs_a_person(api, fl
     assert [taint["value"] for taint in api.node("wrong")["spec"]["taints"]] == ["theirs"]
     eventually(lambda: history(api, "wrong")[-1]["event"] == "Released")
     assert history(api, "wrong")[-1]["message"] == AWKWARD
+    with tarfile.open(cli.folder / cli.json("evidence", "wrong")["file"]) as archive:
+        summary = archive.extractfile("evidence-wrong/summary.txt").read().decode()
+    assert "Released a person ended the quarantine" in " ".join(summary.split())
 
     assert cli.json("report", "burn", code=1)["summary"]["failed"] == 1
     cli.text("retest", "wrong", "--campaign", "burn", "--wait")
