@@ -85,7 +85,8 @@ Table limitTable(const Forecast& forecast) {
 const char* explain(Method method) {
   if (method == Method::Simulation)
     return "The whole campaign was simulated. A real run forms other groups, by the same rules.";
-  return "The times were calculated, without forming groups. --method simulation is slower and more exact.";
+  return "The times come from arithmetic, without forming groups. --method simulation is slower and more "
+         "exact.";
 }
 
 void printTotal(const Console& console, const PlanReport& report) {

@@ -14,7 +14,7 @@ bool printMeasurements(const Console& console, const std::string& test,
                        const std::vector<DeviceReport>& devices);
 
 inline constexpr const char* kMarkLegend =
-    "* marks a speed over 5% below the median of these devices, or a count that is zero on most of them. It "
-    "does not affect the verdict.";
+    "* is an outlier: a speed over 5% below the median, or a count where most have none. It changes no "
+    "verdict.";
 
 }  // namespace burnin::cli

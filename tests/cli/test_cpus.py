@@ -33,13 +33,13 @@ def test_the_first_near_core_drives_the_gpu():
 
 def test_people_get_the_same_facts():
     lines = text_of("cpus", "--near", "2-3", "0", "2").splitlines()
-    assert dict(line.split() for line in lines) == {
+    assert dict(line.rsplit(maxsplit=1) for line in lines) == {
         "list": "0,2",
         "mask": "0x5",
         "bits": "101",
         "count": "2",
-        "driver": "2",
-        "rest": "0",
+        "main CPU": "2",
+        "other CPUs": "0",
         "OMP_PLACES": "{2},{0}",
     }
 

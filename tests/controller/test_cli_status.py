@@ -88,7 +88,7 @@ def test_time_left_counts_iterations_laps_caps_and_the_deadline(api, fleet, oper
 def test_time_left_counts_the_work_that_a_plan_does(api, fleet, operator, cli):
     Hall(api, fleet).add(*"abcd")
     fleet.hang()
-    own = {"name": "own", "timeout": "3h", "custom": {"image": "own", "command": ["true"]}}
+    own = {"name": "own", "timeout": "3h", "custom": {"image": "own", "command": ["true"], "pass": ["ok"]}}
     nvlink = {"name": "nvlink", "nccl": {}, "iterations": 20, "groups": {"sizes": [2], "over": "NVLink"}}
     api.start(tests=[SDC, own, nvlink])
     eventually(lambda: len(api.running()) == 4)
