@@ -74,9 +74,9 @@ def test_every_format_tells_the_same_and_keeps_text_as_text(api, fleet, operator
     assert re.search(rf"n10 +r1 +Failed +DataCorruption .*gpu3 at fault: {hall.serial('n10')}", table)
     assert SHOWN in table
     assert re.findall(r"(\w+) +at most \d+% below peers", table) == [
-        "gflopsPerNode",
-        "bandwidthMemory",
         "gflopsKnownFp64",
+        "bandwidthMemory",
+        "gflopsPerNode",
     ]
 
     cli.text("release", "n12", "--reason", AWKWARD)
@@ -181,7 +181,7 @@ def test_a_fault_between_nodes_stands_until_they_pass_together(api, fleet, opera
     hall.bad_link = {"a", "c"}
     api.start(tests=[PAIRS])
     [finding] = api.finish()["findings"]
-    assert re.search(rf"a, c +Fault +{finding['reason']}", cli.text("status"))
+    assert re.search(rf"a, c +Shared fault +{finding['reason']}", cli.text("status"))
     suite = ElementTree.fromstring(cli.text("report", "burn", "-o", "junit", code=1))
     assert suite.find(".//testcase[@classname='findings']/failure").get("type") == finding["reason"]
 
