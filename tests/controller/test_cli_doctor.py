@@ -80,7 +80,8 @@ def test_nodes_that_would_not_be_tested(api, fleet, examine):
     assert said(examine("Device plugin")).splitlines() == [
         "Problem: no nvidia.com/gpu on 1 node (no-plugin)",
         "Warning: too few nvidia.com/gpu on 1 node (short), which would fail with MissingDevices",
-        "Warning: the device plugin reports some nvidia.com/gpu as unhealthy on 1 node (withheld), which cannot pass",
+        "Warning: the device plugin reports some nvidia.com/gpu as unhealthy on 1 node (withheld), "
+        "which cannot pass",
     ]
     assert said(examine("Nodes", nodes={"names": ["sliced", "typo"]})).splitlines() == [
         "Problem: the cluster lacks 1 node (typo)",

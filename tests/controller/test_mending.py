@@ -58,7 +58,8 @@ def test_a_report_shows_what_other_limits_would_have_done(api, fleet, operator, 
     report = cli.json(*write(limits=LOOSE), code=3)
     assert report["message"] == "5 of 5 nodes passed; c passed, but is quarantined now"
     assert report["notes"] == [
-        "this is not a sign-off; it shows what the limits of other.yaml would have done: c from Failed to Passed"
+        "this is not a sign-off; it shows what the limits of other.yaml would have done: "
+        "c from Failed to Passed"
     ]
     assert [node["verdict"] for node in report["nodes"]] == ["Passed"] * 5
     assert "no verdict changes" in cli.text(*write(), code=1)
