@@ -2,6 +2,7 @@
 
 #include "cli/embedded.hpp"
 #include "cli/output/csv.hpp"
+#include "cli/output/json.hpp"
 #include "cli/output/parts.hpp"
 #include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
@@ -58,9 +59,9 @@ std::string summaryOf(const ReturnClaim& claim) {
   section("GPUs", plainLinesOf(deviceTable(attempt, true)));
   section("Findings", findingLinesOf(*attempt.result));
   section("Error counters that grew", plainLinesOf(counterTable(attempt)));
-  section("Against its peers", plainLinesOf(comparisonTable(analysis.compare(node, attempt, false))));
-  section("How it differs", analysis.inventory.sentencesOn(node));
-  section("To replay it", replayCommandsOf(attempt));
+  section("Compared with other nodes", plainLinesOf(comparisonTable(analysis.compare(node, attempt, false))));
+  section("How its inventory differs", analysis.inventory.sentencesOn(node));
+  section("To reproduce it", replayCommandsOf(attempt));
   section("Versions", versions);
   section("Inventory", plainLinesOf(partsTable(*attempt.result->status.inventory)));
   section("History of the node", plainLinesOf(historyTable(*report.sources, attempt)));
@@ -118,16 +119,16 @@ std::string peersAsCsv(const std::vector<Comparison>& comparisons) {
 
 std::map<std::string, std::string> filesOf(const ReturnClaim& claim) {
   const auto& [report, analysis, node, attempt] = claim;
-  auto fields = fieldsOf(attempt, true);
-  fields.insert(fields.end(), {{"node", node.name},
-                               {"model", node.model},
-                               {"differences", JsonText::list(analysis.inventory.sentencesOn(node))},
-                               {"versions", versionsOf(*report.sources, attempt)},
-                               {"startTime", formatTime(attempt.campaign->began())},
-                               {"notes", JsonText::list(report.sources->notes)}});
+  auto fields = resultAsJson(attempt, true);
+  fields.update({{"node", node.name},
+                 {"model", node.model},
+                 {"differences", analysis.inventory.sentencesOn(node)},
+                 {"versions", versionsOf(*report.sources, attempt)},
+                 {"startTime", formatTime(attempt.campaign->began())},
+                 {"notes", report.sources->notes}});
   return {{"summary.txt", summaryOf(claim)},
           {"evidence.html", evidenceAsHtml(report, analysis, node, attempt)},
-          {"evidence.json", JsonText::object(fields).indented()},
+          {"evidence.json", formatJson(fields)},
           {"counters.csv", countersAsCsv(*attempt.result)},
           {"peers.csv", peersAsCsv(analysis.compare(node, attempt, true))},
           {"inventory.csv", partsAsCsv(*attempt.result->status.inventory, analysis.inventory, node)},

@@ -91,7 +91,7 @@ void noteTimes(const CampaignSpec& spec, const Forecast& forecast, std::vector<s
 Method parseMethod(const std::string& name) {
   const auto* found = std::ranges::find(kMethodNames, name);
   if (found == kMethodNames.end())
-    throw std::invalid_argument("'" + name + "' is not simulation, one-lap or arithmetic");
+    throw std::invalid_argument("'" + name + "' is neither simulation nor arithmetic");
   return static_cast<Method>(found - kMethodNames.begin());
 }
 
@@ -115,7 +115,7 @@ ExitCode plan(const PlanningOptions& options) {
   auto spec = *report.file.settings;
   if (std::exchange(spec.suspend, false))
     notes.emplace_back("the campaign is suspended; this is what it does once resumed");
-  if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not played");
+  if (spec.drill) notes.push_back("the drill on " + spec.drill->node + " is not simulated");
   if (!std::exchange(spec.nodes.expect, {}).empty())
     notes.emplace_back("the nodes are taken to meet nodes.expect, which the health test checks");
   report.fleet = chosenFleet(options, spec, notes);

@@ -18,7 +18,6 @@ namespace burnin::cli {
 namespace {
 
 using kube::Element;
-using nlohmann::json;
 
 // As the campaign's schema has it.
 constexpr size_t kMaxNameLength = 63;
@@ -38,7 +37,7 @@ std::string namespaceOf(const ReferenceOptions& options, Cluster& cluster) {
   const auto found = whereAlive(cluster, kOperatorLease);
   if (found.size() == 1) return found.front();
   throw UsageError(
-      fmt::format("an operator is at work in {}; give --namespace", counted(std::ssize(found), "namespace")));
+      fmt::format("an operator is running in {}; give --namespace", counted(std::ssize(found), "namespace")));
 }
 
 struct Source {
@@ -120,9 +119,9 @@ TrainingReference gather(const std::string& campaign, Cluster& cluster) {
     if (entry.fingerprints.byStep.empty()) continue;
     reference.entries.push_back(std::move(entry));
     if (witnesses.all.size() > 1) continue;
-    Console{stderr}.print(
-        {{"warning: ", Style::Doubtful},
-         fmt::format("the key {} rests on {} alone, which no peer bore out", key, *witnesses.all.begin())});
+    Console{stderr}.print({{"warning: ", Style::Doubtful},
+                           fmt::format("the entry {} comes from {} alone; no other node confirmed it", key,
+                                       *witnesses.all.begin())});
   }
   if (reference.entries.empty())
     throw UsageError(fmt::format("the results of campaign {} have no fingerprints", campaign));

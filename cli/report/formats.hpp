@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/output/json_text.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/report/analysis.hpp"
 
 namespace burnin::cli {
@@ -8,7 +9,11 @@ namespace burnin::cli {
 inline constexpr const char* kDrillNote =
     "This was a drill: the fault was injected, and says nothing about the hardware.";
 
-inline constexpr const char* kLaterTitle = "Later failures, which are no part of this sign-off";
+inline constexpr const char* kLaterTitle = "Later failures, which do not count in this report";
+inline constexpr const char* kNetworkTitle = "Network used by multi-node tests";
+inline constexpr const char* kWarningsTitle = "Warnings, which do not fail a node";
+inline constexpr const char* kReleasesTitle = "Quarantines ended by a person";
+inline constexpr const char* kSharedFaultsTitle = "Faults between nodes, or shared by a failure domain";
 
 void printReport(const Report& report, const Analysis& analysis);
 /// The last lines of that.
@@ -24,6 +29,6 @@ std::string evidenceAsHtml(const Report& report, const Analysis& analysis, const
                            const Attempt& attempt);
 
 /// With `inFull`, also its devices' measurements.
-JsonText::Fields fieldsOf(const Attempt& attempt, bool inFull);
+nlohmann::json resultAsJson(const Attempt& attempt, bool inFull);
 
 }  // namespace burnin::cli

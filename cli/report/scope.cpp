@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/output/json.hpp"
 #include "cli/report/facts.hpp"
 #include "core/api/reasons.hpp"
 
@@ -22,7 +23,7 @@ std::string whySkipped(const Test& test, const StoredResult& result) {
   }
   if (test.medium == Medium::NVLink) return "the node shares no NVLink domain with another";
   if (test.testsAdapters && test.asks.wantsTcp()) return "the campaign asks for TCP";
-  return "the node has nothing for it to work on";
+  return "the node has no hardware for this test";
 }
 
 template <typename Item>
@@ -87,34 +88,31 @@ std::string inWords(const Transport& transport) {
 }
 
 Table skipTable(const Report& report) {
-  Table table{.columns = {{"SKIPPED"}, {"NODES"}, {"WHY"}}};
+  Table table{.columns = {{"TEST"}, {"NODES"}, {"WHY"}}};
   for (const auto& [skip, nodes] : nodesByItem(report, skipsOf))
     table.rows.push_back({{skip.test, Style::Doubtful}, nodesCell(report, nodes), skip.why});
   return table;
 }
 
 Table transportTable(const Report& report) {
-  Table table{.columns = {{"GROUP TEST"}, {"TRANSPORT"}, {"ADAPTERS"}, {"NODES"}}};
+  Table table{.columns = {{"TEST"}, {"TRANSPORT"}, {"ADAPTERS"}, {"NODES"}}};
   for (const auto& [transport, nodes] : nodesByItem(report, transportsOf))
     table.rows.push_back(
         {transport.test, nameOfTransport(transport), transport.adapters, nodesCell(report, nodes)});
   return table;
 }
 
-JsonText skipsAsJson(const Report& report) {
-  return JsonText::list(nodesByItem(report, skipsOf), [](const auto& entry) {
-    return JsonText::object(
-        {{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", JsonText::list(entry.second)}});
+json skipsAsJson(const Report& report) {
+  return arrayOf(nodesByItem(report, skipsOf), [](const auto& entry) {
+    return json::object({{"test", entry.first.test}, {"message", entry.first.why}, {"nodes", entry.second}});
   });
 }
 
-JsonText transportsAsJson(const Report& report) {
-  return JsonText::list(nodesByItem(report, transportsOf), [](const auto& entry) {
+json transportsAsJson(const Report& report) {
+  return arrayOf(nodesByItem(report, transportsOf), [](const auto& entry) {
     const auto& [test, name, adapters] = entry.first;
-    return JsonText::object({{"test", test},
-                             {"transport", name},
-                             {"adapters", adapters},
-                             {"nodes", JsonText::list(entry.second)}});
+    return json::object(
+        {{"test", test}, {"transport", name}, {"adapters", adapters}, {"nodes", entry.second}});
   });
 }
 

@@ -14,7 +14,7 @@ bool printMeasurements(const Console& console, const std::string& test,
                        const std::vector<DeviceReport>& devices);
 
 inline constexpr const char* kMarkLegend =
-    "* stands out: a speed over 5% below the siblings' median, or a count where most have none. It is no "
+    "* is an outlier: a speed over 5% below the median, or a count where most have none. It changes no "
     "verdict.";
 
 }  // namespace burnin::cli

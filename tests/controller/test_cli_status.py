@@ -5,7 +5,7 @@ import os
 import pty
 import re
 
-from support.api import CAMPAIGNS, NODES
+from support.api import CAMPAIGNS, NODES, campaign_manifest
 from support.common import FAILED, NAMESPACE, eventually, free_port
 from support.hall import AWKWARD, RACK, SDC, Hall
 from support.proxy import Proxy
@@ -46,7 +46,7 @@ def test_status_follows_a_campaign_to_its_end(api, fleet, operator, cli):
     assert "4 nodes: 1 passed, 1 failed, 2 to go" in text
     assert re.search(r"running sdc +stuck\n +waiting: NodeBusy +busy +pod default/train-busy", text)
     assert re.search(r'bad +Failed +DataCorruption +yes .*\\x1b\[31m"red",\\x07 größer', text)
-    assert re.search(r"FAILED EARLIER.*\nold +Xid +yes", text)
+    assert re.search(r"OTHER FAILED NODES.*\nold +Xid +yes", text)
     assert "\x1b" not in text
     coloured = on_a_terminal(cli, "status")
     assert "\x1b[1;31mFailed" in coloured
@@ -83,6 +83,20 @@ def test_time_left_counts_iterations_laps_caps_and_the_deadline(api, fleet, oper
     api.edit(suspend=True)
     eventually(lambda: api.status()["phase"] == "Suspended")
     assert cli.json("status")["campaigns"][0]["secondsLeft"] is None
+
+
+def test_time_left_counts_the_work_that_a_plan_does(api, fleet, operator, cli):
+    Hall(api, fleet).add(*"abcd")
+    fleet.hang()
+    own = {"name": "own", "timeout": "3h", "custom": {"image": "own", "command": ["true"], "pass": ["ok"]}}
+    nvlink = {"name": "nvlink", "nccl": {}, "iterations": 20, "groups": {"sizes": [2], "over": "NVLink"}}
+    api.start(tests=[SDC, own, nvlink])
+    eventually(lambda: len(api.running()) == 4)
+    (cli.folder / "burn.json").write_text(json.dumps(campaign_manifest(tests=[SDC, own, nvlink])))
+
+    planned = cli.json("plan", "burn.json")["seconds"]
+    assert planned > 3 * 3600
+    assert planned - 120 < cli.json("status")["campaigns"][0]["secondsLeft"] <= planned
 
 
 def test_a_watch_outlasts_an_outage(plane, api, cli, tmp_path):
