@@ -90,7 +90,9 @@ void addHostsIn(std::string_view line, HostNames& hosts) {
   }
   if (const auto ucx = line.find("UCX "); ucx != std::string_view::npos) {
     const auto source = line.substr(line.rfind('[', ucx) + 1);
-    if (hasText(source.substr(0, source.find(' ')), "]")) addHost(hosts, source.substr(0, source.find(':')));
+    // "[node1:16825:0]", where a shorter process number is padded with spaces.
+    if (hasText(source.substr(0, source.find(' ')), "]") || wordAfter(source, " ").starts_with(':'))
+      addHost(hosts, source.substr(0, source.find(':')));
   }
   if (!hasText(line, "AVG =")) return;
   for (auto rest = textAfter(line, "->"); !rest.empty(); rest = textAfter(rest, "->")) {
