@@ -60,5 +60,20 @@ TEST(Decode, QuantitiesHaveSuffixesAndNeverOverflow) {
   EXPECT_EQ(node.count("c/d").allocatable, INT_MAX);
 }
 
+TEST(Decode, AnMpiJobHasFailedOnlyOnceItsConditionHolds) {
+  const auto failureOf = [](const std::string& conditions) {
+    const Document job{R"({"metadata": {"resourceVersion": "1"}, "status": {"conditions": )" + conditions +
+                       "}}"};
+    return decodeJob(job.root()).failure;
+  };
+  const std::string running = R"({"type": "Running", "status": "True"})";
+  const std::string failed =
+      R"({"type": "Failed", "reason": "DeadlineExceeded", "message": "late", "status": )";
+
+  EXPECT_EQ(failureOf("[" + running + "," + failed + R"("True"}])"), "DeadlineExceeded: late");
+  EXPECT_EQ(failureOf("[" + running + "," + failed + R"("False"}])"), std::nullopt);
+  EXPECT_EQ(failureOf("[7, null]"), std::nullopt);
+}
+
 }  // namespace
 }  // namespace burnin::kube
