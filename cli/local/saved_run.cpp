@@ -120,7 +120,7 @@ std::optional<SavedRun> readSavedRun(const json& output) {
   SavedRun run{.campaign = parseMachineName(output.at("campaign")),
                .node = parseMachineName(output.at("node")),
                .seed = output.at("seed"),
-               .gpus = output.at("gpus"),
+               .gpus = wholeNumberOf<int>(output.at("gpus"), "its count of GPUs"),
                .started = parseTime(saved.at("startTime").get<std::string>()),
                .completed = parseTime(saved.at("completionTime").get<std::string>()),
                .work = toLine(saved.at("spec")),

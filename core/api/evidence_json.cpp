@@ -307,7 +307,7 @@ List outputsThatFit(List outputs, size_t bytes) {
 }
 
 void put(json& patch, const json& stored, const char* name, List kept, size_t offered) {
-  const auto omitted = field<size_t>(member(stored, "omitted"), name) + offered - kept.size();
+  const auto omitted = storedCountField<size_t>(member(stored, "omitted"), name) + offered - kept.size();
   if (omitted > 0) patch["omitted"][name] = omitted;
   patch[name] = kept.empty() ? json() : json(std::move(kept));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/api/json_numbers.hpp"
 #include "core/api/meta.hpp"
 #include "core/api/verdict.hpp"
 
@@ -21,12 +22,35 @@ inline const nlohmann::json& member(const nlohmann::json& object, const char* na
 template <typename T>
 std::optional<T> optionalField(const nlohmann::json& object, const char* name) {
   const auto& value = member(object, name);
-  return value.is_null() ? std::nullopt : std::optional<T>{value.get<T>()};
+  if (value.is_null()) return std::nullopt;
+  if constexpr (WholeNumber<T>) {
+    return wholeNumberOf<T>(value, name);
+  } else {
+    return value.get<T>();
+  }
 }
 
 template <typename T>
 T field(const nlohmann::json& object, const char* name, T fallback = {}) {
   return optionalField<T>(object, name).value_or(std::move(fallback));
+}
+
+/// A count in a spec. The CRD has closer bounds, but does not check the copies of specs in statuses.
+inline int countInSpec(const nlohmann::json& value, const char* name, int least = 1) {
+  const int count = wholeNumberOf<int>(value, name);
+  if (count >= least && count <= kLargestCount) return count;
+  throw std::invalid_argument(std::string{name} + " cannot be " + std::to_string(count));
+}
+
+inline std::optional<int> countField(const nlohmann::json& object, const char* name, int least = 1) {
+  const auto& value = member(object, name);
+  return value.is_null() ? std::nullopt : std::optional{countInSpec(value, name, least)};
+}
+
+template <WholeNumber T>
+T storedCountField(const nlohmann::json& object, const char* name) {
+  const auto& value = member(object, name);
+  return value.is_null() ? 0 : storedCount<T>(value);
 }
 
 /// Reads an enumerator by its name. Without a `fallback`, the first is the default.

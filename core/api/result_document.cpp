@@ -9,6 +9,7 @@
 
 #include "core/api/digest.hpp"
 #include "core/api/inventory_json.hpp"
+#include "core/api/json_numbers.hpp"
 #include "core/api/statistics.hpp"
 #include "core/api/text.hpp"
 
@@ -190,12 +191,14 @@ std::vector<std::string> gpuTagsFrom(const json& owner) {
 }
 
 /// A list, to save room in the summary.
-using PackedRange = std::tuple<std::string, double, std::string, double, double, int>;
+using PackedRange = std::tuple<std::string, double, std::string, double, double, json>;
 
 std::map<std::string, DeviceRange> rangesFrom(const json& owner) {
   std::map<std::string, DeviceRange> ranges;
   for (const auto& [name, packed] : field<std::map<std::string, PackedRange>>(owner, "ranges")) {
-    ranges[name] = std::apply([](const auto&... parts) { return DeviceRange{parts...}; }, packed);
+    const auto& [lowestDevice, lowest, highestDevice, highest, median, devices] = packed;
+    ranges[name] = {lowestDevice, lowest, highestDevice,
+                    highest,      median, wholeNumberOf<int>(devices, "a range's count of devices")};
     require(
         std::max(ranges[name].lowestDevice.size(), ranges[name].highestDevice.size()) <= kMaxIdentityBytes,
         "a range's device is longer than 256 bytes");

@@ -51,6 +51,8 @@ class Reader {
   static void read(const nlohmann::json& stored, T& value) {
     if constexpr (HasFields<T>) {
       Fields<T>::list(Reader{stored}, value);
+    } else if constexpr (WholeNumber<T>) {
+      value = storedCount<T>(stored);
     } else {
       stored.get_to(value);
     }
@@ -88,7 +90,7 @@ class Reader {
 
   static void read(const nlohmann::json& stored, Time& time) { time = parseTime(stored.get<std::string>()); }
   static void read(const nlohmann::json& stored, Duration& duration) {
-    duration = std::chrono::seconds{stored.get<int64_t>()};
+    duration = std::chrono::seconds{storedCount<int64_t>(stored)};
   }
   static void read(const nlohmann::json& stored, Verdict& verdict) {
     verdict = verdictNamed(stored.get<std::string>()).value_or(Verdict::Inconclusive);

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <cctype>
 #include <ctime>
 #include <stdexcept>
@@ -9,14 +10,23 @@
 namespace burnin {
 namespace {
 
-std::tm calendarOf(Time time) { return fmt::gmtime(std::chrono::system_clock::to_time_t(time)); }
+// A year has four digits, but a time zone can take a time beyond them.
+constexpr Time kEarliestTime{std::chrono::sys_days{std::chrono::year{1} / 1 / 1}};
+constexpr Time kLatestTime{std::chrono::sys_days{std::chrono::year{10000} / 1 / 1} - Duration{1}};
+
+/// Not by way of the system clock, whose nanoseconds overflow in the year 2262.
+std::tm calendarOf(Time time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(std::clamp(time, kEarliestTime, kLatestTime));
+  return fmt::gmtime(std::time_t{whole.time_since_epoch().count()});
+}
 
 }  // namespace
 
 std::string formatTime(Time time) { return fmt::format("{:%FT%T}Z", calendarOf(time)); }
 
 std::string formatMicroTime(Time time) {
-  return fmt::format("{:%FT%T}.{:03}000Z", calendarOf(time), time.time_since_epoch().count() % 1000);
+  const auto fraction = time - std::chrono::floor<std::chrono::seconds>(time);
+  return fmt::format("{:%FT%T}.{:03}000Z", calendarOf(time), fraction.count());
 }
 
 Time parseTime(std::string_view text) {
@@ -33,7 +43,8 @@ Time parseTime(std::string_view text) {
     throw std::invalid_argument(fmt::format("'{}' is not an RFC 3339 time", text));
   }
   const auto offset = calendar.tm_gmtoff;
-  return Time{std::chrono::seconds{timegm(&calendar) - offset}} + fraction;
+  return std::clamp(Time{std::chrono::seconds{timegm(&calendar) - offset}} + fraction, kEarliestTime,
+                    kLatestTime);
 }
 
 }  // namespace burnin

@@ -212,7 +212,7 @@ ResultFacts readFacts(const json& result) {
                     .verdict = verdictField(status).value_or(Verdict::Untested),
                     .cause = causeFields(status),
                     .drill = field<bool>(status, "drill"),
-                    .underLoad = std::chrono::seconds{field<int64_t>(status, "secondsUnderLoad")},
+                    .underLoad = std::chrono::seconds{storedCountField<int64_t>(status, "secondsUnderLoad")},
                     .bootId = field<std::string>(status, "bootID"),
                     .expectedDevices = field<int>(member(result, "spec"), "expectedDevices")};
   for (const auto& device : member(status, "devices")) {

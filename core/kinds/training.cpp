@@ -25,7 +25,8 @@ Flags flagsOf(const json& settings) {
     const auto& value = member(settings, name);
     if (value.is_null()) continue;
     flags.insert(flags.end(),
-                 {flag, value.is_string() ? value.get<std::string>() : std::to_string(value.get<int64_t>())});
+                 {flag, value.is_string() ? value.get<std::string>()
+                                          : std::to_string(wholeNumberOf<int64_t>(value, name))});
   }
   addLaunchFlags(flags, settings, defaults::kTrainingPin);
   return flags;
@@ -37,7 +38,7 @@ class Training final : public TestKind {
       : image_(field<std::string>(settings, "image")),
         reference_(field<std::string>(settings, "reference")),
         seed_(field<uint64_t>(settings, "seed", defaults::kTrainingSeed)),
-        steps_(optionalField<int64_t>(settings, "steps")),
+        steps_(countField(settings, "steps")),
         duration_(durationField(settings, "duration", training::kDuration)),
         target_(optionalField<double>(settings, "targetStepTimeMs")),
         isDistributed_(field<std::string>(settings, "mode", defaults::kTrainingMode) == "Distributed"),

@@ -47,7 +47,7 @@ NodeChoice readNodeChoice(const json& object) {
   NodeChoice nodes{.names = field<StringSet>(object, "names"),
                    .exclude = field<StringSet>(object, "exclude"),
                    .max = optionalField<int>(object, "max"),
-                   .expectedDevices = optionalField<int>(object, "expectedDevices"),
+                   .expectedDevices = countField(object, "expectedDevices"),
                    .includeCordoned = include.contains("Cordoned"),
                    .includeQuarantined = include.contains("Quarantined")};
   if (object.contains("selector")) nodes.selector = readSelector(object.at("selector"));
@@ -55,7 +55,7 @@ NodeChoice readNodeChoice(const json& object) {
   if (nodes.resource == "none") nodes.resource.clear();
   nodes.waitTimeout = durationField(object, "waitTimeout", nodes.waitTimeout);
   nodes.holdUntilPassed = field(object, "holdUntilPassed", nodes.holdUntilPassed);
-  nodes.allowedOutages = field(object, "allowedOutages", nodes.allowedOutages);
+  nodes.allowedOutages = countField(object, "allowedOutages", 0).value_or(nodes.allowedOutages);
   nodes.gateTaint = field<std::string>(object, "gateTaint");
   nodes.expect = readExpectations(member(object, "expect"));
   nodes.tolerations.clear();
@@ -85,10 +85,10 @@ std::shared_ptr<Test> readTest(json object, const json& spec) {
   auto test =
       std::make_shared<Test>(Test{.name = field<std::string>(object, "name"),
                                   .kind = readTestKind(object),
-                                  .iterations = field(object, "iterations", 1),
+                                  .iterations = countField(object, "iterations").value_or(1),
                                   .placement = enumField<Placement>(topology, "policy", kPlacementNames),
                                   .topologyKey = field<std::string>(topology, "key"),
-                                  .maxSize = optionalField<int>(groups, "maxSize"),
+                                  .maxSize = countField(groups, "maxSize"),
                                   .stopsAtCaps = field<bool>(groups, "stopAtCaps")});
   test->asks = readPodAsks(member(spec, "pod"), member(object, "pod"));
   test->testsAdapters = test->kind->invocation({}).testsAdapters;
@@ -108,7 +108,8 @@ std::shared_ptr<Test> readTest(json object, const json& spec) {
 void addSteps(std::vector<Step>& steps, const std::shared_ptr<const Test>& test, const json& groups) {
   const auto pattern = enumField<Pattern>(groups, "pattern", kPatternNames, defaults::kGroupsPattern);
   if (pattern == Pattern::AllPairs) return steps.push_back({test, 2, Shape::AllPairs});
-  for (const int size : field<std::vector<int>>(groups, "sizes", {1})) steps.push_back({test, size});
+  for (const auto& size : field(groups, "sizes", json::array({1})))
+    steps.push_back({test, countInSpec(size, "a group's size")});
   if (pattern != Pattern::Ladder) return;
   for (int size = 2; size <= kHighestRung; size *= 2) steps.push_back({test, size, Shape::Rung});
   steps.push_back({test, 2, Shape::Halves});
@@ -142,9 +143,11 @@ std::string workOf(const json& spec, const json& tests, const json& repeat) {
 
 NodeCap readNodeCap(const json& value) {
   if (value.is_null()) return {};
-  if (value.is_number()) return {.amount = value.get<int>(), .isPercentage = false};
+  if (value.is_number()) return {.amount = countInSpec(value, "maxNodes"), .isPercentage = false};
   const auto text = value.get<std::string>();
-  return {.amount = std::stoi(text), .isPercentage = text.ends_with('%')};
+  const NodeCap cap{.amount = countInSpec(std::stoi(text), "maxNodes"), .isPercentage = text.ends_with('%')};
+  if (cap.isPercentage && cap.amount > 100) throw std::invalid_argument("maxNodes cannot be " + text);
+  return cap;
 }
 
 CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
@@ -156,7 +159,7 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
   const auto& repeat = member(spec.contains("repeat") ? spec : work, "repeat");
   CampaignSpec read{
       .nodes = readNodeChoice(member(spec, "nodes")),
-      .repeat = {field(repeat, "count", 1), optionalDuration(repeat, "duration")},
+      .repeat = {countField(repeat, "count").value_or(1), optionalDuration(repeat, "duration")},
       .deadline = optionalDuration(spec, "deadline"),
       .failureDomains = field<StringSet>(spec, "failureDomains"),
       .taintFailures = field<std::string>(spec, "onFailure", defaults::kOnFailure) != "Report",
@@ -168,7 +171,7 @@ CampaignSpec readCampaignSpec(const json& spec, std::string expandedProfile) {
       .timeToLive = optionalDuration(spec, "ttlAfterFinished"),
       .work = workOf(spec, member(work, "tests"), repeat),
       .expandedProfile = std::move(expandedProfile)};
-  read.retries = field(spec, "retries", read.retries);
+  read.retries = countField(spec, "retries", 0).value_or(read.retries);
   readConcurrency(read, member(spec, "concurrency"));
   for (const auto& object : member(work, "tests")) {
     const auto test = readTest(object, spec);

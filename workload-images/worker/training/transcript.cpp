@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/api/digest.hpp"
+#include "core/api/json_numbers.hpp"
 #include "core/api/reasons.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
@@ -16,8 +17,13 @@ using nlohmann::json;
 
 constexpr std::string_view kEventMark = "burnin-training {";
 
+template <typename Number>
+Number wholeAt(const json& event, const char* name) {
+  return wholeNumberOf<Number>(event.at(name), name);
+}
+
 RankStory::Start startFrom(const json& event) {
-  RankStory::Start start{event.at("node"), event.at("device"), event.at("uuid"), event.at("batch"),
+  RankStory::Start start{event.at("node"), event.at("device"), event.at("uuid"), wholeAt<int>(event, "batch"),
                          event.at("repeats")};
   for (const auto* name : {"hardware", "driver", "software", "model"}) start.identity[name] = event.at(name);
   return start;
@@ -61,7 +67,7 @@ void Transcript::finish() {
 
 void Transcript::readEvent(std::string_view text) {
   const auto event = json::parse(text);
-  const int rank = event.at("rank");
+  const int rank = wholeAt<int>(event, "rank");
   auto& story = ranks_.at(rank);
   const std::string kind = event.at("event");
   if (kind == "obstacle") {
@@ -74,10 +80,11 @@ void Transcript::readEvent(std::string_view text) {
   } else if (!story.start) {
     throw std::invalid_argument(fmt::format("rank {} has not introduced itself", rank));
   } else if (kind == "fingerprint") {
-    tally_.add(rank, {event.at("step"), event.at("weights"), event.at("gradients"), event.at("finite")});
+    tally_.add(rank, {wholeAt<uint64_t>(event, "step"), event.at("weights"), event.at("gradients"),
+                      event.at("finite")});
   } else if (kind == "end") {
-    story.end = {event.at("steps"), event.at("timedSteps"), event.at("computeMs"), event.at("updateMs"),
-                 event.at("fingerprintMs")};
+    story.end = {wholeAt<uint64_t>(event, "steps"), wholeAt<uint64_t>(event, "timedSteps"),
+                 event.at("computeMs"), event.at("updateMs"), event.at("fingerprintMs")};
     tally_.retire(rank);
   }
 }
