@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Runs tests under Clang's sanitizers, and the fuzzers. See docs/robustness.md.
 #
-# Usage: hack/sanitize.sh asan|tsan          the unit, command-line and controller tests; asan includes UBSan
-#        hack/sanitize.sh fuzz [SECONDS]     each fuzz target for that long (default: 120)
+# Usage: hack/sanitize.sh asan|tsan                    the unit, command-line and controller tests; asan includes UBSan
+#        hack/sanitize.sh fuzz [SECONDS [TARGET...]]   each fuzz target for that long (default: 120, and all)
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
 ADDRESS="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
-SAMPLES=../shared/samples
+FUZZER=build/address/bin/burnin-fuzz
 
 # build NAME FLAGS TARGET...
 build() {
@@ -33,33 +33,35 @@ run_suites() {
   return "$status"
 }
 
-seeds_of() {
-  case $1 in
-    logs) echo "$SAMPLES"/{hpl,nccl,dcgm,xid,cp-bench} ;;
-    settings) echo "$SAMPLES"/{hpl-dat,topo} ;;
-    yaml) echo examples ;;
-  esac
+# fuzz_target SECONDS TARGET: what it finds is kept for the next time.
+fuzz_target() {
+  local corpus=build/corpus/$2 longest=8192
+  [[ $2 != cluster ]] || longest=65536
+  mkdir -p "$corpus"
+  if ! FUZZ_TARGET=$2 "$FUZZER" "$corpus" "build/seeds/$2" -max_len=$longest -len_control=100 -max_total_time="$1" \
+    -timeout=20 -artifact_prefix="$corpus-" 2>"$corpus.log"; then
+    say "$2: FAILED; see $corpus.log"
+    return 1
+  fi
+  say "$2: $(grep '^Done ' "$corpus.log")"
 }
 
+# fuzz SECONDS [TARGET...]
 fuzz() {
-  local target seeds folder
+  local target targets=("${@:2}") status=0
   build address "$ADDRESS" burnin-fuzz
-  for target in document logs settings yaml watch; do
-    seeds=()
-    for folder in "tests/fuzz/seeds/$target" $(seeds_of "$target"); do
-      [[ ! -d $folder ]] || seeds+=("$folder")
-    done
-    mkdir -p "build/corpus/$target"
-    say "== $target"
-    FUZZ_TARGET=$target build/address/bin/burnin-fuzz "build/corpus/$target" "${seeds[@]}" -max_len=8192 \
-      -max_total_time="$1" -timeout=20 -verbosity=0 -print_final_stats=1 -artifact_prefix="build/corpus/$target-"
-  done
+  python3 tests/fuzz/gather_seeds.py build/seeds
+  ((${#targets[@]})) || mapfile -t targets < <(env -u FUZZ_TARGET "$FUZZER")
+  ((${#targets[@]})) || die "$FUZZER lists no targets"
+  export UBSAN_OPTIONS=print_stacktrace=1
+  for target in "${targets[@]}"; do fuzz_target "$1" "$target" || status=1; done
+  return "$status"
 }
 
 cd "$ROOT"
 case ${1:-} in
   asan) run_suites address "$ADDRESS" ;;
   tsan) run_suites thread -fsanitize=thread ;;
-  fuzz) fuzz "${2:-120}" ;;
-  *) die "usage: hack/sanitize.sh asan|tsan|fuzz [SECONDS]" ;;
+  fuzz) fuzz "${2:-120}" "${@:3}" ;;
+  *) die "usage: hack/sanitize.sh asan|tsan|fuzz [SECONDS [TARGET...]]" ;;
 esac

@@ -1,6 +1,14 @@
 find_package(yaml-cpp REQUIRED)
 
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(burnin-fuzz ${sources})
+compile_by_folder(burnin-fuzz)
+
+# burnin is no library, and all of it would double the build.
 set(cli ${PROJECT_SOURCE_DIR}/cli)
-add_executable(burnin-fuzz fuzz.cpp ${cli}/input/yaml.cpp ${cli}/output/console.cpp)
+file(GLOB readers CONFIGURE_DEPENDS
+  ${cli}/cluster/secrets.cpp ${cli}/cluster/stored.cpp ${cli}/input/*.cpp ${cli}/local/joint_verdicts.cpp
+  ${cli}/local/local_campaign.cpp ${cli}/local/saved_run.cpp ${cli}/output/console.cpp)
+target_sources(burnin-fuzz PRIVATE ${readers} ${PROJECT_BINARY_DIR}/cli/embedded.cpp)
 target_link_libraries(burnin-fuzz
-  PRIVATE burnin_kube burnin_patterns burnin_topology yaml-cpp -fsanitize=fuzzer)
+  PRIVATE burnin_kube burnin_worker burnin_workloads yaml-cpp -fsanitize=fuzzer)
