@@ -3,6 +3,8 @@ find_package(yaml-cpp REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(burnin-fuzz ${sources})
 compile_by_folder(burnin-fuzz)
+# The worker's headers and the operator's cannot be included together.
+set_source_files_properties(sysfs.cpp tools.cpp PROPERTIES UNITY_GROUP worker)
 
 # burnin is no library, and all of it would double the build.
 set(cli ${PROJECT_SOURCE_DIR}/cli)
