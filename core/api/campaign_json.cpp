@@ -11,6 +11,12 @@ using Strings = std::vector<std::string>;
 constexpr std::array<const char*, kVerdicts.size()> kCountNames{"passed", "failed", "inconclusive",
                                                                 "untested"};
 
+/// An edited count must not overflow when a percentage is taken of it.
+int nodeCountField(const json& object, const char* name) {
+  constexpr int kMostNodes = 10'000'000;
+  return std::clamp(storedCountField<int>(object, name), 0, kMostNodes);
+}
+
 }  // namespace
 
 CampaignStatus readCampaignStatus(const json& object) {
@@ -19,9 +25,9 @@ CampaignStatus readCampaignStatus(const json& object) {
                         .observedGeneration = field<int64_t>(object, "observedGeneration"),
                         .started = timeField(object, "startTime"),
                         .completed = timeField(object, "completionTime"),
-                        .summary = {.total = field<int>(summary, "total")}};
+                        .summary = {.total = nodeCountField(summary, "total")}};
   for (size_t i = 0; i < kCountNames.size(); ++i) {
-    status.summary.byVerdict.at(i) = field<int>(summary, kCountNames.at(i));
+    status.summary.byVerdict.at(i) = nodeCountField(summary, kCountNames.at(i));
   }
   for (const auto& node : member(object, "notPassed")) {
     status.notPassed.push_back({field<std::string>(node, "node"),
@@ -30,10 +36,10 @@ CampaignStatus readCampaignStatus(const json& object) {
   for (const auto& finding : member(object, "findings")) {
     status.findings.push_back({causeFields(finding), field<std::string>(finding, "test"),
                                field<std::string>(finding, "domain"), field<Strings>(finding, "nodes"),
-                               field<int>(finding, "nodeCount")});
+                               nodeCountField(finding, "nodeCount")});
   }
   for (const auto& warning : member(object, "warnings")) {
-    status.warnings.push_back({causeFields(warning), field<int>(warning, "nodeCount")});
+    status.warnings.push_back({causeFields(warning), nodeCountField(warning, "nodeCount")});
   }
   if (object.contains("expandedProfile")) status.expandedProfile = object.at("expandedProfile").dump();
   status.failureDomains = field<std::set<std::string>>(object, "failureDomains");

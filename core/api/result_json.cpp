@@ -27,7 +27,7 @@ Result readResult(Meta meta, const json& object) {
                    .campaignUid = field<std::string>(spec, "campaignUID"),
                    .node = field<std::string>(spec, "node"),
                    .nodeUid = field<std::string>(spec, "nodeUID"),
-                   .expectedDevices = field<int>(spec, "expectedDevices"),
+                   .expectedDevices = std::max(0, storedCountField<int>(spec, "expectedDevices")),
                    .product = field<std::string>(spec, "product")},
           .status = readResultStatus(member(object, "status"))};
 }

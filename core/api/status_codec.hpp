@@ -52,7 +52,8 @@ class Reader {
     if constexpr (HasFields<T>) {
       Fields<T>::list(Reader{stored}, value);
     } else if constexpr (WholeNumber<T>) {
-      value = storedCount<T>(stored);
+      // All are counts or places.
+      value = std::max(T{0}, storedCount<T>(stored));
     } else {
       stored.get_to(value);
     }

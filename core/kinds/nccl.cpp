@@ -31,7 +31,7 @@ class Nccl final : public TestKind {
   }
 
   bool appliesTo(const Hardware& hardware, int groupSize) const override {
-    return hardware.devices * groupSize > 1;
+    return int64_t{hardware.devices} * groupSize > 1;
   }
 
   std::vector<Limit> defaultLimits(const Hardware& hardware) const override {

@@ -40,7 +40,8 @@ Position positionOf(const Context& context, const ResultStatus& status) {
 int turnsIn(const Context& context, int step) {
   const int partners =
       context.step(step).shape == Shape::AllPairs ? context.campaign.status.summary.total : 1;
-  return context.test(step).iterations * partners;
+  return static_cast<int>(
+      std::min<int64_t>(int64_t{context.test(step).iterations} * partners, INT32_MAX / 2));
 }
 
 void finishTurn(const Context& context, CampaignNode& member) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/api/campaign_json.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/result_json.hpp"
 #include "core/fleet/record_json.hpp"
@@ -22,7 +23,15 @@ TEST(OddNumbers, AnAbsurdCountLeavesAStatusReadable) {
   const auto status = readResultStatus({{"secondsUnderLoad", INT64_MAX}, {"runsStarted", INT32_MAX}});
   EXPECT_EQ(statusPatch(status, {}).at("secondsUnderLoad"), 1e12);
   EXPECT_EQ(status.runsStarted, kLargestCount);
+  EXPECT_EQ(readResultStatus({{"current", {{"groupSize", -4}}}}).current->groupSize, 0);
+  EXPECT_EQ(readResult({}, {{"spec", {{"expectedDevices", INT32_MIN}}}}).spec.expectedDevices, 0);
   EXPECT_EQ(readRecord({}, {{"status", {{"offences", 4'294'967'297}}}}).offences, kLargestCount);
+}
+
+TEST(OddNumbers, APercentageOfAnEditedTotalDoesNotOverflow) {
+  const auto status = readCampaignStatus({{"summary", {{"total", INT32_MAX}, {"failed", INT32_MIN}}}});
+  EXPECT_EQ(NodeCap{}.of(status.summary.total), status.summary.total);
+  EXPECT_THAT(status.summary.byVerdict, ::testing::Each(0));
 }
 
 TEST(OddNumbers, AProfileInAStatusIsCheckedAsASpecIs) {
