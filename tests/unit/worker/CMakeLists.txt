@@ -1,5 +1,5 @@
 burnin_unit_test(worker_test
-  SOURCES hpl_verdict_test.cpp system_test.cpp
+  SOURCES hpl_verdict_test.cpp system_test.cpp transcript_test.cpp
   LIBRARIES burnin_worker)
 
 burnin_unit_test(worker_kinds_test

@@ -12,7 +12,7 @@ inline std::map<std::string, double> speedOf(const RankStory::Start& start, cons
   const double stepMs = (end.computeMs + end.updateMs) / steps;
   return {{"stepTimeMs", significant(stepMs)},
           {"computeTimeMs", significant(end.computeMs / steps)},
-          {"samplesPerSecond", significant(start.batch * 1000 / stepMs)},
+          {"samplesPerSecond", significant(start.batch * 1000.0 / stepMs)},
           {"fingerprintPercent", significant(100 * end.fingerprintMs / (stepMs * steps))}};
 }
 

@@ -22,9 +22,15 @@ Number wholeAt(const json& event, const char* name) {
   return wholeNumberOf<Number>(event.at(name), name);
 }
 
+/// A longer one would make the result document unreadable, and its verdict would be lost.
+std::string nameAt(const json& event, const char* name) {
+  constexpr size_t kLongest = 253;
+  return head(event.at(name).get<std::string>(), kLongest);
+}
+
 RankStory::Start startFrom(const json& event) {
-  RankStory::Start start{event.at("node"), event.at("device"), event.at("uuid"), wholeAt<int>(event, "batch"),
-                         event.at("repeats")};
+  RankStory::Start start{nameAt(event, "node"), nameAt(event, "device"), nameAt(event, "uuid"),
+                         wholeAt<int>(event, "batch"), event.at("repeats")};
   for (const auto* name : {"hardware", "driver", "software", "model"}) start.identity[name] = event.at(name);
   return start;
 }
@@ -72,6 +78,8 @@ void Transcript::readEvent(std::string_view text) {
   const std::string kind = event.at("event");
   if (kind == "obstacle") {
     const std::string reason = event.at("reason");
+    if (std::ranges::count(reasons::all(), reason, &reasons::Reason::name) == 0)
+      throw std::invalid_argument(fmt::format("'{}' is no known reason", reason));
     obstruct(reason,
              fmt::format("rank {}: {}{}", rank, event.at("message").get<std::string>(), hintFor(reason)));
   } else if (kind == "start") {
