@@ -28,27 +28,29 @@ void keep(ByName<T>& objects, const std::string& key, std::type_identity_t<std::
   if (decoded) objects.insert_or_assign(key, std::move(*decoded));
 }
 
-/// As the cache does, which ignores an object that it cannot read.
-void takeIn(Observed& observed, const kube::Element& object) {
+void decodeInto(Observed& observed, const kube::Element& object) {
   const auto kind = object["kind"].view();
   const auto name = object["metadata"]["name"].text();
   const auto path = object["metadata"]["namespace"].text() + "/" + name;
-  accepts<std::exception>([&] {
-    if (kind == "BurnInCampaign") keep(observed.campaigns, name, kube::decodeCampaign(object));
-    if (kind == "BurnInResult") keep(observed.results, name, kube::decodeResult(object));
-    if (kind == "BurnInNode") keep(observed.records, name, kube::decodeRecord(object));
-    if (kind == "BurnInSchedule") keep(observed.schedules, name, kube::decodeSchedule(object));
-    if (kind == "Node") keep(observed.nodes, name, kube::decodeNode(object));
-    if (kind == "Pod") keep(observed.pods, path, kube::decodePod(object, kOurNamespace));
-    if (kind == "Job") keep(observed.jobs, name, kube::decodeJob(object));
-    if (kind == "MPIJob") keep(observed.mpiJobs, name, kube::decodeJob(object));
-    if (kind == "Service") keep(observed.services, name, kube::decodeJob(object));
-    if (kind == "ComputeDomain") keep(observed.computeDomains, name, kube::decodeJob(object));
-    if (kind == "ConfigMap") keep(observed.ledgers, name, kube::decodeLedger(object));
-    if (kind == "DaemonSet") keep(observed.gpuStack, path, kube::decodeGpuStack(object));
-    if (kind == "ResourceSlice") keep(observed.slices, name, kube::decodeSlice(object));
-    if (kind == "ResourceClaim") keep(observed.claims, path, kube::decodeClaim(object));
-  });
+  if (kind == "BurnInCampaign") keep(observed.campaigns, name, kube::decodeCampaign(object));
+  if (kind == "BurnInResult") keep(observed.results, name, kube::decodeResult(object));
+  if (kind == "BurnInNode") keep(observed.records, name, kube::decodeRecord(object));
+  if (kind == "BurnInSchedule") keep(observed.schedules, name, kube::decodeSchedule(object));
+  if (kind == "Node") keep(observed.nodes, name, kube::decodeNode(object));
+  if (kind == "Pod") keep(observed.pods, path, kube::decodePod(object, kOurNamespace));
+  if (kind == "Job") keep(observed.jobs, name, kube::decodeJob(object));
+  if (kind == "MPIJob") keep(observed.mpiJobs, name, kube::decodeJob(object));
+  if (kind == "Service") keep(observed.services, name, kube::decodeJob(object));
+  if (kind == "ComputeDomain") keep(observed.computeDomains, name, kube::decodeJob(object));
+  if (kind == "ConfigMap") keep(observed.ledgers, name, kube::decodeLedger(object));
+  if (kind == "DaemonSet") keep(observed.gpuStack, path, kube::decodeGpuStack(object));
+  if (kind == "ResourceSlice") keep(observed.slices, name, kube::decodeSlice(object));
+  if (kind == "ResourceClaim") keep(observed.claims, path, kube::decodeClaim(object));
+}
+
+/// As the cache does, which ignores an object that it cannot read.
+void takeIn(Observed& observed, const kube::Element& object) {
+  accepts<std::exception>([&] { decodeInto(observed, object); });
 }
 
 /// The first writing may fill in defaults. After it, reading and writing must change nothing.
