@@ -33,7 +33,7 @@ run_helm() { helm lint --strict charts/gpu-burnin; }
 
 run_ruff() { ruff check . && ruff format --check .; }
 
-# The scripts' stubs lie beside mypy, and PyTorch has an environment of its own.
+# The scripts' packages and stubs lie beside mypy, and PyTorch has an environment of its own.
 run_mypy() {
   local mypy=(mypy --strict) status=0
   sources 'hack/*.py' | xargs -0 --no-run-if-empty "${mypy[@]}" --cache-dir build/mypy/hack || status=1

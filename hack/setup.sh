@@ -27,6 +27,8 @@ DEVICE_PLUGIN_VERSION=v0.20.2
 CUDA_VERSION=12.9
 PYTHON_VERSION=3.12.15
 PYTEST=(pytest=9.1.1 pytest-xdist=3.8.0)
+# Its older releases carry an epoch, so pip takes them for newer ones.
+GRAFANA_SDK=grafana-foundation-sdk==0.0.21
 
 LIBRARIES="libboost1.74-dev libboost-filesystem1.74-dev nlohmann-json3-dev libyaml-cpp-dev prometheus-cpp-dev
   libcli11-dev libfmt-dev libre2-dev libspdlog-dev libxxhash-dev libopenblas-dev rapidjson-dev liburiparser-dev
@@ -121,7 +123,8 @@ install_cluster() {
 
 install_test() {
   install_cluster
-  once python conda_create python python="$PYTHON_VERSION" "${PYTEST[@]}" pyyaml=6.0.3 requests=2.34.2
+  once python conda_create_with "$GRAFANA_SDK" python python="$PYTHON_VERSION" "${PYTEST[@]}" pyyaml=6.0.3 \
+    requests=2.34.2
   link_tools conda/python/bin python pytest
   once prometheus apt_unpack prometheus prometheus
   link_tools debian/prometheus/usr/bin prometheus promtool
@@ -137,8 +140,8 @@ install_torch() {
 install_lint() {
   install_helm
   install_torch
-  once mypy conda_create mypy python="$PYTHON_VERSION" mypy=1.20.0 types-pyyaml=6.0.12.20260815 \
-    types-requests=2.32.4.20260107
+  once mypy conda_create_with "$GRAFANA_SDK" mypy python="$PYTHON_VERSION" mypy=1.20.0 \
+    types-pyyaml=6.0.12.20260815 types-requests=2.32.4.20260107
   link_tools conda/mypy/bin mypy
   once ruff conda_create ruff ruff=0.16.9
   link_tools conda/ruff/bin ruff

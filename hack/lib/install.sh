@@ -94,3 +94,10 @@ conda_create() {
   quietly flock "$TOOLS/stamps/conda.lock" "$client" create --yes --prefix "$prefix" \
     --override-channels --channel conda-forge "$@"
 }
+
+# conda_create_with WHEEL NAME PACKAGE...: the same, with a package from PyPI that conda-forge lacks.
+conda_create_with() {
+  conda_create "${@:2}" pip
+  say "Installing from PyPI: $1"
+  quietly "$TOOLS/conda/$2/bin/python" -m pip install --no-deps --no-compile --only-binary :all: "$1"
+}

@@ -11,31 +11,42 @@ import yaml
 
 from support.api import LEASE, NODES, RESULTS, SCHEDULES, SDC, hpl
 from support.common import CHART, FAILED, ROOT, eventually, run
-from support.fleet import CORRUPTS, RUNNING, label_of, node_of, reports
+from support.fleet import CORRUPTS, RUNNING, label_of, node_of, reports, run_groups
+from support.hall import inventory
 from support.operator import PROGRAM
 from support.prometheus import DASHBOARDS, RULES, Prometheus
 
 ALERTS = {rule["alert"]: rule for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]}
 CHOSEN = {"campaign": "burn", "test": "hpl", "group_size": "1", "measurement": "gflopsPerNode", "node": "a"}
 SPEEDS = {"a": 99, "b": 100, "c": 101}
+# These panels have data only for the campaign that `accept_a_delivery` runs.
+OF_THE_DELIVERY = {"Missing hardware", "Hosts", "RDMA"}
 EXPECTED = {
     "fleet": {
-        "Passed": [3],
+        "Passed": [5],
         "Quarantined": [2],
-        "Failed, untainted": [1],
+        "Failed, untainted": [2],
+        "In doubt": [1],
         "Reserved": [2],
         "Held": [5],
-        "Failed nodes": [1, 1, 1],
-        "Most failures": [1, 1, 1],
+        "Broken watches": [0],
+        "Failed nodes": [1] * 4,
+        "Nodes in doubt": [1],
+        "Taints withheld": [1, 1],
+        "Most failures": [1] * 4,
     },
     "campaign": {
         "With a verdict": [6 / 8],
         "Failed": [3],
         "Shared faults": [0],
+        "Suspect test": [0],
         "Nodes that did not pass": [1, 1, 1],
+        "Missing hardware": [1],
         "Lowest $measurement first": [-0.01, 0, 0.01, 99, 100, 101],
+        "Hosts": [8] * 4 + [224] * 4 + [1600] * 2,
+        "RDMA": sorted([7, 9, 46, 48] * 3),
     },
-    "node": {"Quarantined": [0], "Reserved": [0], "Failures": [0]},
+    "node": {"Quarantined": [0], "Taint withheld": [0], "In doubt": [0], "Reserved": [0], "Failures": [0]},
 }
 
 
@@ -56,6 +67,31 @@ def behave(pod):
     return reports("Passed", "Passed", measurements={"gflopsPerNode": SPEEDS[node]})
 
 
+def accept_a_delivery(api, fleet):
+    """Two nodes pass, one has less memory than they have, and one hangs."""
+    figures = {
+        "health": {"gpusChecked": 8, "cpusUsable": 224},
+        "host": {"memoryTestedGib": 1600},
+        "rdma": {"adaptersTested": 9, "bandwidthLoopback": 48},
+        "link": {"railsTested": 7, "bandwidthSlowestRail": 46},
+    }
+
+    def outcome(pod):
+        node, test = node_of(pod), label_of(pod, "test")
+        if (node, test) == ("hangs", "host"):
+            return reports("Inconclusive", "NvmlHung")
+        parts = inventory(memory=1007 if node == "small" else 2015) if test == "health" else []
+        return reports("Passed", "Passed", measurements=figures[test], inventory=parts)
+
+    names = ["p", "q", "small", "hangs"]
+    fleet.add(*names)
+    run_groups(fleet, outcome)
+    tests = [{"name": kind, kind: {}, "limits": []} for kind in ("health", "host", "rdma")]
+    tests.append({"name": "link", "rdma": {}, "groups": {"sizes": [2]}, "limits": []})
+    api.start("delivery", nodes={"names": names}, tests=tests)
+    api.finish("delivery")
+
+
 def play_a_busy_day(api, fleet):
     """Three nodes pass, three fail past the budget of two, one runs, one waits, and one is overdue."""
     fleet.add(*SPEEDS, "x", "y", "z", "slow", "busy", labels={"hall": "new"})
@@ -70,6 +106,11 @@ def play_a_busy_day(api, fleet):
     api.start(nodes=nodes, tests=[SDC, hpl(1) | {"limits": []}])
 
 
+def label_columns(table):
+    columns = table["transformations"][-1]["options"]["indexByName"]
+    return {name for name in columns if not name.startswith("Value")}
+
+
 def check_dashboard(prometheus, name):
     dashboard = DASHBOARDS[name]
     variables = {}
@@ -78,13 +119,16 @@ def check_dashboard(prometheus, name):
         variables[variable["name"]] = CHOSEN[variable["name"]]
     values = {}
     for panel in dashboard["panels"]:
+        chosen = variables | ({"campaign": "delivery"} if panel["title"] in OF_THE_DELIVERY else {})
         for target in panel["targets"]:
-            series = prometheus.panel(target, variables)
+            series = prometheus.panel(target, chosen)
             assert series, f"{name}, {panel['title']}: no data from {target['expr']}"
             for each in series:
                 labels = each["metric"].keys()
                 assert set(re.findall(r"{{(\w+)}}", target.get("legendFormat", ""))) <= labels
                 assert not labels & {"instance", "job"}
+                # Grafana joins a table's queries by their labels, and shows each as a column.
+                assert panel["type"] != "table" or labels == label_columns(panel), panel["title"]
                 if "value" in each:
                     values.setdefault(panel["title"], []).append(float(each["value"][1]))
     for title, expected in EXPECTED[name].items():
@@ -97,7 +141,7 @@ def test_every_panel_has_data_and_the_right_alerts_hold(api, fleet, start_operat
 
     def is_up_to_date():
         return (
-            len(prometheus.now("gpuburnin_node_standing")) == 6
+            len(prometheus.now("gpuburnin_node_standing")) == 9
             and prometheus.now("gpuburnin_schedule_overdue_nodes > 0")
             and prometheus.now('gpuburnin_campaign_nodes{verdict="Pending"} == 2')
             and len(prometheus.now("gpuburnin_node_reserved")) == 2
@@ -109,14 +153,21 @@ def test_every_panel_has_data_and_the_right_alerts_hold(api, fleet, start_operat
     leader = start_operator(lease_duration="1h").wait_until_working()
     standby = start_operator(lease_duration="1h")
     prometheus = scrape(leader.address, standby.address)
+    accept_a_delivery(api, fleet)
     play_a_busy_day(api, fleet)
     eventually(is_up_to_date)
 
     for name in DASHBOARDS:
         check_dashboard(prometheus, name)
     alerts = holding()
-    assert alerts.keys() == {"BurnInNodeFailed", "BurnInBudgetSpent", "BurnInNodeOverdue"}
-    assert alerts["BurnInNodeFailed"].keys() == {("false", node, "DataCorruption") for node in "xyz"}
+    assert alerts.keys() == {
+        "BurnInNodeFailed",
+        "BurnInNodeInDoubt",
+        "BurnInBudgetSpent",
+        "BurnInNodeOverdue",
+    }
+    corrupt = {("false", node, "DataCorruption") for node in "xyz"}
+    assert alerts["BurnInNodeFailed"].keys() == corrupt | {("false", "small", "MissingHardware")}
     run("promtool", "check", "metrics", input=leader.fetch("/metrics").text)
     assert all(series.startswith("gpuburnin_operator_") for series in standby.metrics())
 
@@ -201,6 +252,14 @@ def test_every_query_follows_the_data_source_variable(name):
 
     assert {"name": "datasource", "type": "datasource"}.items() <= dashboard["templating"]["list"][0].items()
     assert {target["datasource"]["uid"] for target in targets} == {"${datasource}"}
+
+
+@pytest.mark.parametrize("name", DASHBOARDS)
+def test_the_panels_fill_the_grid_once(name):
+    places = [panel["gridPos"] for panel in DASHBOARDS[name]["panels"]]
+    cells = [(at["y"] + y, at["x"] + x) for at in places for y in range(at["h"]) for x in range(at["w"])]
+
+    assert sorted(cells) == [divmod(cell, 24) for cell in range(max(y + 1 for y, _ in cells) * 24)]
 
 
 def test_the_alerts_fire_when_they_should():
