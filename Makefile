@@ -106,7 +106,7 @@ bench:
 	build/bin/burnin-fleets
 
 bench-scale: build
-	@hack/setup.sh test
+	@hack/setup.sh test scale
 	PYTHONPATH=tests hack/private-network.sh .tools/bin/python -m scale
 
 bench-faults: build

@@ -3,7 +3,7 @@
 #
 # Usage: hack/setup.sh [PART...]     (default: those of the first line)
 # Parts: build cuda cluster images mpi-operator test torch lint
-#        cross deploy device-plugin kueue packages push sanitizers sbom vm
+#        cross deploy device-plugin kueue packages push sanitizers sbom scale vm
 set -euo pipefail
 # shellcheck source=hack/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -48,6 +48,7 @@ declare -A DEBIAN_PACKAGES=(
   [lint]="ca-certificates curl clang-format-19 git jq shellcheck"
   [packages]="ca-certificates curl dpkg-dev file"
   [sanitizers]="clang-19 libclang-rt-19-dev llvm-19"
+  [scale]="time"
   [vm]="busybox-static cpio ibverbs-providers iproute2 kmod perftest qemu-system-x86 xz-utils"
   [slurm]="munge slurm-client slurmctld slurmd"
   [push]="ca-certificates jq skopeo"

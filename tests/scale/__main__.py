@@ -1,12 +1,14 @@
-"""Measures the operator on a real etcd, API server and scheduler. See docs/scale.md."""
+"""Measures the operator and `burnin report` on a real etcd, API server and scheduler."""
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import tempfile
 from pathlib import Path
 
+from scale.kubelets import Kubelets
 from scale.population import node_name, populate
 from scale.trials import bare_trial, failure_trial, operator_trial
 from scale.wire import Wire
@@ -15,24 +17,23 @@ from support.control_plane import ControlPlane
 PODS_OF_OTHERS_PER_NODE = 4
 
 
-def measure(folder, nodes, rounds):
-    plane = ControlPlane(folder, audited=False)
+def measure(plane, kubelets, nodes, rounds):
     try:
         plane.start()
         plane.kill("kube-controller-manager")
         plane.kill("kube-scheduler")
-        populate(Wire(plane), nodes, PODS_OF_OTHERS_PER_NODE * nodes)
+        populate(Wire(plane), nodes, PODS_OF_OTHERS_PER_NODE * nodes, kubelets.server_port)
         figures = {
             "nodes": nodes,
             "nodeBytes": len(json.dumps(plane.api.node(node_name(0)), separators=(",", ":"))),
         }
     finally:
         plane.stop()
-    shutil.move(folder / "etcd", folder / "populated")
+    shutil.move(plane.folder / "etcd", plane.folder / "populated")
 
     trials = []
     for number in range(rounds):
-        trial, made = operator_trial(plane, nodes, to_the_end=number == 0)
+        trial, made = operator_trial(plane, kubelets, nodes, to_the_end=number == 0)
         trial["bareSeconds"] = bare_trial(plane, made)
         trial["timesBare"] = trial["seconds"] / trial["bareSeconds"]
         print(f"# {nodes} nodes, round {number + 1}: {json.dumps(trial)}", flush=True)
@@ -47,12 +48,17 @@ def main():
     parser.add_argument("--nodes", type=int, nargs="+", default=[500, 5000])
     parser.add_argument("--rounds", type=int, default=3, help="of the operator and the bare client in turn")
     options = parser.parse_args()
+    # The largest that etcd recommends. Its default is 2 GiB.
+    os.environ["ETCD_QUOTA_BACKEND_BYTES"] = str(8 << 30)
     columns = []
     for nodes in options.nodes:
         with tempfile.TemporaryDirectory() as folder:
-            columns.append(measure(Path(folder), nodes, options.rounds))
-    for name in columns[0]:
-        print(f"{name:22}" + "".join(f"{column[name]:12.6g}" for column in columns))
+            plane = ControlPlane(Path(folder), audited=False)
+            with Kubelets(plane).serving() as kubelets:
+                columns.append(measure(plane, kubelets, nodes, options.rounds))
+    for name, first in columns[0].items():
+        growth = f"{columns[-1][name] / first:10.1f} times" if first and len(columns) > 1 else ""
+        print(f"{name:24}" + "".join(f"{column[name]:12.6g}" for column in columns) + growth)
 
 
 main()

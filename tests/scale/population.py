@@ -16,7 +16,7 @@ def digest(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def node(number):
+def node(number, kubelet_port):
     name = node_name(number)
     labels = {f"feature.node.kubernetes.io/cpu-cpuid.FEATURE{i:02}": "true" for i in range(74)} | {
         "kubernetes.io/hostname": name,
@@ -30,6 +30,8 @@ def node(number):
     images = [{"names": [f"{r}@sha256:{digest(r)}", f"{r}:v1.2.3"], "sizeBytes": 10**9} for r in repositories]
     conditions = [{"type": "Ready", "status": "True"}]
     status = Fleet.resources(8, None) | {"images": images, "conditions": conditions}
+    status["addresses"] = [{"type": "InternalIP", "address": "127.0.0.1"}]
+    status["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
     return {
         "metadata": {"name": name, "labels": labels},
         "status": status | {"nodeInfo": {"bootID": digest(name)[:36]}},
@@ -47,6 +49,6 @@ def pod_of_others(number, nodes):
     return {"metadata": {"name": f"agent-{number}", "labels": {"app": "agent"}}, "spec": spec}
 
 
-def populate(wire, nodes, pods):
-    wire.send_all([("POST", NODES, node(number))] for number in range(nodes))
+def populate(wire, nodes, pods, kubelet_port):
+    wire.send_all([("POST", NODES, node(number, kubelet_port))] for number in range(nodes))
     wire.send_all([("POST", PODS_OF_OTHERS, pod_of_others(number, nodes))] for number in range(pods))

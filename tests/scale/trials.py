@@ -1,7 +1,6 @@
 """Each trial starts from the same stored cluster."""
 
 import contextlib
-import functools
 import json
 import os
 import queue
@@ -10,15 +9,19 @@ import statistics
 import time
 from pathlib import Path
 
-from scale.population import digest, node_name
+from scale.documents import JUDGED
+from scale.kubelets import report
+from scale.population import node_name
+from scale.reporting import report_trial
 from scale.wire import METADATA_ONLY, Wire
 from support.api import CAMPAIGNS, NODES, PODS, RECORDS, RESULTS
-from support.common import ROOT, TESTING, eventually, run
-from support.fleet import CORRUPTS, RUNNING, exits, node_of, status_of
+from support.common import TESTING, eventually
+from support.fleet import CORRUPTS, RUNNING, node_of
 from support.operator import Operator
 
 PATIENCE = 3600
-WORKER = ROOT / "build/bin/burnin-worker"
+HEALTH = {"name": "health", "health": {}, "timeout": "1h"}
+SDC = {"name": "sdc", "sdc": {"duration": "1h"}}
 OURS = PODS + "?labelSelector=gpuburnin.io/run"
 # The scheduler's default of 50 a second would set the pace.
 UNTHROTTLED = ["--kube-api-qps=1000", "--kube-api-burst=1000"]
@@ -68,10 +71,6 @@ def writes(operator):
     )
 
 
-def start_campaign(plane):
-    plane.api.start(tests=[{"name": "sdc", "sdc": {"duration": "1h"}}])
-
-
 def seconds_until_every_pod(plane, nodes, start):
     made = set()
     with Wire(plane).watching(OURS, lambda _, pod: made.add(pod["metadata"]["name"]), METADATA_ONLY):
@@ -110,49 +109,55 @@ def writes_that_started_the_pods(plane):
     ]
 
 
-def report(pod, outcome):
-    return ("PATCH", f"{PODS}/{pod['metadata']['name']}/status", {"status": status_of(pod, outcome)})
-
-
-@functools.cache
-def summary_of_the_worker():
-    return json.loads(run(WORKER, "sdc", "--backend=cpu", "--duration=1s").splitlines()[-1])
-
-
-def passing(pod):
-    devices = [{"name": f"gpu{i}", "uuid": f"GPU-{digest(node_of(pod))[:35]}{i}"} for i in range(8)]
-    return exits(0, summary_of_the_worker() | {"devices": devices})
-
-
-def run_to_the_end(plane, operator, nodes):
-    wire = Wire(plane)
-    eventually(lambda: time.sleep(2) or not plane.api.items(OURS + "&fieldSelector=spec.nodeName="), PATIENCE)
-    pods = plane.api.items(OURS)
-    wire.send_all([report(pod, RUNNING)] for pod in pods)
+def pass_everywhere(plane, operator, kubelets, nodes, test):
+    """All its pods end within seconds, which is the worst case for memory."""
+    wire, bound = Wire(plane), {}
+    with wire.watching(f"{OURS},gpuburnin.io/test={test}", lambda _, pod: bound.update({node_of(pod): pod})):
+        eventually(lambda: len(bound.keys() - {None}) == nodes, PATIENCE)
+    bound.pop(None, None)
+    wire.send_all([report(pod, RUNNING)] for pod in bound.values())
     # A real test lasts long enough for its start to be noted.
-    eventually(lambda: writes(operator) >= 5 * nodes or time.sleep(2), PATIENCE)
-    wire.send_all([report(pod, passing(pod))] for pod in pods)
-    assert plane.api.finish(timeout=PATIENCE)["summary"]["passed"] == nodes
-    stored = [
-        *plane.api.items(CAMPAIGNS),
-        *(plane.api.items(f"{path}?limit=1")[0] for path in (RESULTS, RECORDS)),
-    ]
-    operator.let_it_think()
-    before = writes(operator)
-    time.sleep(10)
+    started = f'gpuburnin_campaign_nodes_testing{{campaign="burn",test="{test}"}}'
+    eventually(lambda: operator.metrics().get(started) == nodes or time.sleep(2), PATIENCE)
+    wire.send_all([[kubelets.passing(pod)] for pod in bound.values()])
+
+
+def stored_objects(plane, path):
+    return (item for page in Wire(plane).pages(f"{path}?") for item in json.loads(page)["items"])
+
+
+def check_what_is_stored(plane, nodes):
+    statuses = (record["status"] for record in stored_objects(plane, RECORDS))
+    assert sum("inventory" in each and len(each["baselines"]) == len(JUDGED) for each in statuses) == nodes
+    runs = (run for result in stored_objects(plane, RESULTS) for run in result["status"]["runs"])
+    firsts = (plane.api.items(f"{path}?limit=1")[0] for path in (CAMPAIGNS, RESULTS, RECORDS))
     return {
-        "peakMiB": mebibytes(operator, "VmHWM"),
-        "writesPerNode": before / nodes,
-        "writesAtRest": writes(operator) - before,
-        "largestObjectBytes": max(len(json.dumps(each)) for each in stored),
+        "logsUnread": sum(run.get("abridged", False) for run in runs),
+        "etcdMiB": (plane.folder / "etcd/member/snap/db").stat().st_size / 2**20,
+        "largestObjectBytes": max(len(json.dumps(each, separators=(",", ":"))) for each in firsts),
     }
 
 
-def operator_trial(plane, nodes, to_the_end):
+def run_to_the_end(plane, operator, kubelets, nodes):
+    for test in (HEALTH, SDC):
+        pass_everywhere(plane, operator, kubelets, nodes, test["name"])
+    assert plane.api.finish(timeout=PATIENCE)["summary"]["passed"] == nodes
+    figures = {"wholeCpuSeconds": cpu_seconds(operator)} | check_what_is_stored(plane, nodes)
+    operator.let_it_think()
+    before = writes(operator)
+    time.sleep(10)
+    return figures | {
+        "peakMiB": mebibytes(operator, "VmHWM"),
+        "writesPerNode": before / nodes,
+        "writesAtRest": writes(operator) - before,
+    }
+
+
+def operator_trial(plane, kubelets, nodes, to_the_end):
     """Returns its figures, and its writes for `bare_trial`."""
     with restored(plane), operating(plane) as operator:
         idle = mebibytes(operator, "VmRSS")
-        seconds = seconds_until_every_pod(plane, nodes, lambda: start_campaign(plane))
+        seconds = seconds_until_every_pod(plane, nodes, lambda: plane.api.start(tests=[HEALTH, SDC]))
         figures = {
             "idleMiB": idle,
             "seconds": seconds,
@@ -160,7 +165,9 @@ def operator_trial(plane, nodes, to_the_end):
             "startMiB": mebibytes(operator, "VmHWM"),
         }
         made = writes_that_started_the_pods(plane)
-        return figures | (run_to_the_end(plane, operator, nodes) if to_the_end else {}), made
+        if to_the_end:
+            figures |= run_to_the_end(plane, operator, kubelets, nodes) | report_trial(plane)
+        return figures, made
 
 
 def bare_trial(plane, made):
@@ -196,7 +203,7 @@ def failure_trial(plane, nodes):
             failed, lambda kind, _: kind == "ADDED" and tainted.put(time.monotonic()), METADATA_ONLY
         ),
     ):
-        start_campaign(plane)
+        plane.api.start(tests=[SDC])
         while len(made) < nodes and len(delays) < 200:
             wire.send(*report(bound.get(timeout=PATIENCE), CORRUPTS))
             reported = time.monotonic()

@@ -3,11 +3,14 @@
 import contextlib
 import http.client
 import json
+import re
 import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 CONNECTIONS = 8
+# That of `burnin`.
+PAGE = 250
 METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
@@ -38,6 +41,22 @@ class Wire:
         """The requests of one sequence go in order."""
         with ThreadPoolExecutor(CONNECTIONS) as pool:
             list(pool.map(lambda requests: [self.send(*request) for request in requests], sequences))
+
+    def pages(self, query):
+        """Yields a list's pages undecoded. `query` ends in ? or &."""
+        token = ""
+        with contextlib.closing(self.connect()) as connection:
+            while True:
+                connection.request("GET", f"{query}limit={PAGE}&continue={token}", headers=self.headers)
+                reply = connection.getresponse()
+                text = reply.read()
+                assert reply.status == 200, text
+                yield text
+                # The list's metadata comes first for built-in resources, and last for ours.
+                found = re.search(rb'"continue":"([^"]+)"', text[:1024] + text[-1024:])
+                if not found:
+                    return
+                token = found[1].decode()
 
     @contextlib.contextmanager
     def watching(self, path, on_event, accept="application/json"):
