@@ -33,7 +33,7 @@ def measure(plane, kubelets, nodes, rounds):
 
     trials = []
     for number in range(rounds):
-        trial, made = operator_trial(plane, kubelets, nodes, to_the_end=number == 0)
+        trial, made = operator_trial(plane, kubelets, nodes, report_rounds=0 if number else rounds)
         trial["bareSeconds"] = bare_trial(plane, made)
         trial["timesBare"] = trial["seconds"] / trial["bareSeconds"]
         print(f"# {nodes} nodes, round {number + 1}: {json.dumps(trial)}", flush=True)
@@ -46,7 +46,10 @@ def measure(plane, kubelets, nodes, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, nargs="+", default=[500, 5000])
-    parser.add_argument("--rounds", type=int, default=3, help="of the operator and the bare client in turn")
+    parser.add_argument("--rounds", type=int, default=3, help="of each program and its bare client in turn")
+    parser.add_argument(
+        "--every-figure", action="store_true", help="of each GPU and port, not only the judged ones; slower"
+    )
     options = parser.parse_args()
     # The largest that etcd recommends. Its default is 2 GiB.
     os.environ["ETCD_QUOTA_BACKEND_BYTES"] = str(8 << 30)
@@ -54,7 +57,7 @@ def main():
     for nodes in options.nodes:
         with tempfile.TemporaryDirectory() as folder:
             plane = ControlPlane(Path(folder), audited=False)
-            with Kubelets(plane).serving() as kubelets:
+            with Kubelets(plane, options.every_figure).serving() as kubelets:
                 columns.append(measure(plane, kubelets, nodes, options.rounds))
     for name, first in columns[0].items():
         growth = f"{columns[-1][name] / first:10.1f} times" if first and len(columns) > 1 else ""

@@ -83,6 +83,14 @@ def sdc(node):
 DOCUMENTS = {"health": health, "sdc": sdc}
 
 
+def with_judged_figures_only(document):
+    gpus = [
+        gpu | {"measurements": {name: value for name, value in gpu["measurements"].items() if name in JUDGED}}
+        for gpu in document["devices"][: len(GPUS)]
+    ]
+    return document | {"devices": gpus}
+
+
 def summary_of(document):
     """As the worker cuts it for the termination message. The operator reads the rest from the pod's log."""
     uuids = [device["uuid"].lower().encode() for device in document["devices"] if "uuid" in device]

@@ -5,7 +5,7 @@ import http.server
 import ssl
 import threading
 
-from scale.documents import DOCUMENTS, as_line, summary_of
+from scale.documents import DOCUMENTS, as_line, summary_of, with_judged_figures_only
 from support.api import PODS
 from support.fleet import exits, label_of, node_of, status_of
 
@@ -31,11 +31,12 @@ class Logs(http.server.BaseHTTPRequestHandler):
 
 
 class Kubelets(http.server.ThreadingHTTPServer):
-    def __init__(self, plane):
+    def __init__(self, plane, every_figure):
         super().__init__(("127.0.0.1", 0), Logs)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(plane.folder / "server.crt", plane.folder / "server.key")
         self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.every_figure = every_figure
         self.logs = {}
 
     def handle_error(self, *_):
@@ -53,5 +54,7 @@ class Kubelets(http.server.ThreadingHTTPServer):
     def passing(self, pod):
         """Writes the pod's log, and returns the request that ends it."""
         document = DOCUMENTS[label_of(pod, "test")](node_of(pod))
+        if not self.every_figure:
+            document = with_judged_figures_only(document)
         self.logs[pod["metadata"]["name"]] = f"{as_line(document)}\n".encode()
         return report(pod, exits(0, summary_of(document)))

@@ -7,7 +7,6 @@ from scale.wire import Wire
 from support.api import NODES, RECORDS, RESULTS
 from support.common import PROGRAMS, run
 
-ROUNDS = 3
 FILES = [f"--file=report.{ending}" for ending in ("html", "json", "csv", "xml")]
 
 
@@ -40,6 +39,6 @@ def one_round(plane):
     }
 
 
-def report_trial(plane):
-    rounds = [one_round(plane) for _ in range(ROUNDS)]
+def report_trial(plane, count):
+    rounds = [one_round(plane) for _ in range(count)]
     return {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}

@@ -153,8 +153,8 @@ def run_to_the_end(plane, operator, kubelets, nodes):
     }
 
 
-def operator_trial(plane, kubelets, nodes, to_the_end):
-    """Returns its figures, and its writes for `bare_trial`."""
+def operator_trial(plane, kubelets, nodes, report_rounds):
+    """Returns its figures, and its writes for `bare_trial`. The campaign ends only if it is reported."""
     with restored(plane), operating(plane) as operator:
         idle = mebibytes(operator, "VmRSS")
         seconds = seconds_until_every_pod(plane, nodes, lambda: plane.api.start(tests=[HEALTH, SDC]))
@@ -165,8 +165,10 @@ def operator_trial(plane, kubelets, nodes, to_the_end):
             "startMiB": mebibytes(operator, "VmHWM"),
         }
         made = writes_that_started_the_pods(plane)
-        if to_the_end:
-            figures |= run_to_the_end(plane, operator, kubelets, nodes) | report_trial(plane)
+        if report_rounds:
+            figures |= run_to_the_end(plane, operator, kubelets, nodes)
+            print(f"# {nodes} nodes, campaign: {json.dumps(figures)}", flush=True)
+            figures |= report_trial(plane, report_rounds)
         return figures, made
 
 
