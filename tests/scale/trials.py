@@ -111,15 +111,17 @@ def writes_that_started_the_pods(plane):
 
 def pass_everywhere(plane, operator, kubelets, nodes, test):
     """All its pods end within seconds, which is the worst case for memory."""
-    wire, bound = Wire(plane), {}
-    with wire.watching(f"{OURS},gpuburnin.io/test={test}", lambda _, pod: bound.update({node_of(pod): pod})):
-        eventually(lambda: len(bound.keys() - {None}) == nodes, PATIENCE)
-    bound.pop(None, None)
-    wire.send_all([report(pod, RUNNING)] for pod in bound.values())
+    wire = Wire(plane)
+    bound = f"{OURS},gpuburnin.io/test={test}&fieldSelector=spec.nodeName!=&resourceVersion=0"
+    while len(pods := plane.api.items(bound)) < nodes:
+        assert operator.process.poll() is None, operator.log()
+        # Seldom, since each list takes the API server's time.
+        time.sleep(nodes / 500)
+    wire.send_all([report(pod, RUNNING)] for pod in pods)
     # A real test lasts long enough for its start to be noted.
     started = f'gpuburnin_campaign_nodes_testing{{campaign="burn",test="{test}"}}'
     eventually(lambda: operator.metrics().get(started) == nodes or time.sleep(2), PATIENCE)
-    wire.send_all([[kubelets.passing(pod)] for pod in bound.values()])
+    wire.send_all([[kubelets.passing(pod)] for pod in pods])
 
 
 def stored_objects(plane, path):
