@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs tests under Clang's sanitizers, and the fuzzers. See docs/robustness.md.
+# Runs tests under Clang's sanitizers, and the fuzzers. See docs/development.md.
 #
 # Usage: hack/sanitize.sh asan|tsan                    the unit, command-line and controller tests; asan includes UBSan
 #        hack/sanitize.sh fuzz [SECONDS [TARGET...]]   each fuzz target for that long (default: 120, and all)

@@ -38,7 +38,7 @@ struct Snapshot {
   std::vector<const StoredNode*> failedNodes() const;
 };
 
-/// From the tests' usual times, scaled by how long the runs so far have taken. docs/cli.md has the method.
+/// From the tests' usual times, scaled by how long the runs so far have taken.
 Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& nodes, Time now);
 
 int percentOf(const Estimate& estimate);
