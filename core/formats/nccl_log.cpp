@@ -85,7 +85,7 @@ void NcclLogReader::readText(std::string_view line) {
     enter(Stage::Settings);
   } else if (hasText(plain, "algbw") && hasText(plain, "busbw") && hasText(plain, "count")) {
     enter(Stage::Table);
-    current_.countsWrong = hasText(plain, "#wrong");
+    if (hasText(plain, "#wrong") || hasText(plain, " error")) current_.countsWrong = hasText(plain, "#wrong");
   } else if (hasText(plain, "Out of bounds values")) {
     readWrongCount(textAfter(plain, "Out of bounds values"));
   } else if (hasText(plain, "Avg bus bandwidth")) {
@@ -156,7 +156,8 @@ void NcclLogReader::readHalf(double busBandwidth, std::string_view wrong) {
   const auto value = numberIn<double>(wrong);
   if (!value) return;
   test.validated = true;
-  const bool isCount = current_.countsWrong || numberIn<uint64_t>(wrong);
+  // The head comes first, since a rounding error of 1e-07 that is cut short looks like a count.
+  const bool isCount = current_.countsWrong.value_or(numberIn<uint64_t>(wrong).has_value());
   if (isCount && *value >= 1) noteWrongValues("a row of the table counts wrong values");
 }
 

@@ -76,7 +76,8 @@ class NcclLogReader {
     NcclTest test;
     Stage stage = Stage::None;
     /// Old versions print the largest rounding error where newer ones count wrong values.
-    bool countsWrong = false;
+    /// Unset where the table's head does not say.
+    std::optional<bool> countsWrong;
     /// The halves of the current row that are still to come: other output can split a row.
     size_t halvesDue = 0;
     uint64_t rowBytes = 0;
