@@ -71,7 +71,14 @@ def test_a_kind_and_its_image_are_listed_only_in_the_crd_and_the_values(tmp_path
     for folder in ("hack", "charts", "core/api", "core/kinds"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     chart = tmp_path / "charts/gpu-burnin"
+    beside_health = "\n" + " " * 22
+    schema = "disk: {type: object, properties: {passes: {type: integer, default: 7}}}"
     for name, old, new in [
+        (
+            "crds/burnincampaigns.yaml",
+            f"{beside_health}health:",
+            f"{beside_health}{schema}{beside_health}health:",
+        ),
         ("crds/burnincampaigns.yaml", "[has(self.health),", "[has(self.disk), has(self.health),"),
         (
             "values.yaml",
@@ -83,5 +90,6 @@ def test_a_kind_and_its_image_are_listed_only_in_the_crd_and_the_values(tmp_path
     run(sys.executable, tmp_path / "hack/constants.py")
 
     assert '{"disk", readDisk}' in (tmp_path / "core/kinds/kind_list.hpp").read_text()
+    assert '"passes": 7' in (tmp_path / "core/kinds/kind_list.hpp").read_text()
     assert '"--disk-test-image", "ours/disk:1"' in (tmp_path / "core/api/defaults.hpp").read_text()
     assert "--disk-test-image=ours/disk:1" in run(ROOT / ".tools/bin/helm", "template", chart)
