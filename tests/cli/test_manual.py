@@ -117,6 +117,14 @@ def test_a_mistaken_command_is_noticed(line, tmp_path):
     assert complaint_about(line.split(), tmp_path)
 
 
+def test_output_that_differs_from_the_manual_is_noticed():
+    printed = "a  Failed after 2 min\n8 nodes: 6 passed\ngpu-6 Slow: 20.1% below 5 peers; and more\n"
+
+    assert manual.lines_missing("a Failed after 41 s\n…\ngpu-6 Slow: 20.4% below 6 peers; …", printed) == []
+    assert manual.lines_missing("8 nodes: 7 passed", printed) == ["8 nodes: 7 passed"]
+    assert manual.lines_missing("gpu-6 …\n8 nodes: 6 passed", printed) == ["8 nodes: 6 passed"]
+
+
 def test_the_size_of_hpl_is_printed_as_shown():
     [(line, shown)] = manual.transcripts(ROOT / "docs/tests/hpl.md")
 

@@ -1,7 +1,5 @@
 """Follows the manual through an acceptance, with its own manifest and commands."""
 
-import os
-
 from support import manual
 from support.common import PENDING, ROOT
 from support.fleet import reports
@@ -42,8 +40,6 @@ def test_a_reader_accepts_a_cluster_and_sees_what_the_manual_shows(api, fleet, o
     assert api.quarantined() == {"gpu-3": "DataCorruption", "gpu-6": "Slow"}
     for line, shown in manual.transcripts(ACCEPTING) + manual.transcripts(FAILURES):
         printed = cli.call(*line.split()[1:])[1]
-        if os.environ.get("SHOW"):
-            print(f"$ {line}\n{printed}")
         assert manual.lines_missing(shown, printed) == [], printed
     follow(cli, ACCEPTING, "burnin explain", "burnin report", code=1)
     follow(cli, FAILURES, "burnin report", code=1)

@@ -7,6 +7,10 @@ from support.common import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+# Times, and whatever depends on how many runs were needed and on who had finished by then.
+VARYING = re.compile(
+    r"\d{4}-\d\d-\d\d \d\d:\d\d|\d+ of \d+ runs|\d+\.\d%|( ?\d[\d.]* (s|min|GFLOPS|peers|like nodes)\b)+"
+)
 SEPARATORS = {"|", "&&", ";", ">"}
 
 
@@ -41,12 +45,14 @@ def transcripts(page):
 
 
 def lines_missing(shown, printed):
-    """The shown lines that were not printed in that order. Times and spacing differ from run to run."""
+    """The shown lines that were not printed in that order. An ellipsis stands for the rest of a line."""
 
     def steady(line):
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d|\d[\d.]* (s|min)\b", "TIME", " ".join(line.split()))
+        return VARYING.sub("#", " ".join(line.split()))
+
+    def is_printed(line):
+        start, ellipsis, _ = steady(line).partition("…")
+        return not start or any(each.startswith(start) if ellipsis else each == start for each in remaining)
 
     remaining = map(steady, printed.splitlines())
-    return [
-        line for line in shown.splitlines() if line.strip() not in ("", "…") and steady(line) not in remaining
-    ]
+    return [line for line in shown.splitlines() if not is_printed(line)]

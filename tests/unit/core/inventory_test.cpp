@@ -207,7 +207,7 @@ TEST_F(Inventories, ARetestBeforeAnyPeerHasPassedReleasesNoNodeThatStillLacksMem
 
 TEST_F(Inventories, WhatManyLoseUnderTestTaintsNoneAndPassesNone) {
   joinMany(10);
-  report = [this, usual = report](const std::string& node, const CreateWorkload& workload) {
+  report = [usual = report](const std::string& node, const CreateWorkload& workload) {
     auto document = usual(node, workload);
     if (workload.run.test == "after")
       document.inventory = machineWith(node < "n6" ? Changes{{"nvme1", ""}} : Changes{});

@@ -319,9 +319,9 @@ TEST_F(WorkerPair, ALinkFailsForTooManyErrorsForItsBytes) {
   const auto soakWith = [&](const std::string& errors) {
     const auto counter = file("sys/class/infiniband/mlx5_1/ports/1/counters/symbol_error").string();
     writeFile(counter, "0");
-    for (const auto* name : {"ib_write_bw", "ib_read_lat"})
-      setProgram(name,
-                 standInPerftest("*mlx5_1*--bidirectional*) echo " + errors + " 1<>" + counter + " ;;"));
+    const auto perftest =
+        standInPerftest("*mlx5_1*--bidirectional*) echo " + errors + " 1<>" + counter + " ;;");
+    for (const auto* name : {"ib_write_bw", "ib_read_lat"}) setProgram(name, perftest);
     const auto& node = startNode();
     const auto& launcher = startRdma();
     EXPECT_EQ(node.document().verdict, Verdict::Passed);
