@@ -16,7 +16,7 @@ constexpr size_t kReaders = 4;
 constexpr size_t kMaxHeld = 32;
 constexpr Duration kReadTimeout = 5s;
 // Where no kubelet can be reached, a fleet's timeouts would add up to hours.
-constexpr Duration kLongestQueue = 90s;
+constexpr Duration kPatience = kReaders * 90s;
 // A runtime stores a long line in pieces of 16 KiB, which count as lines here. A document has up to 1 MiB.
 constexpr int kTailLines = 80;
 constexpr size_t kMaxLogBytes = size_t{2} << 20U;
@@ -24,7 +24,7 @@ constexpr size_t kMaxLogBytes = size_t{2} << 20U;
 }  // namespace
 
 LogReader::LogReader(kube::Cluster& cluster, kube::Cache& cache, std::string ns)
-    : cluster_(cluster), cache_(cache), namespace_(std::move(ns)) {}
+    : cluster_(cluster), cache_(cache), namespace_(std::move(ns)), queue_(kMaxHeld, kPatience) {}
 
 std::vector<std::jthread> LogReader::start() {
   std::vector<std::jthread> threads;
@@ -35,39 +35,23 @@ std::vector<std::jthread> LogReader::start() {
 }
 
 void LogReader::want(const std::vector<Meta>& pods) {
-  const auto now = kube::SteadyClock::now();
   const std::scoped_lock lock{mutex_};
-  const auto earlier = std::exchange(requests_, {});
-  queue_.clear();
-  held_ = 0;
-  for (const auto& pod : pods) {
-    const auto known = earlier.find(pod.uid);
-    auto& request = requests_[pod.uid] = known == earlier.end() ? Request{now} : known->second;
-    if (request.state == Request::State::Held) ++held_;
-    if (request.state != Request::State::Queued) continue;
-    if (now - request.since < kLongestQueue) {
-      queue_.push_back(pod);
-    } else {
-      log::warn("log not read", {{"pod", pod.name}, {"error", "too many others were ahead of it"}});
-      request.state = Request::State::Unreadable;
-      cache_.logRead(pod.uid, std::nullopt);
-    }
+  for (const auto& pod : queue_.want(pods)) {
+    log::warn("log not read",
+              {{"pod", pod.name}, {"error", "too many others ahead of it could not be read"}});
+    cache_.logRead(pod.uid, std::nullopt);
   }
   cache_.with([&](Observed& observed) {
-    std::erase_if(observed.logs, [&](const auto& entry) { return !requests_.contains(entry.first); });
+    std::erase_if(observed.logs, [&](const auto& entry) { return !queue_.wants(entry.first); });
   });
-  if (!queue_.empty()) changes_.notify_all();
+  if (queue_.hasNext()) changes_.notify_all();
 }
 
 std::optional<Meta> LogReader::next(const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
-  changes_.wait(lock, stop, [this] { return !queue_.empty() && held_ < kMaxHeld; });
+  changes_.wait(lock, stop, [this] { return queue_.hasNext(); });
   if (stop.stop_requested()) return std::nullopt;
-  auto pod = std::move(queue_.front());
-  queue_.pop_front();
-  requests_.at(pod.uid).state = Request::State::Held;
-  ++held_;
-  return pod;
+  return queue_.next();
 }
 
 std::optional<ResultDocument> LogReader::read(kube::Client& client, const Meta& pod,
@@ -93,12 +77,12 @@ std::optional<ResultDocument> LogReader::read(kube::Client& client, const Meta& 
 void LogReader::serve(const std::stop_token& stop) {
   kube::Client client{cluster_};
   while (const auto pod = next(stop)) {
+    const auto began = kube::SteadyClock::now();
     auto document = read(client, *pod, stop);
+    const auto took = std::chrono::ceil<Duration>(kube::SteadyClock::now() - began);
     const std::scoped_lock lock{mutex_};
-    const auto request = requests_.find(pod->uid);
-    if (request == requests_.end()) continue;
-    if (!document) request->second.state = Request::State::Unreadable;
-    cache_.logRead(pod->uid, std::move(document));
+    if (!document) queue_.noteFailure(pod->uid, took);
+    if (queue_.wants(pod->uid)) cache_.logRead(pod->uid, std::move(document));
   }
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <deque>
-#include <unordered_map>
-
+#include "core/campaign/run/log_queue.hpp"
 #include "kube/cache.hpp"
 #include "kube/clock.hpp"
 
@@ -21,13 +19,6 @@ class LogReader {
   void want(const std::vector<Meta>& pods);
 
  private:
-  struct Request {
-    enum class State { Queued, Held, Unreadable };
-
-    kube::SteadyClock::time_point since;
-    State state = State::Queued;
-  };
-
   void serve(const std::stop_token& stop);
   std::optional<Meta> next(const std::stop_token& stop);
   std::optional<ResultDocument> read(kube::Client& client, const Meta& pod,
@@ -38,11 +29,7 @@ class LogReader {
   std::string namespace_;
   std::mutex mutex_;
   std::condition_variable_any changes_;
-  /// By the pod's UID.
-  std::unordered_map<std::string, Request> requests_;
-  std::deque<Meta> queue_;
-  /// Documents that are being read or have yet to be stored.
-  size_t held_ = 0;
+  LogQueue queue_;
 };
 
 }  // namespace burnin::controllers

@@ -40,7 +40,7 @@ class Kubelets(http.server.ThreadingHTTPServer):
         self.logs = {}
 
     def handle_error(self, *_):
-        """The API server is killed after each trial. Logs that went unread are counted in the results."""
+        """The API server is killed after each trial. A log that went unread fails the check of the results."""
 
     @contextlib.contextmanager
     def serving(self):

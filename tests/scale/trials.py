@@ -132,9 +132,9 @@ def check_what_is_stored(plane, nodes):
     statuses = (record["status"] for record in stored_objects(plane, RECORDS))
     assert sum("inventory" in each and len(each["baselines"]) == len(JUDGED) for each in statuses) == nodes
     runs = (run for result in stored_objects(plane, RESULTS) for run in result["status"]["runs"])
+    assert not any(run.get("abridged") for run in runs), "some logs were not read"
     firsts = (plane.api.items(f"{path}?limit=1")[0] for path in (CAMPAIGNS, RESULTS, RECORDS))
     return {
-        "logsUnread": sum(run.get("abridged", False) for run in runs),
         "etcdMiB": (plane.folder / "etcd/member/snap/db").stat().st_size / 2**20,
         "largestObjectBytes": max(len(json.dumps(each, separators=(",", ":"))) for each in firsts),
     }
