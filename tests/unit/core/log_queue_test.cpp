@@ -5,7 +5,7 @@
 namespace burnin {
 namespace {
 
-class LogQueues : public testing::Test {
+class LogQueues : public ::testing::Test {
  protected:
   static constexpr size_t kHeld = 4;
   static constexpr std::chrono::seconds kTimeout{5};
