@@ -15,8 +15,10 @@ constexpr size_t kMessageBytes = 1000;
 ApiError errorOf(const Response& response) {
   const auto status = nlohmann::json::parse(response.body, nullptr, false);
   const auto& message = member(status, "message");
-  return {response.status,
-          head(message.is_string() ? message.get<std::string>() : response.body, kMessageBytes)};
+  ApiError error{response.status,
+                 head(message.is_string() ? message.get<std::string>() : response.body, kMessageBytes)};
+  error.alreadyExists = member(status, "reason") == "AlreadyExists";
+  return error;
 }
 
 }  // namespace

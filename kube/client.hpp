@@ -30,6 +30,8 @@ class ApiError : public std::runtime_error {
   ApiError(int code, const std::string& message) : std::runtime_error(message), status(code) {}
 
   int status;
+  /// A creation also meets a conflict when another one changes its ResourceQuota, and then nothing exists.
+  bool alreadyExists = false;
 };
 
 /// Talks to the API server for one thread, over a connection that it keeps open.

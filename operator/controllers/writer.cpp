@@ -146,12 +146,18 @@ void Writer::write(const EditNode& change) {
          {"spec", {{"taints", toJson(change.taints, settings_->prefixesTaints)}}}});
 }
 
-void Writer::createCompanion(Resource resource, const std::string& collection, const std::string& manifest) {
+std::optional<std::string> Writer::createIfAbsent(const std::string& collection,
+                                                  const std::string& manifest) {
   try {
-    if (!manifest.empty()) cache_->written(resource, client_.send({"POST", collection, manifest}, stop_));
+    if (!manifest.empty()) return client_.send({"POST", collection, manifest}, stop_);
   } catch (const ApiError& error) {
-    if (error.status != ApiError::kConflict) throw;
+    if (!error.alreadyExists) throw;
   }
+  return std::nullopt;
+}
+
+void Writer::createCompanion(Resource resource, const std::string& collection, const std::string& manifest) {
+  if (const auto made = createIfAbsent(collection, manifest)) cache_->written(resource, *made);
 }
 
 void Writer::write(const TryPods& change) {
@@ -195,13 +201,11 @@ void Writer::write(const CreateWorkload& change) {
   // The workload comes last, so that while it exists nothing is missing.
   if (!manifests.service.empty() || !manifests.computeDomain.empty())
     client_.send({"POST", collection + "?dryRun=All", manifests.workload}, stop_);
-  if (!manifests.claimTemplate.empty())
-    sendUnless(ApiError::kConflict, {"POST", paths::claimTemplates(ns), manifests.claimTemplate});
+  createIfAbsent(paths::claimTemplates(ns), manifests.claimTemplate);
   createCompanion(Resource::ComputeDomains, paths::computeDomains(ns), manifests.computeDomain);
   // Secrets are not watched, so each lives within the life of its Service.
   createCompanion(Resource::Services, paths::services(ns), manifests.service);
-  if (!manifests.secret.empty())
-    sendUnless(ApiError::kConflict, {"POST", paths::secrets(ns), manifests.secret});
+  createIfAbsent(paths::secrets(ns), manifests.secret);
   cache_->written(kube::resourceOf(change.run.kind),
                   client_.send({"POST", collection, manifests.workload}, stop_));
   log::debug("run started", {{"campaign", change.campaign.name}, {"run", change.run.name}});

@@ -43,6 +43,8 @@ class Writer {
   uint64_t patch(kube::Resource resource, const std::string& path, uint64_t version, nlohmann::json body,
                  const char* type = "application/merge-patch+json");
   void sendUnless(int harmlessStatus, const kube::Request& request);
+  /// Returns what it has made. An empty manifest makes nothing.
+  std::optional<std::string> createIfAbsent(const std::string& collection, const std::string& manifest);
 
   kube::Client client_;
   kube::Cache* cache_;

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from support import reference
-from support.api import LEASE, NODES, PODS, SDC, SECRETS
+from support.api import JOBS, LEASE, NODES, PODS, SDC, SECRETS, SERVICES, hpl
 from support.common import FAILED, eventually
 from support.fleet import RUNNING, node_of
 from support.reference import END_STATE, repeating
@@ -103,6 +103,19 @@ def test_a_share_of_every_fault_at_once(api, stage):
 
     assert stage.play(another_controller(api)) == END_STATE
     assert stage.saboteur.faults > 15
+
+
+def test_a_job_gets_its_service_and_key_past_a_quotas_conflicts(api, fleet, stage):
+    conflicts = {SERVICES: 409, SECRETS: 409}
+    stage.saboteur.on_write = lambda: conflicts.pop(stage.saboteur.path, None)
+    fleet.add("a", "b")
+    fleet.hang()
+    stage.revive()
+    api.start(tests=[hpl(2)], launcher="Job")
+    [job] = eventually(lambda: api.items(JOBS))
+
+    assert conflicts == {}
+    assert {f"{path}/{job['metadata']['name']}" for path in (SERVICES, SECRETS)} <= set(api.leftovers())
 
 
 @exhaustive

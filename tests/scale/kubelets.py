@@ -40,7 +40,7 @@ class Kubelets(http.server.ThreadingHTTPServer):
         self.logs = {}
 
     def handle_error(self, *_):
-        """The API server is killed after each trial. A log that went unread fails the check of the results."""
+        """The API server is killed after each trial. The results show any log that went unread."""
 
     @contextlib.contextmanager
     def serving(self):

@@ -22,6 +22,8 @@ class Saboteur:
     def __init__(self, plane):
         self.on_write = self.on_event = lambda: None
         self.writes = self.faults = 0
+        # That of the write which `on_write` is asked about.
+        self.path = None
         self.lock = threading.Lock()
         self.upstream_port = plane.port
         self.upstream_tls = ssl.create_default_context(cafile=plane.folder / "ca.crt")
@@ -93,6 +95,7 @@ class Relay(http.server.BaseHTTPRequestHandler):
         if "/leases" not in self.path and "dryRun" not in self.path:
             with self.saboteur.lock:
                 self.saboteur.writes += 1
+                self.saboteur.path = self.path.partition("?")[0]
                 fault = self.saboteur.count(self.saboteur.on_write())
         if isinstance(fault, int):
             return self.answer(fault, b'{"kind": "Status", "message": "sabotage"}')

@@ -70,7 +70,7 @@ void Outbox::setAside(const Batch& batch, size_t message) {
     create(fmt::format("{}-{:02}", batch.name, message), kRejected, batch.messages.at(message).body + "\n");
   } catch (const kube::ApiError& error) {
     // The batch was begun before a restart.
-    if (error.status != kube::ApiError::kConflict) throw;
+    if (!error.alreadyExists) throw;
   }
 }
 
