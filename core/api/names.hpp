@@ -17,6 +17,8 @@ inline constexpr const char* kQueueLabel = "kueue.x-k8s.io/queue-name";
 inline constexpr const char* kNodeCondition = "BurnInPassed";
 
 inline constexpr const char* kVerdictLabel = "gpuburnin.io/verdict";
+/// On a node that is Failed but must not be rebooted for it: it may still run jobs, or it was only drilled.
+inline constexpr const char* kNoRemediationLabel = "gpuburnin.io/no-remediation";
 inline constexpr const char* kCampaignLabel = "gpuburnin.io/campaign";
 inline constexpr const char* kCampaignUidLabel = "gpuburnin.io/campaign-uid";
 inline constexpr const char* kScheduleLabel = "gpuburnin.io/schedule";

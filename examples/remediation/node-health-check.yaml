@@ -9,10 +9,12 @@ spec:
   # No other NodeHealthCheck may select these nodes.
   selector:
     matchLabels: {remediation: burn-in}
+    matchExpressions:
+      - {key: gpuburnin.io/no-remediation, operator: DoesNotExist}
   unhealthyConditions:
     # The wait leaves time for a failure to be taken back, as when most nodes turn out to fail alike.
     - {type: BurnInPassed, status: "False", duration: 30m}
-  # The chart's quarantineBudget. Failures beyond it have the condition too, and then nothing more is rebooted.
+  # The chart's quarantineBudget.
   maxUnhealthy: 15%
   remediationTemplate:
     apiVersion: self-node-remediation.medik8s.io/v1alpha1

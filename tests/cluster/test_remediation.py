@@ -16,7 +16,10 @@ FENCE = {"key": "remediation.medik8s.io/self-node-remediation", "effect": "NoSch
 
 def unhealthy(api):
     """Maps each node that the check would remediate to when its wait began."""
-    selector = ",".join(f"{key}={value}" for key, value in CHECK["spec"]["selector"]["matchLabels"].items())
+    chosen = CHECK["spec"]["selector"]
+    assert {each["operator"] for each in chosen["matchExpressions"]} == {"DoesNotExist"}
+    terms = [f"{key}={value}" for key, value in chosen["matchLabels"].items()]
+    selector = ",".join(terms + [f"!{each['key']}" for each in chosen["matchExpressions"]])
     return {
         node["metadata"]["name"]: found["lastTransitionTime"]
         for node in api.items(f"{NODES}?labelSelector={selector}")
@@ -32,7 +35,12 @@ def test_a_quarantine_is_handed_over_and_a_retest_behind_the_fence_takes_it_back
         nodes = CAMPAIGN["spec"]["nodes"] | {"resource": "none"}
         api.start(nodes=nodes, pod=CAMPAIGN["spec"]["pod"], tests=[SDC], drill={"node": "node2"})
         api.finish(timeout=300)
-        handed = unhealthy(api)
+        assert list(api.quarantined()) == ["node2"]
+        assert unhealthy(api) == {}, "a drill would end in a reboot"
+
+        # From here on it stands as after a real failure.
+        api.must_kubectl("annotate", "node", "node2", "gpuburnin.io/drill-")
+        handed = eventually(lambda: unhealthy(api))
         assert list(handed) == list(api.quarantined()) == ["node2"]
         assert handed["node2"]
 

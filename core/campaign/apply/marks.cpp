@@ -221,6 +221,8 @@ EditNode difference(const Node& node, const Marks& from, const Marks& to) {
   if (to.condition != from.condition) edit.condition = to.condition;
   if (to.verdict != from.verdict)
     edit.labels[names::kVerdictLabel] = to.verdict.empty() ? std::nullopt : std::optional{to.verdict};
+  if (to.barsRemediation != from.barsRemediation)
+    edit.labels[names::kNoRemediationLabel] = to.barsRemediation ? std::optional{"true"} : std::nullopt;
   for (const auto& [key, value] : from.annotations) {
     if (!to.annotations.contains(key)) edit.annotations[std::string{key}] = std::nullopt;
   }
@@ -250,6 +252,7 @@ std::optional<Cause> eventOf(Change change, const Node& node, const Grounds& gro
 Marks marksOn(const Node& node) {
   Marks marks{.taints = node.taints,
               .verdict = std::string{node.labels.find(names::kVerdictLabel).value_or("")},
+              .barsRemediation = node.labels.find(names::kNoRemediationLabel).has_value(),
               .annotations = {node.notes.begin(), node.notes.end()}};
   if (node.condition) marks.condition = *node.condition;
   if (!node.reservedBy.empty()) marks.annotations[names::kReservedByAnnotation] = node.reservedBy;
@@ -267,6 +270,9 @@ Marks wantedMarks(const Node& node, const Grounds& grounds, Time now) {
   if (grounds.holds) addHold(marks, *grounds.campaign);
   if (grounds.result != nullptr && change != Change::Retract) admitOrHold(marks, grounds);
   if (grounds.isRecorded) dropSpentAnnotations(marks, node, grounds);
+  marks.barsRemediation =
+      marks.verdict == nameOf(Verdict::Failed) &&
+      (!hasTaint(marks, names::kFailedTaint) || marks.annotations.contains(names::kDrillAnnotation));
   return marks;
 }
 

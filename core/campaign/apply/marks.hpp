@@ -10,6 +10,7 @@ struct Marks {
   std::vector<Taint> taints;
   /// The label's value; empty for none.
   std::string verdict;
+  bool barsRemediation = false;
   std::optional<Condition> condition;
   /// Those that we read.
   std::map<std::string_view, std::string> annotations;

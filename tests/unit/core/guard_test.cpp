@@ -45,8 +45,11 @@ TEST_F(Guard, CampaignsShareTheBudgetThoughTheOperatorDies) {
   start(kOnce, R"("nodes": {"names": ["n4", "n5", "n6", "n7"]})");
   finish();
   EXPECT_EQ(quarantined().size(), 2);
-  for (const auto& node : badNodes)
-    EXPECT_EQ(observed.nodes.at(node).labels.find(names::kVerdictLabel), "Failed");
+  for (const auto& node : badNodes) {
+    const auto& labels = observed.nodes.at(node).labels;
+    EXPECT_EQ(labels.find(names::kVerdictLabel), "Failed");
+    EXPECT_NE(labels.find(names::kNoRemediationLabel).has_value(), quarantined().contains(node));
+  }
   EXPECT_EQ(std::ranges::count(observed.results, Withheld::Budget,
                                [](const auto& entry) { return entry.second.status.withheld; }),
             2);
