@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 
@@ -207,6 +209,19 @@ def test_beside_a_profile_only_limits_can_change_and_no_default_is_filled_in(api
     for tests in (entries[:1], None, [*entries, {"name": "hpl", "iterations": 9}]):
         with pytest.raises(AssertionError, match="only their limits can be changed"):
             api.edit(tests=tests)
+
+
+@pytest.mark.parametrize("name", ["quick", "acceptance", "soak"])
+def test_an_entry_beside_a_profile_keeps_the_settings_that_it_leaves_out(api, cli, name):
+    (cli.folder / "campaign.json").write_text(json.dumps(campaign_manifest(profile=name, tests=None)))
+    tests = cli.json("plan", "campaign.json", "--nodes", "1")["expandedProfile"]["tests"]
+    kinds = [(test.keys() - {"name", "iterations", "groups"}).pop() for test in tests]
+    blank = [{"name": test["name"], kind: {}} for test, kind in zip(tests, kinds, strict=True)]
+    stored = api.start(profile=name, tests=blank)["spec"]["tests"]
+
+    for test, kind, entry in zip(tests, kinds, stored, strict=True):
+        assert entry.keys() == {"name", kind}
+        assert not test[kind].keys() & entry[kind].keys(), test["name"]
 
 
 def test_a_profile_cannot_change(api):

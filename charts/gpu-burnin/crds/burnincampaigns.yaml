@@ -959,9 +959,9 @@ spec:
                           rails:
                             description: >-
                               Between nodes, also runs an all-reduce on each rail alone: one GPU of each node, and
-                              its NIC.
+                              its NIC. The default is the profile's, or true.
                             type: boolean
-                            default: true
+                            example: true
                           pin: *pin
                           mpirunOptions: *mpirunOptions
                       dcgm:

@@ -727,7 +727,7 @@ spec:
                             messageSize: {description: 'The largest message, at which bandwidth is taken. The default is 4Gi.',
                               type: string, maxLength: 8, pattern: '^[1-9][0-9]{0,3}[MG]i$'}
                             rails: {description: 'Between nodes, also runs an all-reduce on each rail alone: one GPU of each
-                                node, and its NIC.', type: boolean, default: true}
+                                node, and its NIC. The default is the profile''s, or true.', type: boolean, example: true}
                             pin: {description: 'Whether each rank is bound to the CPUs, memory and NIC near its GPU.', type: boolean,
                               default: true}
                             mpirunOptions:
