@@ -51,6 +51,7 @@ Diagnoses checkRdma(Checkup& checkup);
 Diagnoses checkNvlink(Checkup& checkup);
 
 Diagnoses checkArchitectures(Checkup& checkup);
+Diagnoses checkDriver(Checkup& checkup);
 
 Diagnoses checkPullSecrets(Checkup& checkup);
 Diagnoses checkAdmission(Checkup& checkup);

@@ -32,6 +32,7 @@ constexpr auto kChecks = std::to_array<std::pair<const char*, Diagnoses (*)(Chec
     {"RDMA", checkRdma},
     {"NVLink", checkNvlink},
     {"Architecture", checkArchitectures},
+    {"Driver", checkDriver},
     {"Autoscaler", checkAutoscaler},
 });
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <charconv>
 #include <map>
 
 #include "cli/doctor/checkup.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 /// Every image has it, and asking a registry takes a login and a way out.
 constexpr std::string_view kUsualArchitecture = "amd64";
+/// For CUDA 13, which workload-images/training has.
+constexpr int kOldestDriverForTraining = 580;
 
 /// Nothing if the registry has the image for that architecture. skopeo reads the user's logins.
 std::optional<Diagnosis> lackOfBuild(const std::string& image, const std::string& architecture,
@@ -62,6 +65,23 @@ Diagnoses checkArchitectures(Checkup& checkup) {
   if (found.empty())
     found.push_back({Grade::Ok, "the registries have every image for every node's architecture"});
   return found;
+}
+
+Diagnoses checkDriver(Checkup& checkup) {
+  const auto& image = checkup.settings.images.at("training");
+  const auto usesIt = [&](const auto& sample) { return imagesOf(sample, checkup.settings).contains(image); };
+  if (!hasText(image, "gpu-burnin/training:") || std::ranges::none_of(checkup.samples, usesIt)) return {};
+  const auto tooOld = nodesWhere(checkup, [](const Node& node) {
+    const auto version = driverOf(node);
+    int major = kOldestDriverForTraining;
+    std::from_chars(version.data(), version.data() + version.size(), major);
+    return major < kOldestDriverForTraining;
+  });
+  if (tooOld.empty()) return {{Grade::Ok, "no node is labelled with a driver too old for training"}};
+  return {{Grade::Problem,
+           fmt::format("{} needs driver {} or later, unlike that of {}", image, kOldestDriverForTraining,
+                       namedNodes(tooOld)),
+           "upgrade the driver, or set training.image to an image with PyTorch for CUDA 12"}};
 }
 
 }  // namespace burnin::cli

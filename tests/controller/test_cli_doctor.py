@@ -228,6 +228,17 @@ def test_images_are_compared_with_the_nodes_architecture(api, fleet, cli, examin
     assert "/intel:1 has no build for arm64, which 1 node (grace) need" in found[1]["message"]
 
 
+def test_a_driver_too_old_for_the_training_image_is_a_problem(api, fleet, examine):
+    for name, driver in {"old": "570.86.15", "new": "580.65.06"}.items():
+        fleet.add(name, labels={"nvidia.com/cuda.driver-version.full": driver})
+    fleet.add("unlabelled")
+    [found] = examine("Driver", profile="acceptance", tests=None)
+
+    assert found["grade"] == "Problem"
+    assert found["message"].endswith("needs driver 580 or later, unlike that of 1 node (old)")
+    assert examine("Driver", tests=[{"name": "own", "training": {"image": "example.com/torch:cu12"}}]) == []
+
+
 def test_a_misspelt_limit_is_a_problem(api, fleet, examine):
     fleet.add("a")
     tests = [hpl(1) | {"limits": [{"measurement": "gflopPerNode", "min": 1}]}]
