@@ -156,7 +156,8 @@ void NcclLogReader::readHalf(double busBandwidth, std::string_view wrong) {
   const auto value = numberIn<double>(wrong);
   if (!value) return;
   test.validated = true;
-  // The head comes first, since a rounding error of 1e-07 that is cut short looks like a count.
+  // The head or an earlier row tells, since a rounding error of 1e-07 that is cut short looks like a count.
+  if (!current_.countsWrong && *value < 1 && hasText(wrong, "e")) current_.countsWrong = false;
   const bool isCount = current_.countsWrong.value_or(numberIn<uint64_t>(wrong).has_value());
   if (isCount && *value >= 1) noteWrongValues("a row of the table counts wrong values");
 }

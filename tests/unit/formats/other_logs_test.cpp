@@ -40,6 +40,12 @@ TEST(NcclLog, GivesTheSameFiguresHoweverItWasSaved) {
   }));
 }
 
+TEST(NcclLog, ARoundingErrorThatIsCutShortIsNoWrongValueWithoutTheHead) {
+  const auto report = readNccl("8 2 float sum 20.5 1.00 2.00 1e-07 20.5 3.00 4.00 1");
+  EXPECT_FALSE(report.hasWrongValues);
+  EXPECT_NE(report.status, LogStatus::Failed);
+}
+
 TEST(NcclLog, FindsTheBusBandwidthInEveryLayout) {
   const auto start =
       replaced(kNcclStart, "#wrong  time  algbw  busbw #wrong", "error  time  algbw  busbw  error");
