@@ -116,9 +116,17 @@ bool Cluster::patch(const std::string& path, const std::string& what, const std:
 }
 
 bool Cluster::create(const std::string& path, const std::string& what, const std::string& body) {
-  return attempt("create " + what, kube::ApiError::kConflict, [&] {
-    session().client.send({.method = "POST", .path = path, .body = body, .timeout = timeout_}, {});
+  bool isNew = true;
+  attempt("create " + what, 0, [&] {
+    try {
+      session().client.send({.method = "POST", .path = path, .body = body, .timeout = timeout_}, {});
+    } catch (const kube::ApiError& error) {
+      // A quota that others write at the same moment is a conflict too.
+      if (!error.alreadyExists) throw;
+      isNew = false;
+    }
   });
+  return isNew;
 }
 
 }  // namespace burnin::cli

@@ -76,9 +76,9 @@ struct Witnesses {
 
   void add(const std::string& node, const Element& run) {
     const auto group = run["fingerprints"]["group"].text();
-    const auto& precondition = *all.insert(group.empty() ? node : group).first;
+    const auto& witness = *all.insert(group.empty() ? node : group).first;
     run["fingerprints"]["byStep"].forEachField([&](std::string_view step, const Element& hash) {
-      byStepAndHash[numberIn<uint64_t>(step).value_or(0)][hash.text()].insert(precondition);
+      byStepAndHash[numberIn<uint64_t>(step).value_or(0)][hash.text()].insert(witness);
     });
     for (const auto* name : training::kKeyParts) {
       if (const auto value = run["parameters"][name]) about[name] = value.text();
