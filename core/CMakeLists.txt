@@ -1,9 +1,13 @@
 # What the worker links must need nothing at run time: it is copied into other people's images.
 file(GLOB document_sources
-  api/digest.cpp api/duration.cpp api/inventory.cpp api/reasons.cpp api/result_document.cpp
+  api/digest.cpp api/duration.cpp api/fmt.cpp api/inventory.cpp api/reasons.cpp api/result_document.cpp
   api/result_summary.cpp api/statistics.cpp api/text.cpp)
 add_library(burnin_document STATIC ${document_sources})
-target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only)
+compile_by_folder(burnin_document)
+set_source_files_properties(api/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json)
+target_include_directories(burnin_document
+  SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_subdirectory(formats)
 add_subdirectory(topology)
@@ -15,7 +19,5 @@ if(BURNIN_OPERATOR)
   find_library(CCTZ cctz REQUIRED DOC "Time zones, from the package libcctz-dev")
   add_library(burnin_core STATIC ${sources})
   compile_by_folder(burnin_core)
-  target_link_libraries(burnin_core PUBLIC burnin_document burnin_patterns fmt::fmt PRIVATE ${CCTZ})
-  # Only the worker needs fmt compiled into every file, which doubles the time that a file takes.
-  target_compile_options(burnin_core PUBLIC -UFMT_HEADER_ONLY)
+  target_link_libraries(burnin_core PUBLIC burnin_document burnin_patterns PRIVATE ${CCTZ})
 endif()

@@ -47,12 +47,8 @@ main() {
   export BURNIN_CLUSTER_DIR=$cluster_dir KUBECONFIG=$cluster_dir/kubeconfig
   export KUBECACHEDIR=$TOOLS/kubectl-cache
 
-  prepare_images_and_tools
-  step "Starting the cluster"
-  export no_proxy=127.0.0.1 NO_PROXY=127.0.0.1
-  hack/cluster.sh up "$NODE_COUNT"
-  hack/cluster.sh load build/images/{operator,worker,tools,hpl-cpu}.tar
-  trap 'say "The cluster is still running. To look around:"; show_next_steps >&2' EXIT
+  build_programs
+  start_cluster
 
   step "Installing the chart"
   install_operator

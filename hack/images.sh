@@ -4,7 +4,6 @@
 # Usage: hack/images.sh [NAME...]   by default those in $IMAGES, or all of the chart's that are ours;
 #                                   or a folder's name in tests/images
 #        hack/images.sh --tests     every image in tests/images
-#        hack/images.sh --base      only fetch or bootstrap the base image
 #        hack/images.sh --arch ARCH ...   the same for amd64 or arm64; the other machine's go to build/ARCH/images
 #
 # REGISTRY  a prefix for the names, such as registry.example.com/team
@@ -121,7 +120,6 @@ main() {
       # shellcheck disable=SC2086
       build_images $names
       ;;
-    --base) build_images ;;
     --tests)
       local folders=(tests/images/*/Dockerfile)
       folders=("${folders[@]%/Dockerfile}")

@@ -29,7 +29,7 @@ end_background_jobs() {
   for pid in $(jobs -pr); do end_process_tree "$pid"; done
 }
 
-prepare_images_and_tools() {
+build_programs() {
   step "Installing tools"
   hack/setup.sh cluster
   # Before the long part, so that a machine that cannot run the cluster says so at once.
@@ -40,13 +40,20 @@ prepare_images_and_tools() {
   mkdir -p build
   trap end_background_jobs EXIT
   in_background mpi-operator nice hack/setup.sh mpi-operator
-  in_background base hack/images.sh --base
+  in_background tool-images hack/images.sh tools hpl-cpu
   make --no-print-directory build
+  collect tool-images
+}
 
-  step "Building the images"
-  collect base
-  hack/images.sh operator worker tools hpl-cpu
+start_cluster() {
+  step "Starting the cluster, and building the images"
+  in_background our-images hack/images.sh operator worker
   if [[ ! -f $TOOLS/stamps/mpi-operator ]]; then step "Waiting for the MPI Operator to compile"; fi
   collect mpi-operator
-  trap - EXIT
+  export no_proxy=127.0.0.1 NO_PROXY=127.0.0.1
+  hack/cluster.sh up "$NODE_COUNT"
+  trap 'end_background_jobs; say "The cluster is still running. To look around:"; show_next_steps >&2' EXIT
+  hack/cluster.sh load build/images/{tools,hpl-cpu}.tar
+  collect our-images
+  hack/cluster.sh load build/images/{operator,worker}.tar
 }
