@@ -48,13 +48,18 @@ fuzz_target() {
 
 # fuzz SECONDS [TARGET...]
 fuzz() {
-  local target targets=("${@:2}") status=0
+  local target targets=("${@:2}") run runs=() status=0
   build address "$ADDRESS" burnin-fuzz
   python3 tests/fuzz/gather_seeds.py build/seeds
   ((${#targets[@]})) || mapfile -t targets < <(env -u FUZZ_TARGET "$FUZZER")
   ((${#targets[@]})) || die "$FUZZER lists no targets"
   export UBSAN_OPTIONS=print_stacktrace=1
-  for target in "${targets[@]}"; do fuzz_target "$1" "$target" || status=1; done
+  for target in "${targets[@]}"; do
+    while (($(jobs -pr | wc -l) >= $(nproc))); do sleep 1; done
+    fuzz_target "$1" "$target" &
+    runs+=($!)
+  done
+  for run in "${runs[@]}"; do wait "$run" || status=1; done
   return "$status"
 }
 
