@@ -194,9 +194,10 @@ Node decodeNode(const Element& object) {
             .bootId = object["status"]["nodeInfo"]["bootID"].text()};
   object["metadata"]["annotations"].forEachField(
       [&](std::string_view key, const Element& value) { node.annotate(key, value.view()); });
+  Labels::Entries labels;
   object["metadata"]["labels"].forEachField(
-      [&](std::string_view key, const Element& value) { node.labels.add(key, value.view()); });
-  node.labels.shrink();
+      [&](std::string_view key, const Element& value) { labels.emplace_back(key, value.view()); });
+  node.labels = Labels{std::move(labels)};
   object["spec"]["taints"].forEachItem([&](const Element& taint) {
     node.taints.push_back(Taint::stored(
         {taint["key"].text(), taint["value"].text(), taint["effect"].text(), taint["timeAdded"].text()}));

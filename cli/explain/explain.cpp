@@ -24,7 +24,7 @@ std::string lastCampaignOf(Cluster& cluster, const std::string& node) {
   std::pair<bool, bool> bestClaim;
   for (const auto& campaign : listCampaigns(cluster)) {
     const auto result = std::ranges::find(results, campaign.meta.uid,
-                                          [](const Result& each) { return each.spec.campaignUid; });
+                                          [](const Result& each) { return each.spec.campaignUid.text(); });
     if (result == results.end() || (campaign.spec && campaign.spec->isPartner(node))) continue;
     const std::pair claim{result->status.verdict != Verdict::Untested,
                           !campaign.spec || !campaign.spec->retest};

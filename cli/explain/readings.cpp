@@ -55,7 +55,7 @@ void recallPast(Reading& reading, const Sources& sources, const NodeSignOff& nod
       reading.whenPast = "in campaign " + earlier->name();
     }
   }
-  const auto series = std::ranges::find(step.series, figure.name, &Series::measurement);
+  const auto series = std::ranges::find(step.series, figure.name, &Series::name);
   if (!reading.past && series != step.series.end() && series->past) {
     reading.past = series->past;
     reading.whenPast = "before these runs";

@@ -164,7 +164,7 @@ class SavedFleet final : public SimulatedCluster {
     result.meta = judged.meta;
     result.spec = judged.spec;
     // No cluster has it, so none can retest it.
-    result.spec.campaign.clear();
+    result.spec.campaign = {};
     return result;
   }
 

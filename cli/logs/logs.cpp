@@ -25,7 +25,7 @@ StoredCampaign campaignToShow(Cluster& cluster, const LogsOptions& options) {
   const auto results = resultsOfNode(cluster, options.node);
   for (const auto& campaign : campaigns) {
     const auto result = std::ranges::find(results, campaign.meta.uid,
-                                          [](const Result& each) { return each.spec.campaignUid; });
+                                          [](const Result& each) { return each.spec.campaignUid.text(); });
     if (result == results.end()) continue;
     const auto& status = result->status;
     const bool isOwn = campaign.spec && !campaign.spec->isPartner(options.node);

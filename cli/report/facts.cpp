@@ -13,7 +13,7 @@ constexpr std::array<std::string_view, 5> kCounters{"eccCorrected", "eccUncorrec
 
 /// After it, the operator lists the machine's type and its count of devices.
 std::string_view productLabelOf(const Result& result) {
-  return std::string_view{result.spec.product}.substr(0, result.spec.product.find(','));
+  return std::string_view{result.spec.product}.substr(0, result.spec.product.text().find(','));
 }
 
 bool isGpuDevice(const DeviceReport& device) {
@@ -85,7 +85,7 @@ std::string modelOf(const StoredResult& result) {
 
 std::string kindInWords(const StoredResult& result) {
   std::vector<std::string> parts;
-  std::istringstream product(result.spec.product);
+  std::istringstream product(result.spec.product.text());
   for (std::string part; std::getline(product, part, ',');) {
     const auto equals = part.find('=');
     if (!part.empty())

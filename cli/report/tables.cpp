@@ -27,7 +27,7 @@ std::string testsOf(const Campaign& campaign) {
 }
 
 bool hasMeasured(const StoredResult& result, const StepTally& run, const std::string& name) {
-  return std::ranges::count(run.series, name, &Series::measurement) > 0 ||
+  return std::ranges::count(run.series, name, &Series::name) > 0 ||
          std::ranges::any_of(result.figures, [&](const Figure& figure) {
            return figure.name == name && figure.test == run.test && figure.groupSize == run.groupSize;
          });

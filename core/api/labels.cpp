@@ -1,11 +1,13 @@
 #include "core/api/labels.hpp"
 
-#include <boost/flyweight.hpp>
-
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
 
 namespace burnin {
 namespace {
+
+size_t lengthIn(char byte) { return static_cast<uint8_t>(byte); }
 
 bool meets(const LabelRequirement& requirement, const Labels& labels) {
   const auto value = labels.find(requirement.key);
@@ -25,45 +27,52 @@ bool meets(const LabelRequirement& requirement, const Labels& labels) {
 
 }  // namespace
 
-struct Labels::Entries {
-  using Entry = boost::flyweight<std::pair<std::string, std::string>>;
-
-  auto placeOf(std::string_view key) const {
-    return std::ranges::lower_bound(byKey, key, {},
-                                    [](const Entry& entry) -> std::string_view { return entry.get().first; });
+Labels::Labels(Entries entries) {
+  std::ranges::sort(entries);
+  std::vector<std::string> keys;
+  keys.reserve(entries.size());
+  values_.resize(entries.size());
+  for (const auto& [key, value] : entries) {
+    // The API server allows 63 bytes.
+    const auto kept = value.substr(0, UINT8_MAX);
+    values_[keys.size()] = static_cast<char>(kept.size());
+    values_ += kept;
+    keys.emplace_back(key);
   }
+  keys_ = std::move(keys);
+  values_.shrink_to_fit();
+}
 
-  std::vector<Entry> byKey;
-};
-
-Labels::Entries& Labels::own() {
-  if (entries_.use_count() != 1)
-    entries_ = entries_ ? std::make_shared<Entries>(*entries_) : std::make_shared<Entries>();
-  return *entries_;
+Labels::Entries Labels::entries() const {
+  Entries all;
+  auto start = keys_->size();
+  for (const auto& key : *keys_) {
+    all.emplace_back(key, std::string_view{values_}.substr(start, lengthIn(values_[all.size()])));
+    start += all.back().second.size();
+  }
+  return all;
 }
 
 void Labels::add(std::string_view key, std::string_view value) {
-  auto& entries = own();
-  // The API server sends them in order.
-  const bool isLast = entries.byKey.empty() || entries.byKey.back().get().first < key;
-  entries.byKey.emplace(isLast ? entries.byKey.cend() : entries.placeOf(key), std::string{key},
-                        std::string{value});
+  auto all = entries();
+  all.emplace_back(key, value);
+  *this = Labels{std::move(all)};
 }
 
 void Labels::erase(std::string_view key) {
-  if (!find(key)) return;
-  auto& entries = own();
-  entries.byKey.erase(entries.placeOf(key));
+  auto all = entries();
+  if (std::erase_if(all, [&](const auto& entry) { return entry.first == key; }) > 0)
+    *this = Labels{std::move(all)};
 }
 
 std::optional<std::string_view> Labels::find(std::string_view key) const {
-  if (!entries_) return std::nullopt;
-  const auto place = entries_->placeOf(key);
-  if (place == entries_->byKey.end() || place->get().first != key) return std::nullopt;
-  return place->get().second;
+  const auto& keys = *keys_;
+  const auto place = std::lower_bound(keys.begin(), keys.end(), key);
+  if (place == keys.end() || *place != key) return std::nullopt;
+  const auto length = values_.begin() + (place - keys.begin());
+  const auto start = std::transform_reduce(values_.begin(), length, keys.size(), std::plus{}, lengthIn);
+  return std::string_view{values_}.substr(start, lengthIn(*length));
 }
-
-void Labels::shrink() { own().byKey.shrink_to_fit(); }
 
 bool matches(const LabelSelector& selector, const Labels& labels) {
   return std::ranges::all_of(selector, [&](const auto& requirement) { return meets(requirement, labels); });

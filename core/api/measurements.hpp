@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/api/interned.hpp"
+#include "core/api/symbol.hpp"
 
 namespace burnin {
 
@@ -31,7 +31,7 @@ class Measurements {
 
  private:
   struct Step {
-    std::string test;
+    Symbol test;
     int groupSize = 1;
     Interned<std::vector<std::string>> names;
     std::vector<double> values;

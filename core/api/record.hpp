@@ -6,6 +6,7 @@
 #include "core/api/interned.hpp"
 #include "core/api/inventory.hpp"
 #include "core/api/meta.hpp"
+#include "core/api/symbol.hpp"
 #include "core/api/verdict.hpp"
 
 namespace burnin {
@@ -44,14 +45,14 @@ struct Quarantine {
 /// A machine as of its last test, and when it was last found changed.
 struct Machine {
   std::string bootId;
-  std::string driver;
+  Symbol driver;
   /// False until a test has looked at its GPUs.
   bool inspected = false;
   std::optional<Time> rebooted;
   std::optional<Time> driverChanged;
   std::optional<Time> devicesChanged;
   /// How many of what it had when it last passed.
-  std::string resource;
+  Symbol resource;
   int deviceCount = 0;
 };
 
@@ -75,9 +76,9 @@ struct Check {
 /// The node's latest figure of one measurement that has a limit: its own past, and a peer for like nodes.
 struct PastSpeed {
   /// Digests: of the test's settings, the kind of node and the measurement; and of its driver and image.
-  std::string key;
-  std::string software;
-  std::string powerLimit;
+  Symbol key;
+  Symbol software;
+  Symbol powerLimit;
   double value = 0;
   Time time;
 };

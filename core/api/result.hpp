@@ -10,18 +10,19 @@
 #include "core/api/measurements.hpp"
 #include "core/api/result_document.hpp"
 #include "core/api/run.hpp"
+#include "core/api/symbol.hpp"
 
 namespace burnin {
 
 struct ResultSpec {
-  std::string campaign;
-  std::string campaignUid;
+  Symbol campaign;
+  Symbol campaignUid;
   std::string node;
   /// A new machine under the same name is another node.
   std::string nodeUid;
   int expectedDevices = 0;
   /// What it was at the start, if its GPUs were labelled. It stands in while those labels are gone.
-  std::string product;
+  Symbol product;
 };
 
 enum class Agreement { Pending, Agreed, NoPeers, Outvoted, NoMajority };
@@ -51,17 +52,19 @@ uint64_t parseHash(const std::string& digits);
 
 /// The latest values of a measurement that has a limit. Of a device's measurement, the worst device's.
 struct Series {
-  std::string measurement;
+  Symbol measurement;
   /// Whether the worst is the highest.
   bool high = false;
   std::vector<double> values;
   /// The worst in the worst run, and the median of the node's devices if it has enough of them.
-  std::string device;
+  Symbol device;
   std::optional<double> siblings;
   /// What the node reached before these runs, in its first lap or in an earlier campaign.
   std::optional<double> past;
   /// What it was held against, where that came mostly from other campaigns.
   std::optional<double> usual;
+
+  const std::string& name() const { return measurement; }
 };
 
 /// Of a step's measurements and traits, against limits and peers.
@@ -78,7 +81,7 @@ struct StepTally {
   std::vector<std::string> partners;
   Interned<std::map<std::string, std::string>> parameters;
   /// Of the first run that passed, and of the last few that told something new.
-  std::optional<RunFingerprints> fingerprints;
+  Boxed<RunFingerprints> fingerprints;
   std::vector<RunFingerprints> laterFingerprints;
   /// Whether some of what the worker reported is missing.
   bool abridged = false;

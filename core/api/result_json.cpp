@@ -13,9 +13,9 @@ constexpr size_t kLongestNameStem = 200;
 
 // The digest tells campaign "a-b" on node "c" from "a" on "b-c", and a campaign from its namesake.
 std::string resultName(const ResultSpec& spec) {
-  auto stem = (spec.campaign + "-" + spec.node).substr(0, kLongestNameStem);
+  auto stem = (spec.campaign.text() + "-" + spec.node).substr(0, kLongestNameStem);
   stem.erase(stem.find_last_not_of(".-") + 1);
-  return stem + "-" + shortDigest(spec.campaignUid + "/" + spec.node);
+  return stem + "-" + shortDigest(spec.campaignUid.text() + "/" + spec.node);
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ class Reader {
     interned = std::move(value);
   }
 
+  static void read(const nlohmann::json& stored, Symbol& symbol) { symbol = stored.get<std::string>(); }
   static void read(const nlohmann::json& stored, Time& time) { time = parseTime(stored.get<std::string>()); }
   static void read(const nlohmann::json& stored, Duration& duration) {
     duration = std::chrono::seconds{storedCount<int64_t>(stored)};

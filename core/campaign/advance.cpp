@@ -270,6 +270,14 @@ ByName<ResultStatus> judgedWithoutRuns(const Context& context) {
   return statuses;
 }
 
+void advanceLogs(const Context& context, Actions& actions) {
+  for (const auto* result : context.index.resultsByCampaign[context.campaign.meta.uid]) {
+    CampaignNode member{*result, nullptr, Claim::Free};
+    takeLogs(context, member);
+    if (member.edited()) actions.push_back({UpdateResults{{{result->meta, member.status()}}}});
+  }
+}
+
 void advanceTaints(const Context& context, Budget& budget, Actions& actions) {
   auto owned = membersOf(context, {});
   CampaignNodes members;

@@ -11,6 +11,9 @@ void advance(const Context& context, TakenNodes& taken, Budget& budget, Actions&
 /// Of those, the slots and taints of its stored failures.
 void advanceTaints(const Context& context, Budget& budget, Actions& actions);
 
+/// Of those, what the logs that have been read add to its results.
+void advanceLogs(const Context& context, Actions& actions);
+
 /// The statuses that `advance` would give the results of a finished campaign whose limits have changed.
 ByName<ResultStatus> judgedWithoutRuns(const Context& context);
 

@@ -107,6 +107,16 @@ Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time no
   return actions;
 }
 
+Actions decideLogs(const Observed& observed, const Timeouts& timeouts, Time now) {
+  if (observed.logs.empty()) return {};
+  const Index index{observed};
+  Actions actions;
+  for (const auto* campaign : oldestFirst(observed.campaigns)) {
+    if (goesOn(*campaign)) advanceLogs({observed, index, timeouts, now, *campaign, *campaign->spec}, actions);
+  }
+  return actions;
+}
+
 ByName<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now) {
   const Index index{observed};
   const Timeouts timeouts;

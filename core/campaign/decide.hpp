@@ -12,6 +12,9 @@ Actions decide(const Observed& observed, const Timeouts& timeouts, Time now);
 /// Of those, the slots and taints of failures that are already stored. In a large fleet it costs far less.
 Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time now);
 
+/// Of those, what the logs that have been read add to results. It too costs far less.
+Actions decideLogs(const Observed& observed, const Timeouts& timeouts, Time now);
+
 /// What the campaign's results would be under the limits of its spec, with nothing run again, by node.
 ByName<ResultStatus> judgeAgain(const Observed& observed, Campaign campaign, Time now);
 

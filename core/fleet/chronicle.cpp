@@ -30,7 +30,7 @@ T& append(std::vector<T>& list, T item, size_t most) {
   return list.emplace_back(std::move(item));
 }
 
-void noteChange(std::string& known, const std::string& seen, std::optional<Time>& changed, Time now) {
+void noteChange(auto& known, const std::string& seen, std::optional<Time>& changed, Time now) {
   if (seen.empty()) return;
   if (!known.empty() && known != seen) changed = now;
   known = seen;

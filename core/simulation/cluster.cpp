@@ -37,7 +37,7 @@ void SimulatedCluster::advanceToNextEvent() {
   };
   for (const auto& [pod, ending] : endings) consider(ending.first);
   for (const auto& [name, result] : observed.results) {
-    const auto campaign = observed.campaigns.find(result.spec.campaign);
+    const auto campaign = observed.campaigns.find(result.spec.campaign.text());
     const auto& status = result.status;
     if (status.lastStart && campaign != observed.campaigns.end())
       consider(*status.lastStart + campaign->second.spec->startInterval);
@@ -97,7 +97,7 @@ void SimulatedCluster::apply(const SetCampaignStatus& change) {
 }
 
 void SimulatedCluster::apply(const CreateResult& change) {
-  const auto name = change.spec.campaign + "/" + change.spec.node;
+  const auto name = change.spec.campaign.text() + "/" + change.spec.node;
   if (survives()) observed.results.try_emplace(name, Result{newMeta(name), change.spec});
 }
 

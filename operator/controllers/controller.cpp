@@ -29,6 +29,8 @@ constexpr int kPauseInDecisions = 16;
 constexpr Duration kShortestBatch = 250ms;
 constexpr Duration kShortestPause = 10ms;
 constexpr Duration kLongestPause = 5s;
+// A failure that comes meanwhile waits this long, at most, for a slow kubelet.
+constexpr Duration kWaitForLogs = 100ms;
 
 bool needsFollowUp(const Action& action) {
   return action.urgent && !std::holds_alternative<SetCampaignStatus>(action.change);
@@ -74,13 +76,15 @@ bool Controller::run(const std::stop_token& stop) {
     if (!cache_.synced()) continue;
     cache_.forgetPressingNews();
     const auto began = SteadyClock::now();
-    const auto actions = decideWhatIsDue();
+    auto actions = decideWhatIsDue();
     const auto cost = std::chrono::ceil<Duration>(SteadyClock::now() - began);
     if (actions.empty() && cache_.with(hasLeft)) return true;
-    if (perform(actions, began + std::clamp(cost * kBatchInDecisions, kShortestBatch, kLongestPause), stop)) {
+    const auto batch = std::clamp(cost * kBatchInDecisions, kShortestBatch, kLongestPause);
+    if (perform(std::move(actions), began + batch, stop)) {
       taintFailures(stop);
       continue;
     }
+    storeLogs(SteadyClock::now() + batch, stop);
     const auto next = began + std::clamp(cost * kPauseInDecisions, kShortestPause, kLongestPause);
     cache_.waitForPressingNews(std::chrono::ceil<Duration>(next - SteadyClock::now()), stop);
   }
@@ -120,12 +124,25 @@ void Controller::taintFailures(const std::stop_token& stop) {
     auto actions =
         cache_.with([&](const Observed& observed) { return decideTaints(observed, timeouts_, kube::now()); });
     std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
-    if (!perform(actions, SteadyClock::now() + kShortestBatch, stop)) return;
+    if (!perform(std::move(actions), SteadyClock::now() + kShortestBatch, stop)) return;
   }
 }
 
-bool Controller::perform(const Actions& actions, SteadyClock::time_point deadline,
-                         const std::stop_token& stop) {
+void Controller::storeLogs(SteadyClock::time_point deadline, const std::stop_token& stop) {
+  while (SteadyClock::now() < deadline && !cache_.hasPressingNews() && !stop.stop_requested()) {
+    const auto wanted = cache_.with(logsWanted);
+    logs_.want(wanted);
+    if (wanted.empty()) return;
+    logs_.awaitReads(kWaitForLogs, stop);
+    auto actions =
+        cache_.with([&](const Observed& observed) { return decideLogs(observed, timeouts_, kube::now()); });
+    std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
+    if (actions.empty()) return;
+    perform(std::move(actions), deadline, stop);
+  }
+}
+
+bool Controller::perform(Actions actions, SteadyClock::time_point deadline, const std::stop_token& stop) {
   const auto pressing = std::ranges::count_if(actions, needsFollowUp);
   std::atomic<ptrdiff_t> pressingLeft = pressing;
   std::atomic<size_t> next = 0;

@@ -33,8 +33,10 @@ class Controller {
   bool isPutOff(const std::string& target) const;
   /// Takes the failures that were just stored to their taints, without a whole decision for each step.
   void taintFailures(const std::stop_token& stop);
+  /// Few logs are held at a time, and a whole decision for each few would cost more than storing them.
+  void storeLogs(kube::SteadyClock::time_point deadline, const std::stop_token& stop);
   /// Whether it has to decide again at once, for a failure that is on its way to a taint.
-  bool perform(const Actions& actions, kube::SteadyClock::time_point deadline, const std::stop_token& stop);
+  bool perform(Actions actions, kube::SteadyClock::time_point deadline, const std::stop_token& stop);
   void attempt(Writer& writer, const Action& action, const std::stop_token& stop);
 
   kube::Cache& cache_;

@@ -47,10 +47,16 @@ void LogReader::want(const std::vector<Meta>& pods) {
   if (queue_.hasNext()) changes_.notify_all();
 }
 
+void LogReader::awaitReads(Duration timeout, const std::stop_token& stop) {
+  std::unique_lock lock{mutex_};
+  changes_.wait_for(lock, stop, timeout, [this] { return reading_ == 0 && !queue_.hasNext(); });
+}
+
 std::optional<Meta> LogReader::next(const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
   changes_.wait(lock, stop, [this] { return queue_.hasNext(); });
   if (stop.stop_requested()) return std::nullopt;
+  ++reading_;
   return queue_.next();
 }
 
@@ -83,6 +89,7 @@ void LogReader::serve(const std::stop_token& stop) {
     const std::scoped_lock lock{mutex_};
     if (!document) queue_.noteFailure(pod->uid, took);
     if (queue_.wants(pod->uid)) cache_.logRead(pod->uid, std::move(document));
+    if (--reading_ == 0) changes_.notify_all();
   }
 }
 

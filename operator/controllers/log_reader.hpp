@@ -18,6 +18,9 @@ class LogReader {
   /// Has each of `pods` answered for in bounded time, in this order, and forgets all others.
   void want(const std::vector<Meta>& pods);
 
+  /// Until as many documents are there as may be held, or all that are wanted.
+  void awaitReads(Duration timeout, const std::stop_token& stop);
+
  private:
   void serve(const std::stop_token& stop);
   std::optional<Meta> next(const std::stop_token& stop);
@@ -30,6 +33,7 @@ class LogReader {
   std::mutex mutex_;
   std::condition_variable_any changes_;
   LogQueue queue_;
+  int reading_ = 0;
 };
 
 }  // namespace burnin::controllers

@@ -18,6 +18,7 @@ from support.api import CAMPAIGNS, NODES, PODS, RECORDS, RESULTS
 from support.common import TESTING, eventually
 from support.fleet import CORRUPTS, RUNNING, node_of
 from support.operator import Operator
+from support.reference import repeating
 
 PATIENCE = 3600
 HEALTH = {"name": "health", "health": {}, "timeout": "1h"}
@@ -61,6 +62,19 @@ def cpu_seconds(operator):
 def mebibytes(operator, field):
     status = Path(f"/proc/{operator.process.pid}/status").read_text()
     return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+
+
+@contextlib.contextmanager
+def watching_peak(operator):
+    """Yields a function that gives the peak. Pages of code that the kernel drops meanwhile still count."""
+    peaks = dict.fromkeys(("RssAnon", "RssFile"), 0)
+
+    def sample():
+        for field, peak in peaks.items():
+            peaks[field] = max(peak, mebibytes(operator, field))
+
+    with repeating(sample, 0.05):
+        yield lambda: max(mebibytes(operator, "VmHWM"), sum(peaks.values()))
 
 
 def writes(operator):
@@ -149,7 +163,6 @@ def run_to_the_end(plane, operator, kubelets, nodes):
     before = writes(operator)
     time.sleep(10)
     return figures | {
-        "peakMiB": mebibytes(operator, "VmHWM"),
         "writesPerNode": before / nodes,
         "writesAtRest": writes(operator) - before,
     }
@@ -168,7 +181,8 @@ def operator_trial(plane, kubelets, nodes, report_rounds):
         }
         made = writes_that_started_the_pods(plane)
         if report_rounds:
-            figures |= run_to_the_end(plane, operator, kubelets, nodes)
+            with watching_peak(operator) as peak:
+                figures |= run_to_the_end(plane, operator, kubelets, nodes) | {"peakMiB": peak()}
             print(f"# {nodes} nodes, campaign: {json.dumps(figures)}", flush=True)
             figures |= report_trial(plane, report_rounds)
         return figures, made

@@ -28,7 +28,7 @@ bool isOfWay(const CampaignSpec& spec, const Result& result, const SuspectTest& 
 }
 
 bool isSuspectIn(const CampaignSpec& spec, const Result& result, const SuspectTest& way) {
-  return isOfWay(spec, result, way) && way.products.contains(result.spec.product);
+  return isOfWay(spec, result, way) && way.products.contains(result.spec.product.text());
 }
 
 /// Whether a like node has passed the schedule's test since, which shows that the test was sound then.

@@ -132,7 +132,7 @@ class Appraiser {
     if (kind == Kind::BelowPast) return addWarning(std::move(finding), reasons::kSlowerThanBefore);
     if (kind == Kind::Behind) return addWarning(std::move(finding), reasons::kBehindPeers);
     if (kind <= appraisal_.kind || hasBrokenBound_) return;
-    if (!series.device.empty()) finding.message = series.device + "'s " + finding.message;
+    if (!series.device.empty()) finding.message = series.device.text() + "'s " + finding.message;
     appraisal_.kind = kind;
     appraisal_.runs = ruling.runs;
     appraisal_.finding = std::move(finding);

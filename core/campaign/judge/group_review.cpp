@@ -73,9 +73,9 @@ class GroupReviewer {
            {series.device, warning, message, Severity::Warn, {{"measurement", limit.measurement}}});
     } else if (worst_.symptom == Symptom::None ||
                (worst_.symptom == Symptom::Doubtful && symptom == Symptom::Slow)) {
-      worst_ = {
-          symptom,
-          {reasonForBreaking(series), series.device.empty() ? message : series.device + "'s " + message}};
+      worst_ = {symptom,
+                {reasonForBreaking(series),
+                 series.device.empty() ? message : series.device.text() + "'s " + message}};
     }
   }
 

@@ -102,7 +102,7 @@ class Mender {
 
   std::optional<Cause> whyUnmeasured(const CampaignNode& member, const StepTally& tally) const {
     for (const auto& limit : limitsFor(context_, member, tally.step, tally.groupSize)) {
-      if (limit.required && std::ranges::count(tally.series, limit.measurement, &Series::measurement) == 0)
+      if (limit.required && std::ranges::count(tally.series, limit.measurement, &Series::name) == 0)
         return {{reasons::kMeasurementMissing,
                  fmt::format("a new limit names {}, of which it has no sample", limit.measurement)}};
     }

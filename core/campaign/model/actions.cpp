@@ -6,7 +6,7 @@ namespace {
 std::string target(const SetFinalizers& change) { return campaignTarget(change.campaign.name); }
 std::string target(const SetCampaignStatus& change) { return campaignTarget(change.campaign.name); }
 std::string target(const CreateResult& change) {
-  return "result/" + change.spec.campaign + "/" + change.spec.node;
+  return "result/" + change.spec.campaign.text() + "/" + change.spec.node;
 }
 std::string target(const UpdateResults& change) { return "result/" + change.updates.front().result.name; }
 std::string target(const EditNode& change) { return nodeTarget(change.node.name); }

@@ -34,7 +34,7 @@ struct Precondition {
 struct ResultUpdate {
   Meta result;
   ResultStatus status;
-  std::optional<Precondition> precondition;
+  Boxed<Precondition> precondition;
 };
 
 /// Several only for the members of one run, which are written in order.

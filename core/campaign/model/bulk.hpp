@@ -4,7 +4,7 @@
 
 namespace burnin {
 
-inline constexpr size_t kBulkPerDecision = 1024;
+inline constexpr size_t kBulkPerDecision = 256;
 
 /// Bounds one kind of bulk work in a decision. More would only wait in memory for the next. Each kind has its
 /// own, so that writes which keep failing hold up no others.

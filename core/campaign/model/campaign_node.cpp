@@ -12,7 +12,7 @@ std::string_view CampaignNode::domain(std::string_view key) const {
 }
 
 std::string CampaignNode::product() const {
-  const auto& atStart = result->spec.product;
+  const auto& atStart = result->spec.product.text();
   return atStart.empty() || hasModelLabel(*node) ? productOf(*node) : atStart;
 }
 

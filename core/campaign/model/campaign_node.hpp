@@ -88,7 +88,7 @@ class CampaignNode {
   bool placed = false;
   /// Whether its write goes ahead of bulk work.
   bool urgent = false;
-  std::optional<Precondition> precondition;
+  Boxed<Precondition> precondition;
 
  private:
   std::unique_ptr<ResultStatus> edited_;

@@ -73,7 +73,7 @@ struct Pod {
 
   /// Empty for other people's pods, as is all below.
   std::string run;
-  std::string campaignUid;
+  Symbol campaignUid;
   /// Whether it reports for the whole run, as a launcher does.
   bool leads = true;
   bool started = false;
@@ -82,7 +82,7 @@ struct Pod {
   /// What keeps it from starting, or what ended it from outside.
   Boxed<Cause> trouble;
   /// With its digest, once the kubelet has pulled it.
-  std::string image;
+  Symbol image;
 };
 
 inline constexpr const char* kDeviceClaim = "claim:";

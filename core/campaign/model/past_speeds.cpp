@@ -56,7 +56,8 @@ std::string powerLimitOf(const StepTally& tally) { return valueIn(*tally.traits,
 
 const PastSpeed* findSpeed(const NodeRecord* record, std::string_view key) {
   if (record == nullptr) return nullptr;
-  const auto found = std::ranges::find(record->speeds, key, &PastSpeed::key);
+  const auto found =
+      std::ranges::find_if(record->speeds, [&](const PastSpeed& speed) { return speed.key == key; });
   return found == record->speeds.end() ? nullptr : &*found;
 }
 

@@ -31,10 +31,8 @@ void takeLog(const Context& context, CampaignNode& member, const std::string& wo
   const auto run = std::ranges::find(status.runs, workload, &StepTally::pendingLog);
   if (run == status.runs.end()) return;
   run->pendingLog.clear();
-  if (answer == nullptr || !*answer) return;
-  // Few documents are held at a time, so other logs wait until this one is stored.
-  member.urgent = true;
-  if (bearsOut(**answer, **pod)) keepEvidence(status, *run, withoutSecrets(context.spec, **answer));
+  if (answer != nullptr && *answer && bearsOut(**answer, **pod))
+    keepEvidence(status, *run, withoutSecrets(context.spec, **answer));
 }
 
 }  // namespace

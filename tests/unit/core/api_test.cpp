@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <random>
+#include <thread>
+
 #include "core/api/campaign.hpp"
 #include "core/api/interned.hpp"
 #include "core/api/result_document.hpp"
@@ -42,6 +45,41 @@ TEST(Labels, MatchWholeKeysAndValuesOnly) {
   EXPECT_TRUE(matches({{"hall", DoesNotExist}, {"rack", NotIn, {"1"}}, {"empty", Exists}}, labels));
   EXPECT_FALSE(matches({{"example.com/hall", In, {"b"}}}, labels));
   EXPECT_FALSE(matches({{"empty", Exists}, {"example.com/hall", NotIn, {"b2"}}}, labels));
+}
+
+TEST(Labels, HoldWhatAMapWould) {
+  std::mt19937 random{1};
+  Labels labels;
+  std::map<std::string, std::string> expected;
+  for (int change = 0; change < 500; ++change) {
+    const auto key = std::to_string(random() % 40);
+    const auto before = labels;
+    const bool had = expected.erase(key) > 0;
+    if (had) {
+      labels.erase(key);
+    } else {
+      labels.add(key, expected[key] = std::string(random() % 200, static_cast<char>('a' + change % 26)));
+    }
+    ASSERT_EQ(before.find(key).has_value(), had);
+    ASSERT_NE(labels.find(key).has_value(), had);
+    for (const auto& [each, value] : expected) ASSERT_EQ(labels.find(each), value);
+  }
+}
+
+TEST(Interned, ThreadsMayTakeAndDropOneValueAtOnce) {
+  std::atomic<int> wrong = 0;
+  std::vector<std::jthread> threads(4);
+  for (auto& thread : threads) {
+    thread = std::jthread{[&] {
+      for (int round = 0; round < 20'000; ++round) {
+        Interned<std::string> kept;
+        kept = Interned<std::string>{"a text that is too long to be stored in place"};
+        if (*Interned{kept} != "a text that is too long to be stored in place") ++wrong;
+      }
+    }};
+  }
+  threads.clear();
+  EXPECT_EQ(wrong, 0);
 }
 
 TEST(Interned, EqualValuesAreStoredOnce) {

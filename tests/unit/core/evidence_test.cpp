@@ -135,6 +135,15 @@ TEST_F(EvidenceTest, ATaintDoesNotWaitForTheLog) {
   EXPECT_THAT(finish().at("findings"), SizeIs(8));
 }
 
+TEST_F(EvidenceTest, ALogIsStoredWithoutAWholeDecision) {
+  storesLogsAlone = true;
+  start({failureOnGpus()});
+  const auto status = finish();
+
+  EXPECT_THAT(status.at("findings"), SizeIs(8));
+  EXPECT_THAT(status.at("devices"), SizeIs(8));
+}
+
 TEST_F(EvidenceTest, TheNextTestDoesNotWaitForTheLog) {
   silentKubelets = {"n0"};
   start({passOn("gpu", 8, 24), passOn("gpu", 8, 24)});

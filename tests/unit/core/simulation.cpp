@@ -106,6 +106,11 @@ void Simulation::readLogs() {
 
 void Simulation::step() {
   readLogs();
+  if (storesLogsAlone) {
+    crashed_ = false;
+    for (const auto& action : decideLogs(observed, timeouts, now)) apply(action);
+    observed.logs.clear();
+  }
   auto actions = decisions();
   for (const auto& shortcut : decideTaints(observed, timeouts, now)) {
     const auto isSame = [&](const Action& action) {

@@ -59,6 +59,8 @@ class Simulation : public SimulatedCluster {
   std::set<std::string> silentKubelets;
   /// Changes what a kubelet has as a pod's log.
   std::function<std::string(std::string)> editLog = [](std::string log) { return log; };
+  /// Whether logs are stored by `decideLogs`, ahead of each whole decision.
+  bool storesLogsAlone = false;
   /// Whether statuses go through their JSON, which is slower but keeps the evidence.
   bool storesJson = false;
   /// The chance that the operator dies before any one write.
