@@ -224,6 +224,21 @@ def test_an_entry_beside_a_profile_keeps_the_settings_that_it_leaves_out(api, cl
         assert not test[kind].keys() & entry[kind].keys(), test["name"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "default", "others"),
+    [
+        ("sdc", {"duration": "10m"}, [{"duration": "5m"}, {"load": "steady"}, {"memoryPercent": 50}]),
+        ("nccl", {"rails": True}, [{"rails": False}, {"pin": False}, {"image": "example.com/nccl:1"}]),
+    ],
+)
+def test_a_manifest_applies_again_to_a_campaign_stored_with_its_defaults(api, kind, default, others):
+    api.start(tests=[{"name": "x", kind: default}])
+    api.edit(tests=[{"name": "x", kind: {}}])
+    for other in others:
+        with pytest.raises(AssertionError, match="only their limits can be changed"):
+            api.edit(tests=[{"name": "x", kind: other}])
+
+
 def test_a_profile_cannot_change(api):
     api.start(profile="soak", tests=None)
 

@@ -61,7 +61,8 @@ spec:
                   message: >-
                     each test needs its kind, such as hpl: {}, unless it has the name of a test of the profile; `burnin plan`
                     lists those
-                # Beside a profile, entries that give only limits may come and go at the end.
+                # Beside a profile, entries that give only limits may come and go at the end. Stored campaigns may
+                # spell out the defaults of sdc.duration and nccl.rails, and their manifests must still apply.
                 - rule: >-
                     [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i,
                     (has(self.tests) && i < size(self.tests) && (has(self.tests[i].iterations) || has(self.tests[i].health) || has(self.tests[i].sdc) || has(self.tests[i].hpl) ||
@@ -71,9 +72,21 @@ spec:
                     (has(oldSelf.tests) && i < size(oldSelf.tests) && self.tests[i].name == oldSelf.tests[i].name &&
                     (has(self.tests[i].iterations) ? has(oldSelf.tests[i].iterations) && self.tests[i].iterations == oldSelf.tests[i].iterations : !has(oldSelf.tests[i].iterations)) &&
                     (has(self.tests[i].health) ? has(oldSelf.tests[i].health) && self.tests[i].health == oldSelf.tests[i].health : !has(oldSelf.tests[i].health)) &&
-                    (has(self.tests[i].sdc) ? has(oldSelf.tests[i].sdc) && self.tests[i].sdc == oldSelf.tests[i].sdc : !has(oldSelf.tests[i].sdc)) &&
+                    (has(self.tests[i].sdc) ? has(oldSelf.tests[i].sdc) && (self.tests[i].sdc == oldSelf.tests[i].sdc || !has(self.profile) &&
+                    !has(self.tests[i].sdc.duration) && has(oldSelf.tests[i].sdc.duration) && oldSelf.tests[i].sdc.duration == '10m' &&
+                    (has(self.tests[i].sdc.backend) ? has(oldSelf.tests[i].sdc.backend) && self.tests[i].sdc.backend == oldSelf.tests[i].sdc.backend : !has(oldSelf.tests[i].sdc.backend)) &&
+                    (has(self.tests[i].sdc.kernels) ? has(oldSelf.tests[i].sdc.kernels) && self.tests[i].sdc.kernels == oldSelf.tests[i].sdc.kernels : !has(oldSelf.tests[i].sdc.kernels)) &&
+                    (has(self.tests[i].sdc.load) ? has(oldSelf.tests[i].sdc.load) && self.tests[i].sdc.load == oldSelf.tests[i].sdc.load : !has(oldSelf.tests[i].sdc.load)) &&
+                    (has(self.tests[i].sdc.memoryPercent) ? has(oldSelf.tests[i].sdc.memoryPercent) && self.tests[i].sdc.memoryPercent == oldSelf.tests[i].sdc.memoryPercent : !has(oldSelf.tests[i].sdc.memoryPercent)) &&
+                    (has(self.tests[i].sdc.hangTimeout) ? has(oldSelf.tests[i].sdc.hangTimeout) && self.tests[i].sdc.hangTimeout == oldSelf.tests[i].sdc.hangTimeout : !has(oldSelf.tests[i].sdc.hangTimeout))) : !has(oldSelf.tests[i].sdc)) &&
                     (has(self.tests[i].hpl) ? has(oldSelf.tests[i].hpl) && self.tests[i].hpl == oldSelf.tests[i].hpl : !has(oldSelf.tests[i].hpl)) &&
-                    (has(self.tests[i].nccl) ? has(oldSelf.tests[i].nccl) && self.tests[i].nccl == oldSelf.tests[i].nccl : !has(oldSelf.tests[i].nccl)) &&
+                    (has(self.tests[i].nccl) ? has(oldSelf.tests[i].nccl) && (self.tests[i].nccl == oldSelf.tests[i].nccl || !has(self.profile) &&
+                    !has(self.tests[i].nccl.rails) && has(oldSelf.tests[i].nccl.rails) && oldSelf.tests[i].nccl.rails == true &&
+                    (has(self.tests[i].nccl.image) ? has(oldSelf.tests[i].nccl.image) && self.tests[i].nccl.image == oldSelf.tests[i].nccl.image : !has(oldSelf.tests[i].nccl.image)) &&
+                    (has(self.tests[i].nccl.collectives) ? has(oldSelf.tests[i].nccl.collectives) && self.tests[i].nccl.collectives == oldSelf.tests[i].nccl.collectives : !has(oldSelf.tests[i].nccl.collectives)) &&
+                    (has(self.tests[i].nccl.messageSize) ? has(oldSelf.tests[i].nccl.messageSize) && self.tests[i].nccl.messageSize == oldSelf.tests[i].nccl.messageSize : !has(oldSelf.tests[i].nccl.messageSize)) &&
+                    (has(self.tests[i].nccl.pin) ? has(oldSelf.tests[i].nccl.pin) && self.tests[i].nccl.pin == oldSelf.tests[i].nccl.pin : !has(oldSelf.tests[i].nccl.pin)) &&
+                    (has(self.tests[i].nccl.mpirunOptions) ? has(oldSelf.tests[i].nccl.mpirunOptions) && self.tests[i].nccl.mpirunOptions == oldSelf.tests[i].nccl.mpirunOptions : !has(oldSelf.tests[i].nccl.mpirunOptions))) : !has(oldSelf.tests[i].nccl)) &&
                     (has(self.tests[i].dcgm) ? has(oldSelf.tests[i].dcgm) && self.tests[i].dcgm == oldSelf.tests[i].dcgm : !has(oldSelf.tests[i].dcgm)) &&
                     (has(self.tests[i].training) ? has(oldSelf.tests[i].training) && self.tests[i].training == oldSelf.tests[i].training : !has(oldSelf.tests[i].training)) &&
                     (has(self.tests[i].custom) ? has(oldSelf.tests[i].custom) && self.tests[i].custom == oldSelf.tests[i].custom : !has(oldSelf.tests[i].custom)) &&
