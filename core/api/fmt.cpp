@@ -10,5 +10,6 @@ template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
 template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
 template thousands_sep_result<char> thousands_sep_impl(locale_ref);
 template char decimal_point_impl(locale_ref);
+template std::locale locale_ref::get() const;
 
 }  // namespace fmt::detail
