@@ -23,11 +23,18 @@ TEST(Transcript, AnEventWithAnOddNumberOrReasonProvesNothing) {
     EXPECT_EQ(verdictOnEvents({obstacle + fields}).reason, "NoResult") << fields;
 }
 
+TEST(Transcript, ARankWithoutADeviceProvesNothing) {
+  const auto document = verdictOnEvents(
+      {R"("rank": 0, "event": "start", "node": "a", "uuid": "", "batch": 2, "repeats": true, )"
+       R"("hardware": "", "driver": "", "software": "", "model": "", "device": "")"});
+  EXPECT_THAT(document.message, ::testing::HasSubstr("it names no device"));
+}
+
 TEST(Transcript, AHugeBatchAndALongNameLeaveTheDocumentReadable) {
   const auto document = verdictOnEvents(
       {R"("rank": 0, "event": "start", "node": "a", "uuid": "", "batch": 2000000000, "repeats": true, )"
-       R"("hardware": "", "driver": "", "software": "", "model": "", "device": ")" +
-           std::string(300, 'g') + '"',
+       R"("driver": "", "software": "", "model": "", "hardware": ")" +
+           std::string(300, 'h') + R"(", "device": ")" + std::string(300, 'g') + '"',
        R"("rank": 0, "event": "fingerprint", "step": 1, "weights": "1", "gradients": "2", "finite": true)",
        R"("rank": 0, "event": "end", "steps": 1, "timedSteps": 1, "computeMs": 1000, "updateMs": 0, )"
        R"("fingerprintMs": 0)"});

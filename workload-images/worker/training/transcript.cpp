@@ -22,15 +22,19 @@ Number wholeAt(const json& event, const char* name) {
   return wholeNumberOf<Number>(event.at(name), name);
 }
 
-/// A longer one would make the result document unreadable, and its verdict would be lost.
-std::string nameAt(const json& event, const char* name) {
-  constexpr size_t kLongest = 253;
-  return head(event.at(name).get<std::string>(), kLongest);
+// Longer texts, or a device without a name, would make the result document unreadable, and its verdict would
+// be lost. A finding joins the names of a device and its node.
+constexpr size_t kLongestText = 220;
+constexpr size_t kLongestDevice = 32;
+
+std::string textAt(const json& event, const char* name, size_t longest = kLongestText) {
+  return head(event.at(name).get<std::string>(), longest);
 }
 
 RankStory::Start startFrom(const json& event) {
-  RankStory::Start start{nameAt(event, "node"), nameAt(event, "device"), nameAt(event, "uuid"),
-                         wholeAt<int>(event, "batch"), event.at("repeats")};
+  RankStory::Start start{textAt(event, "node"), textAt(event, "device", kLongestDevice),
+                         textAt(event, "uuid"), wholeAt<int>(event, "batch"), event.at("repeats")};
+  if (start.device.empty()) throw std::invalid_argument("it names no device");
   for (const auto* name : {"hardware", "driver", "software", "model"}) start.identity[name] = event.at(name);
   return start;
 }

@@ -5,12 +5,15 @@
 #include <algorithm>
 
 #include "core/api/reasons.hpp"
+#include "core/api/text.hpp"
 #include "core/formats/training_names.hpp"
 #include "workload-images/worker/tool_death.hpp"
 #include "workload-images/worker/training/speed.hpp"
 
 namespace burnin::worker {
 namespace {
+
+constexpr size_t kModelBytes = 220;
 
 /// Such as "driver is 570.1, not 580.2".
 std::vector<std::string> differences(const Identity& own, const Identity& other) {
@@ -243,8 +246,8 @@ class Judge {
     std::vector<DeviceReport> reports;
     for (const auto& [start, end] : transcript_.ranks()) {
       if (!start) continue;
-      auto& report =
-          reports.emplace_back(DeviceReport{start->device, start->identity.at("hardware"), start->uuid});
+      auto& report = reports.emplace_back(
+          DeviceReport{start->device, head(start->identity.at("hardware"), kModelBytes), start->uuid});
       if (areTimed && end) report.measurements = speedOf(*start, *end);
       report.measurements.erase("fingerprintPercent");
       // Ranks that train together all take as long as the slowest, so a limit would name any of them.
