@@ -46,6 +46,12 @@ class Reader {
 
   void always(auto&&... field) const { (*this)(field...); }
 
+  /// Decisions divide by it.
+  void groupSize(int& size) const {
+    (*this)("groupSize", size);
+    size = std::max(size, 1);
+  }
+
  private:
   template <typename T>
   static void read(const nlohmann::json& stored, T& value) {
@@ -121,6 +127,8 @@ class Writer {
   void operator()(const char* name, Enum value, const std::array<std::string_view, N>& names) const {
     put(name, value == Enum{} ? nlohmann::json() : nlohmann::json(names.at(static_cast<size_t>(value))));
   }
+
+  void groupSize(int size) const { (*this)("groupSize", size); }
 
   void always(const char* name, const auto& value) const { put(name, write(value, inList_)); }
   void always(const char* name, auto value, const auto& names) const {

@@ -23,7 +23,9 @@ TEST(OddNumbers, AnAbsurdCountLeavesAStatusReadable) {
   const auto status = readResultStatus({{"secondsUnderLoad", INT64_MAX}, {"runsStarted", INT32_MAX}});
   EXPECT_EQ(statusPatch(status, {}).at("secondsUnderLoad"), 1e12);
   EXPECT_EQ(status.runsStarted, kLargestCount);
-  EXPECT_EQ(readResultStatus({{"current", {{"groupSize", -4}}}}).current->groupSize, 0);
+  EXPECT_EQ(readResultStatus({{"current", {{"groupSize", -4}}}}).current->groupSize, 1);
+  EXPECT_EQ(readResultStatus(nlohmann::json::parse(R"({"runs": [{"groupSize": 0}]})")).runs.at(0).groupSize,
+            1);
   EXPECT_EQ(readResult({}, {{"spec", {{"expectedDevices", INT32_MIN}}}}).spec.expectedDevices, 0);
   EXPECT_EQ(readRecord({}, {{"status", {{"offences", 4'294'967'297}}}}).offences, kLargestCount);
 }
