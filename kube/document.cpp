@@ -85,6 +85,8 @@ class Document::Tree : public rapidjson::Document {
 Document::Document(std::string json) : text_(std::move(json)), tree_(std::make_unique<Tree>()) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                               rapidjson::kParseValidateEncodingFlag | rapidjson::kParseNumbersAsStringsFlag;
+  // RapidJSON takes all bytes of a character before it looks at them, even where the text ends first.
+  text_.append(3, '\0');
   rapidjson::InsituStringStream stream{text_.data()};
   rapidjson::ParseResult result;
   auto read = [&](const rapidjson::Document& /*tree*/) {

@@ -72,6 +72,7 @@ class Chronicler {
   void operator()(const ReleaseEntry& entry) {
     using Way = ReleaseEntry::Way;
     const auto ended = std::exchange(record_.quarantine, nullptr);
+    if (!ended) return;
     whole_.evidence.clear();
     constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect, reasons::kLimitMended};
     const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};

@@ -19,6 +19,12 @@ TEST(OddNumbers, AFieldIsReadExactlyOrRefused) {
   EXPECT_EQ(field<int64_t>({{"n", INT64_MIN}}, "n"), INT64_MIN);
 }
 
+TEST(OddRecords, AReleaseWithoutAQuarantineChangesNothing) {
+  const auto stored = updatedRecord({}, {.node = "a", .entry = Sighting{}}, {});
+  EXPECT_EQ(updatedRecord(stored, {.node = "a", .entry = ReleaseEntry{}}, {}).at("status"),
+            stored.at("status"));
+}
+
 TEST(OddNumbers, AnAbsurdCountLeavesAStatusReadable) {
   const auto status = readResultStatus({{"secondsUnderLoad", INT64_MAX}, {"runsStarted", INT32_MAX}});
   EXPECT_EQ(statusPatch(status, {}).at("secondsUnderLoad"), 1e12);

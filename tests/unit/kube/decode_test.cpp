@@ -9,6 +9,10 @@
 namespace burnin::kube {
 namespace {
 
+TEST(Decode, TextThatEndsWithinACharacterIsRefused) {
+  EXPECT_THROW(Document{R"({"a long enough name": ")" + std::string{"\xf0"}}, std::runtime_error);
+}
+
 TEST(Decode, AnObjectWithNothingButMetadataReadsAsEmpty) {
   const Document document{R"({"metadata": {"name": "bare", "resourceVersion": "1"}})"};
   const auto bare = document.root();
