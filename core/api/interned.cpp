@@ -28,10 +28,10 @@ struct InternedPool {
   struct ByValue {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
 
-    static const T& of(const T& value) { return value; }
-    static const T& of(const Entry& entry) { return entry.value; }
-    size_t operator()(const auto& item) const { return boost::hash<T>{}(of(item)); }
-    bool operator()(const auto& one, const auto& other) const { return of(one) == of(other); }
+    static const T* of(const T& value) { return &value; }
+    static const T* of(const Entry& entry) { return &entry.value; }
+    size_t operator()(const auto& item) const { return boost::hash<T>{}(*of(item)); }
+    bool operator()(const auto& one, const auto& other) const { return *of(one) == *of(other); }
   };
 
   /// Never destroyed, since static objects may hold its entries.

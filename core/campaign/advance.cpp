@@ -135,7 +135,8 @@ CampaignState testNodes(const Context& context, TakenNodes& taken, Budget& budge
     noteRevocation(member);
   }
   const auto pools = poolsOf(context, members);
-  const auto refusal = context.mayRun() ? whyRefused(context, members, pools) : std::nullopt;
+  const auto refusal =
+      context.mayRun() || !campaign.spec ? whyRefused(context, members, pools) : std::nullopt;
   const auto suspects = findSuspectTests(context);
   const bool paused =
       ((context.spec.suspend || !suspects.empty()) && !context.pastDeadline()) || context.observed.leaving;

@@ -282,6 +282,19 @@ TEST_F(CampaignTest, AReportFromAnotherNodeCountsForNothing) {
   EXPECT_EQ(verdict("n0"), "Inconclusive/WrongNode");
 }
 
+TEST_F(CampaignTest, AnUnreadableSpecEndsAFinishedCampaignThatIsJudgedAgain) {
+  addNodes(1);
+  auto& campaign = addCampaign("burn", R"({"tests": [{"name": "sdc", "sdc": {}}]})");
+  ASSERT_TRUE(runToEnd());
+  campaign.spec = nullptr;
+  campaign.status.completed.reset();
+  campaign.status.limitChanges = {{.time = now, .finished = now}};
+  observed.results.begin()->second.status.verdict.reset();
+
+  ASSERT_TRUE(runToEnd());
+  EXPECT_EQ(result("n0").cause.reason, "InvalidSpec");
+}
+
 TEST_F(CampaignTest, AnUnreadableSpecStopsOnlyItsOwnCampaign) {
   addNodes(2);
   addCampaign("newer", R"({"tests": [{"name": "x", "quantum": {}}]})");
