@@ -44,8 +44,10 @@ class Audit:
         if not self.path.exists():
             return []
         with open(self.path, "rb") as log:
-            log.seek(self.start)
-            entries = [json.loads(line) for line in log if line.endswith(b"\n")]
+            log.seek(max(self.start - 1, 0))
+            # The server may have been in the middle of a line at the start, and may be now.
+            lines = log.read().split(b"\n")[1 if self.start else 0 : -1]
+        entries = [json.loads(line) for line in lines]
         return [e for e in entries if e["verb"] in WRITES["verbs"] and e["objectRef"]["resource"] != "leases"]
 
     def schema_faults(self):
