@@ -50,9 +50,11 @@ std::vector<StoredCampaign> listCampaigns(Cluster& cluster) {
   std::vector<StoredCampaign> campaigns;
   listOurs(cluster, kube::paths::kCampaigns, "the campaigns",
            [&](const Element& object) { campaigns.push_back(storedCampaignOf(object)); });
-  // Times are in whole seconds. Within one, the campaign that was last written to is taken as the later.
-  std::ranges::sort(campaigns, {},
-                    [](const Campaign& each) { return std::pair{each.meta.created, each.meta.version}; });
+  // Times are in whole seconds. Of campaigns applied together, the one that ended last is the later. A label
+  // raises a version, so that comes last.
+  std::ranges::sort(campaigns, {}, [](const Campaign& each) {
+    return std::tuple{each.meta.created, each.status.completed.value_or(Time::max()), each.meta.version};
+  });
   return campaigns;
 }
 

@@ -185,7 +185,6 @@ struct ResultProgress {
   /// Runs in a row that proved nothing.
   int retries = 0;
   int runsStarted = 0;
-  /// Kept only for a start interval.
   std::optional<Time> lastStart;
   /// Of runs that passed.
   Duration timeUnderLoad{};

@@ -69,7 +69,7 @@ class Families {
       "1 while one of a campaign's tests is suspect, since most nodes that ran it failed alike.");
 
   Family& nodeVerdict = declare("node_verdict", {"node", "campaign", "verdict", "reason", "drill"},
-      "1, labelled with the verdict of a node's newest result. It goes with that campaign.");
+      "1, labelled with the verdict of the campaign that tested the node last. It goes with that campaign.");
   Family& nodeStanding = declare("node_standing", {"node", "verdict", "reason", "drill"},
       "1, labelled with the verdict in a node's record. It outlives campaigns, and a release clears a failure.");
   Family& nodeInDoubt = declare("node_in_doubt", {"node", "reason"},
@@ -87,7 +87,7 @@ class Families {
   Family& nodeWithheld = declare("node_taint_withheld", {"node", "guard"},
       "1 for each node whose taint waits for room (the guard Budget), or whose last failure was of a suspect test (SuspectTest).");
   Family& measurement = declare("measurement", {"node", "campaign", "test", "group_size", "measurement", "unit"},
-      "A measurement from the newest campaign that measured the node.");
+      "A measurement from the campaign that measured the node last.");
   Family& budget = declare("quarantine_budget", {},
       "The most nodes that may be quarantined.");
 

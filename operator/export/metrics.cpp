@@ -1,7 +1,6 @@
 #include "operator/export/metrics.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
@@ -62,8 +61,9 @@ void addCampaigns(Families& families, const Observed& observed) {
   }
 }
 
-/// Not the version alone, which a label on an old result would raise.
-auto recency(const Result& result) { return std::tie(result.meta.created, result.meta.version); }
+/// Campaigns have a node in turn, and not always in the order that they were made. A result's version would
+/// tell nothing, since a label raises it.
+Time recency(const Result& result) { return result.status.lastStart.value_or(result.meta.created); }
 
 /// For each node that still exists, the newest of its results that is `relevant`.
 std::map<std::string_view, const Result*> newestResults(const Observed& observed,

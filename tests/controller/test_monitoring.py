@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from support.api import LEASE, NODES, RESULTS, SCHEDULES, SDC, hpl
-from support.common import CHART, FAILED, ROOT, eventually, run
+from support.common import CHART, FAILED, ROOT, TESTING, eventually, run
 from support.fleet import CORRUPTS, RUNNING, label_of, node_of, reports, run_groups
 from support.hall import inventory
 from support.operator import PROGRAM
@@ -214,6 +214,25 @@ def test_a_nodes_series_are_few_come_back_and_go_with_it(api, fleet, start_opera
 
     api.delete(NODES)
     eventually(lambda: not of_nodes(second))
+
+
+def test_a_nodes_series_are_of_the_campaign_that_tested_it_last(api, fleet, operator):
+    fleet.add("a")
+    fleet.on(a=RUNNING)
+    api.start()
+    eventually(api.running)
+    api.edit(suspend=True)
+    eventually(lambda: not api.tainted(TESTING))
+    fleet.on(a=reports("Passed", "Passed", measurements={"gflops": 1}))
+    # Creation times are in whole seconds.
+    time.sleep(1)
+    api.start("between")
+    api.finish("between")
+    api.edit(suspend=False)
+    api.finish()
+
+    named = re.findall(r'_(verdict|measurement){node="a",campaign="(\w+)"', " ".join(operator.metrics()))
+    assert set(named) == {("verdict", "burn"), ("measurement", "burn")}
 
 
 def test_a_nodes_words_cannot_break_the_page(api, fleet, operator):

@@ -85,7 +85,7 @@ spec:
                 turn: {description: How many of this step's runs lie behind the node., type: integer, format: int32}
                 retries: {description: Runs in a row that were lost., type: integer, format: int32}
                 secondsUnderLoad: {description: The time of the runs that passed., type: integer}
-                lastStartTime: {description: "Of its last run, where there is a startInterval.", type: string, format: date-time}
+                lastStartTime: {description: When its last run was started., type: string, format: date-time}
                 bootID: {description: The node's at its last run., type: string}
                 gpus:
                   description: Short digests of the UUIDs of the GPUs that its tests have seen.

@@ -270,7 +270,7 @@ void beginRun(const Context& context, Party party, int step) {
     status.waiting.reset();
     ++status.runsStarted;
     ++run.seat;
-    if (context.spec.startInterval != Duration{}) status.lastStart = context.now;
+    status.lastStart = context.now;
     // Before a retry, a new one may be the reason for it.
     if (status.retries == 0 || status.bootId.empty()) status.bootId = member->node->bootId;
   }
