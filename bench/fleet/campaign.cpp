@@ -130,10 +130,7 @@ class Fleet final : public SimulatedCluster {
   }
 
   Actions decisions() const override {
-    auto actions = SimulatedCluster::decisions();
-    if (observed.keepsRecords)
-      std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
-    return actions;
+    return observed.keepsRecords ? tendFleet(observed, timeouts, now) : SimulatedCluster::decisions();
   }
 
   void apply(const FleetChange& change) override {

@@ -69,8 +69,11 @@ bool goesOn(const Campaign& campaign) {
 }  // namespace
 
 Actions decide(const Observed& observed, const Timeouts& timeouts, Time now) {
+  return decideWith(Index{observed}, observed, timeouts, now);
+}
+
+Actions decideWith(const Index& index, const Observed& observed, const Timeouts& timeouts, Time now) {
   static const CampaignSpec kUnreadableSpec{.taintFailures = false};
-  const Index index{observed};
   Actions actions;
   sweep(observed, index, now, actions);
 

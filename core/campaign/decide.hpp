@@ -5,9 +5,14 @@
 
 namespace burnin {
 
+struct Index;
+
 /// The next writes for all campaigns. They are independent of each other: any subset may be made, in
 /// any order, before deciding again. `observed` must include the caller's own completed writes.
 Actions decide(const Observed& observed, const Timeouts& timeouts, Time now);
+
+/// The same, for a caller that has the index already.
+Actions decideWith(const Index& index, const Observed& observed, const Timeouts& timeouts, Time now);
 
 /// Of those, the slots and taints of failures that are already stored. In a large fleet it costs far less.
 Actions decideTaints(const Observed& observed, const Timeouts& timeouts, Time now);

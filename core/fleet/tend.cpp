@@ -26,7 +26,7 @@ void expireCampaigns(const FleetView& view, const Timeouts& timeouts, Actions& a
 
 Actions tendFleet(const Observed& observed, const Timeouts& timeouts, Time now) {
   const FleetView view{observed, now};
-  Actions actions;
+  auto actions = decideWith(view.index, observed, timeouts, now);
   keepRecords(view, timeouts, actions);
   if (observed.leaving) return actions;
   answerRetests(view, actions);

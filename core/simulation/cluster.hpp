@@ -34,7 +34,7 @@ class SimulatedCluster {
   virtual bool survives() { return true; }
   virtual void store(Result& result, const ResultStatus& status);
   virtual void nodeEdited(const Node& /*node*/) {}
-  /// Only a cluster that is also given `tendFleet` meets these.
+  /// Only a cluster that decides with `tendFleet` meets these.
   virtual void apply(const FleetChange& /*change*/) {}
 
   void apply(const Action& action);

@@ -94,11 +94,7 @@ bool Controller::run(const std::stop_token& stop) {
 Actions Controller::decideWhatIsDue() {
   const auto now = kube::now();
   logs_.want(cache_.with(logsWanted));
-  auto actions = cache_.with([&](const Observed& observed) {
-    auto all = decide(observed, timeouts_, now);
-    std::ranges::move(tendFleet(observed, timeouts_, now), std::back_inserter(all));
-    return all;
-  });
+  auto actions = cache_.with([&](const Observed& observed) { return tendFleet(observed, timeouts_, now); });
   lastDecision_ = now;
   if (setbacks_.empty()) return actions;
 
@@ -118,13 +114,17 @@ bool Controller::isPutOff(const std::string& target) const {
   return setback != setbacks_.end() && SteadyClock::now() < setback->second.retryAt;
 }
 
+Actions Controller::decidePart(Decision decision) {
+  auto actions =
+      cache_.with([&](const Observed& observed) { return decision(observed, timeouts_, kube::now()); });
+  std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
+  return actions;
+}
+
 void Controller::taintFailures(const std::stop_token& stop) {
   constexpr int kSlotThenTaint = 2;
   for (int step = 0; step < kSlotThenTaint; ++step) {
-    auto actions =
-        cache_.with([&](const Observed& observed) { return decideTaints(observed, timeouts_, kube::now()); });
-    std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
-    if (!perform(std::move(actions), SteadyClock::now() + kShortestBatch, stop)) return;
+    if (!perform(decidePart(decideTaints), SteadyClock::now() + kShortestBatch, stop)) return;
   }
 }
 
@@ -134,9 +134,7 @@ void Controller::storeLogs(SteadyClock::time_point deadline, const std::stop_tok
     logs_.want(wanted);
     if (wanted.empty()) return;
     logs_.awaitReads(kWaitForLogs, stop);
-    auto actions =
-        cache_.with([&](const Observed& observed) { return decideLogs(observed, timeouts_, kube::now()); });
-    std::erase_if(actions, [&](const Action& action) { return isPutOff(targetOf(action)); });
+    auto actions = decidePart(decideLogs);
     if (actions.empty()) return;
     perform(std::move(actions), deadline, stop);
   }

@@ -29,7 +29,10 @@ class Controller {
     kube::SteadyClock::time_point began = kube::SteadyClock::now();
   };
 
+  using Decision = Actions (*)(const Observed&, const Timeouts&, Time);
+
   Actions decideWhatIsDue();
+  Actions decidePart(Decision decision);
   bool isPutOff(const std::string& target) const;
   /// Takes the failures that were just stored to their taints, without a whole decision for each step.
   void taintFailures(const std::stop_token& stop);

@@ -157,7 +157,7 @@ void fuzzCluster(std::string_view text) {
   logsWanted(observed);
   // While the seeds' runs are under way, and past their timeouts.
   for (const auto now : {parseTime("2026-12-31T13:30:00Z"), parseTime("2027-01-09T00:00:00Z")}) {
-    for (const auto decision : {decide, decideTaints, decideLogs, tendFleet}) {
+    for (const auto decision : {tendFleet, decideTaints, decideLogs}) {
       for (const auto& action : decision(observed, {}, now))
         std::visit(Encoder{document->root()}, action.change);
     }

@@ -167,7 +167,8 @@ struct Observed {
   ByName<NodeRecord> records;
   ByName<Schedule> schedules;
   ByName<DaemonSet> gpuStack;
-  /// Whether `tendFleet` runs too, so that a campaign has to wait for its results to be recorded.
+  /// Whether the decisions are those of `tendFleet`, so that a campaign has to wait for its results to be
+  /// recorded.
   bool keepsRecords = false;
   /// Whether a webhook is told of verdicts.
   bool announces = false;

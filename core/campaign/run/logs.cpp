@@ -44,6 +44,7 @@ std::vector<Meta> logsWanted(const Observed& observed) {
       if (!run.pendingLog.empty()) verdicts.emplace(run.pendingLog, run.verdict);
     }
   }
+  if (verdicts.empty()) return {};
   std::vector<Meta> failed;
   std::vector<Meta> others;
   for (const auto& [key, pod] : observed.pods) {

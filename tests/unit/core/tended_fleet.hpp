@@ -113,11 +113,7 @@ class TendedFleet : public FleetTest {
     return document;
   }
 
-  Actions decisions() const override {
-    auto actions = decide(observed, timeouts, now);
-    std::ranges::move(tendFleet(observed, timeouts, now), std::back_inserter(actions));
-    return actions;
-  }
+  Actions decisions() const override { return tendFleet(observed, timeouts, now); }
 
   void apply(const FleetChange& change) override {
     if (survives()) std::visit([this](const auto& inner) { write(inner); }, change);
