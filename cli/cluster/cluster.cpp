@@ -1,12 +1,12 @@
 #include "cli/cluster/cluster.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "cli/output/console.hpp"
 #include "kube/client.hpp"
 #include "kube/document.hpp"
+#include "machine/system/environment.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -14,24 +14,25 @@ namespace {
 // A result can take 100 kB.
 constexpr int kPageSize = 250;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::string homeKubeconfig() { return variable("HOME") + "/.kube/config"; }
+std::string homeKubeconfig() { return variableOrEmpty("HOME") + "/.kube/config"; }
 
 kube::Config configOf(const ClusterOptions& options) {
   // In a pod, loadConfig would prefer the service account, which kubectl takes last.
-  const bool usesHome = options.kubeconfig.empty() && variable("KUBECONFIG").empty() && hasKubeconfig();
+  const bool usesHome =
+      options.kubeconfig.empty() && variableOrEmpty("KUBECONFIG").empty() && hasKubeconfig();
   return kube::loadConfig(usesHome ? homeKubeconfig() : options.kubeconfig, options.context);
 }
+
+bool isAbsent(const kube::ApiError& refusal) { return refusal.status == kube::ApiError::kNotFound; }
+bool isStale(const kube::ApiError& refusal) { return refusal.status == kube::ApiError::kConflict; }
+/// Not every conflict: a quota that others write at the same moment makes one too.
+bool isTaken(const kube::ApiError& refusal) { return refusal.alreadyExists; }
 
 }  // namespace
 
 bool hasKubeconfig() {
   std::error_code unreadable;
-  return !variable("KUBECONFIG").empty() || std::filesystem::exists(homeKubeconfig(), unreadable);
+  return !variableOrEmpty("KUBECONFIG").empty() || std::filesystem::exists(homeKubeconfig(), unreadable);
 }
 
 bool isObjectName(std::string_view name) {
@@ -60,7 +61,8 @@ Cluster::Session& Cluster::session() {
   return *session_;
 }
 
-bool Cluster::attempt(const std::string& activity, int expected, const std::function<void()>& action) {
+bool Cluster::attempt(const std::string& activity, bool (*isExpected)(const kube::ApiError&),
+                      const std::function<void()>& action) {
   try {
     action();
     return true;
@@ -69,7 +71,7 @@ bool Cluster::attempt(const std::string& activity, int expected, const std::func
   } catch (const std::exception& error) {
     const auto* refusal = dynamic_cast<const kube::ApiError*>(&error);
     const int status = refusal != nullptr ? refusal->status : kube::ApiError::kInternal;
-    if (status == expected) return false;
+    if (refusal != nullptr && isExpected(*refusal)) return false;
     const auto* hint =
         status == kube::ApiError::kUnauthorized ? "; the kubeconfig's credentials were not accepted" : "";
     const auto message = printable("cannot " + activity + " of " + description_ + ": " + error.what() + hint);
@@ -80,7 +82,7 @@ bool Cluster::attempt(const std::string& activity, int expected, const std::func
 }
 
 bool Cluster::get(const std::string& path, const std::string& what, const Visitor& visit) {
-  return attempt("read " + what, kube::ApiError::kNotFound, [&] {
+  return attempt("read " + what, isAbsent, [&] {
     visit(kube::Document{session().client.send({.path = path, .timeout = timeout_}, {})}.root());
   });
 }
@@ -88,7 +90,7 @@ bool Cluster::get(const std::string& path, const std::string& what, const Visito
 bool Cluster::list(const std::string& path, const std::string& what, const Visitor& visit) {
   const auto query =
       path + (path.find('?') == std::string::npos ? "?" : "&") + "limit=" + std::to_string(kPageSize);
-  return attempt("list " + what, kube::ApiError::kNotFound, [&] {
+  return attempt("list " + what, isAbsent, [&] {
     std::string continuation;
     do {
       const kube::Request request{.path = query + "&continue=" + kube::escapeQueryValue(continuation),
@@ -105,28 +107,20 @@ bool Cluster::stream(const std::string& path, const std::string& what,
                      const std::function<void(std::string_view)>& take) {
   // Longer than any test.
   constexpr std::chrono::days kLongest{30};
-  return attempt("read " + what, kube::ApiError::kNotFound,
+  return attempt("read " + what, isAbsent,
                  [&] { session().client.send({.path = path, .timeout = kLongest, .onData = take}, {}); });
 }
 
 bool Cluster::patch(const std::string& path, const std::string& what, const std::string& body) {
-  return attempt("change " + what, kube::ApiError::kConflict, [&] {
+  return attempt("change " + what, isStale, [&] {
     session().client.send({"PATCH", path, body, "application/merge-patch+json", timeout_}, {});
   });
 }
 
 bool Cluster::create(const std::string& path, const std::string& what, const std::string& body) {
-  bool isNew = true;
-  attempt("create " + what, 0, [&] {
-    try {
-      session().client.send({.method = "POST", .path = path, .body = body, .timeout = timeout_}, {});
-    } catch (const kube::ApiError& error) {
-      // A quota that others write at the same moment is a conflict too.
-      if (!error.alreadyExists) throw;
-      isNew = false;
-    }
+  return attempt("create " + what, isTaken, [&] {
+    session().client.send({.method = "POST", .path = path, .body = body, .timeout = timeout_}, {});
   });
-  return isNew;
 }
 
 }  // namespace burnin::cli

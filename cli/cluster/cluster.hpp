@@ -9,8 +9,9 @@
 #include "core/api/duration.hpp"
 
 namespace burnin::kube {
+class ApiError;
 class Element;
-}
+}  // namespace burnin::kube
 
 namespace burnin::cli {
 
@@ -69,8 +70,9 @@ class Cluster {
   struct Session;
 
   Session& session();
-  /// False after a refusal with the status `expected`.
-  bool attempt(const std::string& activity, int expected, const std::function<void()>& action);
+  /// False after a refusal that is expected.
+  bool attempt(const std::string& activity, bool (*isExpected)(const kube::ApiError&),
+               const std::function<void()>& action);
 
   ClusterOptions options_;
   Duration timeout_;

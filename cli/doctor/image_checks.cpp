@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 
 #include "cli/doctor/checkup.hpp"
@@ -73,9 +72,8 @@ Diagnoses checkDriver(Checkup& checkup) {
   if (!hasText(image, "gpu-burnin/training:") || std::ranges::none_of(checkup.samples, usesIt)) return {};
   const auto tooOld = nodesWhere(checkup, [](const Node& node) {
     const auto version = driverOf(node);
-    int major = kOldestDriverForTraining;
-    std::from_chars(version.data(), version.data() + version.size(), major);
-    return major < kOldestDriverForTraining;
+    const auto major = numberIn<int>(version.substr(0, version.find('.')));
+    return major && *major < kOldestDriverForTraining;
   });
   if (tooOld.empty()) return {{Grade::Ok, "no node is labelled with a driver too old for training"}};
   return {{Grade::Problem,

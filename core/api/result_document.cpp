@@ -26,7 +26,6 @@ constexpr size_t kMaxMeasurements = 32;
 constexpr size_t kMaxWordLength = 63;
 constexpr size_t kMaxDevices = 4096;
 constexpr size_t kMaxDeviceMeasurements = 64;
-constexpr size_t kMaxIdentityBytes = 256;
 constexpr size_t kMaxFindings = 4096;
 constexpr size_t kMaxDetails = 32;
 constexpr size_t kMaxDetailBytes = 2048;

@@ -15,6 +15,8 @@ namespace burnin {
 /// The kubelet shares 12 KiB of termination messages among a pod's containers, injected ones included,
 /// and cuts each to its share. This fits a pod of six.
 inline constexpr size_t kSummaryBytes = 2048;
+/// Of a device's name, model, UUID and the like.
+inline constexpr size_t kMaxIdentityBytes = 256;
 
 enum class Severity { Fail, Warn };
 

@@ -1,5 +1,6 @@
 """An engineer's day with `burnin`: a sign-off that stays true, and the commands around it."""
 
+import contextlib
 import json
 import re
 import subprocess
@@ -11,6 +12,7 @@ from support.api import CAMPAIGNS, SCHEDULES, schedule_manifest
 from support.common import PENDING, eventually
 from support.hall import AWKWARD, HPL, SDC, Hall
 from support.log_server import LogServer
+from support.saboteur import Saboteur
 
 HEALTH = {"name": "health", "health": {}}
 RDMA = {"name": "rdma", "rdma": {}}
@@ -193,6 +195,24 @@ def test_a_campaign_is_stopped_and_the_rest_is_run_again(api, fleet, operator, c
     assert "campaign burn-rerun has no node left" in cli.refusal("rerun", "burn-rerun", "--not-passed")
     assert cli.json("rerun", "burn-rerun")["campaign"] == "burn-rerun-2"
     assert "there is no campaign 'burm'" in cli.refusal("stop", "burm")
+
+
+def test_a_conflict_that_is_no_taken_name_is_told(plane, api, fleet, operator, cli, tmp_path):
+    fleet.add("a")
+    api.start()
+    api.finish()
+    # A proxy cannot pass on a client's certificate.
+    api.must_kubectl("-n", "default", "create", "serviceaccount", "engineer")
+    role = ("--clusterrole=cluster-admin", "--serviceaccount=default:engineer")
+    api.must_kubectl("create", "clusterrolebinding", "engineer", *role)
+    user = {"token": api.must_kubectl("-n", "default", "create", "token", "engineer").strip()}
+    with contextlib.closing(Saboteur(plane)) as saboteur:
+        faults = [409]
+        saboteur.on_write = lambda: faults.pop() if faults else None
+        through = plane.write_kubeconfig(tmp_path / "through", user, server=saboteur.server)
+
+        assert "cannot create campaign burn-rerun" in cli.refusal("rerun", "burn", "--kubeconfig", through)
+    assert len(api.items(CAMPAIGNS)) == 1
 
 
 def test_a_node_that_is_too_few_for_a_group_is_run_again_with_partners(api, fleet, operator, cli):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -237,6 +238,19 @@ def test_a_manifest_applies_again_to_a_campaign_stored_with_its_defaults(api, ki
     for other in others:
         with pytest.raises(AssertionError, match="only their limits can be changed"):
             api.edit(tests=[{"name": "x", kind: other}])
+
+
+def test_the_rule_that_freezes_tests_names_every_field():
+    """CEL cannot compare objects but for some fields, so one that the rule leaves out could be changed."""
+    crd = yaml.safe_load((ROOT / "crds/burnincampaigns.yaml").read_text())
+    spec = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    rules = " ".join(each["rule"] for each in spec["x-kubernetes-validations"])
+    test = spec["properties"]["tests"]["items"]["properties"]
+    fields = {*test, *(f"{kind}.{name}" for kind in ("sdc", "nccl") for name in test[kind]["properties"])}
+
+    compared = set(re.findall(r"self\.tests\[i\]\.([\w.]+) == oldSelf\.tests\[i\]\.\1\b", rules))
+    # The last two may be left out, and never be changed.
+    assert fields - compared == {"limits", "sdc.duration", "nccl.rails"}
 
 
 def test_a_profile_cannot_change(api):

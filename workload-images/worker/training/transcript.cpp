@@ -6,9 +6,11 @@
 #include "core/api/digest.hpp"
 #include "core/api/json_numbers.hpp"
 #include "core/api/reasons.hpp"
+#include "core/api/result_document.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/lines.hpp"
 #include "core/formats/log_status.hpp"
+#include "core/formats/training_names.hpp"
 
 namespace burnin::worker {
 namespace {
@@ -24,16 +26,17 @@ Number wholeAt(const json& event, const char* name) {
 
 // Longer texts, or a device without a name, would make the result document unreadable, and its verdict would
 // be lost. A finding joins the names of a device and its node.
-constexpr size_t kLongestText = 220;
 constexpr size_t kLongestDevice = 32;
+constexpr size_t kLongestNode = kMaxIdentityBytes - kLongestDevice - sizeof training::kDeviceOnNode;
 
-std::string textAt(const json& event, const char* name, size_t longest = kLongestText) {
+std::string textAt(const json& event, const char* name, size_t longest) {
   return head(event.at(name).get<std::string>(), longest);
 }
 
 RankStory::Start startFrom(const json& event) {
-  RankStory::Start start{textAt(event, "node"), textAt(event, "device", kLongestDevice),
-                         textAt(event, "uuid"), wholeAt<int>(event, "batch"), event.at("repeats")};
+  RankStory::Start start{textAt(event, "node", kLongestNode), textAt(event, "device", kLongestDevice),
+                         textAt(event, "uuid", kMaxIdentityBytes), wholeAt<int>(event, "batch"),
+                         event.at("repeats")};
   if (start.device.empty()) throw std::invalid_argument("it names no device");
   for (const auto* name : {"hardware", "driver", "software", "model"}) start.identity[name] = event.at(name);
   return start;

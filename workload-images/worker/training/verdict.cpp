@@ -13,8 +13,6 @@
 namespace burnin::worker {
 namespace {
 
-constexpr size_t kModelBytes = 220;
-
 /// Such as "driver is 570.1, not 580.2".
 std::vector<std::string> differences(const Identity& own, const Identity& other) {
   std::vector<std::string> found;
@@ -247,7 +245,7 @@ class Judge {
     for (const auto& [start, end] : transcript_.ranks()) {
       if (!start) continue;
       auto& report = reports.emplace_back(
-          DeviceReport{start->device, head(start->identity.at("hardware"), kModelBytes), start->uuid});
+          DeviceReport{start->device, head(start->identity.at("hardware"), kMaxIdentityBytes), start->uuid});
       if (areTimed && end) report.measurements = speedOf(*start, *end);
       report.measurements.erase("fingerprintPercent");
       // Ranks that train together all take as long as the slowest, so a limit would name any of them.
