@@ -11,6 +11,7 @@ export REGISTRY BUILDER BASE ARCHS IMAGES TOOLCHAIN
 
 # ninja's default of two more jobs than cores only costs memory on files this large.
 JOBS ?= $(shell nproc)
+PROGRAMS := all
 CONFIGURE := cmake -G Ninja -B build --log-level=WARNING
 WITH_CUDA := -DBURNIN_CUDA=$(CURDIR)/.tools/conda/cuda
 HOST_ARCH := $(if $(filter aarch64,$(shell uname -m)),arm64,amd64)
@@ -19,7 +20,7 @@ CROSS_ARCH := $(filter-out $(HOST_ARCH),amd64 arm64)
 build:
 	@hack/setup.sh build
 	$(CONFIGURE) -DBURNIN_TESTS=OFF -DBURNIN_BENCH=OFF
-	cmake --build build --parallel $(JOBS)
+	cmake --build build --parallel $(JOBS) --target $(PROGRAMS)
 
 build-cuda:
 	@hack/setup.sh build cuda

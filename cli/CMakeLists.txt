@@ -19,7 +19,7 @@ add_executable(burnin ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(burnin
   PRIVATE burnin_core burnin_kube burnin_machine burnin_workloads
     ${RE2_ARCHIVE} LibArchive::LibArchive yaml-cpp CLI11::CLI11)
-compile_by_folder(burnin)
+compile_together(burnin report compare evidence explain)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # kubectl finds a plugin, and its completion, by these names.

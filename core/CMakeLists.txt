@@ -3,7 +3,7 @@ file(GLOB document_sources
   api/digest.cpp api/duration.cpp api/fmt.cpp api/inventory.cpp api/reasons.cpp api/result_document.cpp
   api/result_summary.cpp api/statistics.cpp api/text.cpp)
 add_library(burnin_document STATIC ${document_sources})
-compile_by_folder(burnin_document)
+compile_together(burnin_document)
 set_source_files_properties(api/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(burnin_document PUBLIC nlohmann_json::nlohmann_json)
 target_include_directories(burnin_document
@@ -18,6 +18,6 @@ if(BURNIN_OPERATOR)
   list(REMOVE_ITEM sources ${document_sources})
   find_library(CCTZ cctz REQUIRED DOC "Time zones, from the package libcctz-dev")
   add_library(burnin_core STATIC ${sources})
-  compile_by_folder(burnin_core)
+  compile_together(burnin_core api kinds spec)
   target_link_libraries(burnin_core PUBLIC burnin_document burnin_patterns PRIVATE ${CCTZ})
 endif()

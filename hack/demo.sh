@@ -52,6 +52,7 @@ main() {
 
   step "Installing the chart"
   install_operator
+  collect command-line
   step "Running examples/demo.yaml, with a drill on $DRILLED_NODE"
   forget_earlier_run
   kubectl apply -f examples/demo.yaml

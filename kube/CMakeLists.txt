@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(burnin_kube STATIC ${sources})
-compile_by_folder(burnin_kube)
+compile_together(burnin_kube)
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(RapidJSON REQUIRED)
 find_package(spdlog REQUIRED)

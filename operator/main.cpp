@@ -173,7 +173,8 @@ class Operator {
 
 int runWith(Options options) {
   keepHeapSmall();
-  const std::stop_source stop;
+  // Static, since GCC 12 wrongly takes a local one for uninitialized.
+  static const std::stop_source stop;
   stopOnSignal(stop);
   log::start(options.logLevel);
   try {

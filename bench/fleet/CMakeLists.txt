@@ -1,5 +1,5 @@
 add_library(burnin_fleet STATIC baselines.cpp campaign.cpp measured.cpp replays.cpp score.cpp tables.cpp world.cpp worlds.cpp)
-compile_by_folder(burnin_fleet)
+compile_together(burnin_fleet)
 target_link_libraries(burnin_fleet PUBLIC burnin_core)
 
 if(BURNIN_BENCH)

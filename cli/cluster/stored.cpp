@@ -32,7 +32,7 @@ std::map<std::string, std::string> textsOf(const Element& object) {
   return texts;
 }
 
-void addEvidence(StoredResult& result, const Element& status) {
+void readEvidence(StoredResult& result, const Element& status) {
   status["findings"].forEachItem([&](const Element& entry) {
     const auto severity = entry["severity"].view() == "Warn" ? Severity::Warn : Severity::Fail;
     result.findings.push_back({{entry["device"].text(), entry["reason"].text(), entry["message"].text(),
@@ -141,7 +141,7 @@ StoredCampaign storedCampaignOf(const Element& object) {
 
 StoredResult storedResultOf(const Element& object, Depth depth) {
   StoredResult result{kube::decodeResult(object)};
-  if (depth >= Depth::Evidence) addEvidence(result, object["status"]);
+  if (depth >= Depth::Evidence) readEvidence(result, object["status"]);
   if (depth < Depth::Outputs) return result;
   object["status"]["outputs"].forEachItem([&](const Element& entry) {
     result.outputs.push_back({entry["test"].text(), groupSizeOf(entry), entry["text"].text()});

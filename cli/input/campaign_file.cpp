@@ -21,7 +21,7 @@ namespace {
 using nlohmann::json;
 
 // The API server's limit for a request.
-constexpr size_t kMaxMebibytes = 3;
+constexpr size_t kMaxCampaignMebibytes = 3;
 constexpr const char* kKind = "BurnInCampaign";
 constexpr const char* kScheduleKind = "BurnInSchedule";
 
@@ -114,7 +114,7 @@ CampaignFile specOf(const json& object, const std::string& name) {
 }  // namespace
 
 CampaignFile readCampaignFile(const std::string& path, const std::string& name) {
-  const auto source = readSource(path, kMaxMebibytes);
+  const auto source = readSource(path, kMaxCampaignMebibytes);
   YamlDocuments chosen;
   YamlDocuments others;
   const auto resources = resourcesIn(source);

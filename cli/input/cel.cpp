@@ -13,7 +13,7 @@ namespace burnin::cli {
 namespace {
 
 using nlohmann::json;
-using Kind = CelExpression::Kind;
+using CelKind = CelExpression::Kind;
 using Scope = std::map<std::string, const json*>;
 
 std::string text(const json& value) { return value.get<std::string>(); }
@@ -44,7 +44,7 @@ json applyToTwo(const std::string& function, const json& left, const json& right
 
 /// A variable or a field of one, without copying what is around it.
 const json& locate(const CelExpression& expression, const Scope& scope) {
-  if (expression.kind == Kind::Field) return locate(expression.operands.at(0), scope).at(expression.text);
+  if (expression.kind == CelKind::Field) return locate(expression.operands.at(0), scope).at(expression.text);
   const auto found = scope.find(expression.text);
   if (found == scope.end()) throw std::logic_error("unknown name " + expression.text);
   return *found->second;
@@ -90,11 +90,11 @@ json evaluateCall(const CelExpression& call, const Scope& scope) {
 
 json evaluate(const CelExpression& expression, const Scope& scope) {
   const auto& word = expression.text;
-  if (expression.kind == Kind::Call) return evaluateCall(expression, scope);
-  if (expression.kind == Kind::String) return word;
-  if (expression.kind == Kind::Number) return std::stod(word);
-  if (expression.kind == Kind::Name && (word == "true" || word == "false")) return word == "true";
-  if (expression.kind == Kind::Name && (word == "int" || word == "string")) return word;
+  if (expression.kind == CelKind::Call) return evaluateCall(expression, scope);
+  if (expression.kind == CelKind::String) return word;
+  if (expression.kind == CelKind::Number) return std::stod(word);
+  if (expression.kind == CelKind::Name && (word == "true" || word == "false")) return word == "true";
+  if (expression.kind == CelKind::Name && (word == "int" || word == "string")) return word;
   return locate(expression, scope);
 }
 

@@ -9,7 +9,7 @@
 namespace burnin::cli {
 namespace {
 
-using Kind = CelExpression::Kind;
+using CelKind = CelExpression::Kind;
 
 /// Binary operators, from the loosest to the tightest.
 const std::array<std::vector<std::string_view>, 4> kLevels{
@@ -66,23 +66,23 @@ class Parser {
     if (!accept("?")) return condition;
     auto whenTrue = binary(0);
     expect(":");
-    return {Kind::Call, "?", {condition, whenTrue, conditional()}};
+    return {CelKind::Call, "?", {condition, whenTrue, conditional()}};
   }
 
   CelExpression binary(size_t level) {
     if (level == kLevels.size()) return unary();
     auto left = binary(level + 1);
     while (std::ranges::count(kLevels.at(level), token_) > 0) {
-      left = {Kind::Call, advance(), {left, binary(level + 1)}};
+      left = {CelKind::Call, advance(), {left, binary(level + 1)}};
     }
     return left;
   }
 
   CelExpression unary() {
-    if (accept("!")) return {Kind::Call, "!", {unary()}};
+    if (accept("!")) return {CelKind::Call, "!", {unary()}};
     auto expression = primary();
     while (accept(".")) {
-      expression = {Kind::Field, advance(), {expression}};
+      expression = {CelKind::Field, advance(), {expression}};
       if (accept("(")) expression = callUntil(")", expression);
     }
     return expression;
@@ -98,16 +98,16 @@ class Parser {
     if (token_.empty() || token_.find('\\') != std::string_view::npos) fail();
     if (token_[0] == '\'' || token_[0] == '"') {
       const auto quoted = advance();
-      return {Kind::String, quoted.substr(1, quoted.size() - 2)};
+      return {CelKind::String, quoted.substr(1, quoted.size() - 2)};
     }
-    if (isDigit(token_[0])) return {Kind::Number, advance()};
+    if (isDigit(token_[0])) return {CelKind::Number, advance()};
     if (!isWordCharacter(token_[0])) fail();
-    const CelExpression name{Kind::Name, advance()};
+    const CelExpression name{CelKind::Name, advance()};
     return accept("(") ? callUntil(")", name) : name;
   }
 
   CelExpression callUntil(std::string_view closer, CelExpression call) {
-    call.kind = Kind::Call;
+    call.kind = CelKind::Call;
     if (accept(closer)) return call;
     do {
       call.operands.push_back(conditional());

@@ -21,13 +21,13 @@
 namespace burnin::cli {
 namespace {
 
-using Shape = YamlValue::Shape;
+using YamlShape = YamlValue::Shape;
 
 constexpr size_t kMaxDepth = 64;
 // Both count what an alias stands for each time that it is used.
 constexpr size_t kMaxValues = 200'000;
 constexpr size_t kMaxTextMebibytes = 16;
-constexpr const char* kNoBreakSpace =
+constexpr const char* kNoBreakSpaceAdvice =
     "a no-break space stands where YAML needs a plain one; it may have come with a paste";
 constexpr std::string_view kMergeKey = "<<";
 
@@ -74,7 +74,7 @@ class Builder final : public YAML::EventHandler {
     // To YAML it is a letter, so it would end up in a key or a value.
     static const Regex kMeantAsSpace{"(^|[-: ])\u00a0|\u00a0$"};
     if (tag == "?" && text.find("\u00a0") != std::string::npos && kMeantAsSpace.isIn(text))
-      throw YAML::Exception(mark, kNoBreakSpace);
+      throw YAML::Exception(mark, kNoBreakSpaceAdvice);
     addScalar(mark, anchor, quoted ? text : typed(text), text);
   }
 
@@ -87,12 +87,12 @@ class Builder final : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open(mark, anchor, Shape::List);
+    open(mark, anchor, YamlShape::List);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open(mark, anchor, Shape::Map);
+    open(mark, anchor, YamlShape::Map);
   }
 
   void OnSequenceEnd() override { close(); }
@@ -143,7 +143,7 @@ class Builder final : public YAML::EventHandler {
     add(mark, anchor, {std::make_shared<YamlValue>(std::move(value)), spelling, cost});
   }
 
-  void open(const YAML::Mark& mark, YAML::anchor_t anchor, Shape shape) {
+  void open(const YAML::Mark& mark, YAML::anchor_t anchor, YamlShape shape) {
     Open opened{mark, anchor, {.shape = shape, .line = mark.line + 1}};
     spend(mark, opened.cost);
     open_.push_back(std::move(opened));
@@ -168,7 +168,7 @@ class Builder final : public YAML::EventHandler {
     parent.cost = {parent.cost.values + built.cost.values, parent.cost.bytes + built.cost.bytes,
                    std::max(parent.cost.depth, built.cost.depth + 1)};
     auto& entries = parent.value.entries;
-    if (parent.value.shape == Shape::List) {
+    if (parent.value.shape == YamlShape::List) {
       return entries.push_back({itemStep(entries.size()), mark.line + 1, built.value});
     }
     if (!std::exchange(parent.awaitsValue, !parent.awaitsValue)) return addKey(mark, built);
@@ -179,13 +179,13 @@ class Builder final : public YAML::EventHandler {
   void addDocument(const YAML::Mark& mark, const std::shared_ptr<const YamlValue>& value) {
     // yaml-cpp answers a stray comma with empty documents for ever.
     if (std::exchange(lastDocumentAt_, mark.pos) == mark.pos) throw YAML::Exception(mark, "stray text");
-    if (value->shape != Shape::Scalar || !std::holds_alternative<std::nullptr_t>(value->scalar)) {
+    if (value->shape != YamlShape::Scalar || !std::holds_alternative<std::nullptr_t>(value->scalar)) {
       documents.push_back(value);
     }
   }
 
   void addKey(const YAML::Mark& mark, const Built& key) {
-    if (key.value->shape != Shape::Scalar) {
+    if (key.value->shape != YamlShape::Scalar) {
       throw Refusal(mark, "a key must be text; is this a template that is not filled in?");
     }
     auto& map = open_.back();
@@ -195,7 +195,7 @@ class Builder final : public YAML::EventHandler {
     FieldPath path;
     for (const auto& parent : open_) {
       const auto& entries = parent.value.entries;
-      if (parent.value.shape == Shape::List) path.push_back(itemStep(entries.size()));
+      if (parent.value.shape == YamlShape::List) path.push_back(itemStep(entries.size()));
       if (parent.awaitsValue) path.push_back(entries.back().key);
     }
     throw Refusal(
@@ -206,9 +206,9 @@ class Builder final : public YAML::EventHandler {
     auto& map = open_.back();
     map.value.entries.pop_back();
     const auto sources =
-        value->shape == Shape::List ? value->entries : std::vector{YamlValue::Entry{.value = value}};
+        value->shape == YamlShape::List ? value->entries : std::vector{YamlValue::Entry{.value = value}};
     for (const auto& source : sources) {
-      if (source.value->shape != Shape::Map) throw Refusal(mark, "<< needs a map or a list of maps");
+      if (source.value->shape != YamlShape::Map) throw Refusal(mark, "<< needs a map or a list of maps");
       map.merged.push_back(source.value);
     }
   }
@@ -244,7 +244,7 @@ std::optional<std::pair<int, const char*>> oddSpaceIn(const std::string& bytes, 
   for (std::string line; ++number <= last && std::getline(lines, line);) {
     if (number < first) continue;
     if (kTabIndent.isIn(line)) return {{number, "it is indented with a tab, and YAML takes only spaces"}};
-    if (kMisplaced.isIn(line)) return {{number, kNoBreakSpace}};
+    if (kMisplaced.isIn(line)) return {{number, kNoBreakSpaceAdvice}};
   }
   return std::nullopt;
 }

@@ -6,9 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cwchar>
 #include <cwctype>
+
+#include "machine/system/environment.hpp"
 
 namespace burnin::cli {
 namespace {
@@ -33,11 +34,6 @@ Character takeCharacter(std::string_view& text) {
 
 bool reordersText(wchar_t code) {
   return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-}
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 std::string coloured(const Span& span) {
@@ -78,8 +74,8 @@ Span spanOf(Verdict verdict) { return {std::string{nameOf(verdict)}, styleOf(ver
 
 Console::Console(std::FILE* stream)
     : stream_(stream),
-      terminal_(isatty(fileno(stream)) != 0 && variable("TERM") != "dumb"),
-      colour_(terminal_ && variable("NO_COLOR").empty()) {}
+      terminal_(isatty(fileno(stream)) != 0 && variableOrEmpty("TERM") != "dumb"),
+      colour_(terminal_ && variableOrEmpty("NO_COLOR").empty()) {}
 
 void Console::print(const Line& line) const {
   std::string text;

@@ -102,7 +102,7 @@ class Calculator {
     if (size == 0 || !hasWorkIn(context_, first, test, size)) return {};
     if (size > cohort.width) {
       auto cause = whyTooFew(cohort);
-      cause.message = describe({.test = test.name, .groupSize = size, .cause = cause});
+      cause.message = burnin::describe({.test = test.name, .groupSize = size, .cause = cause});
       for (const auto* member : cohort.members) {
         if (!nodeLaps_[member].doubt) nodeLaps_[member].doubt = cause;
       }

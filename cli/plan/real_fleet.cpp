@@ -16,7 +16,7 @@ namespace burnin::cli {
 namespace {
 
 // kubectl prints some 30 KiB for a node.
-constexpr size_t kMaxMebibytes = 256;
+constexpr size_t kMaxNodesMebibytes = 256;
 // A value takes many times its text once it is parsed. A node has about a thousand.
 constexpr ptrdiff_t kMostJsonValues = 10'000'000;
 constexpr size_t kMaxYamlMebibytes = 16;
@@ -68,7 +68,7 @@ void requireParsable(const Source& source, bool isJson) {
 }  // namespace
 
 Fleet fleetFromFile(const std::string& path) try {
-  auto source = readSource(path, kMaxMebibytes);
+  auto source = readSource(path, kMaxNodesMebibytes);
   Fleet fleet{.source = Fleet::Source::File};
   auto& text = source.bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -96,7 +96,7 @@ Fleet fleetFromFile(const std::string& path) try {
   return fleet;
 } catch (const std::bad_alloc&) {
   throw UsageError(printable(
-      fmt::format("there is too little memory to read {}; the limit is {} MiB", path, kMaxMebibytes)));
+      fmt::format("there is too little memory to read {}; the limit is {} MiB", path, kMaxNodesMebibytes)));
 }
 
 Fleet fleetFromCluster(const ClusterOptions& options, Duration timeout) {

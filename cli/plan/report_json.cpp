@@ -28,7 +28,7 @@ std::string flowOf(const json& value) {
 }
 
 /// As a campaign would give it.
-json toJson(const Limit& limit) {
+json asInSpec(const Limit& limit) {
   json object{{"measurement", limit.measurement}, {"severity", formatSeverity(limit.severity)}};
   if (limit.min) object["min"] = *limit.min;
   if (limit.max) object["max"] = *limit.max;
@@ -49,7 +49,7 @@ json toJson(const Round& round) {
               {"seconds", std::round(round.time.count())},
               {"limits", json::array()},
               {"groups", round.groups}};
-  for (const auto& limit : round.limits) object["limits"].push_back(toJson(limit));
+  for (const auto& limit : round.limits) object["limits"].push_back(asInSpec(limit));
   return object;
 }
 

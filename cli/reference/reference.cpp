@@ -40,14 +40,14 @@ std::string namespaceOf(const ReferenceOptions& options, Cluster& cluster) {
       fmt::format("an operator is running in {}; give --namespace", counted(std::ssize(found), "namespace")));
 }
 
-struct Source {
+struct SourceCampaign {
   std::string campaignUid;
   std::set<std::string> trainingTests;
 };
 
 /// Throws unless the campaign is fit to be a reference.
-Source sourceNamed(const std::string& name, Cluster& cluster) {
-  Source source;
+SourceCampaign sourceNamed(const std::string& name, Cluster& cluster) {
+  SourceCampaign source;
   auto& tests = source.trainingTests;
   const auto read = [&](const Element& campaign) {
     const auto phase = campaign["status"]["phase"].text();

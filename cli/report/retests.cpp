@@ -9,7 +9,7 @@
 namespace burnin::cli {
 namespace {
 
-using Work = std::set<std::string>;
+using Identities = std::set<std::string>;
 
 using Identify = std::string (*)(const Test&);
 
@@ -29,8 +29,8 @@ std::string settingsAndLimitsOf(const Test& test) {
   return identity;
 }
 
-Work workOf(const Campaign& campaign, Identify identify) {
-  Work work;
+Identities workOf(const Campaign& campaign, Identify identify) {
+  Identities work;
   if (!campaign.spec) return work;
   for (const auto& step : campaign.spec->steps) work.insert(identify(*step.test));
   return work;
@@ -47,7 +47,7 @@ bool isUnsettled(const std::string& node, const Sources& sources) {
   return isOpen;
 }
 
-bool endedInOtherTest(const StoredCampaign& retest, const Work& own, Identify identify) {
+bool endedInOtherTest(const StoredCampaign& retest, const Identities& own, Identify identify) {
   const auto* result = retest.resultOf(retest.spec->retest->node);
   if (result == nullptr) return false;
   const auto& status = result->status;
@@ -80,8 +80,8 @@ bool bearsOn(const StoredCampaign& retest, const Sources& earlier) {
   const Identify identify =
       answersFailureIn(earlier, *retest.spec->retest) ? settingsOf : settingsAndLimitsOf;
   const auto work = workOf(retest, identify);
-  Work own;
-  Work ownSettings;
+  Identities own;
+  Identities ownSettings;
   bool repeatsACampaign = false;
   for (const auto& campaign : earlier.campaigns) {
     if (!earlier.named.contains(campaign.meta.name) || campaign.resultOf(node) == nullptr) continue;

@@ -11,7 +11,7 @@
 namespace burnin::cli {
 namespace {
 
-constexpr size_t kMostNames = 4;
+constexpr size_t kMostNamesInCell = 4;
 
 std::string testsOf(const Campaign& campaign) {
   if (!campaign.spec) return campaign.specError;
@@ -154,7 +154,7 @@ Table warningTable(const Report& report) {
   }
   Table table{.columns = {{"WARNING"}, {"NODES"}, {"MESSAGE OF THE FIRST NODE"}}};
   for (const auto& [reason, entry] : byReason)
-    table.rows.push_back({{reason, Style::Doubtful}, listed(entry.first, kMostNames), entry.second});
+    table.rows.push_back({{reason, Style::Doubtful}, listed(entry.first, kMostNamesInCell), entry.second});
   return table;
 }
 

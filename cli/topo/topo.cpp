@@ -17,7 +17,7 @@
 namespace burnin::cli {
 namespace {
 
-constexpr size_t kMaxMebibytes = 16;
+constexpr size_t kMaxMatrixMebibytes = 16;
 constexpr std::chrono::minutes kDriverTimeout{2};
 
 Source askNvidiaSmi() {
@@ -36,9 +36,9 @@ Source askNvidiaSmi() {
   while (!process.exitStatus()) {
     if (const auto cause = stop.cause())
       throw std::runtime_error(source.name + " did not finish: " + cause->what());
-    if (source.bytes.size() > kMaxMebibytes << 20U) {
-      throw UsageError(source.name + " printed more than the limit of " + std::to_string(kMaxMebibytes) +
-                       " MiB");
+    if (source.bytes.size() > kMaxMatrixMebibytes << 20U) {
+      throw UsageError(source.name + " printed more than the limit of " +
+                       std::to_string(kMaxMatrixMebibytes) + " MiB");
     }
     Process::serviceAll(kTick);
   }
@@ -75,7 +75,8 @@ ExitCode topo(const TopoOptions& options) {
     const auto allowed = allowedCpus();
     plan.cpuset.emplace(allowed.begin(), allowed.end());
   }
-  TopoReport report{topologyIn(options.file ? readSource(*options.file, kMaxMebibytes) : askNvidiaSmi())};
+  TopoReport report{
+      topologyIn(options.file ? readSource(*options.file, kMaxMatrixMebibytes) : askNvidiaSmi())};
   if (!options.file) {
     const auto sysfs = variableOrEmpty("BURNIN_SYSFS");
     takeCpusFromSysfs(report.topology, sysfs.empty() ? "/sys" : sysfs);

@@ -22,7 +22,7 @@ constexpr size_t kFormerDevices = 16;
 constexpr size_t kBadDevices = 32;
 constexpr size_t kChecks = 16;
 constexpr size_t kPassedTests = 48;
-constexpr size_t kMessageBytes = 500;
+constexpr size_t kEntryMessageBytes = 500;
 
 template <typename T>
 T& append(std::vector<T>& list, T item, size_t most) {
@@ -75,7 +75,7 @@ class Chronicler {
     if (!ended) return;
     whole_.evidence.clear();
     constexpr std::array kReasons{"ByPerson", "Retested", reasons::kTestSuspect, reasons::kLimitMended};
-    const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kMessageBytes)};
+    const Cause cause{kReasons.at(static_cast<size_t>(entry.way)), head(entry.message, kEntryMessageBytes)};
     record_.verdict = entry.leavesPass ? std::optional{Verdict::Passed} : std::nullopt;
     record_.cause = cause;
     if (entry.way == Way::TestSuspect || entry.way == Way::LimitMended) {
@@ -100,7 +100,7 @@ class Chronicler {
   }
 
  private:
-  Cause shortCause() const { return {facts_.cause.reason, head(facts_.cause.message, kMessageBytes)}; }
+  Cause shortCause() const { return {facts_.cause.reason, head(facts_.cause.message, kEntryMessageBytes)}; }
 
   void noteAsRecorded(const ResultEntry& entry) {
     std::erase_if(record_.recorded, [&](const std::string& key) {

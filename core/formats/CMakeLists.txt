@@ -25,13 +25,13 @@ add_library(burnin_formats STATIC
   secrets.cpp
   training_reference.cpp
   xid.cpp)
-compile_by_folder(burnin_formats)
+compile_together(burnin_formats)
 target_link_libraries(burnin_formats PUBLIC burnin_document)
 
 # RE2 is no header, so the build that needs only headers goes without users' patterns.
 if(NOT BURNIN_HEADERS)
   find_library(RE2_ARCHIVE libre2.a REQUIRED DOC "RE2, from the package libre2-dev")
   add_library(burnin_patterns STATIC credentials.cpp pattern_log.cpp regex.cpp)
-  compile_by_folder(burnin_patterns)
+  compile_together(burnin_patterns)
   target_link_libraries(burnin_patterns PUBLIC burnin_formats PRIVATE ${RE2_ARCHIVE} Threads::Threads)
 endif()

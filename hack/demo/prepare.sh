@@ -39,9 +39,11 @@ build_programs() {
   step "Building the programs"
   mkdir -p build
   trap end_background_jobs EXIT
-  in_background mpi-operator nice hack/setup.sh mpi-operator
+  in_background mpi-operator hack/setup.sh mpi-operator
   in_background tool-images hack/images.sh tools hpl-cpu
-  make --no-print-directory build
+  make --no-print-directory build PROGRAMS="burnin-operator burnin-worker"
+  # The command line is in no image, and takes the time that starting the cluster spends waiting.
+  in_background command-line nice make --no-print-directory build
   collect tool-images
 }
 

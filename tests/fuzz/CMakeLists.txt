@@ -2,7 +2,7 @@ find_package(yaml-cpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(burnin-fuzz ${sources})
-compile_by_folder(burnin-fuzz)
+compile_together(burnin-fuzz)
 # The worker's headers and the operator's cannot be included together.
 set_source_files_properties(sysfs.cpp tools.cpp PROPERTIES UNITY_GROUP worker)
 

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(custom|sdc)/[^/]*$")
 add_library(burnin_worker STATIC bundle.cpp report.cpp tool_death.cpp ${sources})
-compile_by_folder(burnin_worker)
+compile_together(burnin_worker)
 target_link_libraries(burnin_worker PUBLIC burnin_machine)
 
 add_subdirectory(sdc)

@@ -10,7 +10,7 @@
 namespace burnin {
 namespace {
 
-using Kind = SpeedRuling::Kind;
+using SpeedKind = SpeedRuling::Kind;
 using Values = std::span<const double>;
 
 /// Their median settles a gap that noise hides in single runs.
@@ -24,7 +24,7 @@ constexpr double kClusterDistance = 3.5;
 
 double middleValue(Values values) { return medianOf({values.begin(), values.end()}); }
 
-SpeedRuling rulingOn(Kind kind, Values values, double against, const auto& showsIt) {
+SpeedRuling rulingOn(SpeedKind kind, Values values, double against, const auto& showsIt) {
   std::vector<double> showing;
   std::ranges::copy_if(values, std::back_inserter(showing), showsIt);
   if (showing.empty()) return {kind, middleValue(values), against, values.size()};
@@ -42,14 +42,14 @@ RunCounts asPeer(RunCounts own) {
 }
 
 /// The part that is the same against peers and against a bound.
-Kind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isPastNoise, Repeats repeats) {
+SpeedKind byCounts(RunCounts own, RunCounts peers, size_t pastLimit, bool isPastNoise, Repeats repeats) {
   const auto runs = static_cast<size_t>(own.total());
   // Among noisy runs, a median can lie past the limit by one run's luck.
   const bool isMedianBad = isPastNoise && 3 * pastLimit >= 2 * runs;
-  if (runs >= kFewestRuns && isBeyondChance(own, peers)) return Kind::Slow;
-  if (isMedianBad && runs >= (repeats == Repeats::Possible ? kManyRuns : kFewestRuns)) return Kind::Slow;
-  if (runs >= kWindow || kRunsForEachBad * pastLimit <= runs) return Kind::Fine;
-  return repeats == Repeats::Possible ? Kind::Repeat : Kind::Unconfirmed;
+  if (runs >= kFewestRuns && isBeyondChance(own, peers)) return SpeedKind::Slow;
+  if (isMedianBad && runs >= (repeats == Repeats::Possible ? kManyRuns : kFewestRuns)) return SpeedKind::Slow;
+  if (runs >= kWindow || kRunsForEachBad * pastLimit <= runs) return SpeedKind::Fine;
+  return repeats == Repeats::Possible ? SpeedKind::Repeat : SpeedKind::Unconfirmed;
 }
 
 }  // namespace
@@ -147,34 +147,38 @@ SpeedRuling SpeedJudge::againstItself(const Samples& own) const {
   if (std::ranges::all_of(recent, hasDropped)) {
     const bool isShared =
         std::min(past.gapOf(middleValue(recent)), past.gapOf(baseline_.usual)) > failLevel(1);
-    return rulingOn(isShared ? Kind::FleetDrop : Kind::BelowPast, recent, past.usual, hasDropped);
+    return rulingOn(isShared ? SpeedKind::FleetDrop : SpeedKind::BelowPast, recent, past.usual, hasDropped);
   }
-  if (std::ranges::any_of(values, hasDropped)) return rulingOn(Kind::AtTimes, values, past.usual, hasDropped);
+  if (std::ranges::any_of(values, hasDropped))
+    return rulingOn(SpeedKind::AtTimes, values, past.usual, hasDropped);
   return {};
 }
 
 SpeedRuling SpeedJudge::judge(const Samples& own, Repeats repeats) const {
   const auto values = own.values;
   const auto runs = values.size();
-  const auto past = [&](Kind kind, double level) {
+  const auto past = [&](SpeedKind kind, double level) {
     return rulingOn(kind, values, baseline_.usual,
                     [&](double value) { return baseline_.gapOf(value) > level; });
   };
   const double middle = middleValue(values);
-  if (runs >= kFewestRuns && clusterSizeAt(middle) > 0) return past(Kind::Cluster, warningLevelOf(limit_));
+  if (runs >= kFewestRuns && clusterSizeAt(middle) > 0)
+    return past(SpeedKind::Cluster, warningLevelOf(limit_));
 
   const double gap = baseline_.gapOf(middle);
   const auto counts = countsOf(own);
   const auto pastLimit = std::ranges::count_if(values, [&](double value) { return !isWithinLimit(value); });
   const auto kind = byCounts(counts, runsOfPeers_ - asPeer(counts), static_cast<size_t>(pastLimit),
                              gap > failLevel(runs), repeats);
-  if (kind != Kind::Fine) return past(kind, limit_);
+  if (kind != SpeedKind::Fine) return past(kind, limit_);
 
   const auto ofItself = againstItself(own);
-  if (repeats == Repeats::Possible && runs < kFewestRuns && (ofItself.kind != Kind::Fine || isUnsettled(own)))
-    return past(Kind::Repeat, warningLevelOf(limit_));
-  if (ofItself.kind < Kind::Behind && gap > warningLevel(runs)) return past(Kind::Behind, warningLevel(runs));
-  return ofItself.kind == Kind::Fine && counts.bad > 0 ? past(Kind::AtTimes, limit_) : ofItself;
+  if (repeats == Repeats::Possible && runs < kFewestRuns &&
+      (ofItself.kind != SpeedKind::Fine || isUnsettled(own)))
+    return past(SpeedKind::Repeat, warningLevelOf(limit_));
+  if (ofItself.kind < SpeedKind::Behind && gap > warningLevel(runs))
+    return past(SpeedKind::Behind, warningLevel(runs));
+  return ofItself.kind == SpeedKind::Fine && counts.bad > 0 ? past(SpeedKind::AtTimes, limit_) : ofItself;
 }
 
 RunCounts Bound::countsOf(Values values) const {
@@ -186,7 +190,7 @@ SpeedRuling Bound::judge(Values values, RunCounts peers, Repeats repeats) const 
   const auto own = countBad(values, isBad);
   if (own.bad == 0) return {};
   const auto kind = byCounts(own, peers - asPeer(own), static_cast<size_t>(own.bad), true, repeats);
-  return rulingOn(kind == Kind::Fine ? Kind::AtTimes : kind, values, level, isBad);
+  return rulingOn(kind == SpeedKind::Fine ? SpeedKind::AtTimes : kind, values, level, isBad);
 }
 
 bool isGroupBehind(double value, const Baseline& peers, double limit, int size, bool evidence) {

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 // It wakes every GPU before it listens.
 constexpr Duration kEnginePatience = 3min;
-constexpr Duration kRetryPause = 250ms;
+constexpr Duration kEngineRetryPause = 250ms;
 
 std::string dcgmProgram(const std::string& name) {
   const auto path = findOnPath(name);
@@ -36,7 +36,7 @@ void awaitEngine(const Process& engine, const Stop& stop) {
       const auto what = exit ? exit->describe() : "did not answer within " + formatDuration(kEnginePatience);
       throw Inconclusive(reasons::kDcgmUnavailable, "nv-hostengine " + what, engine.logTail());
     }
-    Process::serviceFor(kRetryPause);
+    Process::serviceFor(kEngineRetryPause);
   }
 }
 

@@ -12,13 +12,13 @@
 namespace burnin::worker {
 namespace {
 
-struct Names {
+struct CollectiveNames {
   const char* collective;
   const char* program;
 };
 
 /// By Collective.
-constexpr std::array<Names, 3> kNames{
+constexpr std::array<CollectiveNames, 3> kNames{
     {{"AllReduce", "all_reduce_perf"}, {"AllGather", "all_gather_perf"}, {"AllToAll", "alltoall_perf"}}};
 
 constexpr uint64_t kSizeFactor = 4;
@@ -29,7 +29,7 @@ constexpr uint64_t kLargestOnRail = uint64_t{1} << 30U;
 // A summary has room for only so many measurements.
 constexpr size_t kMaxListedRails = 16;
 
-const Names& namesOf(Collective collective) { return kNames.at(static_cast<size_t>(collective)); }
+const CollectiveNames& namesOf(Collective collective) { return kNames.at(static_cast<size_t>(collective)); }
 
 /// Where an image has both builds, the plain name is the one without MPI.
 std::string findProgram(const std::string& name) {
@@ -139,7 +139,7 @@ class Suite {
 }  // namespace
 
 Collective collectiveNamed(const std::string& name) {
-  const auto* found = std::ranges::find(kNames, name, &Names::collective);
+  const auto* found = std::ranges::find(kNames, name, &CollectiveNames::collective);
   if (found == kNames.end())
     throw std::invalid_argument("'" + name + "' is not AllReduce, AllGather or AllToAll");
   return static_cast<Collective>(found - kNames.begin());

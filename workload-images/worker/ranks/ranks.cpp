@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr auto kRecordExtension = ".record";
 constexpr std::string_view kRefusal = "burnin-worker rank: ";
-constexpr std::string_view kCannotRun = "cannot run the program ";
+constexpr std::string_view kCannotRunPrefix = "cannot run the program ";
 
 fs::path ranksFolder(const fs::path& folder) { return folder / "burnin-ranks"; }
 
@@ -156,7 +156,7 @@ void addRecord(ResultDocument& document, const ResultDocument& record) {
 std::optional<Inconclusive> refusalIn(std::string_view line) {
   const std::string message{textAfter(line, kRefusal)};
   if (message.empty()) return std::nullopt;
-  if (!message.starts_with(kCannotRun))
+  if (!message.starts_with(kCannotRunPrefix))
     return Inconclusive(reasons::kLaunchFailed, "cannot start a rank: " + message);
   return Inconclusive(reasons::kToolMissing, message + "; the image may lack its interpreter or loader");
 }
@@ -197,7 +197,7 @@ void becomeRank(const fs::path& folder, std::vector<std::string> program) {
     // The worker ignores it, and a program would inherit that.
     std::signal(SIGPIPE, SIG_DFL);
     execv(program.front().c_str(), pointersTo(program).data());
-    throw std::system_error(errno, std::generic_category(), std::string{kCannotRun} + program.front());
+    throw std::system_error(errno, std::generic_category(), std::string{kCannotRunPrefix} + program.front());
   } catch (const std::exception& error) {
     printLine(std::string{kRefusal} + error.what());
     _exit(kExitInconclusive);

@@ -3,7 +3,7 @@ add_compile_options(-O2 -ffp-contract=off)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp kernels/*.cpp model/*.cpp)
 add_library(burnin_sdc STATIC ${sources})
-compile_by_folder(burnin_sdc)
+compile_together(burnin_sdc)
 target_link_libraries(burnin_sdc PUBLIC burnin_worker)
 
 # Depended on by whatever loads the modules.
