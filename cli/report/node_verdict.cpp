@@ -157,15 +157,17 @@ class Judge {
         std::ranges::any_of(node_.releases, [&](const Release& each) { return each.time >= failedAt; });
     for (const auto& later : after(failure)) {
       if (!later.ended(Verdict::Passed)) continue;
-      // The operator has applied these rules to a retest of this very failure.
+      // The operator applies these rules to a retest, for its failure and for those which that one joined.
       const auto& spec = later.campaign->spec;
-      if (spec && spec->retest && spec->retest->resultUid == failure.result->meta.uid) return later.name();
+      const bool isVetted =
+          spec && spec->retest && spec->retest->node == node_.name && !spec->retest->resultUid.empty();
+      if (isVetted && spec->retest->resultUid == failure.result->meta.uid) return later.name();
       const auto left = testsLeft(*failure.campaign, {&later, 1});
       const auto isLeft = [&](const StepTally& run) {
         return run.verdict == Verdict::Failed && std::ranges::count(left, run.test) > 0;
       };
       const bool namesATest = std::ranges::count(status.runs, Verdict::Failed, &StepTally::verdict) > 0;
-      if (mayRerun && (namesATest ? std::ranges::none_of(status.runs, isLeft) : left.empty()))
+      if ((mayRerun || isVetted) && (namesATest ? std::ranges::none_of(status.runs, isLeft) : left.empty()))
         return later.name();
     }
     return "";

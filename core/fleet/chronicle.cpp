@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "core/api/names.hpp"
@@ -280,24 +281,50 @@ class Chronicler {
     }
   }
 
+  /// Whether a test has named it for wrong answers in this machine, and nobody has released it since.
+  bool isKnownToCorrupt(const std::string& uuid) const {
+    return std::ranges::any_of(record_.badDevices, [&](const BadDevice& bad) {
+      return bad.uuid == uuid && bad.nodeUid == record_.nodeUid && bad.corrupts && !bad.released;
+    });
+  }
+
+  /// A wrong answer that names no GPU is that of any which was in the node, until a test names one of those.
+  std::set<std::string> narrowed(std::set<std::string> suspects) const {
+    const auto isNamed = [this](const std::string& uuid) { return isKnownToCorrupt(uuid); };
+    if (std::ranges::any_of(suspects, isNamed)) std::erase_if(suspects, std::not_fn(isNamed));
+    return suspects;
+  }
+
   /// Returns their UUIDs.
   std::vector<std::string> blameDevices(const Quarantine& before, bool corrupted) {
     std::set<std::string> blamed;
+    std::set<std::string> unnamed;
+    if (before.needsReplacement || !corrupted) {
+      for (const auto& uuid : before.blamed)
+        (before.needsReplacement && !isKnownToCorrupt(uuid) ? unnamed : blamed).insert(uuid);
+    }
+    bool namesAny = false;
     for (const auto& [uuid, reason] : facts_.faults) {
       if (facts_.drill) break;
       noteBadDevice(uuid, reason);
-      if (!(before.needsReplacement || corrupted) || reasons::isCorruption(reason)) blamed.insert(uuid);
+      if ((before.needsReplacement || corrupted) && !reasons::isCorruption(reason)) continue;
+      blamed.insert(uuid);
+      namesAny = true;
     }
-    if (corrupted && blamed.empty()) {
-      for (const auto& device : whole_.devices) {
-        if (!device.removed) blamed.insert(device.uuid);
-      }
-    }
-    if (before.needsReplacement || !corrupted) blamed.insert(before.blamed.begin(), before.blamed.end());
+    blamed.merge(narrowed(std::move(unnamed)));
+    if (corrupted && !namesAny) blamed.merge(narrowed(presentDevices()));
     return {blamed.begin(), blamed.end()};
   }
 
-  /// A second failure adds to the first, so that no retest has less to prove.
+  std::set<std::string> presentDevices() const {
+    std::set<std::string> uuids;
+    for (const auto& device : whole_.devices) {
+      if (!device.removed) uuids.insert(device.uuid);
+    }
+    return uuids;
+  }
+
+  /// A second failure adds to the first, so that no retest has fewer tests to pass.
   void quarantine(const ResultEntry& entry) {
     const auto before = record_.quarantine && !record_.quarantine->drill ? *record_.quarantine : Quarantine{};
     const bool corrupted = facts_.corrupted && !facts_.drill;

@@ -70,6 +70,22 @@ def test_a_skipped_test_is_not_missing_after_a_repair(api, fleet, operator, cli)
     assert cli.json("report", "burn")["verdict"] == "Passed"
 
 
+def test_the_gpu_behind_a_wrong_answer_of_hpl_is_found_replaced_and_signed_off(api, fleet, operator, cli):
+    hall = hall_of(api, fleet, "abc")
+    hall.wrong_in_hpl, hall.corrupt = {"b"}, {"b": "row 5 is wrong"}
+    api.start(tests=[HPL])
+    api.finish()
+    api.start("find", nodes={"names": ["b"], "include": ["Quarantined"]}, tests=[SDC])
+    api.finish("find")
+
+    hall.wrong_in_hpl, hall.corrupt = set(), {}
+    assert "NeedsReplacement" in cli.text("retest", "b", "--campaign", "burn", "--wait", code=3)
+    assert cli.json("report", "burn", code=1)["verdict"] == "Failed"
+    hall.swapped = {"b": [3]}
+    cli.text("retest", "b", "--campaign", "burn", "--wait")
+    assert cli.json("report", "burn")["verdict"] == "Passed"
+
+
 def test_later_trouble_is_shown_apart_and_a_quarantine_keeps_the_sign_off_from_being_clean(
     api, fleet, operator, cli
 ):

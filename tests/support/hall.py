@@ -54,6 +54,7 @@ class Hall:
         self.slow = set()
         self.held = set()
         self.bad_link = set()
+        self.wrong_in_hpl = set()
         # By node, the GPUs that have been replaced.
         self.swapped = {}
         # By node, the arguments of `inventory`.
@@ -94,6 +95,8 @@ class Hall:
         pace = 0.8 if group & self.slow else 1
         if group == self.bad_link:
             return reports("Failed", "WrongResult", message="8 wrong values")
+        if kind == "hpl" and group == {node} and node in self.wrong_in_hpl:
+            return reports("Failed", "WrongResult", message="the residual is 3e9", devices=devices)
         if kind == "health":
             parts = inventory(**self.parts.get(node, {}))
             return reports("Passed", "Passed", measurements={"seconds": 2}, devices=devices, inventory=parts)

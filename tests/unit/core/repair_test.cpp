@@ -32,6 +32,14 @@ class Repair : public TendedFleet {
     EXPECT_FALSE(observed.nodes.at(node).note(names::kRetestAnnotation));
   }
 
+  /// Returns the GPUs that are then blamed.
+  Names failIn(const std::string& test) {
+    failingTests = {test};
+    const auto tests = fmt::format(R"("tests": [{{"name": "{0}", "{0}": {{}}}}])", test);
+    campaign(fmt::format("{}{}", test, visits.size()), R"("nodes": {"include": ["Quarantined"]}, )" + tests);
+    return record("n0")["quarantine"]["blamed"];
+  }
+
   void removeTaintByHand() { edit("n0").taints.clear(); }
 };
 
@@ -87,6 +95,35 @@ TEST_F(Repair, AfterCorruptionOnlyAReplacedGpuLiftsTheTaint) {
   gpus["n0"][1] = "GPU-spare";
   retest();
   EXPECT_THAT(quarantined(), IsEmpty());
+}
+
+TEST_F(Repair, AGpuThatIsNamedAnswersForWrongAnswersThatNamedNone) {
+  joinMany(3);
+  badGpus["GPU-n0-1"] = "WrongResult";
+  EXPECT_THAT(failIn("hpl"), ElementsAre("GPU-n0-0", "GPU-n0-1"));
+  EXPECT_THAT(failIn("sdc"), ElementsAre("GPU-n0-1"));
+  EXPECT_THAT(failIn("hpl"), ElementsAre("GPU-n0-1"));
+
+  gpus["n0"][1] = "GPU-spare";
+  retest();
+  EXPECT_THAT(quarantined(), IsEmpty());
+}
+
+TEST_F(Repair, AGpuThatWasNotThereAnswersForNoWrongAnswer) {
+  joinMany(3);
+  badGpus = {{"GPU-n0-1", "WrongResult"}, {"GPU-spare", "DataCorruption"}};
+  failIn("hpl");
+  gpus["n0"][1] = "GPU-spare";
+  EXPECT_THAT(failIn("sdc"), ElementsAre("GPU-n0-0", "GPU-n0-1", "GPU-spare"));
+}
+
+TEST_F(Repair, AWrongAnswerAfterTheNamedGpuIsGoneBlamesAll) {
+  joinMany(3);
+  badGpus = {{"GPU-n0-1", "DataCorruption"}};
+  failIn("sdc");
+  gpus["n0"][1] = "GPU-spare";
+  badGpus = {{"GPU-n0-0", "WrongResult"}};
+  EXPECT_THAT(failIn("hpl"), ElementsAre("GPU-n0-0", "GPU-n0-1", "GPU-spare"));
 }
 
 TEST_F(Repair, ASlowNodeIsRetestedAgainstWhatItsPeersReached) {

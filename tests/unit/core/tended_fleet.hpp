@@ -107,7 +107,8 @@ class TendedFleet : public FleetTest {
       if (!badGpus.contains(uuid) || !failingTests.contains(test)) continue;
       document.verdict = Verdict::Failed;
       document.reason = badGpus.at(uuid);
-      document.findings.push_back({name, document.reason, "row 5"});
+      // HPL names no GPU.
+      if (test != "hpl") document.findings.push_back({name, document.reason, "row 5"});
       document.log = "bit 17 flipped";
     }
     return document;
