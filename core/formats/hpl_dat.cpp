@@ -116,7 +116,9 @@ class DatReader {
 
   void threshold() {
     const auto value = numberIn<double>(nextLine("residual threshold").front()).value_or(0);
-    if (!std::isfinite(value) || value <= 0) refuse("residual threshold", "a number above 0, such as 16.0");
+    // Sound hardware can miss a lower one, and a higher one lets wrong answers through.
+    if (!std::isfinite(value) || value < 1 || value > 16)
+      refuse("residual threshold", "a number from 1 to 16, such as the usual 16.0");
     text_ += fmt::format("{:<10} residual threshold\n", value);
   }
 

@@ -76,7 +76,8 @@ TEST(UsersHplDat, NamesWhatIsWrong) {
             "its grid of 2x2 does not have the job's 8 ranks");
   EXPECT_EQ(complaintAbout(datWith({{5, "2"}, {6, "1000 Ns"}})),
             "line 6, the N, needs 2 whole numbers of at least 1: '1000 Ns'");
-  EXPECT_TRUE(hasText(complaintAbout(datWith({{13, "-16.0"}})), "line 13, the residual threshold"));
+  for (const auto* threshold : {"-16.0", "0.001", "1e9"})
+    EXPECT_TRUE(hasText(complaintAbout(datWith({{13, threshold}})), "line 13, the residual threshold"));
   EXPECT_TRUE(hasText(complaintAbout(datWith({{7, "21"}})), "at most 20"));
   EXPECT_EQ(complaintAbout(datWith({{31, ""}})), "it ends before its alignment");
   EXPECT_EQ(complaintAbout(""), "it ends before its output device");
