@@ -82,7 +82,9 @@ class Document::Tree : public rapidjson::Document {
   }
 };
 
-Document::Document(std::string json) : text_(std::move(json)), tree_(std::make_unique<Tree>()) {
+// Left to itself, GCC calls a function for each byte, which doubles the time.
+[[gnu::flatten]] Document::Document(std::string json)
+    : text_(std::move(json)), tree_(std::make_unique<Tree>()) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                               rapidjson::kParseValidateEncodingFlag | rapidjson::kParseNumbersAsStringsFlag;
   // RapidJSON takes all bytes of a character before it looks at them, even where the text ends first.

@@ -70,7 +70,8 @@ std::optional<std::string_view> Labels::find(std::string_view key) const {
   const auto place = std::lower_bound(keys.begin(), keys.end(), key);
   if (place == keys.end() || *place != key) return std::nullopt;
   const auto length = values_.begin() + (place - keys.begin());
-  const auto start = std::transform_reduce(values_.begin(), length, keys.size(), std::plus{}, lengthIn);
+  const auto start = std::accumulate(values_.begin(), length, keys.size(),
+                                     [](size_t sum, char byte) { return sum + lengthIn(byte); });
   return std::string_view{values_}.substr(start, lengthIn(*length));
 }
 
