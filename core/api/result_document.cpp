@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <stdexcept>
 
 #include "core/api/digest.hpp"
@@ -58,6 +59,12 @@ T field(const json& object, const char* name) {
   } catch (const json::exception&) {
     throw std::invalid_argument(fmt::format("'{}' has the wrong type", name));
   }
+}
+
+/// JSON has no infinity, and one figure that a tool got wrong must not cost the verdict.
+std::map<std::string, double> onlyFinite(std::map<std::string, double> measurements) {
+  std::erase_if(measurements, [](const auto& entry) { return !std::isfinite(entry.second); });
+  return measurements;
 }
 
 std::map<std::string, double> measurementsFrom(const json& owner, size_t limit) {
@@ -130,7 +137,7 @@ constexpr std::array<std::pair<const char*, std::string DeviceReport::*>, 5> kDe
      {"pciAddress", &DeviceReport::pciAddress}}};
 
 json toJson(const DeviceReport& device) {
-  json object{{"measurements", device.measurements}};
+  json object{{"measurements", onlyFinite(device.measurements)}};
   for (const auto& [name, member] : kDeviceFields) {
     if (!(device.*member).empty()) object[name] = device.*member;
   }
@@ -248,7 +255,7 @@ std::string formatDocument(const ResultDocument& document) {
   json object{{"schema", kSchema},
               {"verdict", nameOf(document.verdict)},
               {"reason", document.reason},
-              {"measurements", document.measurements}};
+              {"measurements", onlyFinite(document.measurements)}};
   if (!document.message.empty()) object["message"] = document.message;
   if (!document.parameters.empty()) object["parameters"] = document.parameters;
   for (const auto& finding : document.findings) object["findings"].push_back(toJson(finding));
@@ -297,7 +304,7 @@ void addRanges(ResultDocument& document, const std::vector<std::string>& measure
     std::vector<double> values;
     for (const auto& device : document.devices) {
       const auto found = device.measurements.find(name);
-      if (found == device.measurements.end()) continue;
+      if (found == device.measurements.end() || !std::isfinite(found->second)) continue;
       figures.emplace_back(found->second, labelOf(device));
       values.push_back(found->second);
     }

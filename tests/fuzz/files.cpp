@@ -55,7 +55,9 @@ void readsBack(std::string_view text, const auto& parse, const auto& format) {
 }
 
 void fuzzSettings(std::string_view text) {
-  readsBack(text, parseCpus, formatList);
+  // No list can name the empty set.
+  readsBack(text, parseCpus,
+            [](const CpuSet& cpus) { return cpus.empty() ? formatMask(cpus) : formatList(cpus); });
   readsBack(text, parseDuration, formatDuration);
   readsBack(text, parseTime, formatMicroTime);
   readsBack(text, parseReference, formatReference);

@@ -72,5 +72,20 @@ TEST(OddNumbers, TimesOfAnyYearAreWrittenAsTheyWereRead) {
   EXPECT_EQ(formatTime(parseTime("9999-12-31T23:00:00-05:00")), "9999-12-31T23:59:59Z");
 }
 
+TEST(FigureThatIsNotFinite, IsLeftOutAndCostsNoVerdict) {
+  for (const double odd :
+       {std::numeric_limits<double>::infinity(), std::numeric_limits<double>::quiet_NaN()}) {
+    const std::map<std::string, double> figures{{"gflops", odd}, {"seconds", 2}};
+    ResultDocument document{.verdict = Verdict::Failed, .reason = "DataCorruption", .measurements = figures};
+    document.devices.push_back({.name = "gpu0", .measurements = figures});
+    addRanges(document, {"gflops"});
+
+    const auto read = parseDocument(formatDocument(document));
+    EXPECT_EQ(read.verdict, Verdict::Failed);
+    EXPECT_EQ(read.measurements, (std::map<std::string, double>{{"seconds", 2}}));
+    EXPECT_EQ(read.devices.at(0).measurements, read.measurements);
+  }
+}
+
 }  // namespace
 }  // namespace burnin::testing
