@@ -39,8 +39,8 @@ inline void addRun(CLI::App& app, ExitCode& exitCode) {
   addFormat(command, options.format);
   command.footer(R"(
 This machine is the only node, whatever the campaign selects. spec.nodes.resource chooses the GPUs
-(nvidia.com/gpu) or the CPUs (none). Nothing is tainted, and nothing checks that the machine is
-idle. 'burnin report FOLDER' judges the JSON output of many machines together.
+(nvidia.com/gpu) or the CPUs (none). Nothing is tainted, and no test loads GPUs that others are
+using. 'burnin report FOLDER' judges the JSON output of many machines together.
 
 - Multi-node tests are left out, and listed as such.
 - Images are not used, and of the pod settings only env is. The tools of hpl, nccl and dcgm must be

@@ -23,7 +23,8 @@ check_sdc_basics() {
 check_sdc_faults() {
   local fault seed=0
   for fault in "${CORRUPTING_FAULTS[@]}"; do
-    alongside sdc "$fault" "$CORRUPT" --duration 1ms --memory-percent 5 --seed $((++seed)) --inject "$fault"
+    alongside sdc "$fault" "$CORRUPT" --duration 1ms --memory-percent 5 --seed $((++seed)) --inject "$fault" \
+      --share-gpus
   done
   wait
   # Only its siblings show that a GPU is slow.
@@ -46,7 +47,7 @@ with_pytorch() { PYTHONPATH=$ROOT/workload-images/training${PYTHONPATH:+:$PYTHON
 # train NAME PATTERN SIZE ARGUMENT...
 train() {
   with_pytorch check "train-$1" 90 "$2" "$BUILD/bin/burnin-worker" training --devices "$GPUS" --steps 20 \
-    --fingerprint-interval 10 --warmup-steps 5 --size "${@:3}"
+    --fingerprint-interval 10 --warmup-steps 5 --share-gpus --size "${@:3}"
 }
 
 small_size() { [[ $BACKEND == cpu ]] && echo Tiny || echo Small; }

@@ -24,6 +24,18 @@ struct Memory {
   Wide total, free, used;
 };
 
+struct MemoryV2 {
+  unsigned version;
+  /// `used` leaves out what the driver reserves.
+  Wide total, reserved, free, used;
+};
+
+struct ProcessInfo {
+  unsigned pid;
+  Wide usedMemory;
+  unsigned gpuInstanceId, computeInstanceId;
+};
+
 struct PciInfo {
   std::array<char, 16> busIdLegacy;
   unsigned domain, bus, device, pciDeviceId, pciSubSystemId;
@@ -91,6 +103,8 @@ inline constexpr unsigned kFabricTrue = 1, kFabricRightlyConfigured = 1;
 inline constexpr unsigned kPassthrough = 1, kVirtualGpu = 2;
 inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30,
                           kFieldRetirementPending = 31, kFieldLinkCount = 91;
+inline constexpr unsigned kMemoryVersion = sizeof(MemoryV2) | 2U << 24U;
+inline constexpr Wide kNotAvailable = ~Wide{0};
 inline constexpr unsigned kEnabled = 1;
 inline constexpr unsigned kCorrected = 0, kUncorrected = 1;
 inline constexpr unsigned kVolatile = 0, kAggregate = 1;
@@ -126,6 +140,8 @@ inline constexpr Text kInforom{"nvmlDeviceGetInforomImageVersion"};
 inline constexpr Function<char*, unsigned> kDriverVersion{"nvmlSystemGetDriverVersion"};
 inline constexpr Function<Device, PciInfo*> kPciInfo{"nvmlDeviceGetPciInfo_v3"};
 inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
+inline constexpr Function<Device, MemoryV2*> kMemoryV2{"nvmlDeviceGetMemoryInfo_v2"};
+inline constexpr Function<Device, unsigned*, ProcessInfo*> kProcesses{"nvmlDeviceGetComputeRunningProcesses_v3"};
 inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};
 inline constexpr Function<Device, unsigned*, unsigned*> kEccMode{"nvmlDeviceGetEccMode"};
 inline constexpr Function<Device, unsigned, unsigned, Wide*> kEccErrors{"nvmlDeviceGetTotalEccErrors"};

@@ -69,13 +69,15 @@ void recogniseDevices(const Context& context, CampaignNode& member) {
 }
 
 void demandReplacement(const Context& context, CampaignNode& member) {
-  if (member.status().verdict != Verdict::Passed || member.result->status.verdict == Verdict::Passed ||
-      member.node == nullptr ||
-      !isRetestOfFailure(context.spec, *member.node, recordOf(context.observed, *member.node))) {
+  // A sign-off trusts any passed retest of a failure, so this holds whichever failure it names.
+  const auto& retest = context.spec.retest;
+  if (!retest || retest->node != member.name() || retest->resultUid.empty() || member.node == nullptr ||
+      member.status().verdict != Verdict::Passed || member.result->status.verdict == Verdict::Passed) {
     return;
   }
-  const auto& quarantine = *recordOf(context.observed, *member.node)->quarantine;
-  const auto problem = quarantine.needsReplacement ? whatRemains(context, member, quarantine) : "";
+  const auto* record = recordOf(context.observed, *member.node);
+  if (record == nullptr || !record->quarantine || !record->quarantine->needsReplacement) return;
+  const auto problem = whatRemains(context, member, *record->quarantine);
   if (problem.empty()) return;
   concludeInconclusive(member,
                        {reasons::kNeedsReplacement,

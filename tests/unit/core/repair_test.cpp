@@ -97,6 +97,16 @@ TEST_F(Repair, AfterCorruptionOnlyAReplacedGpuLiftsTheTaint) {
   EXPECT_THAT(quarantined(), IsEmpty());
 }
 
+TEST_F(Repair, ARetestOfAnotherFailureDoesNotPassAGpuThatCorrupted) {
+  failWith("DataCorruption");
+  badGpus.clear();
+  campaign("stale", R"("nodes": {"names": ["n0"], "include": ["Quarantined"]},
+                       "retest": {"node": "n0", "resultUID": "an-earlier-failure"}, )" +
+                        std::string{kTwoTests});
+  EXPECT_EQ(history("n0").back(), "Inconclusive/NeedsReplacement");
+  EXPECT_THAT(quarantined(), ElementsAre("n0"));
+}
+
 TEST_F(Repair, AGpuThatIsNamedAnswersForWrongAnswersThatNamedNone) {
   joinMany(3);
   badGpus["GPU-n0-1"] = "WrongResult";

@@ -137,6 +137,14 @@ TEST_F(WorkerGroup, ANodeWithoutItsGpusIsNamedAndReleased) {
   EXPECT_EQ(node.document().reason, "GpusMissing");
 }
 
+TEST_F(WorkerGroup, ANodeWhoseGpusAreInUseIsNamed) {
+  setGpus("81559 81559,heldMib=70000");
+  startNode();
+  const auto document = startLauncher().document();
+  EXPECT_EQ(document.reason, "GpusInUse");
+  EXPECT_THAT(document.message, HasSubstr("job-0.test: GPU 1 is not idle"));
+}
+
 TEST_F(WorkerGroup, ANodeThatLosesAGpuDoesNotPass) {
   setMpirun(kPassedLog, "echo 81559 >" + file("gpus").string());
   const auto& node = startNode();

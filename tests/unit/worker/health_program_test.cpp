@@ -241,6 +241,39 @@ TEST_F(WorkerHealth, AnOldDriverIsJudgedByWhatItHas) {
   EXPECT_EQ(startTest("health --devices 1").document().reason, "FabricNotReady");
 }
 
+TEST_F(WorkerHealth, ATestLeavesGpusThatOthersUseAlone) {
+  setMpirun(kPassedLog, "touch " + file("ran").string());
+  for (const auto& [gpus, use] :
+       {std::pair{"81559 81559,heldMib=70000", "GPU 1 is not idle: other processes hold 70000 MiB"},
+        {"81559,busy=97,usedMib=900 81559", "GPU 0 is not idle: it is 97% busy, with 900 MiB in use"}}) {
+    setGpus(gpus);
+    const auto document = startTest(kHpl).document();
+    EXPECT_EQ(document.verdict, Verdict::Inconclusive);
+    EXPECT_EQ(document.reason, "GpusInUse");
+    EXPECT_THAT(document.message, HasSubstr(use));
+    EXPECT_FALSE(std::filesystem::exists(file("ran")));
+    EXPECT_EQ(startTest("health --devices 2").document().verdict, Verdict::Passed);
+  }
+  EXPECT_EQ(startTest(kHpl + " --share-gpus").document().verdict, Verdict::Passed);
+}
+
+TEST_F(WorkerHealth, AnAgentAPageCacheAndAStaleLoadAreNoUse) {
+  setMpirun(kPassedLog);
+  for (const auto* gpus : {"81559,heldMib=600 81559", "81559,usedMib=70000 81559", "81559,busy=100 81559"}) {
+    setGpus(gpus);
+    EXPECT_EQ(startTest(kHpl).document().verdict, Verdict::Passed) << gpus;
+  }
+}
+
+TEST_F(WorkerHealth, ATestWaitsForTheLastOnesProcessesToLeave) {
+  setMpirun(kPassedLog);
+  setGpus("81559 81559,heldMib=70000");
+  const auto& run = startTest(kHpl + " --watch-period 1s");
+  run.awaitOutput("health: watching");
+  setGpus("81559 81559");
+  EXPECT_EQ(run.document().verdict, Verdict::Passed);
+}
+
 TEST_F(WorkerHealth, GpusThatCannotBeSeenAreNotBlamed) {
   EXPECT_EQ(startTest("health --devices 2").document().reason, "NvmlUnavailable");
   for (const auto& [gpus, reason] : {std::pair{"", "GpusMissing"},

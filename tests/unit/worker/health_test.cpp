@@ -328,7 +328,7 @@ TEST(Health, DevicesAreMergedUnderTheTestsNames) {
       .verdict = Verdict::Failed,
       .reason = "DataCorruption",
       .findings = {{"gpu1", "SlowDevice", "slow", Severity::Warn}, {"gpu0", "DataCorruption", "wrong"}},
-      .devices = {{.name = "gpu0", .uuid = "GPU-1", .measurements = {{"gflops", 5}}},
+      .devices = {{.name = "gpu0", .model = "H100, 132 SMs", .uuid = "GPU-1", .measurements = {{"gflops", 5}}},
                   {.name = "gpu1", .uuid = "MIG-7", .pciAddress = "0000:02:00.0"}}};
   const Phases faulty{{1}, {1, uncorrected(1)}};
   const auto merged = withHealth(test, judgeHealth(nodeOf({faulty, faulty, kHealthy})));
@@ -340,6 +340,8 @@ TEST(Health, DevicesAreMergedUnderTheTestsNames) {
   ASSERT_EQ(merged.devices.size(), 3);
   EXPECT_EQ(merged.devices[0].measurements.at("gflops"), 5);
   EXPECT_EQ(merged.devices[0].measurements.at("maxPowerWatts"), 690);
+  EXPECT_EQ(merged.devices[0].model, merged.devices[2].model);
+  EXPECT_EQ(merged.devices[0].pciAddress, "0000:01:00.0");
   EXPECT_EQ(merged.devices[1].serial, "S2");
   EXPECT_EQ(merged.devices[2].name, "gpu2");
   EXPECT_EQ(merged.devices[2].uuid, "GPU-0");

@@ -33,8 +33,10 @@ inline void addPeer(CLI::App& app) {
   auto& describe = *peer.add_subcommand("describe", "Print what this node offers");
   addDevices(describe, options);
   describe.callback([] {
-    runTest(options,
-            [](const Stop& stop) { return toDocument(examineThisNode(*options.watch.devices, stop)); });
+    runTest(options, [](const Stop& stop) {
+      awaitOwnGpus(options, stop);
+      return toDocument(examineThisNode(*options.watch.devices, stop));
+    });
   });
   auto& store = *peer.add_subcommand("store", "Keep standard input for the ranks");
   store.add_option("name", name)->required();

@@ -132,16 +132,7 @@ inline CLI::App& addMpiTest(CLI::App& app, const std::string& name, const std::s
   }
   if (!group.hosts.empty()) runTest(options.test, [&](Stop& stop) { return launch(tool, mpi, group, stop); });
   if (!group.sshKey.empty()) throw CLI::RequiresError("--ssh-key", "--hostfile or --nodes");
-  runTest(options.test, [&](Stop& stop) {
-    stop.startClock();
-    Watch watch(options.test.watch, stop);
-    watch.guard(stop);
-    const auto document = documentOf([&] {
-      stop.throwIfDue();
-      return runOnThisNode(tool, mpi, stop);
-    });
-    return watch.conclude(document, stop);
-  });
+  runAlone(options.test, [&](Stop& stop, Watch& /*watch*/) { return runOnThisNode(tool, mpi, stop); });
 }
 
 }  // namespace burnin::worker

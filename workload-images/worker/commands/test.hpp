@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/gpu/idle.hpp"
 #include "machine/system/kernel_files.hpp"
 #include "workload-images/worker/commands/options.hpp"
 #include "workload-images/worker/health/watch.hpp"
@@ -16,7 +17,13 @@ struct TestOptions {
   std::string terminationLog;
   std::vector<std::string> judged;
   WatchOptions watch;
+  bool sharesGpus = false;
 };
+
+inline void awaitOwnGpus(const TestOptions& options, const Stop& stop) {
+  constexpr int kReadings = 10;
+  if (options.watch.devices != 0 && !options.sharesGpus) requireIdleGpus(kReadings * options.watch.period, stop);
+}
 
 [[noreturn]] inline void runTest(const TestOptions& options,
                                  const std::function<ResultDocument(Stop&)>& test) {
@@ -37,6 +44,7 @@ struct TestOptions {
     watch.guard(stop);
     const auto document = documentOf([&] {
       stop.throwIfDue();
+      awaitOwnGpus(options, stop);
       return test(stop, watch);
     });
     return watch.conclude(document, stop);
@@ -69,6 +77,7 @@ inline CLI::App& addTest(CLI::App& app, const std::string& name, const std::stri
                          TestOptions& options) {
   auto& command = *app.add_subcommand(name, description);
   addParsed(command, "--timeout", options.timeout, positiveDuration, "End as Inconclusive after this long");
+  command.add_flag("--share-gpus", options.sharesGpus, "On one node, start even if other processes use its GPUs");
   addReporting(command, options);
   return command;
 }

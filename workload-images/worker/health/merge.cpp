@@ -61,7 +61,10 @@ std::map<std::string, std::string> mergeGpus(ResultDocument& test, const std::ve
       continue;
     }
     names[gpu.name] = own->name;
-    own->serial = gpu.serial;
+    // One GPU has one description, whichever test reports it.
+    for (const auto field : {&DeviceReport::model, &DeviceReport::serial, &DeviceReport::pciAddress}) {
+      if (!(gpu.*field).empty()) (*own).*field = gpu.*field;
+    }
     own->measurements.insert(gpu.measurements.begin(), gpu.measurements.end());
     addSerial(*own, test.findings);
   }
