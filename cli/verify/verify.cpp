@@ -48,6 +48,10 @@ void judge(const NcclReport& report, JudgedLog& judged) {
       })) {
     judged.notes.emplace_back("values were not checked, so corruption would not show; run with -c 1");
   }
+  if (report.status == LogStatus::Passed && report.main.ranks == 1U && report.main.peakBusBandwidth == 0) {
+    judged.verdict = Verdict::Inconclusive;
+    judged.notes.emplace_back("one rank ran alone, so no link was tested; under mpirun, build with MPI=1");
+  }
   // Within one host, NCCL names a network that it does not use.
   if (!report.tcpLine.empty() && report.hosts.size() != 1)
     judged.notes.push_back("NCCL used TCP, and not RDMA: " + report.tcpLine);

@@ -129,6 +129,7 @@ def test_samples_of_other_kinds_are_unknown(verify, samples):
         (NCCL, "nccl", "passed", 0),
         (NCCL.replace("0 OK", "2 FAILED"), "nccl", "failed", 1),
         (NCCL[:-4], "nccl", "incomplete", 3),
+        (NCCL.replace("75.00", "0.00").replace("76.50", "0.00").replace("75.75", "0"), "nccl", "passed", 3),
         (dcgm("Pass"), "dcgm", "passed", 0),
         (dcgm("Fail", 58), "dcgm", "failed", 1),
         (dcgm("Fail", 29), "dcgm", "failed", 3),

@@ -6,11 +6,13 @@
 
 #include <future>
 #include <set>
+#include <thread>
 
 #include "machine/system/shared_library.hpp"
 #include "tests/fixtures/small_device.hpp"
 #include "workload-images/worker/sdc/backend.hpp"
 #include "workload-images/worker/sdc/faults.hpp"
+#include "workload-images/worker/sdc/rig.hpp"
 
 namespace burnin::sdc {
 namespace {
@@ -48,6 +50,11 @@ class Hooked : public SmallDevice {
     return result;
   }
 
+  void copy(void* to, const void* from, size_t bytes) override {
+    SmallDevice::copy(to, from, bytes);
+    afterCopy();
+  }
+
   std::optional<double> powerShare() override { return power; }
 
   std::string model = "usual";
@@ -55,6 +62,7 @@ class Hooked : public SmallDevice {
   std::function<void(const Product&)> afterMultiply = [](const auto&...) {};
   std::function<void(const RowJob&, std::vector<Tally>&)> afterRun = [](const auto&...) {};
   std::function<void(const ProbeLaunch&, ProbeResult&)> afterProbe = [](const auto&...) {};
+  std::function<void()> afterCopy = [] {};
 
  private:
   size_t index_;
@@ -353,6 +361,18 @@ TEST_F(Sdc, AVerdictDoesNotWaitForADeviceThatCannotBeClosed) {
   addDevices(1)[0]->afterMultiply = [guard = std::shared_ptr<void>(nullptr, closing)](const Product&) {};
   EXPECT_EQ(run().verdict, Verdict::Passed);
   release.set_value();
+}
+
+TEST_F(Sdc, OneDelayedCopyDoesNotCountTowardsTheSpeed) {
+  constexpr auto kDelay = 200ms;
+  addDevices(1)[0]->afterCopy = [kDelay, copies = 0]() mutable {
+    if (copies++ == 0) std::this_thread::sleep_for(kDelay);
+  };
+  Rig rig(std::move(backend_.devices[0]), kernelsNamed({"copy-host"}), 0, 0);
+  const auto outcome = rig.check(0).run({.seed = 1, .slice = 1h});
+  EXPECT_EQ(outcome.checked, 8);
+  ASSERT_EQ(outcome.rates.size(), 2);
+  EXPECT_LT(outcome.rates[0].time, kDelay);
 }
 
 TEST_F(Sdc, ACheckerThatSeesNothingIsFoundOut) {

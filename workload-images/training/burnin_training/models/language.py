@@ -1,5 +1,7 @@
 """Models of token sequences. `length` counts a sample's tokens, and `classes` the vocabulary."""
 
+import warnings
+
 import torch
 from torch import Generator, Tensor, nn
 from torch.nn import functional
@@ -13,6 +15,9 @@ TRANSFORMER_SHAPES = {
     "Large": Shape(width=4096, depth=8, batch=4, length=2048, classes=32000),
 }
 UNSCORED = -100
+
+# The weights are cast anew in every step, so they cannot be kept in cuDNN's layout.
+warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
 
 
 def _heads(shape: Shape) -> int:

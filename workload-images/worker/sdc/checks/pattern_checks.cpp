@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "workload-images/worker/sdc/checks/check.hpp"
 #include "workload-images/worker/sdc/checks/self_check.hpp"
 #include "workload-images/worker/sdc/kernels/on_host.hpp"
@@ -52,11 +54,6 @@ class PatternCheck : public Check {
     requireSeen(sweep<ReadPattern>(memory, pattern).strays > 0, kernel_.name);
   }
 
-  Rate timedCopy(const char* measurement, Bytes to, Bytes from, const std::string& path = {}) {
-    const auto time = timeOf([&] { device_.copy(to.data(), from.data(), from.size()); });
-    return {measurement, static_cast<double>(from.size()), time, path};
-  }
-
   Kernel kernel_;
   Workspace& workspace_;
   Device& device_;
@@ -89,38 +86,70 @@ class MemoryCheck : public PatternCheck {
   }
 };
 
-/// Each direction has a pattern of its own, so a copy that does nothing leaves a wrong one.
-class HostCopyCheck : public PatternCheck {
+/// A copy takes a millisecond, so one delay on the host would spoil its speed. The fastest of a few counts.
+class CopyCheck : public PatternCheck {
  public:
   using PatternCheck::PatternCheck;
 
-  Outcome run(const Pass& pass) override {
+  Outcome run(const Pass& pass) final {
+    constexpr unsigned kMostRounds = 4;
+    Outcome outcome;
+    Seconds spent{};
+    for (unsigned round = 0; round == 0 || (round < kMostRounds && spent < pass.slice); ++round) {
+      spent += timeOf([&] {
+        copyOnce({.seed = randomWord(pass.seed, round), .proveChecker = pass.proveChecker && round == 0}, outcome);
+      });
+      if (outcome.corruption) break;
+    }
+    return outcome;
+  }
+
+ protected:
+  virtual void copyOnce(const Pass& pass, Outcome& outcome) = 0;
+
+  void timeCopy(const char* measurement, Bytes to, Bytes from, Outcome& outcome, const std::string& path = {}) {
+    const auto time = timeOf([&] { device_.copy(to.data(), from.data(), from.size()); });
+    const auto known = std::ranges::find_if(
+        outcome.rates, [&](const Rate& rate) { return rate.measurement == measurement && rate.path == path; });
+    if (known == outcome.rates.end()) {
+      outcome.rates.push_back({measurement, static_cast<double>(from.size()), time, path});
+    } else {
+      known->time = std::min(known->time, time);
+    }
+  }
+};
+
+/// Each direction has a pattern of its own, so a copy that does nothing leaves a wrong one.
+class HostCopyCheck : public CopyCheck {
+ public:
+  using CopyCheck::CopyCheck;
+
+ private:
+  void copyOnce(const Pass& pass, Outcome& outcome) override {
     const auto onHost = workspace_.onHost;
     const auto onDevice = workspace_.arena.first(onHost.size());
     const Pattern down{.seed = pass.seed};
     const Pattern up{.seed = mix(pass.seed)};
-    Outcome outcome;
 
     sweep<WritePattern>(onDevice, down);
-    outcome.rates.push_back(timedCopy("bandwidthToHost", onHost, onDevice));
+    timeCopy("bandwidthToHost", onHost, onDevice, outcome);
     const auto read = runOnHost(ReadPattern{wordsOf(onHost), 0, down}, 0, rowsOf(onHost));
     record(read, onHost, down, "a copy to the host", outcome);
 
     runOnHost(WritePattern{wordsOf(onHost), 0, up}, 0, rowsOf(onHost));
-    outcome.rates.push_back(timedCopy("bandwidthFromHost", onDevice, onHost));
+    timeCopy("bandwidthFromHost", onDevice, onHost, outcome);
     record(sweep<ReadPattern>(onDevice, up), onDevice, up, "a copy from the host", outcome);
     proveChecker(pass, onDevice, up, outcome);
-    return outcome;
   }
 };
 
 /// Goes to each peer and back, which asks nothing of the peer's own thread.
-class PeerCopyCheck : public PatternCheck {
+class PeerCopyCheck : public CopyCheck {
  public:
-  using PatternCheck::PatternCheck;
+  using CopyCheck::CopyCheck;
 
-  Outcome run(const Pass& pass) override {
-    Outcome outcome;
+ private:
+  void copyOnce(const Pass& pass, Outcome& outcome) override {
     Word seed = pass.seed;
     for (const auto& [peer, mailbox] : workspace_.mailboxes) {
       const auto onDevice = workspace_.arena.first(std::min(mailbox.size(), workspace_.arena.size()));
@@ -130,16 +159,15 @@ class PeerCopyCheck : public PatternCheck {
       device_.poison(onDevice.data(), onDevice.size());
       device_.copy(onPeer.data(), onDevice.data(), onDevice.size());
       sweep<WritePattern>(onDevice, pattern);
-      outcome.rates.push_back(timedCopy("bandwidthToPeer", onPeer, onDevice, peer));
+      timeCopy("bandwidthToPeer", onPeer, onDevice, outcome, peer);
       device_.poison(onDevice.data(), onDevice.size());
-      outcome.rates.push_back(timedCopy("bandwidthFromPeer", onDevice, onPeer, peer));
+      timeCopy("bandwidthFromPeer", onDevice, onPeer, outcome, peer);
       const auto read = sweep<ReadPattern>(onDevice, pattern);
       record(read, onDevice, pattern,
              fmt::format("a copy from {} to {} and back", workspace_.info.name, peer), outcome);
       if (read.strays > 0) outcome.corruption->links.emplace(workspace_.info.name, peer);
       proveChecker(pass, onDevice, pattern, outcome);
     }
-    return outcome;
   }
 };
 
