@@ -15,6 +15,7 @@ namespace {
 constexpr std::array kOfEveryTest{"maxPowerWatts",
                                   "powerLimitWatts",
                                   "maxTemperatureCelsius",
+                                  "maxMemoryTemperatureCelsius",
                                   "pcieWidth",
                                   "pcieGeneration",
                                   "busyClockMhz",

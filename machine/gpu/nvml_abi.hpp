@@ -102,7 +102,7 @@ inline constexpr unsigned kFabricDegradedShift = 0, kFabricRouteRecoveryShift = 
 inline constexpr unsigned kFabricTrue = 1, kFabricRightlyConfigured = 1;
 inline constexpr unsigned kPassthrough = 1, kVirtualGpu = 2;
 inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30,
-                          kFieldRetirementPending = 31, kFieldLinkCount = 91;
+                          kFieldRetirementPending = 31, kFieldMemoryTemperature = 82, kFieldLinkCount = 91;
 inline constexpr unsigned kMemoryVersion = sizeof(MemoryV2) | 2U << 24U;
 inline constexpr Wide kNotAvailable = ~Wide{0};
 inline constexpr unsigned kEnabled = 1;

@@ -264,6 +264,9 @@ class NvmlProbe final : public GpuProbe {
                        .clockMhz = gpu.get<unsigned>(kClock, kSmClock),
                        .slowdowns = slowdownsOf(gpu)};
     if (const auto utilization = gpu.get<Utilization>(kUtilization)) reading.busyPercent = utilization->gpu;
+    // A GPU without that sensor may answer 0.
+    if (const auto celsius = gpu.field(kFieldMemoryTemperature); celsius > 0U)
+      reading.memoryTemperatureCelsius = celsius;
     if (withSnapshot) reading.snapshot = snapshotOf(gpu);
     reading.access = gpu.access();
     return reading;

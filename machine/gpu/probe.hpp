@@ -67,7 +67,7 @@ struct GpuReading {
   /// The driver's words, when it is Unreadable.
   std::string error;
   std::optional<unsigned> busyPercent, pcieWidth, pcieGeneration;
-  std::optional<double> powerWatts, temperatureCelsius, clockMhz;
+  std::optional<double> powerWatts, temperatureCelsius, memoryTemperatureCelsius, clockMhz;
   /// Leaves out the normal reasons for a lower clock, such as the power cap.
   std::optional<std::vector<Slowdown>> slowdowns;
   std::optional<GpuSnapshot> snapshot;

@@ -256,7 +256,7 @@ TEST(Load, NoProductOfASmallGpuTakesMuchLongerThanATurn) {
        {Model{{132, 2}, 67, 67}, Model{{142, 64}, 1.4, 91}, Model{{58, 64}, 0.47, 30},
         Model{{40, 32}, 0.25, 8.1}, Model{{148, 64}, 1.25, 75}}) {
     for (const auto& [precision, tflops] : {std::pair{Precision::Fp64, fp64}, {Precision::Fp32, fp32}}) {
-      const Shape shape{kOrder, kOrder, depthOf(precision, size)};
+      const auto shape = sizeOf(precision, size);
       EXPECT_LT(3 * shape.operations() / (tflops * 1e12), kSteadySlice.count()) << size.units;
     }
   }

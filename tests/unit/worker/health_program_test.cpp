@@ -241,6 +241,14 @@ TEST_F(WorkerHealth, AnOldDriverIsJudgedByWhatItHas) {
   EXPECT_EQ(startTest("health --devices 1").document().reason, "FabricNotReady");
 }
 
+TEST_F(WorkerHealth, AThermalSlowdownSaysHowHotTheCoreAndTheMemoryWere) {
+  setGpus("81559,reasons=0x40,celsius=73,memoryCelsius=95 81559");
+  const auto document = startTest("health --devices 2").document();
+  EXPECT_THAT(document.findings.at(0).message, HasSubstr("the core reached 73 °C and the memory 95 °C"));
+  EXPECT_EQ(document.devices.at(0).measurements.at("maxMemoryTemperatureCelsius"), 95);
+  EXPECT_FALSE(document.devices.at(1).measurements.contains("maxMemoryTemperatureCelsius"));
+}
+
 TEST_F(WorkerHealth, ATestLeavesGpusThatOthersUseAlone) {
   setMpirun(kPassedLog, "touch " + file("ran").string());
   for (const auto& [gpus, use] :

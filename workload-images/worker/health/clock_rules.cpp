@@ -42,6 +42,15 @@ bool isByDesign(const GpuHistory& gpu, Slowdown kind) {
          (id == kV100s && kind == Slowdown::SoftwareThermal);
 }
 
+/// The cap also answers to the memory, and can hold while the core is cool.
+std::string heatOf(const GpuHistory& gpu, Slowdown kind) {
+  if ((kind != Slowdown::HardwareThermal && kind != Slowdown::SoftwareThermal) || !gpu.maxTemperatureCelsius)
+    return "";
+  const auto& memory = gpu.maxMemoryTemperatureCelsius;
+  return fmt::format("; the core reached {:.0f} °C{}", *gpu.maxTemperatureCelsius,
+                     memory ? fmt::format(" and the memory {:.0f} °C", *memory) : "");
+}
+
 }  // namespace
 
 void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings& findings) {
@@ -51,7 +60,7 @@ void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings&
     const auto [reason, cause] = reasonAndCauseOf(kind);
     findings.add(
         isSustained(gpu, kind, spells) && !isByDesign(gpu, kind) ? Severity::Fail : Severity::Warn, reason,
-        fmt::format("{} lowered the clock in {} of {} readings", cause, spells.readings, gpu.readings));
+        fmt::format("{} lowered the clock in {} of {} readings{}", cause, spells.readings, gpu.readings, heatOf(gpu, kind)));
   }
   const auto limit = gpu.snapshot.powerLimitWatts;
   const auto hasHigherLimit = [&](const GpuHistory& other) { return other.snapshot.powerLimitWatts > limit; };

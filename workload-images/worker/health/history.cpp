@@ -93,6 +93,7 @@ void GpuHistory::add(const GpuReading& reading) {
   if (reading.slowdowns) addSlowdowns(*this, *reading.slowdowns, busy);
   raise(maxPowerWatts, reading.powerWatts);
   raise(maxTemperatureCelsius, reading.temperatureCelsius);
+  raise(maxMemoryTemperatureCelsius, reading.memoryTemperatureCelsius);
   if (busy && reading.clockMhz) {
     busyClockSum += *reading.clockMhz;
     ++busyClocks;

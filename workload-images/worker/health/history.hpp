@@ -71,7 +71,7 @@ struct GpuHistory {
   /// Of those that told the reasons for the clock: all, those under load, and those with a slowdown.
   uint64_t readings = 0, busyReadings = 0, slowedReadings = 0;
   std::map<Slowdown, Spells> slowdowns;
-  std::optional<double> maxPowerWatts, maxTemperatureCelsius;
+  std::optional<double> maxPowerWatts, maxTemperatureCelsius, maxMemoryTemperatureCelsius;
   double busyClockSum = 0;
   uint64_t busyClocks = 0;
 

@@ -26,6 +26,7 @@ DeviceReport reportOf(const GpuHistory& gpu) {
   measureIfAny("maxPowerWatts", gpu.maxPowerWatts);
   measureIfAny("powerLimitWatts", gpu.snapshot.powerLimitWatts);
   measureIfAny("maxTemperatureCelsius", gpu.maxTemperatureCelsius);
+  measureIfAny("maxMemoryTemperatureCelsius", gpu.maxMemoryTemperatureCelsius);
   measureIfAny("pcieWidth", gpu.pcieWidth.settled ? gpu.pcieWidth.settled : gpu.pcieWidth.bestSeen);
   measureIfAny("pcieGeneration", gpu.pcieGeneration.settled);
   measure("busyClockMhz", gpu.busyClocks > 0, mean(gpu.busyClockSum, gpu.busyClocks));

@@ -16,7 +16,6 @@ namespace {
 
 // As many as an SM holds at once.
 constexpr unsigned kBlocksForEachSm = 8;
-static_assert(kOrder <= WeighOutputs::kMostColumns);
 
 int leastCapabilityFor(Precision precision) {
   if (precision == Precision::Fp8) return 89;
@@ -85,16 +84,15 @@ class Gpu : public Device {
 
   Shape shapeFor(Precision precision) override {
     if (properties_.major * 10 + properties_.minor < leastCapabilityFor(precision)) return {};
-    const auto shapes = products_->withAlgorithms(precision, {kOrder, kOrder, depthOf(precision, size_)}, 1);
+    const auto shapes = products_->withAlgorithms(precision, sizeOf(precision, size_), 1);
     return shapes.empty() ? Shape{.refused = true} : shapes.front();
   }
 
   std::vector<Shape> otherShapesFor(Precision precision) override {
-    const size_t depth = depthOf(precision, size_);
     // As many of the usual 128 x 256 tiles as fill every SM in each wave.
     const size_t rowsForAllUnits = size_t{64} * size_.units;
     std::vector<Shape> shapes;
-    for (const auto& size : {Shape{kOrder, kOrder, depth}, Shape{4096, 4096, 4096}, Shape{8192, 8192, 8192},
+    for (const auto& size : {sizeOf(precision, size_), Shape{4096, 4096, 4096}, Shape{8192, 8192, 8192},
                              Shape{rowsForAllUnits, 4096, 16384}}) {
       std::ranges::move(products_->withAlgorithms(precision, size, Products::kMostChoices),
                         std::back_inserter(shapes));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "workload-images/worker/sdc/kernels/format.hpp"
+#include "workload-images/worker/sdc/model/device.hpp"
 
 /// How much work suits a GPU. It follows from the model alone, never from a timing: like GPUs must do like
 /// work.
@@ -14,9 +14,6 @@ struct GpuSize {
   /// How many times faster it is in FP32 than in FP64: 2 on an H100, 64 on an L4.
   unsigned fp64Ratio = 2;
 };
-
-/// The rows and columns of an output, which give every SM several tiles.
-inline constexpr size_t kOrder = 4096;
 
 constexpr unsigned fp64DivisorOf(const GpuSize& gpu) { return std::max(1U, gpu.fp64Ratio / 4); }
 
@@ -31,6 +28,13 @@ constexpr size_t depthOf(Precision precision, const GpuSize& gpu) {
   depth /= std::bit_ceil((kUnitsOfAnA100 + gpu.units - 1) / gpu.units);
   // Just short of a power of two, so that rows do not share cache sets.
   return std::max<size_t>(std::bit_floor(depth), 512) - 128;
+}
+
+/// Every output has as many elements as give each SM several tiles.
+inline Shape sizeOf(Precision precision, const GpuSize& gpu) {
+  // At its power limit, an H100 does 8% more in FP8 with this shape than with a square.
+  if (precision == Precision::Fp8) return {2048, WeighOutputs::kMostColumns, depthOf(precision, gpu)};
+  return {4096, 4096, depthOf(precision, gpu)};
 }
 
 }  // namespace burnin::sdc
