@@ -46,6 +46,7 @@ void addWebhook(CLI::App& app, webhook::Settings& settings) {
       ->envname("BURNIN_WEBHOOK_URL");
   app.add_option("--webhook-key-file", settings.keyFile, "Holds the key that signs them");
   app.add_option("--webhook-ca-file", settings.caFile, "PEM certificates to trust besides the system's");
+  app.add_option("--webhook-proxy", settings.proxy, "An HTTP proxy, such as http://proxy.example.com:3128");
   app.add_option("--webhook-format", settings.format)->check(CLI::IsMember({"json", "slack"}));
   app.add_option("--webhook-verdicts", settings.verdicts, "The nodes' verdicts to send, or none")
       ->delimiter(',')

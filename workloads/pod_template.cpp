@@ -215,6 +215,13 @@ void detachNetworks(json& metadata) {
                 [](const auto& entry) { return attachesNetworks(entry.first); });
 }
 
+/// Such a pod already needs Pod Security's highest level.
+bool isRootWithLockedMemory(const json& container) {
+  const auto& context = member(container, "securityContext");
+  const auto& added = member(member(context, "capabilities"), "add");
+  return member(context, "runAsUser") == 0 && std::count(added.begin(), added.end(), "IPC_LOCK") > 0;
+}
+
 void grantKernelLog(json& container) {
   auto& context = container["securityContext"];
   // Kubernetes gives no other user its capabilities.
@@ -283,7 +290,8 @@ json podTemplate(const CreateWorkload& workload, const Invocation& invocation, c
   if (role.occupiesNode) {
     for (const auto& additions : test.podSettings) addSidecars(pod["spec"], json::parse(additions));
     addClaims(pod["spec"], workload);
-    if (test.asks.readsKernelLog) grantKernelLog(pod["spec"]["containers"][0]);
+    auto& container = pod["spec"]["containers"][0];
+    if (test.asks.readsKernelLog.value_or(isRootWithLockedMemory(container))) grantKernelLog(container);
   } else {
     detachNetworks(pod["metadata"]);
   }

@@ -82,6 +82,8 @@ metrics:
   port: 9410
   # The most series of gpuburnin_measurement for one node, up to 256.
   measurementsPerNode: 20
+  # Who may reach that port, as the peers of a NetworkPolicy. Empty makes no policy.
+  allowFrom: []
   serviceMonitor:
     # Needs the Prometheus Operator's CRDs.
     enabled: false
@@ -126,6 +128,8 @@ webhook:
     urlKey: ""
   # PEM certificates to trust besides the system's.
   caBundle: ""
+  # An HTTP proxy to send through, such as http://proxy.example.com:3128.
+  proxy: ""
   # For one request.
   timeout: 10s
   # How long an event is tried before it is dropped.

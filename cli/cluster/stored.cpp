@@ -1,11 +1,13 @@
 #include "cli/cluster/stored.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "cli/cluster/secrets.hpp"
 #include "core/api/names.hpp"
+#include "core/api/result_json.hpp"
 #include "core/campaign/model/vendors.hpp"
 #include "core/formats/credentials.hpp"
 #include "kube/decode.hpp"
@@ -22,8 +24,6 @@ constexpr auto kVersionFields =
                                                         {"kubeletVersion", "kubelet"},
                                                         {"containerRuntimeVersion", "containerRuntime"}});
 
-int groupSizeOf(const Element& entry) { return std::max(1, static_cast<int>(entry["groupSize"].integer())); }
-
 Time timeOf(const Element& time) { return time.view().empty() ? Time{} : parseTime(time.view()); }
 
 std::map<std::string, std::string> textsOf(const Element& object) {
@@ -32,32 +32,22 @@ std::map<std::string, std::string> textsOf(const Element& object) {
   return texts;
 }
 
-void readEvidence(StoredResult& result, const Element& status) {
-  status["findings"].forEachItem([&](const Element& entry) {
-    const auto severity = entry["severity"].view() == "Warn" ? Severity::Warn : Severity::Fail;
-    result.findings.push_back({{entry["device"].text(), entry["reason"].text(), entry["message"].text(),
-                                severity, textsOf(entry["details"])},
-                               entry["test"].text(),
-                               groupSizeOf(entry)});
-  });
-  result.omittedFindings = static_cast<int>(status["omitted"]["findings"].integer());
-  status["devices"].forEachItem([&](const Element& entry) {
-    result.devices.push_back({entry["name"].text(), entry["model"].text(), entry["uuid"].text(),
-                              entry["serial"].text(), entry["pciAddress"].text()});
-  });
-  status["measurements"].forEachItem([&](const Element& entry) {
-    result.figures.push_back({interned(entry["test"].view()), groupSizeOf(entry),
-                              interned(entry["name"].view()), interned(entry["device"].view()),
-                              entry["value"].number()});
-  });
-  result.figures.shrink_to_fit();
-  status["pairs"].forEachItem([&](const Element& entry) {
-    auto& pairs = result.pairs.emplace_back(PairFigures{entry["test"].text(), entry["measurement"].text()});
-    entry["values"].forEachField([&](std::string_view partner, const Element& value) {
-      pairs.byPartner.emplace_back(interned(partner), value.number());
-    });
-  });
-  result.log = status["logExcerpt"].text();
+/// Names are interned, since a fleet repeats a few hundred of them a million times.
+void keep(StoredResult& result, StoredEvidence evidence, Depth depth) {
+  result.findings = std::move(evidence.findings);
+  result.omittedFindings = evidence.omittedFindings;
+  result.devices = std::move(evidence.devices);
+  result.log = std::move(evidence.log);
+  if (depth == Depth::Outputs) result.outputs = std::move(evidence.outputs);
+  result.figures.reserve(evidence.measurements.size());
+  for (const auto& each : evidence.measurements) {
+    result.figures.push_back(
+        {interned(each.test), each.groupSize, interned(each.name), interned(each.device), each.value});
+  }
+  for (const auto& [test, measurement, byPartner] : evidence.pairs) {
+    auto& pairs = result.pairs.emplace_back(PairFigures{test, measurement});
+    for (const auto& [partner, value] : byPartner) pairs.byPartner.emplace_back(interned(partner), value);
+  }
 }
 
 void forEachText(StoredResult& result, const auto& visit) {
@@ -140,12 +130,11 @@ StoredCampaign storedCampaignOf(const Element& object) {
 }
 
 StoredResult storedResultOf(const Element& object, Depth depth) {
-  StoredResult result{kube::decodeResult(object)};
-  if (depth >= Depth::Evidence) readEvidence(result, object["status"]);
-  if (depth < Depth::Outputs) return result;
-  object["status"]["outputs"].forEachItem([&](const Element& entry) {
-    result.outputs.push_back({entry["test"].text(), groupSizeOf(entry), entry["text"].text()});
-  });
+  if (depth == Depth::Progress) return {kube::decodeResult(object)};
+  nlohmann::json parts;
+  for (const auto* part : {"spec", "status"}) parts[part] = object[part].copy();
+  StoredResult result{readResult(kube::decodeMeta(object), parts)};
+  keep(result, readEvidence(parts["status"]), depth);
   return result;
 }
 

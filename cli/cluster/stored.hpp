@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/stored_evidence.hpp"
 #include "core/campaign/model/index.hpp"
 #include "core/formats/secrets.hpp"
 
@@ -28,19 +29,6 @@ struct PairFigures {
   std::vector<std::pair<std::string_view, double>> byPartner;
 };
 
-struct StoredFinding {
-  Finding finding;
-  std::string test;
-  int groupSize = 1;
-};
-
-/// The end of what a test last printed.
-struct Output {
-  std::string test;
-  int groupSize = 1;
-  std::string text;
-};
-
 struct StoredResult : Result {
   std::vector<StoredFinding> findings;
   int omittedFindings = 0;
@@ -49,7 +37,7 @@ struct StoredResult : Result {
   std::vector<PairFigures> pairs;
   std::string log;
   /// The newest first. They are read only at Depth::Outputs.
-  std::vector<Output> outputs;
+  std::vector<StoredOutput> outputs;
 };
 
 struct StoredCampaign : Campaign {

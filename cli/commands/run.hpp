@@ -17,9 +17,10 @@ inline void addRun(CLI::App& app, ExitCode& exitCode) {
   const auto [command, options] = addCommand(
       app, "run", "Run a campaign's single-node tests on this machine, with no cluster", run, exitCode);
   addCampaignFile(command, options.file, options.campaign);
-  addParsed(command, "--seed", "N", options.seed, parseSeed,
-            "The seed of the tests' data; random by default. Give the same to machines whose results are to "
-            "be compared");
+  addParsed(
+      command, "--seed", "N", options.seed, parseSeed,
+      "The seed of the tests' data. By default it follows from the campaign's name and the date in UTC, "
+      "so that machines can be compared");
   addParsed(command, "--node", "NAME", options.node, parseMachineName,
             "This machine's name in reports; by default its host name. With it, a drill applies only if it "
             "names this node");
@@ -43,8 +44,8 @@ This machine is the only node, whatever the campaign selects. spec.nodes.resourc
 using. 'burnin report FOLDER' judges the JSON output of many machines together.
 
 - Multi-node tests are left out, and listed as such.
-- Images are not used, and of the pod settings only env is. The tools of hpl, nccl and dcgm must be
-  installed, or be reached with --container.
+- Images are not used, and of the pod settings only env and kernelLog are. The tools of hpl, nccl
+  and dcgm must be installed, or be reached with --container.
 - Limits with min or max apply. worseThanPeers compares a device with the others in this machine, if
   there are three or more.
 - Without spec.nodes.expectedDevices, a missing GPU can go unnoticed.

@@ -16,6 +16,8 @@ struct Change {
   std::string before;
   std::string after;
   std::optional<double> percent;
+  /// The test was set up otherwise, which may be all that changed.
+  bool hasOtherSettings = false;
 };
 
 std::string verdictOf(const NodeFacts* node) {
@@ -31,9 +33,12 @@ void addFigures(std::vector<Change>& changes, const NodeFacts& before, const Nod
         std::abs(now->second - old) < kUsualWarning * std::abs(old))
       continue;
     const auto& [test, groupSize, name] = key;
+    const bool hasOtherSettings = before.settings.contains(test) && after.settings.contains(test) &&
+                                  before.settings.at(test) != after.settings.at(test);
     changes.push_back({"figure", fmt::format("{} of {}", name, stepInWords(test, groupSize)),
                        formatFigure(name, old), formatFigure(name, now->second),
-                       old == 0 ? std::nullopt : std::optional{100 * (now->second - old) / std::abs(old)}});
+                       old == 0 ? std::nullopt : std::optional{100 * (now->second - old) / std::abs(old)},
+                       hasOtherSettings});
   }
 }
 
@@ -99,7 +104,9 @@ void printDifferences(const Differences& differences, const CompareOptions& opti
           {"NODE"}, {"WHAT CHANGED"}, {"IN " + options.before}, {"IN " + options.after}, {"CHANGE", true}}};
   for (const auto& [node, changes] : differences.byNode) {
     for (const auto& change : changes) {
-      table.rows.push_back({&change == changes.data() ? node : "", change.what, change.before, change.after,
+      table.rows.push_back({&change == changes.data() ? node : "",
+                            change.what + (change.hasOtherSettings ? ", with other settings" : ""),
+                            change.before, change.after,
                             change.percent ? fmt::format("{:+.1f}%", *change.percent) : ""});
     }
   }
@@ -119,7 +126,8 @@ json differencesAsJson(const Differences& differences, const CompareOptions& opt
                          {"what", each.what},
                          {"before", each.before},
                          {"after", each.after},
-                         {"percent", orNull(each.percent)}});
+                         {"percent", orNull(each.percent)},
+                         {"otherSettings", each.hasOtherSettings}});
   };
   const auto node = [&](const auto& entry) {
     return json::object({{"node", entry.first}, {"changes", arrayOf(entry.second, change)}});

@@ -27,6 +27,7 @@ NodeFacts factsOf(const Element& node) {
   const auto addFigure = [&](const Element& figure) {
     facts.figures[{figure["test"].text(), figure["groupSize"].integer(), figure["name"].text()}] =
         figure["value"].number();
+    if (!figure["settings"].view().empty()) facts.settings[figure["test"].text()] = figure["settings"].text();
   };
   node["figures"].forEachItem(addFigure);
   // An earlier release's report has only each result's own.

@@ -14,6 +14,8 @@ struct NodeFacts {
   std::string reason;
   /// By test, group size and measurement.
   std::map<std::tuple<std::string, int, std::string>, double> figures;
+  /// By test, a digest of its settings; an earlier release's report has none.
+  std::map<std::string, std::string> settings;
   /// By a part's name and then by what it is of, such as "gpu3" and "VBIOS".
   using Values = std::map<std::string, std::map<std::string, std::string>, NaturalOrder>;
   Values parts;

@@ -82,7 +82,7 @@ class LogView {
           printable(fmt::format("campaign {} has no result of node {}", campaign_.meta.name, options_.node)));
     const auto& result = campaign_.results.front();
     std::for_each(result.outputs.rbegin(), result.outputs.rend(),
-                  [this](const Output& each) { showPast(each); });
+                  [this](const StoredOutput& each) { showPast(each); });
     // An earlier release kept only this.
     if (outputs_.empty() && !result.log.empty() && !result.status.runs.empty())
       showPast({result.status.runs.back().test, result.status.runs.back().groupSize, result.log});
@@ -106,13 +106,13 @@ class LogView {
 
  private:
   /// Its text is kept only for JSON.
-  struct Shown : Output {
+  struct Shown : StoredOutput {
     bool isRunning = false;
   };
 
   bool isWanted(const std::string& test) const { return options_.test.empty() || test == options_.test; }
 
-  void showPast(const Output& output) {
+  void showPast(const StoredOutput& output) {
     const auto isIt = [&](const Shown& each) {
       return each.test == output.test && each.groupSize == output.groupSize;
     };

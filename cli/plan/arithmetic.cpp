@@ -2,27 +2,13 @@
 #include <cmath>
 
 #include "cli/plan/methods.hpp"
+#include "cli/plan/timetable.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/eligibility.hpp"
-#include "core/campaign/model/progress.hpp"
-#include "core/campaign/schedule/capacity.hpp"
-#include "core/campaign/schedule/pool.hpp"
 #include "core/campaign/verdict/transitions.hpp"
 
 namespace burnin::cli {
 namespace {
-
-/// The sizes of the domains that `key` divides `members` into.
-std::vector<double> domainSizes(const CampaignNodes& members, const std::string& key) {
-  std::map<std::string_view, double> byDomain;
-  for (const auto* member : members) ++byDomain[member->domain(key)];
-  std::vector<double> sizes;
-  sizes.reserve(byDomain.size());
-  for (const auto& [domain, size] : byDomain) sizes.push_back(size);
-  return sizes;
-}
-
-double pairsAmong(double nodes) { return nodes * (nodes - 1) / 2; }
 
 struct NodeLap {
   Seconds running{};
@@ -40,15 +26,15 @@ class Calculator {
     for (const auto* member : survey_.members()) {
       if (isFit(*member)) fit.insert(member);
     }
-    CampaignNodes all;
-    for (const auto& pool : survey_.pools()) {
-      const auto members = select(pool, [&](const CampaignNode& member) { return fit.contains(&member); });
-      addPool(members);
-      all.insert(all.end(), members.begin(), members.end());
-    }
-    for (const auto* member : all) conclude(*member);
+    std::vector<CampaignNodes> pools;
+    for (const auto& pool : survey_.pools())
+      pools.push_back(select(pool, [&](const CampaignNode& member) { return fit.contains(&member); }));
+    const Timetable timetable{context_, pools};
+    for (const auto& entry : timetable.entries()) add(entry);
+    for (const auto* member : fit) conclude(*member);
     std::ranges::sort(lap_.notPassed, {}, &NodeVerdict::node);
-    addTotals(all);
+    lap_.time = timetable.timeFor([](const CampaignNode& /*member*/, int /*step*/) { return 1.0; });
+    lap_.mostNodesAtOnce = timetable.mostNodesAtOnce();
     const double events = spec_.startInterval == Duration{} ? waves_ : static_cast<double>(lap_.jobs());
     return {lap_, effortOf(events, static_cast<double>(context_.observed.nodes.size()), nodeRuns_)};
   }
@@ -68,70 +54,27 @@ class Calculator {
     return !cause;
   }
 
-  /// A pool's steps follow each other, and a step's cohorts run side by side.
-  void addPool(const CampaignNodes& pool) {
-    Cohorts cohorts{context_, pool};
-    Seconds time{};
-    for (int step = 0; step < context_.stepCount(); ++step) {
-      Seconds longest{};
-      for (const auto* member : pool) {
-        const auto& cohort = cohorts.of(*member, step);
-        if (member == cohort.members.front()) longest = std::max(longest, addCohort(cohort, step));
-      }
-      time += longest;
-    }
-    lap_.time = std::max(lap_.time, time);
-  }
-
-  double jobsOf(const Cohort& cohort, const Step& step) const {
-    const auto nodes = static_cast<double>(cohort.members.size());
-    const auto& test = *step.test;
-    if (step.shape != Shape::AllPairs) return std::ceil(test.iterations * nodes / cohort.groupSize);
-    double pairs = pairsAmong(nodes);
-    if (test.placement == Placement::Across) {
-      for (const double size : domainSizes(cohort.members, test.topologyKey)) pairs -= pairsAmong(size);
-    }
-    return test.iterations * pairs;
-  }
-
-  Seconds addCohort(const Cohort& cohort, int number) {
-    const auto& step = context_.step(number);
-    const auto& test = *step.test;
-    const auto& first = *cohort.members.front();
-    const int size = cohort.groupSize;
-    if (size == 0 || !hasWorkIn(context_, first, test, size)) return {};
-    if (size > cohort.width) {
-      auto cause = whyTooFew(cohort);
+  void add(const Timetable::Entry& entry) {
+    const auto& [members, size, width] = entry.cohort;
+    const auto& test = context_.test(entry.step);
+    if (size > width) {
+      auto cause = whyTooFew(entry.cohort);
       cause.message = burnin::describe({.test = test.name, .groupSize = size, .cause = cause});
-      for (const auto* member : cohort.members) {
+      for (const auto* member : members) {
         if (!nodeLaps_[member].doubt) nodeLaps_[member].doubt = cause;
       }
-      return {};
     }
-    const double jobs = jobsOf(cohort, step);
-    if (jobs == 0) return {};
-    auto& round = survey_.roundOf(lap_, first.name(), number, size);
-    const auto nodes = static_cast<double>(cohort.members.size());
-    const double turns = step.shape == Shape::AllPairs ? 2 * jobs / nodes : test.iterations;
-    for (const auto* member : cohort.members) {
-      nodeLaps_[member].running += turns * round.jobTime;
-      if (test.kind->loadsTheNode()) nodeLaps_[member].underLoad += turns * round.jobTime;
+    if (entry.jobs == 0) return;
+    for (const auto* member : members) {
+      nodeLaps_[member].running += entry.running;
+      if (test.kind->loadsTheNode()) nodeLaps_[member].underLoad += entry.running;
     }
-
-    const int atOnce = cohort.width / size;
-    double waves = std::ceil(jobs / atOnce);
-    for (const auto& [key, most] : spec_.domainCaps) {
-      waves = std::max(waves, turns * std::ranges::max(domainSizes(cohort.members, key)) / most);
-    }
-    // Each draw of groups waits for the last one's jobs to end.
-    const double draws = size == 1 || step.shape == Shape::AllPairs ? 0 : test.iterations;
-    const Seconds time = std::max<Seconds>(waves * round.jobTime,
-                                           (jobs - draws) * spec_.startInterval + draws * round.jobTime);
-    round.jobs += static_cast<int64_t>(jobs);
-    round.time = std::max(round.time, time);
-    waves_ += waves * nodes / static_cast<double>(survey_.members().size());
-    nodeRuns_ += jobs * size;
-    return time;
+    auto& round = survey_.roundOf(lap_, members.front()->name(), entry.step, size);
+    round.jobs += static_cast<int64_t>(entry.jobs);
+    round.time = std::max(round.time, entry.time);
+    waves_ +=
+        entry.waves * static_cast<double>(members.size()) / static_cast<double>(survey_.members().size());
+    nodeRuns_ += entry.jobs * size;
   }
 
   void conclude(const CampaignNode& member) {
@@ -147,18 +90,6 @@ class Calculator {
       lap_.laps =
           std::max(lap_.laps, static_cast<int64_t>(std::ceil(*spec_.repeat.duration / own.underLoad)));
     }
-  }
-
-  /// Pools and cohorts share the caps and the start interval.
-  void addTotals(const CampaignNodes& all) {
-    const auto working =
-        select(all, [&](const CampaignNode& member) { return nodeLaps_[&member].running > Seconds{}; });
-    if (working.empty()) return;
-    lap_.mostNodesAtOnce = largestGroup(context_, working);
-    Seconds nodeTime{};
-    for (const auto* member : working) nodeTime += nodeLaps_[member].running;
-    lap_.time = std::max<Seconds>(
-        {lap_.time, nodeTime / lap_.mostNodesAtOnce, static_cast<double>(lap_.jobs()) * spec_.startInterval});
   }
 
   const Survey& survey_;

@@ -29,13 +29,28 @@ json toJson(const Gpu& gpu, const NodeSignOff& node) {
 
 using KeyFigures = std::map<const NodeSignOff*, std::vector<json>>;
 
+/// A digest, which is equal where figures can be compared. Empty if no campaign tells.
+std::string settingsDigestOf(const NodeSignOff& node, const std::string& test) {
+  for (auto attempt = node.attempts.rbegin(); attempt != node.attempts.rend(); ++attempt) {
+    const auto& spec = attempt->campaign->spec;
+    if (!spec || std::ranges::count(attempt->result->figures, test, &Figure::test) == 0) continue;
+    for (const auto& step : spec->steps) {
+      if (step.test->name == test) return step.test->settings;
+    }
+  }
+  return "";
+}
+
 KeyFigures keyFiguresIn(const Analysis& analysis) {
   KeyFigures figures;
   for (const auto* each : analysis.distributions) {
     if (!each->isKey) continue;
     for (const auto& [node, value] : each->byNode())
-      figures[node].push_back(json::object(
-          {{"test", each->test}, {"groupSize", each->groupSize}, {"name", each->name}, {"value", value}}));
+      figures[node].push_back(json::object({{"test", each->test},
+                                            {"groupSize", each->groupSize},
+                                            {"name", each->name},
+                                            {"value", value},
+                                            {"settings", settingsDigestOf(*node, each->test)}}));
   }
   return figures;
 }

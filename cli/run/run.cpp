@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <random>
 #include <sstream>
 
+#include "cli/cluster/stored.hpp"
 #include "cli/output/file.hpp"
 #include "cli/output/words.hpp"
 #include "cli/run/driver.hpp"
+#include "core/api/digest.hpp"
 #include "core/api/reasons.hpp"
 #include "core/kinds/kind_list.hpp"
 #include "machine/gpu/gpus.hpp"
@@ -123,6 +124,11 @@ std::string hintFor(const std::string& reason) {
   return "";
 }
 
+/// Machines' answers can be compared only if they had the same data.
+uint32_t seedOfTheDay(const std::string& campaign) {
+  return static_cast<uint32_t>(digest(campaign + formatTime(wallTime()).substr(0, 10)));
+}
+
 }  // namespace
 
 ExitCode run(const RunOptions& options) {
@@ -133,7 +139,7 @@ ExitCode run(const RunOptions& options) {
   std::ranges::for_each(options.reports, requireWritable);
   Outcome outcome{.campaign = campaign.name,
                   .node = host,
-                  .seed = options.seed.value_or(std::random_device{}()),
+                  .seed = options.seed.value_or(seedOfTheDay(campaign.name)),
                   .notes = campaign.notes,
                   .leftOut = campaign.leftOut};
   for (const auto& step : campaign.spec->steps) outcome.tests.push_back({.name = step.test->name});

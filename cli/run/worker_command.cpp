@@ -23,6 +23,7 @@ std::vector<std::string> argumentsOf(const CreateWorkload& workload, const Test&
   auto arguments = test.kind->invocation(inputs).arguments;
   if (others > 0) arguments.insert(arguments.end(), {"--other-devices", std::to_string(others)});
   arguments.insert(arguments.end(), {"--timeout", formatDuration(test.timeout)});
+  if (test.asks.readsKernelLog == true) arguments.emplace_back("--kernel-log");
   for (const auto& name : workload.judged) arguments.insert(arguments.end(), {"--judged", name});
   return arguments;
 }

@@ -25,7 +25,7 @@ struct PodAsks {
   std::optional<bool> locksMemory;
   std::string sharedMemory;
   bool hostNetwork = false;
-  bool readsKernelLog = false;
+  std::optional<bool> readsKernelLog;
   bool hasSidecars = false;
   std::string queue;
   std::string scheduler;

@@ -186,6 +186,8 @@ struct ResultProgress {
   int retries = 0;
   int runsStarted = 0;
   std::optional<Time> lastStart;
+  /// Of a verdict that came without any run.
+  std::optional<Time> judged;
   /// Of runs that passed.
   Duration timeUnderLoad{};
   /// As of its last run.

@@ -34,7 +34,6 @@ constexpr size_t kMaxKeyBytes = 64;
 constexpr size_t kMaxSteps = 20;
 constexpr size_t kHashDigits = 16;
 constexpr size_t kMaxTraits = 6;
-constexpr size_t kMaxTraitBytes = 80;
 constexpr size_t kMaxRanges = 16;
 constexpr size_t kMaxGpuTags = 32;
 constexpr size_t kMaxPartGroups = 128;

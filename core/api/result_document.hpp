@@ -17,6 +17,7 @@ namespace burnin {
 inline constexpr size_t kSummaryBytes = 2048;
 /// Of a device's name, model, UUID and the like.
 inline constexpr size_t kMaxIdentityBytes = 256;
+inline constexpr size_t kMaxTraitBytes = 80;
 
 enum class Severity { Fail, Warn };
 

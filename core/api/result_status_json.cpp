@@ -14,7 +14,7 @@ struct Fields<CurrentRun> {
     field.always("kind", run.kind, kWorkloadKindNames);
     field("creationTime", run.created);
     field("startTime", run.started);
-    field.groupSize(run.groupSize);
+    field.atLeast(1, "groupSize", run.groupSize);
     field("lap", run.lap);
     field.always("purpose", run.purpose, kPurposeNames);
     field("seat", run.seat);
@@ -53,7 +53,7 @@ template <>
 struct Fields<StepTally> {
   static void list(const auto& field, auto& run) {
     field("test", run.test);
-    field.groupSize(run.groupSize);
+    field.atLeast(1, "groupSize", run.groupSize);
     field.always("verdict", run.verdict);
     Fields<Cause>::list(field, run.cause);
     field("partners", run.partners);
@@ -177,6 +177,7 @@ struct Fields<ResultStatus> {
     field("retries", status.retries);
     field.always("runsStarted", status.runsStarted);
     field("lastStartTime", status.lastStart);
+    field("verdictTime", status.judged);
     field("secondsUnderLoad", status.timeUnderLoad);
     field("bootID", status.bootId);
     field("gpus", status.gpus);

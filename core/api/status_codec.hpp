@@ -46,10 +46,9 @@ class Reader {
 
   void always(auto&&... field) const { (*this)(field...); }
 
-  /// Decisions divide by it.
-  void groupSize(int& size) const {
-    (*this)("groupSize", size);
-    size = std::max(size, 1);
+  void atLeast(int least, const char* name, int& value) const {
+    (*this)(name, value);
+    value = std::max(value, least);
   }
 
  private:
@@ -128,7 +127,7 @@ class Writer {
     put(name, value == Enum{} ? nlohmann::json() : nlohmann::json(names.at(static_cast<size_t>(value))));
   }
 
-  void groupSize(int size) const { (*this)("groupSize", size); }
+  void atLeast(int /*least*/, const char* name, int value) const { (*this)(name, value); }
 
   void always(const char* name, const auto& value) const { put(name, write(value, inList_)); }
   void always(const char* name, auto value, const auto& names) const {

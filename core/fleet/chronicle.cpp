@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/api/result_document.hpp"
 #include "core/api/text.hpp"
+#include "core/fleet/blame.hpp"
 #include "core/fleet/retest_spec.hpp"
 
 namespace burnin {
@@ -20,16 +22,9 @@ constexpr size_t kNodeFigures = 24;
 /// Shared among a node's GPUs.
 constexpr size_t kDeviceFigures = 96;
 constexpr size_t kFormerDevices = 16;
-constexpr size_t kBadDevices = 32;
 constexpr size_t kChecks = 16;
 constexpr size_t kPassedTests = 48;
 constexpr size_t kEntryMessageBytes = 500;
-
-template <typename T>
-T& append(std::vector<T>& list, T item, size_t most) {
-  if (list.size() >= most) list.erase(list.begin(), list.end() - static_cast<ptrdiff_t>(most) + 1);
-  return list.emplace_back(std::move(item));
-}
 
 void noteChange(auto& known, const std::string& seen, std::optional<Time>& changed, Time now) {
   if (seen.empty()) return;
@@ -64,10 +59,10 @@ class Chronicler {
     noteDoubt(entry);
     if (entry.stands) quarantine(entry);
     if (facts_.drill) return;
-    append(whole_.history,
-           {now_, std::string{nameOf(facts_.verdict)}, shortCause(), facts_.campaign, entry.result.uid,
-            facts_.underLoad},
-           kNodeEntries);
+    appendWithin(whole_.history,
+                 {now_, std::string{nameOf(facts_.verdict)}, shortCause(), facts_.campaign, entry.result.uid,
+                  facts_.underLoad},
+                 kNodeEntries);
   }
 
   void operator()(const ReleaseEntry& entry) {
@@ -97,7 +92,7 @@ class Chronicler {
       if (device.nodeUid == record_.nodeUid && isHere && std::ranges::count(ended->blamed, device.uuid) > 0)
         device.released = true;
     }
-    if (!ended->drill) append(whole_.history, {now_, "Released", cause}, kNodeEntries);
+    if (!ended->drill) appendWithin(whole_.history, {now_, "Released", cause}, kNodeEntries);
   }
 
  private:
@@ -116,7 +111,7 @@ class Chronicler {
     auto& checks = record_.checks;
     std::erase_if(checks, [&](const Check& check) { return !entry.liveSchedules.contains(check.schedule); });
     const auto known = std::ranges::find(checks, entry.schedule, &Check::schedule);
-    auto& check = known != checks.end() ? *known : append(checks, {entry.schedule}, kChecks);
+    auto& check = known != checks.end() ? *known : appendWithin(checks, {entry.schedule}, kChecks);
     check.setback = isDecisive ? "" : facts_.cause.reason;
     if (isDecisive && entry.trigger == names::kInventoryTrigger) return;
     check.attempted = now_;
@@ -131,7 +126,7 @@ class Chronicler {
     for (auto speed : entry.speeds) {
       std::erase_if(record_.speeds, [&](const PastSpeed& old) { return old.key == speed.key; });
       speed.time = now_;
-      append(record_.speeds, std::move(speed), kNodeFigures);
+      appendWithin(record_.speeds, std::move(speed), kNodeFigures);
     }
   }
 
@@ -173,7 +168,7 @@ class Chronicler {
     auto passed = *record_.passedTests;
     for (const auto& test : entry.passedTests) {
       std::erase(passed, test);
-      append(passed, test, kPassedTests);
+      appendWithin(passed, test, kPassedTests);
     }
     record_.passedTests = std::move(passed);
     if (entry.inventory && !entry.isRevision) noteInventory(*entry.inventory);
@@ -212,7 +207,7 @@ class Chronicler {
         figures.erase(figure);
       }
       next.driftPercent = std::round(1000 * (next.latest / next.first - 1)) / 10;
-      append(figures, std::move(next), most);
+      appendWithin(figures, std::move(next), most);
     }
   }
 
@@ -220,7 +215,7 @@ class Chronicler {
   void noteRemovals() {
     if (std::ssize(facts_.gpus) < std::max(1, facts_.expectedDevices)) return;
     for (auto& device : whole_.devices) {
-      if (device.removed || std::ranges::count(facts_.gpus, device.uuid, &DeviceHistory::uuid) > 0) continue;
+      if (device.removed || std::ranges::count(facts_.gpus, device.uuid, &DeviceReport::uuid) > 0) continue;
       device.removed = record_.machine.devicesChanged = now_;
       device.figures.clear();
       whole_.figures.clear();
@@ -238,9 +233,10 @@ class Chronicler {
       auto known = std::ranges::find(whole_.devices, seen.uuid, &DeviceHistory::uuid);
       if (known == whole_.devices.end())
         known = whole_.devices.insert(known, {.uuid = seen.uuid, .firstSeen = now_});
-      for (const auto field : {&DeviceHistory::name, &DeviceHistory::model, &DeviceHistory::serial,
-                               &DeviceHistory::pciAddress}) {
-        if (!(seen.*field).empty()) (*known).*field = seen.*field;
+      for (const auto& [own, told] :
+           {std::tie(known->name, seen.name), std::tie(known->model, seen.model),
+            std::tie(known->serial, seen.serial), std::tie(known->pciAddress, seen.pciAddress)}) {
+        if (!told.empty()) own = told;
       }
       known->removed.reset();
       if (!facts_.drill) noteDeviceVerdict(*known, entry);
@@ -254,74 +250,10 @@ class Chronicler {
     const bool failed = fault != facts_.faults.end();
     if (!failed && facts_.verdict != Verdict::Passed) return;
     noteFigures(device.figures, device.name, entry, std::max<size_t>(1, kDeviceFigures / facts_.gpus.size()));
-    append(device.history,
-           {now_, failed ? "Failed" : "Passed", {failed ? fault->second : ""}, facts_.campaign},
-           kDeviceEntries);
+    appendWithin(device.history,
+                 {now_, failed ? "Failed" : "Passed", {failed ? fault->second : ""}, facts_.campaign},
+                 kDeviceEntries);
     if (failed && !entry.isRetest) ++device.offences;
-  }
-
-  void noteBadDevice(const std::string& uuid, const std::string& reason) {
-    BadDevice bad{.uuid = uuid,
-                  .nodeUid = record_.nodeUid,
-                  .reason = reason,
-                  .time = now_,
-                  .corrupts = reasons::isCorruption(reason)};
-    if (const auto known = std::ranges::find(whole_.devices, uuid, &DeviceHistory::uuid);
-        known != whole_.devices.end())
-      bad.serial = known->serial;
-    auto& all = record_.badDevices;
-    const auto earlier = std::ranges::find_if(
-        all, [&](const BadDevice& other) { return other.uuid == uuid && other.nodeUid == bad.nodeUid; });
-    if (earlier == all.end()) {
-      append(all, std::move(bad), kBadDevices);
-    } else if (earlier->corrupts) {
-      earlier->released = false;
-    } else {
-      *earlier = std::move(bad);
-    }
-  }
-
-  /// Whether a test has named it for wrong answers in this machine, and nobody has released it since.
-  bool isKnownToCorrupt(const std::string& uuid) const {
-    return std::ranges::any_of(record_.badDevices, [&](const BadDevice& bad) {
-      return bad.uuid == uuid && bad.nodeUid == record_.nodeUid && bad.corrupts && !bad.released;
-    });
-  }
-
-  /// A wrong answer that names no GPU is that of any which was in the node, until a test names one of those.
-  std::set<std::string> narrowed(std::set<std::string> suspects) const {
-    const auto isNamed = [this](const std::string& uuid) { return isKnownToCorrupt(uuid); };
-    if (std::ranges::any_of(suspects, isNamed)) std::erase_if(suspects, std::not_fn(isNamed));
-    return suspects;
-  }
-
-  /// Returns their UUIDs.
-  std::vector<std::string> blameDevices(const Quarantine& before, bool corrupted) {
-    std::set<std::string> blamed;
-    std::set<std::string> unnamed;
-    if (before.needsReplacement || !corrupted) {
-      for (const auto& uuid : before.blamed)
-        (before.needsReplacement && !isKnownToCorrupt(uuid) ? unnamed : blamed).insert(uuid);
-    }
-    bool namesAny = false;
-    for (const auto& [uuid, reason] : facts_.faults) {
-      if (facts_.drill) break;
-      noteBadDevice(uuid, reason);
-      if ((before.needsReplacement || corrupted) && !reasons::isCorruption(reason)) continue;
-      blamed.insert(uuid);
-      namesAny = true;
-    }
-    blamed.merge(narrowed(std::move(unnamed)));
-    if (corrupted && !namesAny) blamed.merge(narrowed(presentDevices()));
-    return {blamed.begin(), blamed.end()};
-  }
-
-  std::set<std::string> presentDevices() const {
-    std::set<std::string> uuids;
-    for (const auto& device : whole_.devices) {
-      if (!device.removed) uuids.insert(device.uuid);
-    }
-    return uuids;
   }
 
   /// A second failure adds to the first, so that no retest has fewer tests to pass.
@@ -343,7 +275,7 @@ class Chronicler {
       next.schedule = entry.schedule;
       next.test = entry.failedTest;
     }
-    next.blamed = blameDevices(before, corrupted);
+    next.blamed = blameDevices(whole_, before, facts_, now_);
     record_.verdict = Verdict::Failed;
     record_.cause = next.cause;
     record_.quarantine = std::make_shared<const Quarantine>(std::move(next));

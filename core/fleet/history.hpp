@@ -3,9 +3,17 @@
 #include <map>
 
 #include "core/api/record.hpp"
+#include "core/api/stored_evidence.hpp"
 
 /// The part of a BurnInNode that is for people. It is read only to be added to.
 namespace burnin {
+
+/// The oldest entries give way.
+template <typename T>
+T& appendWithin(std::vector<T>& list, T item, size_t most) {
+  if (list.size() >= most) list.erase(list.begin(), list.end() - static_cast<ptrdiff_t>(most) + 1);
+  return list.emplace_back(std::move(item));
+}
 
 struct HistoryEntry {
   Time time;
@@ -51,14 +59,6 @@ struct WholeRecord {
 
 /// What a record takes from a stored BurnInResult.
 struct ResultFacts {
-  struct Value {
-    std::string name;
-    std::string test;
-    /// Empty for the whole node.
-    std::string device;
-    double value = 0;
-  };
-
   std::string campaign;
   Verdict verdict = Verdict::Untested;
   Cause cause;
@@ -66,14 +66,13 @@ struct ResultFacts {
   Duration underLoad{};
   std::string bootId;
   int expectedDevices = 0;
-  /// Identities alone.
-  std::vector<DeviceHistory> gpus;
+  std::vector<DeviceReport> gpus;
   /// By UUID, the reason for which a GPU failed.
   std::map<std::string, std::string> faults;
   /// Whether any of its failures was a wrong answer.
   bool corrupted = false;
   /// Throughputs of single-node tests.
-  std::vector<Value> speeds;
+  std::vector<StoredMeasurement> speeds;
   std::string evidence;
 };
 

@@ -192,17 +192,15 @@ json evidenceOf(const json& status) {
   return evidence;
 }
 
-void readFaults(ResultFacts& facts, const json& status) {
+void noteFaults(ResultFacts& facts, const std::vector<StoredFinding>& findings) {
   facts.corrupted = reasons::isCorruption(facts.cause.reason);
-  for (const auto& finding : member(status, "findings")) {
-    if (member(finding, "severity") == "Warn") continue;
-    const auto reason = field<std::string>(finding, "reason");
-    facts.corrupted = facts.corrupted || reasons::isCorruption(reason);
-    auto uuid = field<std::string>(member(finding, "details"), "uuid");
-    const auto named =
-        std::ranges::find(facts.gpus, field<std::string>(finding, "device"), &DeviceHistory::name);
+  for (const auto& [finding, test, groupSize] : findings) {
+    if (finding.severity == Severity::Warn) continue;
+    facts.corrupted = facts.corrupted || reasons::isCorruption(finding.reason);
+    auto uuid = finding.details.contains("uuid") ? finding.details.at("uuid") : "";
+    const auto named = std::ranges::find(facts.gpus, finding.device, &DeviceReport::name);
     if (named != facts.gpus.end() && !isGpu(uuid)) uuid = named->uuid;
-    if (isGpu(uuid) && !reasons::isCorruption(facts.faults[uuid])) facts.faults[uuid] = reason;
+    if (isGpu(uuid) && !reasons::isCorruption(facts.faults[uuid])) facts.faults[uuid] = finding.reason;
   }
 }
 
@@ -215,18 +213,16 @@ ResultFacts readFacts(const json& result) {
                     .underLoad = std::chrono::seconds{storedCountField<int64_t>(status, "secondsUnderLoad")},
                     .bootId = field<std::string>(status, "bootID"),
                     .expectedDevices = field<int>(member(result, "spec"), "expectedDevices")};
-  for (const auto& device : member(status, "devices")) {
-    if (!isGpu(field<std::string>(device, "uuid")) || facts.gpus.size() == kMostGpus) continue;
-    codec::Fields<DeviceHistory>::list(codec::Reader{device}, facts.gpus.emplace_back());
+  auto evidence = readEvidence(status);
+  for (auto& device : evidence.devices) {
+    if (isGpu(device.uuid) && facts.gpus.size() < kMostGpus) facts.gpus.push_back(std::move(device));
   }
-  for (const auto& entry : member(status, "measurements")) {
-    const auto name = field<std::string>(entry, "name");
-    if (field<int>(entry, "groupSize") != 1 || !isSpeed(name)) continue;
-    facts.speeds.push_back({name, field<std::string>(entry, "test"), field<std::string>(entry, "device"),
-                            field<double>(entry, "value")});
+  for (auto& measurement : evidence.measurements) {
+    if (measurement.groupSize == 1 && isSpeed(measurement.name))
+      facts.speeds.push_back(std::move(measurement));
   }
   if (facts.verdict != Verdict::Failed) return facts;
-  readFaults(facts, status);
+  noteFaults(facts, evidence.findings);
   facts.evidence = toLine(evidenceOf(status));
   return facts;
 }

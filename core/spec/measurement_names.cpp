@@ -12,26 +12,12 @@ namespace burnin {
 namespace {
 
 /// What the health watch measures beside every test, and where a rank was put.
-constexpr std::array kOfEveryTest{"maxPowerWatts",
-                                  "powerLimitWatts",
-                                  "maxTemperatureCelsius",
-                                  "maxMemoryTemperatureCelsius",
-                                  "pcieWidth",
-                                  "pcieGeneration",
-                                  "busyClockMhz",
-                                  "slowdownPercent",
-                                  "pcieReplays",
-                                  "nvlinksUp",
-                                  "eccCorrected",
-                                  "eccUncorrected",
-                                  "active",
-                                  "linkDrops",
-                                  "bandwidthOfLink",
-                                  "linkErrors",
-                                  "rank",
-                                  "rankCpus",
-                                  "rankFirstCpu",
-                                  "rankMemoryNode"};
+constexpr std::array kOfEveryTest{
+    "maxPowerWatts", "powerLimitWatts", "maxTemperatureCelsius", "maxMemoryTemperatureCelsius",
+    "pcieWidth",     "pcieGeneration",  "busyClockMhz",          "slowdownPercent",
+    "pcieReplays",   "nvlinksUp",       "eccCorrected",          "eccUncorrected",
+    "active",        "linkDrops",       "bandwidthOfLink",       "linkErrors",
+    "rank",          "rankCpus",        "rankFirstCpu",          "rankMemoryNode"};
 
 }  // namespace
 

@@ -31,7 +31,7 @@ PodAsks readPodAsks(const nlohmann::json& ofCampaign, const nlohmann::json& ofTe
   asks.locksMemory = optionalField<bool>(pod, "lockMemory");
   asks.sharedMemory = field<std::string>(pod, "sharedMemory");
   asks.hostNetwork = field<bool>(pod, "hostNetwork");
-  asks.readsKernelLog = field<bool>(pod, "kernelLog");
+  asks.readsKernelLog = optionalField<bool>(pod, "kernelLog");
   asks.scheduler = field<std::string>(pod, "schedulerName");
   return asks;
 }

@@ -141,7 +141,8 @@ inline constexpr Function<char*, unsigned> kDriverVersion{"nvmlSystemGetDriverVe
 inline constexpr Function<Device, PciInfo*> kPciInfo{"nvmlDeviceGetPciInfo_v3"};
 inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Device, MemoryV2*> kMemoryV2{"nvmlDeviceGetMemoryInfo_v2"};
-inline constexpr Function<Device, unsigned*, ProcessInfo*> kProcesses{"nvmlDeviceGetComputeRunningProcesses_v3"};
+inline constexpr Function<Device, unsigned*, ProcessInfo*> kProcesses{
+    "nvmlDeviceGetComputeRunningProcesses_v3"};
 inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};
 inline constexpr Function<Device, unsigned*, unsigned*> kEccMode{"nvmlDeviceGetEccMode"};
 inline constexpr Function<Device, unsigned, unsigned, Wide*> kEccErrors{"nvmlDeviceGetTotalEccErrors"};

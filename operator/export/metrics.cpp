@@ -63,7 +63,9 @@ void addCampaigns(Families& families, const Observed& observed) {
 
 /// Campaigns have a node in turn, and not always in the order that they were made. A result's version would
 /// tell nothing, since a label raises it.
-Time recency(const Result& result) { return result.status.lastStart.value_or(result.meta.created); }
+Time recency(const Result& result) {
+  return result.status.lastStart.value_or(result.status.judged.value_or(result.meta.created));
+}
 
 /// For each node that still exists, the newest of its results that is `relevant`.
 std::map<std::string_view, const Result*> newestResults(const Observed& observed,

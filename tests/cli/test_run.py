@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 
 import pytest
 from cli.campaigns import CPUS, TWO_TESTS, flag, on_cpus, verdicts
@@ -193,15 +194,26 @@ def test_the_pods_environment_reaches_the_worker(burnin):
     assert seen == [["a", "test", "a $(A) $(id) `id`"], ["a", "campaign", None]]
 
 
-def test_seeds_differ_unless_one_is_given(burnin):
+def test_machines_that_run_one_campaign_on_one_day_get_the_same_seeds(burnin):
     burnin.has_scripted_worker()
-    first = burnin.outcome(on_cpus(tests=TWO_TESTS))
-    burnin.outcome(on_cpus(tests=TWO_TESTS))
-    burnin.outcome(on_cpus(tests=TWO_TESTS), "--seed", first["seed"])
+    campaign = on_cpus(tests=TWO_TESTS)
+    today = time.gmtime().tm_yday
+    first = burnin.outcome(campaign, "--node", "a")
+    second = burnin.outcome(campaign, "--node", "b")
+    burnin.outcome(campaign | {"metadata": {"name": "other"}})
+    burnin.outcome(campaign | {"metadata": {"name": "other"}}, "--seed", first["seed"])
 
     seeds = [flag(call, "--seed") for call in burnin.calls()]
-    assert len(set(seeds[:4])) == 4
-    assert seeds[4:] == seeds[:2]
+    assert second["seed"] == first["seed"] or time.gmtime().tm_yday != today
+    assert len({*seeds[:2], *seeds[4:6]}) == 4
+    assert seeds[6:] == seeds[:2]
+
+
+def test_the_kernels_log_is_read_where_the_manifest_asks(burnin):
+    burnin.has_scripted_worker()
+    burnin.outcome(on_cpus(tests=[TWO_TESTS[0] | {"pod": {"kernelLog": True}}, TWO_TESTS[1]]))
+
+    assert ["--kernel-log" in call for call in burnin.calls()] == [True, False]
 
 
 def test_a_worker_that_is_not_beside_the_program_is_found_on_path(burnin, tmp_path):

@@ -332,6 +332,20 @@ def test_compare_names_what_changed_between_a_saved_report_and_a_folder(partitio
     assert "cannot read gone.json" in cli.refusal("compare", "gone.json", "results")
 
 
+def test_compare_says_when_a_figure_comes_from_other_settings(partition):
+    cli = partition.cli
+    partition.run("a")
+    cli.text("report", "results", "-f", "before.json")
+    partition.run("a", speed=400_000, campaign=with_floor(1))
+    assert "other settings" not in cli.text("compare", "before.json", "results")
+
+    smaller = campaign_manifest(tests=[HEALTH, SDC, HPL | {"hpl": {"n": 10_000}, "iterations": 3}])
+    partition.run("a", speed=200_000, campaign=smaller)
+    assert "gflopsPerNode of hpl, with other settings" in cli.text("compare", "before.json", "results")
+    [node] = cli.json("compare", "before.json", "results")["changed"]
+    assert [each["otherSettings"] for each in node["changes"]] == [True]
+
+
 def test_a_saved_run_holds_no_secret_of_the_manifest(burnin):
     token = "hunter2-hunter2"
     burnin.has_scripted_worker({"document": {"log": f"as {token}"}})

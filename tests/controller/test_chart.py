@@ -26,6 +26,22 @@ def test_the_default_images_are_the_operators_own():
     assert all(image in run(PROGRAM, "--help") for image in workloads)
 
 
+def test_metrics_can_be_kept_to_prometheus(api):
+    assert "NetworkPolicy" not in render()
+    manifests = render("metrics.allowFrom[0].namespaceSelector.matchLabels.team=monitoring")
+    policy = manifests["NetworkPolicy"]
+    pod = manifests["Deployment"]["spec"]["template"]
+
+    api.must_kubectl("create", "--dry-run=server", "-f", "-", stdin=yaml.safe_dump(policy))
+    assert policy["spec"]["podSelector"]["matchLabels"].items() <= pod["metadata"]["labels"].items()
+    assert policy["spec"]["ingress"] == [
+        {
+            "from": [{"namespaceSelector": {"matchLabels": {"team": "monitoring"}}}],
+            "ports": [{"port": pod["spec"]["containers"][0]["ports"][0]["name"]}],
+        }
+    ]
+
+
 def test_a_mirror_replaces_every_registry():
     assert [image.rsplit(":", 1)[0] for image in images("global.imageRegistry=mirror.test:5000/ai/")] == [
         f"mirror.test:5000/ai/{name}"

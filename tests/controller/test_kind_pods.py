@@ -79,7 +79,7 @@ def test_a_test_overrides_the_campaigns_network_and_sdc_ignores_it(api, fleet, o
     assert not container_of(pods["unlimited"]).get("securityContext")
     assert container_of(pods["locked"])["securityContext"] == {
         "runAsUser": 0,
-        "capabilities": {"add": ["SYS_NICE", "IPC_LOCK"]},
+        "capabilities": {"add": ["SYS_NICE", "IPC_LOCK", "SYSLOG"]},
     }
 
 

@@ -85,7 +85,7 @@ def test_the_pods_ask_for_what_the_platforms_samples_do(api, fleet, driver, star
     for pod in pods:
         wanted = {GPU: platform.get("gpus", 8)} | platform["asks"]
         assert container_of(pod)["resources"]["limits"] == {key: str(value) for key, value in wanted.items()}
-        assert container_of(pod)["securityContext"]["capabilities"]["add"] == ["IPC_LOCK"]
+        assert container_of(pod)["securityContext"]["capabilities"]["add"] == ["IPC_LOCK", "SYSLOG"]
         assert "--needs-rdma" in container_of(pod)["args"]
         assert set(platform.get("annotations", [])) <= pod["metadata"]["annotations"].keys()
     within = in_groups(fleet, "nvlink")

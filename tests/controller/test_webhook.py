@@ -33,8 +33,8 @@ def listen(api, role):
     """Starts a receiver. The operator has the permissions that the chart gives it for a webhook."""
     receivers = []
 
-    def start(certificate=None):
-        receivers.append(Receiver(certificate))
+    def start(certificate=None, **how):
+        receivers.append(Receiver(certificate, **how))
         return receivers[-1]
 
     api.must_kubectl("apply", "-f", "-", stdin=role)
@@ -244,6 +244,29 @@ def test_only_a_whole_2xx_is_a_delivery(api, listen, start_operator):
     assert "Burnin-Signature" not in receiver.requests[0].headers
     assert attempts(operator, "failed") == 3
     assert all(why in operator.log() for why in ("answered 500", "answered 302", "no answer within 1s"))
+
+
+@pytest.mark.parametrize(("host", "outcome"), [("hooks.test", "delivered"), ("other.test", "dropped")])
+def test_through_a_proxy_only_the_named_receiver_is_sent_events(
+    plane, api, listen, start_operator, host, outcome
+):
+    issue_certificate(
+        plane.folder, "far", "/CN=far", "basicConstraints=CA:FALSE", "subjectAltName=DNS:hooks.test"
+    )
+    proxy = listen(plane.folder / "far", is_proxy=True)
+    address = f"http://127.0.0.1:{proxy.server_port}"
+    assert f"--webhook-proxy={address}" in run(*helm_template(*SIGNED, f"webhook.proxy={address}"))
+    operator = start_operator(
+        webhook_url=f"https://{host}/burn",
+        webhook_proxy=address,
+        webhook_ca_file=plane.folder / "ca.crt",
+        webhook_give_up_after="3s",
+    )
+    end_at_once(api)
+    eventually(lambda: attempts(operator, outcome))
+
+    assert set(proxy.tunnels) == {f"{host}:443"}
+    assert [event["type"] for event in proxy.events()] == ["campaign.finished"] * (outcome == "delivered")
 
 
 @pytest.mark.parametrize(("authority", "name"), [(None, "IP:127.0.0.1"), ("ca.crt", "DNS:other.test")])

@@ -48,6 +48,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_POST()
 
+    def do_CONNECT(self):
+        """Plays a proxy, and the receiver at its tunnel's end."""
+        self.server.tunnels.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+        with self.server.tls.wrap_socket(self.request.dup(), server_side=True) as tunnel:
+            Handler(tunnel, self.client_address, self.server)
+
     def dribble(self):
         with contextlib.suppress(OSError):
             self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
@@ -61,12 +69,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
 class Receiver(http.server.ThreadingHTTPServer):
     """Gives `answers` in turn, and then always `answer`: a status code, SILENCE or ENDLESS."""
 
-    def __init__(self, certificate=None):
+    def __init__(self, certificate=None, *, is_proxy=False):
         super().__init__(("127.0.0.1", 0), Handler)
         if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(f"{certificate}.crt", f"{certificate}.key")
-            self.socket = context.wrap_socket(self.socket, server_side=True)
+            self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self.tls.load_cert_chain(f"{certificate}.crt", f"{certificate}.key")
+            if not is_proxy:
+                self.socket = self.tls.wrap_socket(self.socket, server_side=True)
+        self.tunnels = []
         self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self.server_port}/hook/s3cret?team=a%20b"
         self.answers = []
         self.answer = 204

@@ -656,7 +656,8 @@ spec:
                       kernelLog:
                         description: >-
                           Lets the health watch read the kernel's log, for earlier Xids, SXids, machine checks and
-                          adapters' errors. The test then runs as root with SYSLOG.
+                          adapters' errors. The test then runs as root with SYSLOG. By default, pods that lock memory
+                          as root do so.
                         type: boolean
                       lockMemory:
                         description: >-

@@ -86,6 +86,7 @@ spec:
                 retries: {description: Runs in a row that were lost., type: integer, format: int32}
                 secondsUnderLoad: {description: The time of the runs that passed., type: integer}
                 lastStartTime: {description: When its last run was started., type: string, format: date-time}
+                verdictTime: {description: 'When it got its verdict, if it had no run.', type: string, format: date-time}
                 bootID: {description: The node's at its last run., type: string}
                 gpus:
                   description: Short digests of the UUIDs of the GPUs that its tests have seen.

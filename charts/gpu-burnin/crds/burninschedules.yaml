@@ -516,7 +516,8 @@ spec:
                           count: {description: 'How many of it each node asks for, which allows a run over only some adapters.
                               0 asks for TCP. The default is all.', type: integer, minimum: 0, maximum: 1024}
                       kernelLog: {description: 'Lets the health watch read the kernel''s log, for earlier Xids, SXids, machine
-                          checks and adapters'' errors. The test then runs as root with SYSLOG.', type: boolean}
+                          checks and adapters'' errors. The test then runs as root with SYSLOG. By default, pods that lock
+                          memory as root do so.', type: boolean}
                       lockMemory: {description: 'For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK, and
                           checks before the run that memory can be locked. The default is true where the pod has RDMA. With
                           false, that needs a container runtime that lifts the limit on locked memory.', type: boolean}
@@ -1196,7 +1197,8 @@ spec:
                                 count: {description: 'How many of it each node asks for, which allows a run over only some
                                     adapters. 0 asks for TCP. The default is all.', type: integer, minimum: 0, maximum: 1024}
                             kernelLog: {description: 'Lets the health watch read the kernel''s log, for earlier Xids, SXids,
-                                machine checks and adapters'' errors. The test then runs as root with SYSLOG.', type: boolean}
+                                machine checks and adapters'' errors. The test then runs as root with SYSLOG. By default,
+                                pods that lock memory as root do so.', type: boolean}
                             lockMemory: {description: 'For hpl, nccl, rdma, training and custom: runs as root with IPC_LOCK,
                                 and checks before the run that memory can be locked. The default is true where the pod has
                                 RDMA. With false, that needs a container runtime that lifts the limit on locked memory.',

@@ -19,6 +19,9 @@
 {{- with .url }}
 - {{ printf "--webhook-url=%s" . | quote }}
 {{- end }}
+{{- with .proxy }}
+- {{ printf "--webhook-proxy=%s" . | quote }}
+{{- end }}
 {{- if .secret.hmacKey }}
 - --webhook-key-file=/etc/webhook/key
 {{- end }}

@@ -78,8 +78,11 @@ void writeResults(const Context& context, const CampaignNodes& members, Actions&
     }
     if (!action.urgent && !allowance.take()) continue;
     auto& updates = action.change.emplace<UpdateResults>().updates;
-    for (const auto* member : group)
-      updates.push_back({member->result->meta, member->status(), member->precondition});
+    for (const auto* member : group) {
+      auto status = member->status();
+      if (status.verdict && !member->result->status.verdict && !status.lastStart) status.judged = context.now;
+      updates.push_back({member->result->meta, std::move(status), member->precondition});
+    }
     actions.push_back(std::move(action));
   }
 }

@@ -42,7 +42,7 @@ std::optional<TryPods> admissionToTry(const Context& context, const CampaignNode
   auto samples = sampleWorkloads(context, pools);
   std::erase_if(samples, [&](const CreateWorkload& sample) {
     const auto& asks = context.test(sample.run.step).asks;
-    return !asks.locksMemory.value_or(sample.attachments.hasRdma) && !asks.readsKernelLog &&
+    return !asks.locksMemory.value_or(sample.attachments.hasRdma) && asks.readsKernelLog != true &&
            !asks.hostNetwork;
   });
   if (samples.empty()) return std::nullopt;

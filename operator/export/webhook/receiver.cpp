@@ -66,6 +66,13 @@ web::uri addressOf(const Settings& settings) {
   return address;
 }
 
+web::uri proxyOf(const Settings& settings) {
+  auto proxy = web::uri::validate(settings.proxy) ? web::uri{settings.proxy} : web::uri{};
+  if (proxy.scheme() != "http" || proxy.host().empty() || proxy.port() <= 0 || !proxy.user_info().empty())
+    throw std::invalid_argument("the webhook's proxy must be http://HOST:PORT, without a user or a password");
+  return proxy;
+}
+
 void trust(ssl::context& context, const std::string& caFile) {
   boost::system::error_code error;
   if (!caFile.empty() && context.load_verify_file(caFile, error)) {
@@ -79,6 +86,7 @@ http::client::http_client_config configOf(const Settings& settings) {
   config.set_timeout(2 * settings.timeout);
   // It would follow with a GET, whose 200 would pass for a delivery.
   config.set_max_redirects(0);
+  if (!settings.proxy.empty()) config.set_proxy(web::web_proxy{proxyOf(settings)});
   config.set_ssl_context_callback([&settings](ssl::context& context) { trust(context, settings.caFile); });
   return config;
 }
@@ -126,6 +134,7 @@ struct Receiver::Endpoint {
 Receiver::Receiver(const Settings& settings)
     : settings_(settings), endpoint_(std::make_unique<Endpoint>(Endpoint{addressOf(settings)})) {
   if (!settings.keyFile.empty()) readKey(settings.keyFile);
+  if (!settings.proxy.empty()) proxyOf(settings);
   ssl::context context{ssl::context::tls_client};
   trust(context, settings.caFile);
   if (endpoint_->address.scheme() == "http") log::warn("the webhook's address has no TLS");

@@ -12,6 +12,7 @@ struct Settings {
   std::string url;
   std::string keyFile;
   std::string caFile;
+  std::string proxy;
   std::string format = defaults::kChartWebhookFormat;
   std::set<std::string> verdicts{"Passed", "Failed", "Inconclusive", "Untested"};
   Duration timeout = defaults::kChartWebhookTimeout;

@@ -328,8 +328,9 @@ TEST(Health, DevicesAreMergedUnderTheTestsNames) {
       .verdict = Verdict::Failed,
       .reason = "DataCorruption",
       .findings = {{"gpu1", "SlowDevice", "slow", Severity::Warn}, {"gpu0", "DataCorruption", "wrong"}},
-      .devices = {{.name = "gpu0", .model = "H100, 132 SMs", .uuid = "GPU-1", .measurements = {{"gflops", 5}}},
-                  {.name = "gpu1", .uuid = "MIG-7", .pciAddress = "0000:02:00.0"}}};
+      .devices = {
+          {.name = "gpu0", .model = "H100, 132 SMs", .uuid = "GPU-1", .measurements = {{"gflops", 5}}},
+          {.name = "gpu1", .uuid = "MIG-7", .pciAddress = "0000:02:00.0"}}};
   const Phases faulty{{1}, {1, uncorrected(1)}};
   const auto merged = withHealth(test, judgeHealth(nodeOf({faulty, faulty, kHealthy})));
   EXPECT_EQ(

@@ -22,7 +22,8 @@ struct TestOptions {
 
 inline void awaitOwnGpus(const TestOptions& options, const Stop& stop) {
   constexpr int kReadings = 10;
-  if (options.watch.devices != 0 && !options.sharesGpus) requireIdleGpus(kReadings * options.watch.period, stop);
+  if (options.watch.devices != 0 && !options.sharesGpus)
+    requireIdleGpus(kReadings * options.watch.period, stop);
 }
 
 [[noreturn]] inline void runTest(const TestOptions& options,
@@ -77,7 +78,8 @@ inline CLI::App& addTest(CLI::App& app, const std::string& name, const std::stri
                          TestOptions& options) {
   auto& command = *app.add_subcommand(name, description);
   addParsed(command, "--timeout", options.timeout, positiveDuration, "End as Inconclusive after this long");
-  command.add_flag("--share-gpus", options.sharesGpus, "On one node, start even if other processes use its GPUs");
+  command.add_flag("--share-gpus", options.sharesGpus,
+                   "On one node, start even if other processes use its GPUs");
   addReporting(command, options);
   return command;
 }

@@ -58,9 +58,10 @@ void judgeClocks(const GpuHistory& gpu, const NodeHistory& node, DeviceFindings&
     const bool mayPass = kind == Slowdown::Hardware || kind == Slowdown::SoftwareThermal;
     if (spells.readings <= (mayPass ? kPassingReadings : 0)) continue;
     const auto [reason, cause] = reasonAndCauseOf(kind);
-    findings.add(
-        isSustained(gpu, kind, spells) && !isByDesign(gpu, kind) ? Severity::Fail : Severity::Warn, reason,
-        fmt::format("{} lowered the clock in {} of {} readings{}", cause, spells.readings, gpu.readings, heatOf(gpu, kind)));
+    findings.add(isSustained(gpu, kind, spells) && !isByDesign(gpu, kind) ? Severity::Fail : Severity::Warn,
+                 reason,
+                 fmt::format("{} lowered the clock in {} of {} readings{}", cause, spells.readings,
+                             gpu.readings, heatOf(gpu, kind)));
   }
   const auto limit = gpu.snapshot.powerLimitWatts;
   const auto hasHigherLimit = [&](const GpuHistory& other) { return other.snapshot.powerLimitWatts > limit; };

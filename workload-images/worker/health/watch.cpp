@@ -23,7 +23,6 @@ constexpr Duration kPoll = 5ms;
 // For the last reading of a test that has to end. The operator waits 10 seconds past a timeout.
 constexpr Duration kLastLook = 4s;
 constexpr Duration kLeastLook = 250ms;
-constexpr size_t kTraitBytes = 80;
 
 }  // namespace
 
@@ -241,7 +240,7 @@ Watch::Watch(const WatchOptions& options, const Stop& stop)
   // nvidia-smi would only fail or hang where NVML has.
   if (record_->useless() || report().gpus.empty()) return;
   if (const auto matrix = readNodeMatrix(stop, std::min(patience_, kMatrixPatience)); matrix.topology) {
-    record_->noteLinks(head(countGpuLinks(*matrix.topology), kTraitBytes));
+    record_->noteLinks(head(countGpuLinks(*matrix.topology), kMaxTraitBytes));
   }
   record_->reportOnCrash(crashDocument());
 }

@@ -12,7 +12,6 @@ namespace {
 
 using Defaults = std::initializer_list<std::pair<const std::string, std::string>>;
 
-constexpr size_t kAdapterListBytes = 80;
 constexpr size_t kListedNameBytes = 120;
 
 constexpr auto kAskForTcp = "pod.rdma.count: 0 asks for TCP";
@@ -89,7 +88,7 @@ std::map<std::string, std::string> NetworkUsage::traits() const {
   const auto count =
       fmt::format("{} of {}{}", used.size(), used.size() + unused.size(), used.empty() ? "" : ":");
   return {{"transport", std::string{nameOf(transport)}},
-          {"adapters", withNames(count, used, kAdapterListBytes)}};
+          {"adapters", withNames(count, used, kMaxTraitBytes)}};
 }
 
 GroupNetwork::GroupNetwork(const NetworkDemands& demands, std::vector<std::string> hosts,

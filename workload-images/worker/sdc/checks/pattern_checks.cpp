@@ -97,7 +97,8 @@ class CopyCheck : public PatternCheck {
     Seconds spent{};
     for (unsigned round = 0; round == 0 || (round < kMostRounds && spent < pass.slice); ++round) {
       spent += timeOf([&] {
-        copyOnce({.seed = randomWord(pass.seed, round), .proveChecker = pass.proveChecker && round == 0}, outcome);
+        copyOnce({.seed = randomWord(pass.seed, round), .proveChecker = pass.proveChecker && round == 0},
+                 outcome);
       });
       if (outcome.corruption) break;
     }
@@ -107,10 +108,12 @@ class CopyCheck : public PatternCheck {
  protected:
   virtual void copyOnce(const Pass& pass, Outcome& outcome) = 0;
 
-  void timeCopy(const char* measurement, Bytes to, Bytes from, Outcome& outcome, const std::string& path = {}) {
+  void timeCopy(const char* measurement, Bytes to, Bytes from, Outcome& outcome,
+                const std::string& path = {}) {
     const auto time = timeOf([&] { device_.copy(to.data(), from.data(), from.size()); });
-    const auto known = std::ranges::find_if(
-        outcome.rates, [&](const Rate& rate) { return rate.measurement == measurement && rate.path == path; });
+    const auto known = std::ranges::find_if(outcome.rates, [&](const Rate& rate) {
+      return rate.measurement == measurement && rate.path == path;
+    });
     if (known == outcome.rates.end()) {
       outcome.rates.push_back({measurement, static_cast<double>(from.size()), time, path});
     } else {
