@@ -32,11 +32,9 @@ using KeyFigures = std::map<const NodeSignOff*, std::vector<json>>;
 /// A digest, which is equal where figures can be compared. Empty if no campaign tells.
 std::string settingsDigestOf(const NodeSignOff& node, const std::string& test) {
   for (auto attempt = node.attempts.rbegin(); attempt != node.attempts.rend(); ++attempt) {
-    const auto& spec = attempt->campaign->spec;
-    if (!spec || std::ranges::count(attempt->result->figures, test, &Figure::test) == 0) continue;
-    for (const auto& step : spec->steps) {
-      if (step.test->name == test) return step.test->settings;
-    }
+    const auto* known = testNamed(*attempt->campaign, test);
+    if (known != nullptr && std::ranges::count(attempt->result->figures, test, &Figure::test) > 0)
+      return known->settings;
   }
   return "";
 }

@@ -213,7 +213,7 @@ def test_the_kernels_log_is_read_where_the_manifest_asks(burnin):
     burnin.has_scripted_worker()
     burnin.outcome(on_cpus(tests=[TWO_TESTS[0] | {"pod": {"kernelLog": True}}, TWO_TESTS[1]]))
 
-    assert ["--kernel-log" in call for call in burnin.calls()] == [True, False]
+    assert ["--kernel-log" in call["arguments"] for call in burnin.calls()] == [True, False]
 
 
 def test_a_worker_that_is_not_beside_the_program_is_found_on_path(burnin, tmp_path):

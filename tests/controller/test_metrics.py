@@ -2,7 +2,7 @@ from collections import Counter
 
 from support.api import LEASE, NODES
 from support.common import eventually, run
-from support.fleet import CORRUPTS
+from support.fleet import CORRUPTS, RUNNING
 
 VERDICT = (
     'gpuburnin_node_verdict{node="b",campaign="burn",verdict="Failed",reason="DataCorruption",drill="false"}'
@@ -36,6 +36,21 @@ def test_metrics_survive_a_restart_and_go_with_their_node(api, fleet, start_oper
 
     api.delete(f"{NODES}/b")
     eventually(lambda: not any('node="b"' in series for series in second.metrics()))
+
+
+def test_a_verdict_without_a_run_follows_a_later_campaigns_run(api, fleet, operator):
+    fleet.add("a", "b")
+    fleet.hang()
+    api.start("early", concurrency={"maxNodes": 1})
+    [waiting] = {"a", "b"} - {*eventually(lambda: api.running("early"))}
+    fleet.on(**{node: RUNNING for node in "ab" if node != waiting})
+    api.start("late", nodes={"names": [waiting]})
+    api.finish("late")
+    api.edit("early", stop=True)
+    api.finish("early")
+
+    newest = f'gpuburnin_node_verdict{{node="{waiting}",campaign="early",verdict="Untested"'
+    eventually(lambda: any(series.startswith(newest) for series in operator.metrics()))
 
 
 def test_a_large_page_is_the_same_with_gzip_and_without(fleet, start_operator):

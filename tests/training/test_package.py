@@ -10,7 +10,7 @@ import torch
 from burnin_training.device import keeps_low_bits, open_device
 from burnin_training.faults import Fault, drilled_fault
 from burnin_training.fingerprint import COLUMNS, Hasher, format_hash
-from burnin_training.identity import identify
+from burnin_training.identity import build_digest, identify
 from burnin_training.models import MODELS
 from burnin_training.rank import reason_for
 from burnin_training.run import Run
@@ -178,6 +178,18 @@ def test_a_variable_that_chooses_kernels_changes_the_identity(monkeypatch):
 
     monkeypatch.setenv("ATEN_CPU_CAPABILITY", "avx2")
     assert identify(CPU)["software"] != usual["software"]
+
+
+def test_the_hosts_cpu_has_no_part_in_a_gpus_identity(monkeypatch):
+    usual = build_digest(on_gpu=True)
+    shown = torch.__config__.show()
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Haswell")
+    monkeypatch.setattr(torch.__config__, "show", lambda: shown.replace("usage: ", "usage: another "))
+    assert torch.__config__.show() != shown
+    assert build_digest(on_gpu=True) == usual
+
+    monkeypatch.setenv("CUBLASLT_WORKSPACE_SIZE", "0")
+    assert build_digest(on_gpu=True) != usual
 
 
 def test_fill_takes_the_most_layers_that_fit():

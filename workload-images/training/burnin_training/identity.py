@@ -12,16 +12,12 @@ import torch
 from burnin_training.device import Device
 
 # Variables with which libraries choose their kernels.
-TUNING = (
-    "ATEN_",
+CPU_TUNING = ("ATEN_", "DNNL_", "MKL_", "ONEDNN_", "OPENBLAS_", "PYTORCH_")
+GPU_TUNING = (
     "CUBLAS",
     "CUDNN_",
     "DISABLE_ADDMM",
-    "DNNL_",
-    "MKL_",
     "NVIDIA_TF32",
-    "ONEDNN_",
-    "OPENBLAS_",
     "PYTORCH_",
     "TORCH_BLAS",
     "TORCH_CUBLAS",
@@ -32,8 +28,17 @@ CPU_FACTS = ("model name", "model", "stepping", "cache size", "flags", "CPU part
 
 def identify(device: Device) -> dict[str, str]:
     if device.is_gpu:
-        return {"hardware": _gpu(device), "driver": _driver(), "software": _software(_cuda_libraries())}
-    return {"hardware": _cpu(), "driver": "none", "software": _software([])}
+        software = _software(_cuda_libraries(), build_digest(on_gpu=True))
+        return {"hardware": _gpu(device), "driver": _driver(), "software": software}
+    return {"hardware": _cpu(), "driver": "none", "software": _software([], build_digest(on_gpu=False))}
+
+
+def build_digest(*, on_gpu: bool) -> str:
+    """The host's CPU has no part in a GPU's bits, and must not keep like GPUs from being compared."""
+    prefixes = GPU_TUNING if on_gpu else CPU_TUNING
+    tuning = sorted(f"{name}={value}" for name, value in os.environ.items() if name.startswith(prefixes))
+    lines = torch.__config__.show().splitlines()
+    return _digest([*(line for line in lines if not (on_gpu and "CPU capability" in line)), *tuning])
 
 
 def _digest(texts: Iterable[str]) -> str:
@@ -73,12 +78,10 @@ def _cuda_libraries() -> list[str]:
     ]
 
 
-def _software(libraries: list[str]) -> str:
+def _software(libraries: list[str], build: str) -> str:
     sources = _digest(
         path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.rglob("*.py"))
     )
-    tuning = sorted(f"{name}={value}" for name, value in os.environ.items() if name.startswith(TUNING))
-    build = _digest([torch.__config__.show(), *tuning])
     return ", ".join(
         [f"PyTorch {torch.__version__}", *libraries, f"build {build}", f"burnin_training {sources}"]
     )
