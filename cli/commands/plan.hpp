@@ -59,7 +59,7 @@ ITERATIONS is the runs of each node, or of each pair for AllPairs, in one lap. A
 through the list of tests, which spec.repeat multiplies. JOBS counts all laps. TOTAL TIME is how
 long any of the row's jobs is running; under spec.concurrency, rows overlap.
 
-Times are estimates that have not been measured on a GPU, and a custom test counts as its timeout.
+Times are estimates that no GPU cluster has borne out, and a custom test counts as its timeout.
 They assume idle, healthy nodes, and leave out image pulls, pod starts, repeated runs and the search
 for a faulty node.
 

@@ -1,11 +1,16 @@
 """Follows the manual through an acceptance, with its own manifest and commands."""
 
+import os
+import subprocess
+
 from support import manual
 from support.common import PENDING, ROOT
-from support.fleet import reports
+from support.fleet import CORRUPTS, reports
 from support.hall import PRODUCT, RACK, Hall
 
-ACCEPTING, FAILURES, REPORTS = (ROOT / f"docs/{name}.md" for name in ("accepting", "failures", "reports"))
+ACCEPTING, FAILURES, INSTALL, REPORTS = (
+    ROOT / f"docs/{name}.md" for name in ("accepting", "failures", "install", "reports")
+)
 
 
 class WholeHall(Hall):
@@ -52,3 +57,23 @@ def test_a_reader_accepts_a_cluster_and_sees_what_the_manual_shows(api, fleet, o
     follow(cli, ACCEPTING, "burnin report")
     assert "PASSED" in follow(cli, REPORTS, "burnin logs")[0]
     assert (api.quarantined(), api.tainted(PENDING)) == ({}, {})
+
+
+def test_the_last_clean_up_leaves_no_mark_on_any_node(api, fleet, start_operator, tmp_path):
+    operator = start_operator()
+    fleet.add("gpu-1", "gpu-17", "gpu-2")
+    fleet.on(**{"gpu-17": CORRUPTS})
+    api.start(nodes={"names": ["gpu-17", "gpu-2"], "holdUntilPassed": True})
+    api.finish()
+    operator.kill()
+    assert (api.quarantined().keys(), api.tainted(PENDING).keys()) == ({"gpu-17"}, {"gpu-17"})
+
+    lines = [line for line in manual.blocks(INSTALL, "sh")[-1].splitlines() if " node" in line]
+    env = os.environ | {"KUBECONFIG": str(api.kubeconfig), "HOME": str(tmp_path)}
+    subprocess.run(["bash", "-c", "\n".join(lines)], env=env, check=True)
+
+    failed = api.node("gpu-17")
+    assert "BurnInPassed" not in str(failed["status"])
+    for node in (failed, api.node("gpu-2")):
+        marks = [node["spec"], node["metadata"]["labels"], node["metadata"].get("annotations")]
+        assert "gpuburnin.io" not in str(marks)
