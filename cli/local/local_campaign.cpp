@@ -16,7 +16,8 @@ bool isLiteral(const json& variable) { return !variable.contains("valueFrom"); }
 
 void addPodFields(const json& owner, const std::string& path, std::vector<std::string>& fields) {
   for (const auto& setting : member(owner, "pod").items()) {
-    if (setting.key() != "env" && setting.key() != "kernelLog") fields.push_back(fmt::format("{}.pod.{}", path, setting.key()));
+    if (setting.key() != "env" && setting.key() != "kernelLog")
+      fields.push_back(fmt::format("{}.pod.{}", path, setting.key()));
   }
   const auto& variables = member(member(owner, "pod"), "env");
   for (size_t i = 0; i < variables.size(); ++i) {

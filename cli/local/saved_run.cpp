@@ -5,6 +5,7 @@
 #include "core/api/digest.hpp"
 #include "core/api/json_fields.hpp"
 #include "core/api/result_json.hpp"
+#include "core/api/stored_evidence.hpp"
 #include "core/api/text.hpp"
 #include "core/formats/credentials.hpp"
 #include "core/spec/campaign_reader.hpp"
@@ -78,7 +79,9 @@ bool isOutputOfRun(const json& output) {
 void requireConsistent(const SavedRun& run, const json& output) {
   const auto spec = campaignOf(run).spec;
   const auto& steps = spec->steps;
-  const auto status = readResultStatus(json::parse(run.status));
+  const auto stored = json::parse(run.status);
+  const auto status = readResultStatus(stored);
+  readEvidence(stored);
   const auto isOfAStep = [&](const StepTally& tally) {
     return tally.step >= 0 && tally.step < std::ssize(steps) && tally.groupSize == 1 &&
            steps[static_cast<size_t>(tally.step)].test->name == tally.test;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/output/words.hpp"
+#include "core/api/result_document.hpp"
 
 namespace burnin::cli {
 
@@ -13,8 +14,10 @@ std::string boundsOf(const Limit& limit) {
   if (limit.worseThanPeers)
     bounds.push_back(fmt::format("at most {:g}% {} peers", 100 * *limit.worseThanPeers,
                                  limit.higherIsWorse ? "above" : "below"));
-  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}", *limit.min));
-  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}", *limit.max));
+  const auto unit = unitOf(limit.measurement);
+  const auto suffix = unit.empty() ? "" : fmt::format(" {}", unit);
+  if (limit.min) bounds.push_back(fmt::format("at least {:.10g}{}", *limit.min, suffix));
+  if (limit.max) bounds.push_back(fmt::format("at most {:.10g}{}", *limit.max, suffix));
   return joined(bounds, ", ");
 }
 

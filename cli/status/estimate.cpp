@@ -56,6 +56,8 @@ double paceOf(const Works& works) {
   Seconds taken{};
   Seconds usual{};
   for (const auto& [member, work] : works) {
+    // A node that has since been cordoned or handed over is in no timetable.
+    if (work.loadInLap == Seconds{}) continue;
     taken += work.status->timeUnderLoad;
     usual += work.status->lap * work.loadInLap + work.loadDone;
   }

@@ -85,12 +85,14 @@ REASON(NodeDown, Failed, Hang, None, "it became NotReady under load and did not 
 REASON(NoMajority, Inconclusive, WrongAnswer, None, "like devices disagree, and no majority says which is right")
 REASON(NotFinite, Inconclusive, WrongAnswer, None, "training gave NaN or infinity on every rank")
 REASON(UnexplainedWrongResult, Inconclusive, WrongAnswer, None, "its group gave a wrong answer that followed no node")
+/// Its quarantine stays.
 REASON(NeedsReplacement, Inconclusive, WrongAnswer, None, "it passed a retest, but the GPU that gave wrong answers may still be there")
 REASON(GroupFailed, Inconclusive, Hardware, None, "its group failed, and there were too few partners to tell whose fault that is")
 REASON(PartnerFailed, Inconclusive, Hardware, Excuse, "its group's run was lost to another node's fault")
 REASON(PairFault, Inconclusive, Hardware, None, "it fails with one other node, and both pass with others")
 /// From then on, no node without a domain's label fails for its groups' crashes or speed.
 REASON(NetworkSplit, Inconclusive, Hardware, None, "it always passes with some nodes and always fails with others, as across a bad uplink")
+/// To tell which it is, test it in a new campaign with a node on its own switch.
 REASON(NodeOrUplink, Inconclusive, Hardware, None, "it fails with every partner, but all of them lie beyond an uplink that no pass has crossed")
 REASON(GroupFault, Inconclusive, Hardware, None, "its group fails, though the nodes pass in pairs")
 /// Most of a domain, and at least 3 nodes, are slow, hot or power-braked alike. Or 3 pairs fail that reach
@@ -143,7 +145,8 @@ REASON(GpuStackBlocked, Inconclusive, Setting, Unready, "a taint of ours keeps t
 /// A wrong container runtime, MIG, time-slicing and a GPU that was dead at boot all do that, so it takes
 /// `GpuLost` to blame the hardware.
 REASON(GpusMissing, Inconclusive, Setting, None, "the test saw fewer GPUs than the node should have")
-/// For ten seconds before the test, they held over 5% of a GPU's memory or kept it over 10% busy.
+/// For ten seconds before the test, they held over 5% of a GPU's memory or kept it over 10% busy. In a cluster
+/// they are no pods that ask for GPUs, which give `NodeBusy`. Stop them, and retest.
 REASON(GpusInUse, Inconclusive, Setting, None, "other processes were using a GPU, so the test did not start")
 REASON(MeasurementMissing, Inconclusive, Setting, None, "a limit names something that the run did not measure")
 REASON(NotEnoughNodes, Inconclusive, Setting, None, "too few like nodes are left for a group")
@@ -295,7 +298,7 @@ REASON(DiskUntested, Warning, Setting, None, "the scratch space is too small, or
 /// Far less is under half. A full page cache on GB200 does that, unless the pod has `SYS_NICE`.
 REASON(HostUntested, Warning, Setting, None, "a socket was not measured, or far less memory was stressed than was asked for")
 REASON(NoGpuDirect, Warning, Setting, None, "RDMA could not use the GPUs' memory, and was tested through the host's")
-REASON(KernelLogUnreadable, Warning, Setting, None, "the campaign grants the kernel's log, but the pod could not read it")
+REASON(KernelLogUnreadable, Warning, Setting, None, "the test was to read the kernel's log, and could not")
 REASON(PortInactive, Warning, Setting, None, "an RDMA port waits for a subnet manager, or was switched off")
 REASON(FarNic, Warning, Setting, None, "a rank could not use the adapter nearest to its GPU")
 /// `nvidia-smi` is absent, failed or took over a minute, or its matrix is unreadable or lacks a GPU.

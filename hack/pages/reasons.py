@@ -18,7 +18,7 @@ SECTIONS = {
         "Failed",
         "The node is quarantined, unless [a guard](../judging.md#guards) withholds the taint.",
     ),
-    "Inconclusive": ("Inconclusive", "Something ran or was tried, and proved nothing. No node is tainted."),
+    "Inconclusive": ("Inconclusive", "Something ran or was tried, and proved nothing. These add no taint."),
     "Stopped": ("Stopped", "The node is Untested if no run had ended on it, and otherwise Inconclusive."),
     "Warning": ("Warnings", "They change no verdict. A brief spell of a fault above can be a warning too."),
     "None": ("Others", "These appear in conditions, waits and reports."),

@@ -15,27 +15,21 @@ constexpr double kMostHeldShare = 0.05;
 constexpr unsigned kMostBusyPercent = 10;
 // Less than any CUDA context.
 constexpr uint64_t kBytesWithoutWork = uint64_t{64} << 20U;
-constexpr unsigned kMostProcesses = 256;
 
-/// Not all used memory, which on Grace has the kernel's page cache in it.
-uint64_t bytesOfProcesses(const Nvml& library, nvml::Device device) {
-  std::array<nvml::ProcessInfo, kMostProcesses> processes{};
-  unsigned count = kMostProcesses;
-  if (library.call(nvml::kProcesses, device, &count, processes.data()) != nvml::Status::Success) return 0;
-  uint64_t bytes = 0;
-  for (unsigned index = 0; index < count; ++index) {
-    if (processes.at(index).usedMemory != nvml::kNotAvailable) bytes += processes.at(index).usedMemory;
-  }
-  return bytes;
+/// On Grace, the kernel keeps its page cache in the GPU's memory too.
+bool sharesMemoryWithHost(const Nvml& library, nvml::Device device) {
+  nvml::ChipLinkMode mode{};
+  return library.call(nvml::kChipLinkMode, device, &mode) == nvml::Status::Success && mode.enabled != 0;
 }
 
+/// It goes by memory and load, since a container is not shown the processes outside it.
 std::optional<std::string> useOf(const Nvml& library, nvml::Device device) {
   nvml::MemoryV2 memory{.version = nvml::kMemoryVersion};
   if (library.call(nvml::kMemoryV2, device, &memory) != nvml::Status::Success) return std::nullopt;
-  const auto held = bytesOfProcesses(library, device);
-  if (static_cast<double>(held) > kMostHeldShare * static_cast<double>(memory.total))
-    return fmt::format("other processes hold {} MiB", held >> 20U);
-  // A container is not shown the processes outside it. Load with no memory is a stale reading.
+  if (static_cast<double>(memory.used) > kMostHeldShare * static_cast<double>(memory.total) &&
+      !sharesMemoryWithHost(library, device))
+    return fmt::format("other processes hold {} MiB", memory.used >> 20U);
+  // Load with no memory is a stale reading.
   nvml::Utilization load{};
   if (library.call(nvml::kUtilization, device, &load) == nvml::Status::Success &&
       load.gpu > kMostBusyPercent && memory.used > kBytesWithoutWork) {
@@ -64,13 +58,14 @@ std::optional<std::string> firstUse() {
 }  // namespace
 
 void requireIdleGpus(Duration patience, const Stop& stop) {
-  // The last test's processes take a moment to leave.
   const auto deadline = Clock::now() + patience;
-  while (const auto use = awaitDetached(firstUse, stop, kNvmlPatience, nvmlHung())) {
-    if (Clock::now() > deadline) throw Inconclusive(reasons::kGpusInUse, *use + "; nothing was tested");
-    stop.throwIfDue();
+  auto use = awaitDetached(firstUse, stop, kNvmlPatience, nvmlHung());
+  // The last test's processes take a moment to leave. A timeout meanwhile must not pass for a hang.
+  while (use && Clock::now() < deadline && !stop.cause()) {
     std::this_thread::sleep_for(kTick);
+    use = awaitDetached(firstUse, Stop{}, kNvmlPatience, nvmlHung());
   }
+  if (use) throw Inconclusive(reasons::kGpusInUse, *use + "; nvidia-smi on the node lists its processes");
 }
 
 }  // namespace burnin

@@ -30,10 +30,8 @@ struct MemoryV2 {
   Wide total, reserved, free, used;
 };
 
-struct ProcessInfo {
-  unsigned pid;
-  Wide usedMemory;
-  unsigned gpuInstanceId, computeInstanceId;
+struct ChipLinkMode {
+  unsigned enabled;
 };
 
 struct PciInfo {
@@ -104,7 +102,6 @@ inline constexpr unsigned kPassthrough = 1, kVirtualGpu = 2;
 inline constexpr unsigned kFieldRetiredCorrected = 29, kFieldRetiredUncorrected = 30,
                           kFieldRetirementPending = 31, kFieldMemoryTemperature = 82, kFieldLinkCount = 91;
 inline constexpr unsigned kMemoryVersion = sizeof(MemoryV2) | 2U << 24U;
-inline constexpr Wide kNotAvailable = ~Wide{0};
 inline constexpr unsigned kEnabled = 1;
 inline constexpr unsigned kCorrected = 0, kUncorrected = 1;
 inline constexpr unsigned kVolatile = 0, kAggregate = 1;
@@ -141,8 +138,7 @@ inline constexpr Function<char*, unsigned> kDriverVersion{"nvmlSystemGetDriverVe
 inline constexpr Function<Device, PciInfo*> kPciInfo{"nvmlDeviceGetPciInfo_v3"};
 inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Device, MemoryV2*> kMemoryV2{"nvmlDeviceGetMemoryInfo_v2"};
-inline constexpr Function<Device, unsigned*, ProcessInfo*> kProcesses{
-    "nvmlDeviceGetComputeRunningProcesses_v3"};
+inline constexpr Function<Device, ChipLinkMode*> kChipLinkMode{"nvmlDeviceGetC2cModeInfoV"};
 inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};
 inline constexpr Function<Device, unsigned*, unsigned*> kEccMode{"nvmlDeviceGetEccMode"};
 inline constexpr Function<Device, unsigned, unsigned, Wide*> kEccErrors{"nvmlDeviceGetTotalEccErrors"};

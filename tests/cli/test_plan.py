@@ -127,6 +127,7 @@ def test_limits_are_met_and_shown_at_their_sizes(burnin):
     assert [len(entry["limits"]) for entry in planned["rounds"]] == [4, 2], "HPL's own floor joins them"
     rows = [" ".join(line.split()) for line in burnin.run(campaign).stdout.splitlines()]
     assert "hpl gflopsPerNode at most 7% below peers node fails 1 to 2" in rows
+    assert "hpl gflopsPerNode at least 1234564 GFLOPS node fails 1" in rows
 
 
 @pytest.mark.parametrize("name", ["quick", "acceptance", "soak"])

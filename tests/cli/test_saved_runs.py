@@ -227,6 +227,7 @@ def test_a_failure_that_is_not_counted_is_named_and_keeps_the_sign_off_open(part
         ("a.out", text[:-20], "it is cut off, or is not JSON; it records a failure"),
         ("a.out", text[:40], "a.out is damaged"),
         ("a.log", "note: starting\n" + text, "it records a failure"),
+        ("x.json", text.replace('"severity": "Fail"', '"severity": 7'), "x.json is damaged"),
         ("x.json", json.dumps(unseeded), "it has no seed; it records a failure"),
         ("x.json", text, f"than most; it is a failure of a ({failed['reason']})"),
     ]:

@@ -5,8 +5,9 @@ import os
 import pty
 import re
 
-from support.api import CAMPAIGNS, NODES, campaign_manifest
+from support.api import CAMPAIGNS, NODES, RESULTS, campaign_manifest
 from support.common import FAILED, NAMESPACE, eventually, free_port
+from support.fleet import RUNNING
 from support.hall import AWKWARD, RACK, SDC, Hall
 from support.proxy import Proxy
 
@@ -83,6 +84,20 @@ def test_time_left_counts_iterations_laps_caps_and_the_deadline(api, fleet, oper
     api.edit(suspend=True)
     eventually(lambda: api.status()["phase"] == "Suspended")
     assert cli.json("status")["campaigns"][0]["secondsLeft"] is None
+
+
+def test_time_left_is_the_same_once_passed_nodes_are_handed_over(api, fleet, operator, cli):
+    fleet.add(*"abcd")
+    fleet.on(d=RUNNING)
+    api.start(tests=[SDC])
+    eventually(lambda: [*api.verdicts().values()].count("Passed/AllTestsPassed") == 3 and api.running())
+    for result in api.items(RESULTS):
+        if result["spec"]["node"] != "d":
+            api.patch(f"{RESULTS}/{result['metadata']['name']}/status", {"status": {"secondsUnderLoad": 600}})
+    before = cli.json("status")["campaigns"][0]["secondsLeft"]
+    api.must_kubectl("cordon", "a", "b")
+
+    assert 0.9 < cli.json("status")["campaigns"][0]["secondsLeft"] / before < 1.1
 
 
 def test_time_left_counts_the_work_that_a_plan_does(api, fleet, operator, cli):

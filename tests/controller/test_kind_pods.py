@@ -101,7 +101,7 @@ def test_a_groups_nodes_get_the_network_and_a_launcher_takes_none(api, fleet, la
             v.get("emptyDir") for v in pod["spec"]["volumes"]
         ]
         assert words_of(pod).endswith(
-            f"{network} --needs-locked-memory --needs-shared-memory 16Gi --needs-port {port}"
+            f"{network} --needs-locked-memory --needs-shared-memory 16Gi --needs-port {port} --kernel-log"
         )
     for pod in launchers:
         assert "hostNetwork" not in pod["spec"]

@@ -386,7 +386,7 @@ spec:
                       <<: *duration
                 profile:
                   description: >-
-                    A ready list of tests: quick takes about 15 minutes, acceptance some hours, and soak 72 hours.
+                    A ready list of tests: quick takes under 20 minutes, acceptance some hours, and soak 72 hours.
                     `burnin plan` shows what each holds.
                   type: string
                   enum: [quick, acceptance, soak]

@@ -290,7 +290,7 @@ spec:
                             && duration(self) <= duration(''2160h'')', message: 'it must be a duration from 1s to 2160h, such
                             as 90s, 10m or 1h30m'}
                   profile:
-                    description: 'A ready list of tests: quick takes about 15 minutes, acceptance some hours, and soak 72
+                    description: 'A ready list of tests: quick takes under 20 minutes, acceptance some hours, and soak 72
                       hours. `burnin plan` shows what each holds.'
                     type: string
                     enum: [quick, acceptance, soak]

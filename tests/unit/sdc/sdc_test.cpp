@@ -369,7 +369,7 @@ TEST_F(Sdc, OneDelayedCopyDoesNotCountTowardsTheSpeed) {
     if (copies++ == 0) std::this_thread::sleep_for(kDelay);
   };
   Rig rig(std::move(backend_.devices[0]), kernelsNamed({"copy-host"}), 0, 0);
-  const auto outcome = rig.check(0).run({.seed = 1, .slice = 1h});
+  const auto outcome = rig.check(0).run({.seed = 1});
   EXPECT_EQ(outcome.checked, 8);
   ASSERT_EQ(outcome.rates.size(), 2);
   EXPECT_LT(outcome.rates[0].time, kDelay);

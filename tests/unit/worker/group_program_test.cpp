@@ -138,11 +138,12 @@ TEST_F(WorkerGroup, ANodeWithoutItsGpusIsNamedAndReleased) {
 }
 
 TEST_F(WorkerGroup, ANodeWhoseGpusAreInUseIsNamed) {
-  setGpus("81559 81559,heldMib=70000");
-  startNode();
+  setGpus("81559 81559,usedMib=70000");
+  const auto& node = startNode();
   const auto document = startLauncher().document();
   EXPECT_EQ(document.reason, "GpusInUse");
   EXPECT_THAT(document.message, HasSubstr("job-0.test: GPU 1 is not idle"));
+  EXPECT_EQ(node.document().reason, "GpusInUse");
 }
 
 TEST_F(WorkerGroup, ANodeThatLosesAGpuDoesNotPass) {

@@ -252,7 +252,7 @@ TEST_F(WorkerHealth, AThermalSlowdownSaysHowHotTheCoreAndTheMemoryWere) {
 TEST_F(WorkerHealth, ATestLeavesGpusThatOthersUseAlone) {
   setMpirun(kPassedLog, "touch " + file("ran").string());
   for (const auto& [gpus, use] :
-       {std::pair{"81559 81559,heldMib=70000", "GPU 1 is not idle: other processes hold 70000 MiB"},
+       {std::pair{"81559 81559,usedMib=70000", "GPU 1 is not idle: other processes hold 70000 MiB"},
         {"81559,busy=97,usedMib=900 81559", "GPU 0 is not idle: it is 97% busy, with 900 MiB in use"}}) {
     setGpus(gpus);
     const auto document = startTest(kHpl).document();
@@ -262,12 +262,14 @@ TEST_F(WorkerHealth, ATestLeavesGpusThatOthersUseAlone) {
     EXPECT_FALSE(std::filesystem::exists(file("ran")));
     EXPECT_EQ(startTest("health --devices 2").document().verdict, Verdict::Passed);
   }
+  EXPECT_EQ(startTest(kHpl + " --watch-period 1m --timeout 3s").document().reason, "GpusInUse");
   EXPECT_EQ(startTest(kHpl + " --share-gpus").document().verdict, Verdict::Passed);
 }
 
 TEST_F(WorkerHealth, AnAgentAPageCacheAndAStaleLoadAreNoUse) {
   setMpirun(kPassedLog);
-  for (const auto* gpus : {"81559,heldMib=600 81559", "81559,usedMib=70000 81559", "81559,busy=100 81559"}) {
+  for (const auto* gpus :
+       {"81559,usedMib=600 81559", "81559,grace,usedMib=70000 81559", "81559,busy=100 81559"}) {
     setGpus(gpus);
     EXPECT_EQ(startTest(kHpl).document().verdict, Verdict::Passed) << gpus;
   }
@@ -275,7 +277,7 @@ TEST_F(WorkerHealth, AnAgentAPageCacheAndAStaleLoadAreNoUse) {
 
 TEST_F(WorkerHealth, ATestWaitsForTheLastOnesProcessesToLeave) {
   setMpirun(kPassedLog);
-  setGpus("81559 81559,heldMib=70000");
+  setGpus("81559 81559,usedMib=70000");
   const auto& run = startTest(kHpl + " --watch-period 1s");
   run.awaitOutput("health: watching");
   setGpus("81559 81559");

@@ -34,7 +34,7 @@ inline void addPeer(CLI::App& app) {
   addDevices(describe, options);
   describe.callback([] {
     runTest(options, [](const Stop& stop) {
-      awaitOwnGpus(options, stop);
+      keepingRefusal([&] { awaitOwnGpus(options, stop); });
       return toDocument(examineThisNode(*options.watch.devices, stop));
     });
   });

@@ -78,8 +78,9 @@ inline CLI::App& addTest(CLI::App& app, const std::string& name, const std::stri
                          TestOptions& options) {
   auto& command = *app.add_subcommand(name, description);
   addParsed(command, "--timeout", options.timeout, positiveDuration, "End as Inconclusive after this long");
-  command.add_flag("--share-gpus", options.sharesGpus,
-                   "On one node, start even if other processes use its GPUs");
+  command
+      .add_flag("--share-gpus", options.sharesGpus, "On one node, start even if other processes use its GPUs")
+      ->envname("BURNIN_SHARE_GPUS");
   addReporting(command, options);
   return command;
 }

@@ -27,6 +27,8 @@ constexpr Duration kFarewell = 1s;
 
 std::atomic<bool> released;
 
+std::filesystem::path refusalFile() { return groupFolder() / "refusal"; }
+
 /// Returns what a session needs to know of this node.
 Environment listenForRelease() {
   std::signal(kReleaseSignal, [](int /*signal*/) { released = true; });
@@ -38,6 +40,7 @@ Environment listenForRelease() {
 Node::Node(int devices, const SshKey& key, uint16_t sshPort)
     : devices_(devices), server_(key, sshPort, listenForRelease()) {
   forgetRanks(groupFolder());
+  std::filesystem::remove(refusalFile());
 }
 
 // A node without its GPUs serves all the same: the launcher must hear of that, or it would wait for ever.
@@ -58,6 +61,7 @@ ResultDocument Node::serveUntilReleased(const Stop& stop) const {
 
 ResultDocument Node::report(const Stop& stop) const {
   return documentOf([&] {
+    if (std::filesystem::exists(refusalFile())) return parseDocument(readFile(refusalFile()));
     examineThisNode(devices_, stop);
     return ResultDocument{.verdict = Verdict::Passed,
                           .message = "served its group to the end",
@@ -66,6 +70,16 @@ ResultDocument Node::report(const Stop& stop) const {
 }
 
 std::filesystem::path groupFolder() { return bundleRoot() / "run"; }
+
+void keepingRefusal(const std::function<void()>& check) {
+  try {
+    check();
+  } catch (const Inconclusive& refusal) {
+    std::filesystem::create_directories(groupFolder());
+    replaceFile(refusalFile(), formatDocument(refusal.document()));
+    throw;
+  }
+}
 
 void storeGroupInput(const std::string& name, std::istream& input) {
   std::filesystem::create_directories(groupFolder());

@@ -28,6 +28,10 @@ class Node {
 /// Where every node keeps what the launcher sent for the ranks.
 std::filesystem::path groupFolder();
 
+/// What `check` throws as Inconclusive also becomes this node's own report, so that its partners can go on
+/// without it.
+void keepingRefusal(const std::function<void()>& check);
+
 /// Turns what the launcher sent into what it gets back.
 using Question = std::function<std::string(const std::string& input, const Stop& stop)>;
 

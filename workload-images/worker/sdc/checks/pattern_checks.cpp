@@ -92,16 +92,11 @@ class CopyCheck : public PatternCheck {
   using PatternCheck::PatternCheck;
 
   Outcome run(const Pass& pass) final {
-    constexpr unsigned kMostRounds = 4;
+    constexpr unsigned kRounds = 4;
     Outcome outcome;
-    Seconds spent{};
-    for (unsigned round = 0; round == 0 || (round < kMostRounds && spent < pass.slice); ++round) {
-      spent += timeOf([&] {
-        copyOnce({.seed = randomWord(pass.seed, round), .proveChecker = pass.proveChecker && round == 0},
-                 outcome);
-      });
-      if (outcome.corruption) break;
-    }
+    for (unsigned round = 0; round < kRounds && !outcome.corruption; ++round)
+      copyOnce({.seed = randomWord(pass.seed, round), .proveChecker = pass.proveChecker && round == 0},
+               outcome);
     return outcome;
   }
 
