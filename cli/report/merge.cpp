@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cli/local/joint_verdicts.hpp"
-#include "cli/report/coverage.hpp"
 #include "cli/report/gpu_register.hpp"
 #include "cli/report/node_verdict.hpp"
+#include "cli/report/shared_faults.hpp"
 #include "core/api/names.hpp"
 #include "core/api/reasons.hpp"
 #include "core/campaign/model/node_history.hpp"
@@ -118,36 +118,12 @@ std::vector<Release> releasesOf(const Sources& sources, const NodeSignOff& node)
   return releases;
 }
 
-/// Only a campaign that all of its nodes were in again can show that a pair's or a rack's fault is gone.
-std::string disproofOf(const StoredCampaign& campaign, const SharedFinding& finding, const Sources& sources) {
-  const auto* end = sources.campaigns.data() + sources.campaigns.size();
-  for (const auto* later = &campaign + 1; later != end; ++later) {
-    if (!later->spec || later->spec->retest) continue;
-    const auto passes = [&](const StoredResult& earlier) {
-      const auto& faults = earlier.status.sharedFaults;
-      if (std::ranges::count(finding.nodes, earlier.spec.node) == 0 &&
-          std::ranges::count(faults, finding.test, &SharedFault::test) == 0) {
-        return true;
-      }
-      const auto* result = later->resultOf(earlier.spec.node);
-      if (result == nullptr || result->status.verdict != Verdict::Passed) return false;
-      const Attempt attempt{later, result};
-      return std::ranges::count(testsLeft(campaign, {&attempt, 1}), finding.test) == 0;
-    };
-    if (!finding.nodes.empty() && later->status.findings.empty() &&
-        std::ranges::all_of(campaign.results, passes))
-      return later->meta.name;
-  }
-  return "";
-}
-
 /// Whether every campaign that was asked for has ended, and accounts for all its nodes.
 bool addCampaigns(Report& report) {
   bool isWhole = !report.sources->isIncomplete;
   for (const auto& campaign : report.sources->campaigns) {
     const auto& status = campaign.status;
-    for (const auto& finding : status.findings)
-      report.findings.push_back({&campaign, &finding, disproofOf(campaign, finding, *report.sources)});
+    addSharedFaults(report, campaign);
     const auto gone = status.summary.total - std::ssize(campaign.results);
     const auto& name = campaign.meta.name;
     for (const auto& change : status.limitChanges) {

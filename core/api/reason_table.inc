@@ -145,9 +145,9 @@ REASON(GpuStackBlocked, Inconclusive, Setting, Unready, "a taint of ours keeps t
 /// A wrong container runtime, MIG, time-slicing and a GPU that was dead at boot all do that, so it takes
 /// `GpuLost` to blame the hardware.
 REASON(GpusMissing, Inconclusive, Setting, None, "the test saw fewer GPUs than the node should have")
-/// For ten seconds before the test, they held over 5% of a GPU's memory or kept it over 10% busy. In a cluster
-/// they are no pods that ask for GPUs, which give `NodeBusy`. Stop them, and retest.
-REASON(GpusInUse, Inconclusive, Setting, None, "other processes were using a GPU, so the test did not start")
+/// For ten seconds before the test, they held over 5% of a GPU's memory or kept it over 10% busy. Stop them, and
+/// retest. A pod that asks for GPUs gives `NodeBusy` instead.
+REASON(GpusInUse, Inconclusive, Setting, None, "other processes were using a GPU, so the test did no work")
 REASON(MeasurementMissing, Inconclusive, Setting, None, "a limit names something that the run did not measure")
 REASON(NotEnoughNodes, Inconclusive, Setting, None, "too few like nodes are left for a group")
 REASON(WorkloadRefused, Inconclusive, Setting, None, "the API server kept refusing the workload")

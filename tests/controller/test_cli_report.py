@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from support.api import CAMPAIGNS, NODES, RECORDS, RESULTS
 from support.common import PENDING, eventually
-from support.hall import AWKWARD, HPL, LADDER, PAIRS, REPLAY, SDC, Hall, identity
+from support.hall import AWKWARD, HPL, LADDER, PAIRS, RACK, REPLAY, SDC, Hall, identity
 
 SHOWN = AWKWARD.replace("\x1b", "\\x1b").replace("\x07", "\\x07")
 TOKEN = "hunter2-hunter2"
@@ -189,6 +189,37 @@ def test_a_fault_between_nodes_stands_until_they_pass_together(api, fleet, opera
     api.start("recabled", tests=[PAIRS], nodes={"names": ["a", "c"]})
     api.finish("recabled")
     assert cli.json("report", "burn", "recabled")["findings"][0]["clearedBy"] == "recabled"
+
+
+def test_a_fault_of_an_uplink_stands_until_a_pass_crosses_it(api, fleet, operator, cli):
+    hall = Hall(api, fleet)
+    hall.add(*"az", rack="r1")
+    hall.add(*"bcdef", rack="r2")
+    hall.cut_off = set("az")
+
+    def campaign(name, nodes):
+        tests = [HPL | {"groups": {"sizes": [2]}}]
+        api.start(name, nodes={"names": list(nodes)}, tests=tests, failureDomains=[RACK])
+        return api.finish(name)
+
+    assert [finding["reason"] for finding in campaign("burn", "abcdef")["findings"]] == ["NodeOrUplink"]
+    assert campaign("inside", "az")["phase"] == "Passed"
+    report = cli.json("report", "burn", "inside", code=1)
+    assert [finding["clearedBy"] for finding in report["findings"]] == [""]
+    [note] = report["notes"]
+    assert note.startswith("campaign inside does not clear NodeOrUplink")
+    assert note.endswith(f"reach out of {RACK}=r1")
+
+    # As a fault that no label places is stored.
+    [stored] = api.items(f"{RESULTS}?fieldSelector=spec.campaign=burn,spec.node=a")
+    path, [fault] = f"{RESULTS}/{stored['metadata']['name']}/status", stored["status"]["sharedFaults"]
+    api.patch(path, {"status": {"sharedFaults": [fault | {"domain": ""}]}})
+    assert cli.json("report", "burn", "inside", code=1)["notes"][0].endswith("all nodes must run again")
+    api.patch(path, {"status": {"sharedFaults": [fault]}})
+
+    hall.cut_off = set()
+    campaign("across", "ab")
+    assert cli.json("report", "burn", "inside", "across")["findings"][0]["clearedBy"] == "across"
 
 
 def test_evidence_has_no_secret_and_outlives_its_campaign(api, fleet, operator, cli):

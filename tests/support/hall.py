@@ -54,6 +54,8 @@ class Hall:
         self.slow = set()
         self.held = set()
         self.bad_link = set()
+        # Nodes that cannot reach the others.
+        self.cut_off = set()
         self.wrong_in_hpl = set()
         # By node, the GPUs that have been replaced.
         self.swapped = {}
@@ -95,6 +97,8 @@ class Hall:
         pace = 0.8 if group & self.slow else 1
         if group == self.bad_link:
             return reports("Failed", "WrongResult", message="8 wrong values")
+        if group & self.cut_off and group - self.cut_off:
+            return reports("Inconclusive", "ToolFailed", message="a transfer timed out")
         if kind == "hpl" and group == {node} and node in self.wrong_in_hpl:
             return reports("Failed", "WrongResult", message="the residual is 3e9", devices=devices)
         if kind == "health":

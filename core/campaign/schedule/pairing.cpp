@@ -73,7 +73,9 @@ std::optional<SharedFault> nodeOrUplinkFault(const Context& context, const Campa
         "fault is its own "
         "or an uplink's: {}",
         member.name(), key, member.domain(key), inquiry.failure.cause.message);
-    return SharedFault{.id = member.name(), .cause = {reasons::kNodeOrUplink, message}};
+    return SharedFault{.id = member.name(),
+                       .cause = {reasons::kNodeOrUplink, message},
+                       .domain = fmt::format("{}={}", key, member.domain(key))};
   }
   return std::nullopt;
 }
