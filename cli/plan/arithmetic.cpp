@@ -31,7 +31,9 @@ class Calculator {
       pools.push_back(select(pool, [&](const CampaignNode& member) { return fit.contains(&member); }));
     const Timetable timetable{context_, pools};
     for (const auto& entry : timetable.entries()) add(entry);
-    for (const auto* member : fit) conclude(*member);
+    for (const auto& pool : pools) {
+      for (const auto* member : pool) conclude(*member);
+    }
     std::ranges::sort(lap_.notPassed, {}, &NodeVerdict::node);
     lap_.time = timetable.timeFor([](const CampaignNode& /*member*/, int /*step*/) { return 1.0; });
     lap_.mostNodesAtOnce = timetable.mostNodesAtOnce();

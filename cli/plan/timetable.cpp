@@ -84,14 +84,14 @@ Timetable::Timetable(const Context& context, const std::vector<CampaignNodes>& p
 /// interval.
 Seconds Timetable::timeFor(const Due& due) const {
   std::map<size_t, std::map<int, Seconds>> byPoolAndStep;
-  std::unordered_map<const CampaignNode*, Seconds> byNode;
+  std::unordered_map<std::string_view, Seconds> byNode;
   double jobs = 0;
   for (const auto& entry : entries_) {
     double sum = 0;
     for (const auto* member : entry.cohort.members) {
       const double own = due(*member, entry.step);
       sum += own;
-      byNode[member] += own * entry.running;
+      byNode[member->name()] += own * entry.running;
     }
     const double mean = sum / static_cast<double>(entry.cohort.members.size());
     auto& longest = byPoolAndStep[entry.pool][entry.step];
@@ -105,7 +105,7 @@ Seconds Timetable::timeFor(const Due& due) const {
     time = std::max(time, sum);
   }
   Seconds nodeTime{};
-  for (const auto& [member, own] : byNode) {
+  for (const auto& [name, own] : byNode) {
     nodeTime += own;
     time = std::max(time, own);
   }

@@ -29,7 +29,8 @@ struct Work {
   double laterLaps = 0;
 };
 
-using Works = std::unordered_map<const CampaignNode*, Work>;
+/// By node.
+using Works = std::unordered_map<std::string_view, Work>;
 
 /// In the lap that it is in, without the run that is under way.
 double shareDone(const Context& context, const ResultStatus& status, int step) {
@@ -55,7 +56,7 @@ void addWork(const Context& context, const Timetable::Entry& entry, Work& work) 
 double paceOf(const Works& works) {
   Seconds taken{};
   Seconds usual{};
-  for (const auto& [member, work] : works) {
+  for (const auto& [node, work] : works) {
     // A node that has since been cordoned or handed over is in no timetable.
     if (work.loadInLap == Seconds{}) continue;
     taken += work.status->timeUnderLoad;
@@ -114,20 +115,20 @@ Estimate estimateOf(const StoredCampaign& campaign, const ByName<StoredNode>& no
     }
     members.push_back(&owned.emplace_back(fresh.emplace_back(Result{.spec = result.spec}),
                                           findByName(nodes, result.spec.node), Claim::Free));
-    works[members.back()].status = &result.status;
+    works[result.spec.node].status = &result.status;
   }
   const Timetable timetable{context, poolsOf(context, members)};
   for (const auto& entry : timetable.entries()) {
-    for (const auto* member : entry.cohort.members) addWork(context, entry, works.at(member));
+    for (const auto* member : entry.cohort.members) addWork(context, entry, works.at(member->name()));
   }
   const double pace = paceOf(works);
-  for (auto& [member, work] : works) {
+  for (auto& [node, work] : works) {
     lookAhead(work, spec.repeat, pace, now);
     shares += shareDone(work);
   }
 
   Seconds left = pace * timetable.timeFor([&](const CampaignNode& member, int step) {
-    return dueOf(context, works.at(&member), step);
+    return dueOf(context, works.at(member.name()), step);
   });
   if (spec.deadline) left = std::min<Seconds>(left, *status.started + *spec.deadline - now);
   // A schema allows laps enough to overflow a count of milliseconds.

@@ -340,7 +340,7 @@ def test_compare_says_when_a_figure_comes_from_other_settings(partition):
     partition.run("a", speed=400_000, campaign=with_floor(1))
     assert "other settings" not in cli.text("compare", "before.json", "results")
 
-    smaller = campaign_manifest(tests=[HEALTH, SDC, HPL | {"hpl": {"n": 10_000}, "iterations": 3}])
+    smaller = campaign_manifest(tests=[HEALTH, SDC, HPL | {"hpl": {"problemSize": 10_000}, "iterations": 3}])
     partition.run("a", speed=200_000, campaign=smaller)
     assert "gflopsPerNode of hpl, with other settings" in cli.text("compare", "before.json", "results")
     [node] = cli.json("compare", "before.json", "results")["changed"]
