@@ -163,7 +163,7 @@ def test_a_retest_takes_a_mended_limit(api, fleet, operator, cli):
     hall_of(api, fleet, "a")
     api.start(tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 900_000}]}, SDC])
     api.finish()
-    assert "To pass, it must be at least 900000." in cli.text("explain", "a", code=1)
+    assert "To pass, it must be at least 900000 GFLOPS." in cli.text("explain", "a", code=1)
     api.edit(tests=[HPL | {"limits": [{"measurement": "gflopsPerNode", "min": 300_000}]}, SDC])
     eventually(
         lambda: api.verdicts() == {"a": "Inconclusive/LimitMended"} and api.status().get("completionTime")

@@ -49,6 +49,7 @@ def test_a_limit_of_a_profile_can_be_mended(api, fleet, operator):
 
 def test_a_report_shows_what_other_limits_would_have_done(api, fleet, operator, cli):
     with_one_slow_node(api, fleet, tests=[hpl(1)])
+    eventually(lambda: "finalizers" not in api.get(f"{CAMPAIGNS}/burn")["metadata"])
     stored = api.get(f"{CAMPAIGNS}/burn"), api.results()
 
     def write(**test):
